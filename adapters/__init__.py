@@ -1,0 +1,1 @@
+"""Storage, file readers, report writers and outside services."""

@@ -1,0 +1,1 @@
+"""Use cases (authorise, load, decide, save), and the ports that they need."""

@@ -1,0 +1,7 @@
+"""A contract's service levels."""
+
+from domain.model import Model
+
+
+class Terms(Model):
+    pass
