@@ -183,7 +183,7 @@ def any_server() -> Iterator[str]:
     if url := os.environ.get(URL_VARIABLE):
         yield "postgresql://" + url.partition("://")[2]
     elif _docker_runs():
-        from testcontainers.postgres import PostgresContainer
+        from testcontainers.community.postgres import PostgresContainer
 
         with PostgresContainer(IMAGE, driver=None).with_command("postgres -c fsync=off") as container:
             yield container.get_connection_url()
