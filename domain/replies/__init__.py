@@ -1,0 +1,1 @@
+"""Replies to customers: their kinds, their templates and the checks on their text."""
