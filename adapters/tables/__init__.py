@@ -1,0 +1,1 @@
+"""Reads tickets, accounts and other records from exported tables."""
