@@ -1,13 +1,20 @@
 """A helpdesk ticket, as far as it is known."""
 
-from datetime import datetime, tzinfo
-from typing import Annotated, Self
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, tzinfo
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 
 from domain.model import Code, Model, Personal
-from domain.moments import Moment
+from domain.moments import Moment, day_of, instant, lacks_zone, placed, show_moment
 from domain.money import Number
+from domain.names import code_key
+from domain.refusals import InvalidInput
+from domain.sla.statuses import means_closed, means_open
+
+MAX_ENTRIES = 5_000
+MAX_RESPONSE_HOURS = 100_000
 
 
 class PriorityChange(Model):
@@ -34,16 +41,158 @@ class Ticket(Model):
     priority_changes: tuple[PriorityChange, ...] = ()
     reopenings: tuple[tuple[Moment, Moment], ...] = ()
     """Each earlier resolution, and when the ticket was opened again."""
+    seen_open_until: Moment | None = None
+    """When a ticket on record as open was reported closed. A target missed by then stays missed."""
+
+    @property
+    def is_closed(self) -> bool:
+        return self.resolved_at is not None or means_closed(self.status)
 
     @property
     def lacks_zone(self) -> bool:
-        raise NotImplementedError
+        return any(lacks_zone(moment) for moment in _moments(self._facts().values()))
 
     def placed_in(self, zone: tzinfo) -> Self:
-        raise NotImplementedError
+        """Reads every time that has no zone in `zone`."""
+        unplaced = {
+            name: fact for name, fact in self._facts().items() if any(map(lacks_zone, _moments([fact])))
+        }
+        return self.model_copy(update={name: _placed(fact, zone) for name, fact in unplaced.items()})
 
     def check(self, zone: tzinfo) -> None:
-        raise NotImplementedError
+        """Refuses times that cannot all be true. A date is compared as a day in `zone`."""
+        for name, fact in self._facts().items():
+            if isinstance(fact, tuple) and len(fact) > MAX_ENTRIES:
+                raise InvalidInput(f"a ticket holds at most {MAX_ENTRIES:,} of these", name)
+        if (self.response_time_h or 0) > MAX_RESPONSE_HOURS:
+            raise InvalidInput(
+                f"is over {MAX_RESPONSE_HOURS:,} hours; is it in another unit?", "response_time_h"
+            )
+        for name in ("responded_at", "resolved_at", "updates", "reopenings"):
+            for moment in _moments([getattr(self, name)]):
+                if precedes(moment, self.opened_at, zone):
+                    opened = show_moment(self.opened_at)
+                    raise InvalidInput(
+                        f"{show_moment(moment)} is before the ticket was opened ({opened})", name
+                    )
+        for name in ("pauses", "reopenings"):
+            for index, (start, end) in enumerate(getattr(self, name)):
+                if end is not None and precedes(end, start, zone):
+                    reason = f"ends ({show_moment(end)}) before it starts ({show_moment(start)})"
+                    raise InvalidInput(reason, f"{name}.{index}")
 
-    def revised_by(self, update: "Ticket", at: datetime, *, correction: bool = False) -> "Ticket":
-        raise NotImplementedError
+    def revised_by(self, update: "Ticket", at: datetime, *, correction: bool = False) -> Self:
+        """Merges a report received `at`, whose times are placed. With nothing new, the result equals `self`.
+
+        A correction says that the record was wrong: each field that it sets, even to null, just replaces.
+        """
+        facts = {name: fact for name, fact in update._facts().items() if name != "ticket_id"}
+        if correction:
+            return self.model_copy(
+                update={name: facts[name] for name in update.model_fields_set & set(facts)}
+            )
+        # Some helpdesks go on reporting the first resolution of a ticket that was reopened.
+        if any(_adds_nothing(update.resolved_at, resolved) for resolved, _ in self.reopenings):
+            facts["resolved_at"] = None if not means_closed(update.status) else update.resolved_at
+        merged = self.model_copy(update={name: _merged(getattr(self, name), facts[name]) for name in facts})
+        history: dict[str, Any] = {}
+        if self.priority and merged.priority != self.priority:
+            if code_key(merged.priority or "") == code_key(self.priority):
+                history["priority"] = self.priority
+            elif merged.priority_changes == self.priority_changes:
+                change = PriorityChange(at=at, previous=self.priority)
+                history["priority_changes"] = (*self.priority_changes, change)
+        if self._is_reopened_by(update.status, facts["resolved_at"]):
+            history |= {"resolved_at": None, "seen_open_until": None}
+            if merged.reopenings == self.reopenings:
+                history["reopenings"] = (*self.reopenings, self._closed_span(at))
+        elif merged.is_closed and not self.is_closed:
+            history["seen_open_until"] = at
+        return merged.model_copy(update=history)
+
+    def _is_reopened_by(self, status: str | None, resolved_at: date | None) -> bool:
+        if not self.is_closed or status is None or means_closed(status):
+            return False
+        if resolved_at is not None:
+            return (
+                means_closed(self.status)
+                and means_open(status)
+                and _adds_nothing(resolved_at, self.resolved_at)
+            )
+        return means_open(status) or self.resolved_at is None
+
+    def _closed_span(self, at: datetime) -> tuple[date, date]:
+        # With no time of closing, count only the time for which the ticket is known to have been open.
+        known = [self.opened_at, self.responded_at, *(again for _, again in self.reopenings)]
+        closed = self.resolved_at or self.seen_open_until or max(filter(None, known), key=instant)
+        return closed, max(at, closed, key=instant)
+
+    def _facts(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Ticket.model_fields}
+
+
+def precedes(one: date, other: date, zone: tzinfo = UTC) -> bool:
+    """Whether `one` is certainly earlier. A date is neither before nor after a time on that day."""
+    if isinstance(one, datetime) and isinstance(other, datetime):
+        return instant(one, zone) < instant(other, zone)
+    return day_of(one, zone) < day_of(other, zone)
+
+
+def _moments(facts: Iterable[Any]) -> Iterator[date]:
+    for fact in facts:
+        if isinstance(fact, date):
+            yield fact
+        elif isinstance(fact, PriorityChange):
+            yield fact.at
+        elif isinstance(fact, tuple):
+            yield from _moments(fact)
+
+
+def _placed(fact: Any, zone: tzinfo) -> Any:
+    if isinstance(fact, tuple):
+        return tuple(_placed(part, zone) for part in fact)
+    if isinstance(fact, PriorityChange):
+        return fact.model_copy(update={"at": placed(fact.at, zone)})
+    return placed(fact, zone)
+
+
+def _spellings(moment: date) -> set[date]:
+    """The moment, and what is left of it in an export that drops fractions, seconds or the time."""
+    if not isinstance(moment, datetime):
+        return {moment}
+    return {moment, moment.replace(microsecond=0), moment.replace(second=0, microsecond=0), moment.date()}
+
+
+def _adds_nothing(new: Any, old: Any) -> bool:
+    if isinstance(new, str) and isinstance(old, str):
+        return new.casefold().split() == old.casefold().split()
+    if isinstance(new, date) and isinstance(old, date):
+        return new in _spellings(old)
+    return new is None or bool(new == old)
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, tuple) and isinstance(new, tuple):
+        return _merged_entries(old, new)
+    return old if _adds_nothing(new, old) else new
+
+
+def _merged_entries(old: tuple[Any, ...], new: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A report may list only the latest entries, so none is dropped. An entry is known by its first time."""
+    entries = list(old)
+    starts = [next(_moments([entry])) for entry in old]
+    exact = {start: index for index, start in enumerate(starts)}
+    loose = {spelling: index for index, start in enumerate(starts) for spelling in _spellings(start)} | exact
+    known = set(old)
+    for entry in new:
+        if entry in known:
+            continue
+        start = next(_moments([entry]))
+        index = loose.get(start, next((exact.pop(s) for s in _spellings(start) if s in exact), None))
+        if index is None:
+            entries.append(entry)
+        elif isinstance(entry, tuple):
+            entries[index] = tuple(map(_merged, entries[index], entry))
+        elif isinstance(entry, date):
+            entries[index] = _merged(entries[index], entry)
+    return tuple(entries)

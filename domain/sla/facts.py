@@ -1,0 +1,77 @@
+"""What an assessment is made from: versions of the contract, and the facts of a case."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field
+
+from domain.model import Code, Model
+from domain.moments import day_of, parse_moment, show_moment
+from domain.refusals import InvalidInput
+from domain.sla.terms import Terms
+from domain.sla.tickets import Ticket
+
+
+class Outage(Model):
+    outage_id: Code = Field(description="Unique within the account, such as the incident's number.")
+    started_at: AwareDatetime
+    ended_at: AwareDatetime | None = Field(None, description="Left out while the outage lasts.")
+    excluded: bool = Field(False, description="Time that is not downtime, such as planned maintenance.")
+
+    def check(self) -> None:
+        for name in ("started_at", "ended_at"):
+            try:
+                parse_moment(getattr(self, name) or self.started_at)
+            except ValueError as error:
+                raise InvalidInput(str(error), name) from None
+        if self.ended_at and self.ended_at < self.started_at:
+            raise InvalidInput(f"is before the outage started ({show_moment(self.started_at)})", "ended_at")
+
+
+@dataclass(frozen=True)
+class Contract:
+    """One recorded version of an account's terms."""
+
+    id: UUID
+    terms: Terms
+    confirmed: bool = True
+    relayed: bool = False
+    position: int = 0
+    effective_from: date | None = None
+    """Limits an amendment, so that tickets opened before this day keep their terms."""
+
+    def covers(self, moment: date) -> bool:
+        day = day_of(moment, self.terms.zone)
+        return self.terms.covers(day) and day >= (self.effective_from or date.min)
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """Legal's latest word on an exclusion."""
+
+    applies: bool
+    relayed: bool = False
+    position: int = 0
+
+
+@dataclass(frozen=True)
+class CaseFacts:
+    case_id: UUID
+    tickets: Sequence[Ticket] = ()
+    channels: Sequence[str] = ()
+    """The purchase channels on record."""
+    raised: frozenset[str] = frozenset()
+    """The ids of exclusions that a person raised."""
+    rulings: Mapping[str, Ruling] = field(default_factory=dict)
+    """By exclusion id."""
+    claimed_at: date | None = None
+    """The customer's first written complaint."""
+    outages: Sequence[Outage] = ()
+
+
+def contract_for(contracts: Sequence[Contract], moment: date) -> Contract | None:
+    """The latest version that covers the day, a confirmed one if any does. `contracts` are in recorded order."""
+    covering = [contract for contract in reversed(contracts) if contract.covers(moment)]
+    return max(covering, key=lambda contract: contract.confirmed, default=None)

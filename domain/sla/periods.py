@@ -1,0 +1,42 @@
+"""The months, quarters and contract years by which credits are measured and capped."""
+
+from calendar import monthrange
+from dataclasses import dataclass
+from datetime import date, timedelta, tzinfo
+from typing import Literal
+
+from domain.moments import instant
+from domain.sla.schedule import Span
+
+PeriodKind = Literal["month", "quarter", "year"]
+MONTHS: dict[PeriodKind, int] = {"month": 1, "quarter": 3, "year": 12}
+
+
+@dataclass(frozen=True, order=True)
+class Period:
+    first: date
+    last: date
+
+    @classmethod
+    def around(cls, day: date, kind: PeriodKind, anniversary: date | None = None) -> "Period":
+        """Months and quarters are the calendar's. A year runs from the `anniversary`, if there is one."""
+        months = MONTHS[kind]
+        origin = anniversary if anniversary and kind == "year" else date(day.year, 1, 1)
+        passed = ((day.year - origin.year) * 12 + day.month - origin.month) // months * months
+        if _months_after(origin, passed) > day:
+            passed -= months
+        return cls(_months_after(origin, passed), _months_after(origin, passed + months) - timedelta(days=1))
+
+    def span(self, zone: tzinfo) -> Span:
+        return instant(self.first, zone), instant(self.last + timedelta(days=1), zone)
+
+    def __contains__(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+    def __str__(self) -> str:
+        return f"{self.first} to {self.last}"
+
+
+def _months_after(day: date, months: int) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))

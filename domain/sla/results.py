@@ -1,0 +1,106 @@
+"""What an assessment says. It is served and stored, so it holds ids, codes, times and amounts only."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from domain.model import Model
+from domain.money import Number
+
+RULES_VERSION = "sla/1"
+
+Exemption = Literal["no", "yes", "pending_legal"]
+ClockStatus = Literal["met", "breached", "missed", "running", "paused", "unknown"]
+NoticeCode = Literal[
+    "non_binding_target_missed",
+    "unmapped_priority",
+    "no_terms",
+    "incomplete_terms",
+    "claim_window_closing",
+    "claim_window_missed",
+    "cap_reached",
+    "period_open",
+    "no_tier",
+]
+
+
+class Clock(Model):
+    ticket_id: str
+    metric: str
+    priority: str | None = Field(None, description="In the contract's words, if it has them.")
+    status: ClockStatus = Field(description="`missed` is for a target that is not binding.")
+    binding: bool = True
+    clause: str | None = None
+    target_minutes: int | None = None
+    due_at: datetime | None = Field(None, description="Null if it cannot be told, as during an open pause.")
+    warn_at: datetime | None = None
+    elapsed_minutes: int | None = Field(None, description="Counted time, rounded up.")
+    breached: bool | None = Field(None, description="Null if unknown; false if the target is not binding.")
+    waiting: bool = Field(
+        False, description="The customer still waits for this response, update or resolution."
+    )
+
+
+class Breach(Model):
+    key: str = Field(description="Stable, and unique within the account.")
+    ticket_id: str = Field(description="For uptime, the outage's id.")
+    metric: str
+    clause: str
+    breach_type: str
+    contract_id: UUID
+    contract_position: int
+    occurred_on: date
+    amount: Number = Field(description="Its share of the row's amount, whether offered yet or not.")
+    unit: str | None
+    exemption_applies: Exemption
+    confirmed: bool
+    late_claim: bool = False
+    claim_by: date | None = None
+
+
+class Row(Model):
+    sla_clause: str
+    breach_type: str
+    breach_count: int
+    compensation_amount: Number
+    exemption_applies: Exemption
+    note: str
+    unit: str | None
+    confirmed: bool
+    breach_keys: tuple[str, ...]
+
+
+class TriggeredExclusion(Model):
+    id: str
+    clause: str | None = None
+    channel: str | None = Field(None, description="The purchase channel that triggered it, if one did.")
+    state: Exemption
+    ruling_position: int | None = None
+    relayed: bool = Field(False, description="The ruling was given on legal's behalf.")
+    contract_position: int = 0
+
+
+class Notice(Model):
+    code: NoticeCode
+    message: str
+    ticket_id: str | None = None
+
+
+class Total(Model):
+    unit: str
+    amount: Number
+    provisional: Number = Field(
+        Decimal(0), description="The part that waits for legal or for confirmed terms."
+    )
+
+
+class Assessment(Model):
+    rows: tuple[Row, ...] = ()
+    clocks: tuple[Clock, ...] = ()
+    breaches: tuple[Breach, ...] = ()
+    exclusions: tuple[TriggeredExclusion, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    totals: tuple[Total, ...] = ()
