@@ -54,6 +54,8 @@ class ReadOptions:
     date_order: Literal["dmy", "mdy"] | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     """Field name to column heading, for headings that are not recognised."""
+    media: bool = True
+    """False skips the slow readers: photos, scanned pages and calls."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ class FileContents:
     """Why nothing could be read, and what to do about it."""
     malformed: bool = False
     """The file is at fault, as opposed to being of a kind that is not read."""
+    deferred: bool = False
+    """An installed slow reader was skipped, here or in an attachment. Read again with `media` on."""
 
 
 class FileReader(Protocol):

@@ -1,0 +1,1 @@
+"""Reads evidence files: mail, chat exports, documents, terms and guidance."""

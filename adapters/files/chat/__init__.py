@@ -1,0 +1,1 @@
+"""The files that Slack and Telegram export."""

@@ -1,0 +1,1 @@
+"""Mail: MIME, mbox, and mail that was saved as text."""

@@ -1,0 +1,88 @@
+"""Headers as a mail program shows them: at the top of a saved mail, or of a forwarded or quoted one."""
+
+import re
+from collections.abc import Sequence
+
+from adapters.files.mail.letter import Letter
+
+MAX_TITLE_LINES = 4
+MAX_HEADER_LINES = 200
+
+_LABELS = {
+    "from": "from|sender|发件人|寄件者|寄件人|發件人|发信人|差出人|보낸사람|de|von|da|van|от",
+    "to": "to|收件人|收件者|收信人|宛先|받는사람|para|an|à|a|pour|aan|кому",
+    "cc": "cc|抄送|副本|抄送人|kopie|참조|копия",
+    "date": "date|sent|time|日期|时间|時間|发送时间|发送日期|發送時間|寄件日期|傳送時間|送信日時|日時|보낸날짜"
+    "|fecha|enviado|enviadoel|enviadaem|gesendet|datum|envoyé|data|inviato|verzonden|дата|отправлено",
+    "subject": "subject|主题|主題|主旨|标题|件名|제목|asunto|betreff|objet|assunto|oggetto|onderwerp|тема",
+    "other": "bcc|密送|reply-to|回复|答复|importance|priority|重要性|attachments|attachment|附件|organization"
+    "|message-id|in-reply-to|references|auto-submitted|precedence|mime-version|content-type|return-path",
+}
+_FIELDS = {label: name for name, labels in _LABELS.items() for label in labels.split("|")}
+_HEADER = re.compile(r"[\s*_]{0,8}([^:：\n*_]{1,24})[*_]{0,2}[:：](?:\*{1,2}(?!\*))?(.*)")
+
+
+def header_block(lines: Sequence[str], start: int) -> tuple[dict[str, str], int] | None:
+    """The headers that begin at `start`, and the line after them."""
+    if not _header(lines[start]):
+        return None
+    headers: dict[str, str] = {}
+    name, end = "", start
+    for number in range(start, min(len(lines), start + MAX_HEADER_LINES)):
+        line = lines[number]
+        if header := _header(line):
+            # After an empty line, a label that was seen already belongs to the body.
+            if header[0] in headers and (number > end or header[0] == "from"):
+                break
+            if number > end and {"from", "subject", "date", "to"} <= headers.keys() and header[0] != "cc":
+                break
+            name = header[0]
+            headers.setdefault(name, header[1])
+        elif not line.strip():
+            continue
+        elif number == end and _continues(headers[name], name, lines[number : number + 2]):
+            headers[name] = f"{headers[name]} {line.strip()}".strip()
+        elif number > end or not _is_unknown_header(lines[number : number + 6]):
+            break
+        end = number + 1
+    enough = "from" in headers and headers.keys() & {"to", "date", "subject"}
+    return (headers, end) if enough and ("@" in headers["from"] or len(headers) > 2) else None
+
+
+def parse_saved(text: str) -> Letter | None:
+    """A mail that was saved, pasted or printed as text, perhaps under a title."""
+    lines = text.split("\n")
+    filled = [number for number, line in enumerate(lines[:50]) if line.strip()]
+    for start in filled[: MAX_TITLE_LINES + 1]:
+        block = header_block(lines, start)
+        # A memo or a letter has From, To and Date too.
+        if block and ("@" in block[0]["from"] or {"subject", "date"} <= block[0].keys()):
+            return Letter(block[0], "\n".join(lines[block[1] :]).strip())
+    return None
+
+
+def _header(line: str) -> tuple[str, str] | None:
+    found = _HEADER.match(line)
+    label = "".join(found[1].lower().split()) if found else ""
+    if not found or not (label in _FIELDS or label.startswith("x-")):
+        return None
+    name = _FIELDS.get(label, "other")
+    return label if name == "other" else name, found[2].strip()
+
+
+def _continues(value: str, name: str, lines: Sequence[str]) -> bool:
+    if not value and name != "subject":
+        return True
+    if name in ("from", "to", "cc") and (value.endswith((",", ";", "<")) or lines[0].startswith("<")):
+        return True
+    return lines[0][0] in " \t" or (len(lines) > 1 and ":" not in lines[0] and bool(_header(lines[1])))
+
+
+def _is_unknown_header(lines: Sequence[str]) -> bool:
+    """A labelled line with known headers still to come."""
+    for line in lines:
+        if _header(line):
+            return True
+        if not _HEADER.match(line):
+            break
+    return False

@@ -1,0 +1,178 @@
+"""The `FileReader`: recognises a file by its content, and hands it to the reader for its kind."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+
+import structlog
+
+from adapters.charsets import decode_text
+from adapters.files.archive import Archive
+from adapters.files.chat.slack import read_slack_json, read_slack_zip
+from adapters.files.chat.telegram import read_telegram
+from adapters.files.documents import read_docx, read_media, read_pdf, read_text
+from adapters.files.docx import main_part
+from adapters.files.formats import BINARY, OLE, PDF, ZIP, binary_type
+from adapters.files.html_text import is_html
+from adapters.files.layout import tidy
+from adapters.files.mail.loose import parse_saved
+from adapters.files.mail.mime import is_mime
+from adapters.files.mail.reader import read_mime, read_saved
+from adapters.files.stated import read_stated
+from application.intake.ports import (
+    MAX_FILE_BYTES,
+    File,
+    FileContents,
+    FileKind,
+    ReadOptions,
+    UnreadableFile,
+)
+
+MAX_ATTACHMENT_DEPTH = 3
+MAX_ATTACHMENTS = 2000
+"""In one file, at all depths together."""
+
+_ADVICE = {
+    ZIP: "this archive or office format is not read; unpack it, or save it as PDF, DOCX or XLSX",
+    OLE: "an old or password-protected Office file, or an Outlook .msg; save it as DOCX, XLSX, PDF or .eml",
+    "application/rtf": "RTF is not read; save the file as DOCX, PDF or text",
+    BINARY: "files of this kind are not read",
+}
+_OTHER_ADVICE = "archives are not read; unpack it and add its files"
+
+log = structlog.get_logger()
+
+
+def read_file(file: File, options: ReadOptions) -> FileContents:
+    """Never raises: whatever goes wrong comes back as `unread`."""
+    return _Reading(options).read(file, depth=0)
+
+
+def pages_of(file: File) -> tuple[str, ...]:
+    """A document's text, page by page. Raises UnreadableFile."""
+    media_type = binary_type(file.content)
+    if not file.content or len(file.content) > MAX_FILE_BYTES or media_type:
+        contents = read_file(file, ReadOptions())
+    else:
+        contents = read_text(decode_text(file.content))
+    if not any(contents.pages):
+        raise UnreadableFile(
+            contents.unread or "the file holds no pages of text; give a PDF, DOCX or text file"
+        )
+    return contents.pages
+
+
+def _unread(media_type: str, reason: str, *, malformed: bool = False) -> FileContents:
+    kind = FileKind.DOCUMENT if media_type == PDF else FileKind.UNKNOWN
+    return FileContents(kind, media_type, "none", unread=reason, malformed=malformed)
+
+
+@dataclass
+class _Reading:
+    options: ReadOptions
+    attachments: int = 0
+
+    def read(self, file: File, depth: int) -> FileContents:
+        signed_type = binary_type(file.content)
+        media_type = signed_type or BINARY
+        if not file.content.strip():
+            return _unread(media_type, "the file is empty")
+        if len(file.content) > MAX_FILE_BYTES:
+            return _unread(
+                media_type, f"the file is over {MAX_FILE_BYTES >> 20} MB; split it", malformed=True
+            )
+        try:
+            contents = self._binary(file, media_type) if signed_type else self._text(file, depth)
+        except UnreadableFile as error:
+            return _unread(media_type, str(error), malformed=True)
+        except RecursionError:
+            return _unread(media_type, "the file is nested too deeply to read", malformed=True)
+        except Exception as error:
+            # The error's own message may quote the file.
+            log.error("file_reader_failed", error=type(error).__name__, media_type=media_type)
+            return _unread(media_type, f"the reader failed with {type(error).__name__}; the file is kept")
+        deferred = contents.deferred or any(inner.deferred for _, inner in contents.attachments)
+        return replace(contents, deferred=deferred)
+
+    def _attachment(self, file: File, depth: int) -> FileContents:
+        self.attachments += 1
+        if depth > MAX_ATTACHMENT_DEPTH or self.attachments > MAX_ATTACHMENTS:
+            limit = f"{MAX_ATTACHMENTS:,} attachments, {MAX_ATTACHMENT_DEPTH} deep"
+            return _unread(
+                binary_type(file.content) or BINARY, f"past the limit of {limit}; add it by itself"
+            )
+        contents = self.read(file, depth)
+        # Anyone can attach a file to a mail, so an attachment never states terms or rules for legal.
+        if contents.kind in (FileKind.TERMS, FileKind.GUIDANCE):
+            return read_text(decode_text(file.content))
+        return contents
+
+    def _binary(self, file: File, media_type: str) -> FileContents:
+        if media_type.startswith(("image/", "audio/")):
+            return read_media(file.content, media_type, self.options)
+        if media_type == PDF:
+            return _as_contract(read_pdf(file.content, self.options))
+        if media_type == ZIP:
+            archive = Archive(file.content)
+            if part := main_part(archive):
+                return _as_contract(read_docx(archive, part))
+            if chat := read_slack_zip(archive):
+                return chat
+        return self._table(file) or _unread(media_type, _ADVICE.get(media_type, _OTHER_ADVICE))
+
+    def _text(self, file: File, depth: int) -> FileContents:
+        def read_attachment(attached: File) -> FileContents:
+            return self._attachment(attached, depth + 1)
+
+        if is_mime(file.content):
+            return read_mime(file.content, self.options, read_attachment)
+        try:
+            text = decode_text(file.content)
+        except UnreadableFile:
+            return _unread(BINARY, _ADVICE[BINARY])
+        if b"\x00" in file.content[:8] and is_mime(narrow := text.encode(errors="replace")):
+            return read_mime(narrow, self.options, read_attachment)
+        if found := _chat(text, file.name):
+            return found
+        if "\r" in text:
+            text = re.sub("\r\r\n|\r\n?", "\n", text)
+        is_saved_mail = not is_html(text) and parse_saved(tidy(text[:20_000]))
+        stated = read_stated(text, self.options)
+        # A mail may quote terms in its body, and guidance has `from` and `date` like a mail.
+        if stated and not (is_saved_mail and stated.malformed):
+            return stated
+        if not is_saved_mail and (table := self._table(file)):
+            return table
+        document = read_text(text)
+        if letter := parse_saved("\n".join(document.pages)):
+            return replace(read_saved(letter, self.options, read_attachment), media_type=document.media_type)
+        return _as_contract(document)
+
+    def _table(self, file: File) -> FileContents | None:
+        from adapters.tables.reader import read_table
+
+        return read_table(file, self.options)
+
+
+def _chat(text: str, name: str) -> FileContents | None:
+    head = text[:65536]
+    if not re.match(r"\s*[\[{]", head) or not re.search(
+        r'"(ts|date_unixtime|from_id|personal_information|chats)"\s*:', head
+    ):
+        return None
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data" or not re.search(r'"type"\s*:\s*"message"', head):
+            return None
+        reason = f"line {error.lineno}: not valid JSON: {error.msg}; export the chat again"
+        return FileContents(FileKind.CHAT, "application/json", "none", unread=reason, malformed=True)
+    return read_telegram(data) or read_slack_json(data, name)
+
+
+def _as_contract(document: FileContents) -> FileContents:
+    from adapters.contracts.extract import is_contract, propose_terms
+
+    if not document.pages or not is_contract(document.pages):
+        return document
+    return replace(document, kind=FileKind.CONTRACT, terms=propose_terms(document.pages).terms_file())

@@ -1,0 +1,137 @@
+"""Contract terms and legal guidance, as someone states them in YAML or JSON."""
+
+import re
+from typing import Any
+
+from pydantic import ValidationError
+
+from adapters.files.outline import Node, field_name, read_outline
+from application.intake.ports import FileContents, FileKind, ReadOptions, TermsFile, UnreadableFile
+from application.intake.rows import GuidanceRow
+from domain.refusals import InvalidInput
+from domain.sla.terms import Terms
+
+_TERMS_SECTIONS = frozenset({"targets", "credits", "exclusions", "calendars", "uptime", "caps", "ladder"})
+_TERMS_DETAILS = frozenset(
+    {"metric", "within", "percent", "percent_per_breach", "authorized_channels", "annual_value", "hours"}
+)
+_RULINGS = frozenset({"exclusion_applies", "fault_confirmed"})
+_GUIDANCE_SPELLINGS = {"from": "author", "by": "author", "date": "occurred_at", "time": "occurred_at"}
+_DATES = frozenset({"starts", "ends", "holidays", "workdays"})
+# Users choose the keys of these, so their letter case is kept.
+_BY_NAME = frozenset({"calendars", "priorities"})
+_KEYWORDS = frozenset({"metric", "period", "excluded_time"})
+
+_KEY = re.compile(r"""(?:^[ \t-]{0,40}+|[{,]\s{0,80}+)["']?([A-Za-z][A-Za-z_ -]{0,30}+)["']?[ \t]*+:""", re.M)
+_YAML_LINE = re.compile(r"""[\s#{}\[\]"'-]|[\w -]{1,30}:""")
+
+
+def read_stated(text: str, options: ReadOptions) -> FileContents | None:
+    kind = _kind(text)
+    if kind is None:
+        return None
+    media_type = "application/json" if text.lstrip().startswith(("{", "[")) else "application/yaml"
+    reader = f"{kind}/1"
+    try:
+        documents = read_outline(text)
+        if kind is FileKind.TERMS:
+            return FileContents(kind, media_type, reader, terms=_terms_file(documents, options))
+        entries = [entry for document in documents for entry in _unwrapped(document).items()]
+        return FileContents(kind, media_type, reader, guidance=tuple(_guidance(e, options) for e in entries))
+    except UnreadableFile as error:
+        return FileContents(kind, media_type, reader, unread=str(error), malformed=True)
+
+
+def _kind(text: str) -> FileKind | None:
+    """Judged without parsing, so that a file with a slip in it is reported and not taken for prose."""
+    head = text[:65536]
+    lines = [line for line in head.split("\n") if line.strip()]
+    if sum(1 for line in lines if _YAML_LINE.match(line)) < 0.6 * len(lines):
+        return None
+    keys = {field_name(key) for key in _KEY.findall(head)}
+    if keys & _TERMS_SECTIONS and (keys & _TERMS_DETAILS or {"starts", "ends"} <= keys or len(keys) == 1):
+        return FileKind.TERMS
+    if {"annual_value", "starts"} <= keys and keys <= {*Terms.model_fields, "account", "amount", "unit"}:
+        return FileKind.TERMS
+    known = {*GuidanceRow.model_fields, *_GUIDANCE_SPELLINGS, "guidance", "legal_guidance"}
+    from_legal = re.search(
+        r"""(?im)(from|author|by)["']?[ \t]*:.{0,80}(legal|counsel|法务)|^(legal.)?guidance:""", head
+    )
+    if keys & _RULINGS or ("summary" in keys and ("exclusion" in keys or (keys <= known and from_legal))):
+        return FileKind.GUIDANCE
+    return None
+
+
+def _unwrapped(node: Node) -> Node:
+    """Looks through a lone heading such as `terms:`."""
+    fields = node.fields() if isinstance(node.value, dict) else {}
+    if len(fields) == 1 and re.search("terms|contract|sla|guidance", next(iter(fields))):
+        return next(iter(fields.values()))
+    return node
+
+
+def _terms_file(documents: list[Node], options: ReadOptions) -> TermsFile:
+    if not documents:
+        raise UnreadableFile("line 1: the file states no terms")
+    if len(documents) > 1:
+        raise documents[1].refuse("a second set of terms starts here; give each version a file of its own")
+    root = _unwrapped(documents[0])
+    fields = root.fields()
+    account = fields.pop("account", None)
+    if account and not isinstance(account.value, str):
+        raise account.refuse("account: expected the account's name")
+    try:
+        terms = Terms.model_validate({name: _value(name, node, options) for name, node in fields.items()})
+        terms.check()
+    except ValidationError as error:
+        raise root.explain(error) from None
+    except UnreadableFile:
+        raise
+    except InvalidInput as error:
+        raise root.at(tuple((error.field or "").split("."))).refuse(str(error)) from None
+    return TermsFile(terms, account.plain() if account else None)
+
+
+def _value(name: str, node: Node, options: ReadOptions) -> Any:
+    if isinstance(node.value, list):
+        return [_value(name, item, options) for item in node.value]
+    if isinstance(node.value, dict):
+        if name in _BY_NAME:
+            return {key: _value("", item, options) for key, item in node.value.items()}
+        return {key: _value(key, item, options) for key, item in node.fields().items()}
+    if node.value is None:
+        return None
+    if name in _DATES:
+        return node.moment(name, options.date_order)
+    if name in _KEYWORDS:
+        return field_name(node.value)
+    if name == "amount" or "percent" in name:
+        return _number(name, node, node.value.removesuffix("%").strip() if "percent" in name else node.value)
+    return node.value
+
+
+def _number(name: str, node: Node, text: str) -> str:
+    """Accepts separators that can mean only one thing, as in 48,000.50 and 0,5."""
+    text = re.sub(r"(?<=\d)[\s_'](?=\d{3})", "", text)
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text) and "percent" not in name:
+        return text.replace(",", "")
+    if re.fullmatch(r"(\d+|[1-9]\d{0,2}(\.\d{3})+),\d{1,2}|[1-9]\d{0,2}(\.\d{3}){2,}", text):
+        return text.replace(".", "").replace(",", ".")
+    if name == "amount" and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
+        raise node.refuse(
+            f"amount: the point in {text} may mark thousands; write {text.replace('.', '')} or {text}0"
+        )
+    return text
+
+
+def _guidance(entry: Node, options: ReadOptions) -> GuidanceRow:
+    values: dict[str, Any] = {}
+    for written, node in entry.fields().items():
+        name = _GUIDANCE_SPELLINGS.get(written, written)
+        if name in values:
+            raise node.refuse(f"{written} repeats {name}")
+        values[name] = node.moment(written, options.date_order) if name == "occurred_at" else node.plain()
+    try:
+        return GuidanceRow.model_validate(values)
+    except ValidationError as error:
+        raise entry.explain(error) from None

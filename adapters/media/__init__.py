@@ -1,0 +1,1 @@
+"""Text from photos and calls. The engines are optional extras, imported only when they run."""
