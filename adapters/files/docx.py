@@ -1,4 +1,4 @@
-"""A Word document's text: paragraphs with their numbers, tables and footnotes, as if changes were accepted."""
+"""A Word document's text: numbered paragraphs, tables and footnotes, as if its changes were accepted."""
 
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser

@@ -12,7 +12,7 @@ _PAGE = re.compile(
     r"\s*+(<\?xml[^>]*+>\s*+)?(<!--.{0,2000}?-->\s*+)?<(!doctype html|html|head|body|div|p|h1|meta)\b",
     re.I | re.S,
 )
-# html.parser takes quadratic time on unclosed tags before Python 3.11.14. Here every branch consumes what it scans.
+# Older releases of html.parser take quadratic time on unclosed tags. Here a branch consumes what it scans.
 _MARKUP = re.compile(
     r"""<!--.*?(?:-->|\Z)
       | <(?P<hidden>script|style|title|template)\b.*?(?:</(?P=hidden)\s*+>|\Z)

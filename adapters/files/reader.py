@@ -38,7 +38,7 @@ _ADVICE = {
     "application/rtf": "RTF is not read; save the file as DOCX, PDF or text",
     BINARY: "files of this kind are not read",
 }
-_OTHER_ADVICE = "archives are not read; unpack it and add its files"
+_TOO_LARGE = f"the file is over {MAX_FILE_BYTES >> 20} MB; split it"
 
 log = structlog.get_logger()
 
@@ -50,16 +50,30 @@ def read_file(file: File, options: ReadOptions) -> FileContents:
 
 def pages_of(file: File) -> tuple[str, ...]:
     """A document's text, page by page. Raises UnreadableFile."""
+    if len(file.content) > MAX_FILE_BYTES:
+        raise UnreadableFile(_TOO_LARGE)
     media_type = binary_type(file.content)
-    if not file.content or len(file.content) > MAX_FILE_BYTES or media_type:
-        contents = read_file(file, ReadOptions())
-    else:
+    if media_type is None:
         contents = read_text(decode_text(file.content))
+    else:
+        contents = _paged(file, media_type, ReadOptions()) or _not_read(media_type)
     if not any(contents.pages):
-        raise UnreadableFile(
-            contents.unread or "the file holds no pages of text; give a PDF, DOCX or text file"
-        )
+        raise UnreadableFile(contents.unread or "the file holds no text")
     return contents.pages
+
+
+def _paged(file: File, media_type: str, options: ReadOptions) -> FileContents | None:
+    if media_type.startswith(("image/", "audio/")):
+        return read_media(file.content, media_type, options)
+    if media_type == PDF:
+        return read_pdf(file.content, options)
+    if media_type == ZIP and (part := main_part(archive := Archive(file.content))):
+        return read_docx(archive, part)
+    return None
+
+
+def _not_read(media_type: str) -> FileContents:
+    return _unread(media_type, _ADVICE.get(media_type, "archives are not read; unpack it and add its files"))
 
 
 def _unread(media_type: str, reason: str, *, malformed: bool = False) -> FileContents:
@@ -78,9 +92,7 @@ class _Reading:
         if not file.content.strip():
             return _unread(media_type, "the file is empty")
         if len(file.content) > MAX_FILE_BYTES:
-            return _unread(
-                media_type, f"the file is over {MAX_FILE_BYTES >> 20} MB; split it", malformed=True
-            )
+            return _unread(media_type, _TOO_LARGE, malformed=True)
         try:
             contents = self._binary(file, media_type) if signed_type else self._text(file, depth)
         except UnreadableFile as error:
@@ -108,17 +120,11 @@ class _Reading:
         return contents
 
     def _binary(self, file: File, media_type: str) -> FileContents:
-        if media_type.startswith(("image/", "audio/")):
-            return read_media(file.content, media_type, self.options)
-        if media_type == PDF:
-            return _as_contract(read_pdf(file.content, self.options))
-        if media_type == ZIP:
-            archive = Archive(file.content)
-            if part := main_part(archive):
-                return _as_contract(read_docx(archive, part))
-            if chat := read_slack_zip(archive):
-                return chat
-        return self._table(file) or _unread(media_type, _ADVICE.get(media_type, _OTHER_ADVICE))
+        if paged := _paged(file, media_type, self.options):
+            return _as_contract(paged)
+        if media_type == ZIP and (chat := read_slack_zip(Archive(file.content))):
+            return chat
+        return self._table(file) or _not_read(media_type)
 
     def _text(self, file: File, depth: int) -> FileContents:
         def read_attachment(attached: File) -> FileContents:
@@ -129,7 +135,7 @@ class _Reading:
         try:
             text = decode_text(file.content)
         except UnreadableFile:
-            return _unread(BINARY, _ADVICE[BINARY])
+            return _not_read(BINARY)
         if b"\x00" in file.content[:8] and is_mime(narrow := text.encode(errors="replace")):
             return read_mime(narrow, self.options, read_attachment)
         if found := _chat(text, file.name):
@@ -173,6 +179,6 @@ def _chat(text: str, name: str) -> FileContents | None:
 def _as_contract(document: FileContents) -> FileContents:
     from adapters.contracts.extract import is_contract, propose_terms
 
-    if not document.pages or not is_contract(document.pages):
+    if document.kind is not FileKind.DOCUMENT or not document.pages or not is_contract(document.pages):
         return document
     return replace(document, kind=FileKind.CONTRACT, terms=propose_terms(document.pages).terms_file())

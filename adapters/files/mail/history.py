@@ -11,14 +11,16 @@ _FORWARD_SUBJECT = re.compile(
     r"(\[[^\]]{0,40}\]\s*)*\[?(fwd?|wg|rv|tr|enc|转发|轉寄|轉發|転送|전달)\s*[:：]", re.I
 )
 _FORWARD_MARK = re.compile(
-    r"[-=_—\s]*+(begin forwarded message|forwarded (message|e?-?mail)( from .*)?|转发的?(邮件|消息)(信息|内容)?"
+    r"[-=_—\s]*+(begin forwarded message|forwarded (message|e?-?mail)( from .*)?"
+    r"|转发的?(邮件|消息)(信息|内容)?"
     r"|(下面是被|以下是)转发的邮件|轉寄的?郵件|転送(された)?メッセージ|(inicio del )?mensaje reenviado"
     r"|weitergeleitete nachricht|anfang der weitergeleiteten nachricht|message transféré"
     r"|début du message (réexpédié|transféré)|mensagem encaminhada)[-=_—:：\s]*+",
     re.IGNORECASE,
 )
 _ORIGINAL_MARK = re.compile(
-    r"[-=_—]{2,}+\s*(original (message|e?-?mail)|reply message|原始邮件|原始郵件|(回复的)?原邮件(信息)?|邮件原件|mensaje original"
+    r"[-=_—]{2,}+\s*(original (message|e?-?mail)|reply message|原始邮件|原始郵件"
+    r"|(回复的)?原邮件(信息)?|邮件原件|mensaje original"
     r"|ursprüngliche nachricht|message d'origine|mensagem original|元のメッセージ)\s*[-=_—]{2,}+"
     r"|[-#\s]*+(please )?(type your )?reply above this line[-#.\s]*+",
     re.IGNORECASE,

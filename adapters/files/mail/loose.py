@@ -12,7 +12,8 @@ _LABELS = {
     "from": "from|sender|发件人|寄件者|寄件人|發件人|发信人|差出人|보낸사람|de|von|da|van|от",
     "to": "to|收件人|收件者|收信人|宛先|받는사람|para|an|à|a|pour|aan|кому",
     "cc": "cc|抄送|副本|抄送人|kopie|참조|копия",
-    "date": "date|sent|time|日期|时间|時間|发送时间|发送日期|發送時間|寄件日期|傳送時間|送信日時|日時|보낸날짜"
+    "date": "date|sent|time|日期|时间|時間|发送时间|发送日期|發送時間|寄件日期|傳送時間|送信日時"
+    "|日時|보낸날짜"
     "|fecha|enviado|enviadoel|enviadaem|gesendet|datum|envoyé|data|inviato|verzonden|дата|отправлено",
     "subject": "subject|主题|主題|主旨|标题|件名|제목|asunto|betreff|objet|assunto|oggetto|onderwerp|тема",
     "other": "bcc|密送|reply-to|回复|答复|importance|priority|重要性|attachments|attachment|附件|organization"

@@ -23,10 +23,12 @@ _NOT_A_NAME = re.compile(
     r"\b(sent|the|team|support|service|department|again|please|you|ps)\b|[您你请部司的了]", re.I
 )
 _AUTOMATIC_SUBJECT = re.compile(
-    r"(\[[^\]]{0,40}\]\s*)*((auto(matic|mated)?[- ]?(reply|response)|out of (the )?office( auto-?reply| reply)?"
+    r"(\[[^\]]{0,40}\]\s*)*"
+    r"((auto(matic|mated)?[- ]?(reply|response)|out of (the )?office( auto-?reply| reply)?"
     r"|undeliverable( mail)?|returned mail|respuesta automática|automatische antwort|réponse automatique"
     r"|abwesenheitsnotiz|自动[回答][复覆]|自動回[覆復]|自動応答|系统退信|退信|未送达)\s*([:：(]|- |$)"
-    r"|delivery status notification|undelivered mail returned|mail delivery (failed|failure)|failure notice$)",
+    r"|delivery status notification|undelivered mail returned"
+    r"|mail delivery (failed|failure)|failure notice$)",
     re.IGNORECASE,
 )
 _ROBOTS = re.compile(r"\b(mailer-daemon|mail delivery (sub)?system)\b|(^|<)postmaster[@>]", re.IGNORECASE)
