@@ -177,8 +177,16 @@ def _chat(text: str, name: str) -> FileContents | None:
 
 
 def _as_contract(document: FileContents) -> FileContents:
-    from adapters.contracts.extract import is_contract, propose_terms
-
-    if document.kind is not FileKind.DOCUMENT or not document.pages or not is_contract(document.pages):
+    if document.kind is not FileKind.DOCUMENT or not document.pages:
         return document
-    return replace(document, kind=FileKind.CONTRACT, terms=propose_terms(document.pages).terms_file())
+    try:
+        from adapters.contracts.extract import is_contract, propose_terms
+
+        if not is_contract(document.pages):
+            return document
+        return replace(document, kind=FileKind.CONTRACT, terms=propose_terms(document.pages).terms_file())
+    except Exception as error:
+        # The pages are evidence whether or not terms can be found in them.
+        log.error("contract_reader_failed", error=type(error).__name__)
+        warning = f"the search for contract terms failed with {type(error).__name__}; only the text was read"
+        return replace(document, warnings=(*document.warnings, warning))

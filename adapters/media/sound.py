@@ -1,13 +1,16 @@
 """Decodes a recording to what a speech model hears: one channel at 16 kHz.
 
-libsndfile reads most formats. The Python packages that read M4A bundle GPL code, so those go to the
-`ffmpeg` program, where it is installed.
+PyAV would read every format, but its wheels bundle GPL code. So libsndfile reads MP3, WAV, Ogg and FLAC,
+sphn reads M4A, and the rest goes to the `ffmpeg` program, where that is installed.
 """
 
 import io
+import math
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterable
+from itertools import repeat, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +23,18 @@ MAX_DECODING_SECONDS = 300
 
 # Naming the format keeps ffmpeg from taking the file for a playlist of other files.
 _FFMPEG_FORMATS = {"audio/mp4": "mov", "audio/aac": "aac", "audio/amr": "amr", "audio/webm": "matroska"}
+_BLOCK_SECONDS = 120
 _DAMAGED = "the recording is damaged, or holds no sound that can be decoded; save it as MP3 or WAV"
 
 
 def samples_of(content: bytes, media_type: str) -> Any:
     if media_type in _FFMPEG_FORMATS:
-        samples = _by_ffmpeg(content, _FFMPEG_FORMATS[media_type])
+        # An M4A file's index is often at its end, so a pipe will not do.
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "recording")
+            path.write_bytes(content)
+            samples = _by_sphn(path) if media_type == "audio/mp4" else None
+            samples = _by_ffmpeg(path, _FFMPEG_FORMATS[media_type]) if samples is None else samples
     else:
         samples = _by_libsndfile(content)
     _check_length(len(samples))
@@ -39,45 +48,65 @@ def _check_length(count: float) -> None:
         raise UnreadableFile(f"the recording is over {MAX_MINUTES} minutes long; split it")
 
 
-def _by_libsndfile(content: bytes) -> Any:
+def _resampled(blocks: Iterable[Any], rate: int) -> Any:
+    """Block by block, so that a long recording is refused before it fills the memory."""
     import numpy
-    import soundfile
     import soxr
 
+    resampler = soxr.ResampleStream(rate, RATE, 1)
     pieces = []
     count = 0.0
+    for block in blocks:
+        count += len(block) * RATE / rate
+        _check_length(count)
+        pieces.append(resampler.resample_chunk(block))
+    return numpy.concatenate([*pieces, resampler.resample_chunk(numpy.zeros(0, "float32"), last=True)])
+
+
+def _by_libsndfile(content: bytes) -> Any:
+    import soundfile
+
     try:
         with soundfile.SoundFile(io.BytesIO(content)) as sound:
-            resampler = soxr.ResampleStream(sound.samplerate, RATE, 1)
-            while len(block := sound.read(1 << 16, dtype="float32", always_2d=True)):
-                count += len(block) * RATE / sound.samplerate
-                _check_length(count)
-                pieces.append(resampler.resample_chunk(block.mean(axis=1)))
-            pieces.append(resampler.resample_chunk(numpy.zeros(0, "float32"), last=True))
+            # Otherwise soundfile seeks after each block, and an MP3 decoder loses its state when it seeks.
+            sound.seekable = lambda: False
+            blocks = (sound.read(1 << 16, dtype="float32", always_2d=True).mean(axis=1) for _ in repeat(None))
+            return _resampled(takewhile(len, blocks), sound.samplerate)
     except soundfile.SoundFileError:
         raise UnreadableFile(_DAMAGED) from None
-    return numpy.concatenate(pieces)
 
 
-def _by_ffmpeg(content: bytes, container: str) -> Any:
+def _by_sphn(path: Path) -> Any:
+    """None where the file holds a codec that sphn lacks."""
+    import sphn
+
+    try:
+        sound = sphn.FileReader(str(path))
+        _check_length(sound.duration_sec * RATE)
+        starts = range(0, math.ceil(sound.duration_sec), _BLOCK_SECONDS)
+        blocks = (sound.decode(start, _BLOCK_SECONDS).mean(axis=0) for start in starts)
+        return _resampled(blocks, sound.sample_rate) if starts else None
+    except ValueError:
+        return None
+    except BaseException as error:
+        # A panic in Rust arrives as a BaseException whose class cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        return None
+
+
+def _by_ffmpeg(path: Path, container: str) -> Any:
     import numpy
 
     program = shutil.which("ffmpeg")
     if program is None:
-        raise NotRead("this format needs the `ffmpeg` program; install it, or save the call as MP3 or WAV")
-    with tempfile.TemporaryDirectory() as folder:
-        # An M4A file's index is often at its end, so a pipe will not do.
-        path = Path(folder, "recording")
-        path.write_bytes(content)
-        source = ["-nostdin", "-protocol_whitelist", "file", "-f", container, "-i", str(path)]
-        target = ["-vn", "-t", str(MAX_MINUTES * 60 + 1), "-ac", "1", "-ar", str(RATE), "-f", "f32le", "-"]
-        try:
-            run = subprocess.run(
-                [program, "-v", "quiet", *source, *target],
-                capture_output=True,
-                timeout=MAX_DECODING_SECONDS,
-                check=True,
-            )
-        except subprocess.SubprocessError:
-            raise UnreadableFile(_DAMAGED) from None
+        raise NotRead("only the `ffmpeg` program may decode this recording; install it, or save it as MP3")
+    source = ["-v", "quiet", "-nostdin", "-protocol_whitelist", "file", "-f", container, "-i", str(path)]
+    target = ["-vn", "-t", str(MAX_MINUTES * 60 + 1), "-ac", "1", "-ar", str(RATE), "-f", "f32le", "-"]
+    try:
+        run = subprocess.run(
+            [program, *source, *target], capture_output=True, timeout=MAX_DECODING_SECONDS, check=True
+        )
+    except subprocess.SubprocessError:
+        raise UnreadableFile(_DAMAGED) from None
     return numpy.frombuffer(run.stdout, "<f4")
