@@ -1,0 +1,72 @@
+"""The default text reader. It needs no download."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from adapters.signals.amounts import quoted_amounts
+from adapters.signals.channels import channels
+from adapters.signals.demands import demands
+from adapters.signals.phrases import family
+from adapters.signals.rules import CUE_RULES, CUSTOMER, SIGNAL_RULES, Rule
+from adapters.signals.sentences import Sentence, own_sentences
+from adapters.signals.topics import digest, topics_of
+from domain.model import storable
+from domain.names import name_key
+from domain.signals import Cue, Marks, Party, Signal, SignalKind, Topics
+
+READER = "signals/1"
+MAX_MARKS = 50
+
+Mark = TypeVar("Mark")
+
+
+class SignalReader:
+    def read(self, text: str, party: Party | None, products: Collection[str] = ()) -> Marks:
+        text = storable(text)
+        sentences = own_sentences(text)
+        return Marks(
+            reader=READER,
+            signals=tuple(
+                Signal(kind=kind, quote=sentence.quote, subject=_subject(kind, sentence))
+                for kind, rules in SIGNAL_RULES.items()
+                for sentence in _marked(rules, sentences, party)
+            ),
+            cues=tuple(
+                Cue(kind=kind, quote=sentence.quote)
+                for kind, rules in CUE_RULES.items()
+                for sentence in _marked(rules, sentences, party)
+            ),
+            demands=_first(demands(sentences), lambda d: d) if party in CUSTOMER else (),
+            amounts=_first((a for s in sentences for a in quoted_amounts(s)), lambda a: a),
+            channels=_first(channels(text, sentences), lambda c: name_key(c.channel)),
+            topics=topics_of(sentences, products),
+        )
+
+    def topics(self, text: str, products: Collection[str] = ()) -> Topics:
+        sentences = own_sentences(storable(text))
+        found = topics_of(sentences, products)
+        return found if found.faults else Topics(products=found.products, faults=digest(sentences, products))
+
+
+def _marked(rules: Sequence[Rule], sentences: Sequence[Sentence], party: Party | None) -> Iterator[Sentence]:
+    for index, sentence in enumerate(sentences):
+        around = sentences[max(0, index - 1) : index + 2]
+        if any(party in rule.speakers and rule.fires(sentence, around) for rule in rules):
+            yield sentence
+
+
+def _subject(kind: SignalKind, sentence: Sentence) -> str | None:
+    if kind is SignalKind.SOCIAL_MEDIA:
+        return next((name for name in family("platform") if sentence.has(f"platform.{name}")), None)
+    if kind is SignalKind.SALES_PROMISE:
+        return next((name for name in family("offer") if sentence.has(f"offer.{name}")), "other")
+    return None
+
+
+def _first(marks: Iterable[Mark], key: Callable[[Mark], Hashable]) -> tuple[Mark, ...]:
+    distinct: dict[Hashable, Mark] = {}
+    for mark in marks:
+        distinct.setdefault(key(mark), mark)
+        if len(distinct) == MAX_MARKS:
+            break
+    return tuple(distinct.values())
