@@ -1,0 +1,112 @@
+"""What a breach earns: a percentage of a fee, or a fixed sum."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from adapters.contracts.document import Document, Passage
+from adapters.contracts.fees import about_credits, fee_of
+from adapters.contracts.limits import cap_in
+from adapters.contracts.proposal import Note, ProposedCredit, cite
+from adapters.contracts.prose import owners
+from adapters.contracts.quantities import amounts, percentages
+from adapters.contracts.uptime import read_uptime_credits
+from adapters.contracts.vocabulary import CLOCKS, UPTIME, clocks_named, metrics, priorities, words
+
+_PER_BREACH = words(
+    r"\b(?:each|every|per|any)\b(?: [\w-]+){0,5}? (?:breach|miss|fail|violat|incident|ticket|occurrence|occasion|instance"
+    r"|event|case|request|default|time\b|late|target)|\bnumber of\b.{0,40}(?:breach|miss|fail|violat)|\bbreaches ?[×x*]"
+    r"|\bwhenever\b|每(?:发生|出现|违[约反]|超时|有)?一?[次起单张例]|次数"
+)
+_CONDITIONAL = words(
+    r"\b(?:first|second|third|subsequent|further|additional|consecutive|repeated) (?:(?!response)\w+ )?(?:breach|miss|fail|violat)"
+    r"|\b(?:more|fewer) than \w+ (?:\w+ )?(?:breach|times|incidents|tickets)|\bor more\b|\bby more than|\bwhichever"
+    r"|\b(?:greater|lesser) of|\bdiscretion|\b(?:after|beyond|above) the first|连续|以上"
+    r"|\b(?:each|every|per)(?: (?:full|whole|additional|further|cumulative|complete|started|business|working|\d+)){0,3}"
+    r" (?:hour|day|minute)s?\b|每(?:逾期|延[迟误]|超[过时出]|迟延)?[一\d]{0,3} ?个?(?:小时|天|日|分钟|工作日)"
+)
+_DENIES = words(r"\b(?:no|not (?:be )?(?:entitled|eligible) (?:to|for)(?: an?y?)?) (?:service |SLA )?credit")
+
+
+def read_credits(
+    document: Document, clocks: Collection[str], signs: dict[str, str]
+) -> tuple[list[ProposedCredit], list[Note]]:
+    """`clocks` are those that bind, which are what a credit is for when it names none."""
+    found = list(read_uptime_credits(document))
+    taken = [credit.quote for credit in found]
+    notes = []
+    for sentence, earlier in about_credits(document):
+        cap = cap_in(sentence, signs)
+        text = sentence.text[: cap[0]] if cap else sentence.text
+        rates = _rates(text, signs)
+        if not rates or any(sentence.quote in quote for quote in taken):
+            continue
+        credits = list(_per_breach(sentence, text, rates, earlier, clocks))
+        found += credits
+        if not credits and any("fee" in formula for _, _, formula in rates):
+            notes.append(Note(message="This credit has a shape that is not read.", **cite(sentence)))
+    formulas: dict[tuple[str, str | None], dict[str, ProposedCredit]] = {}
+    for credit in found:
+        formula = credit.model_dump_json(exclude={"page", "quote", "clause"})
+        formulas.setdefault((credit.metric, credit.priority), {}).setdefault(formula, credit)
+    agreed = []
+    for (metric, _), rivals in formulas.items():
+        *others, last = rivals.values()
+        if others:
+            message = f"No {metric} credit is proposed: the contract gives more than one."
+            notes.append(Note(message=message, page=last.page, quote=last.quote, clause=last.clause))
+        else:
+            agreed.append(last)
+    return agreed, notes
+
+
+def _rates(text: str, signs: dict[str, str]) -> list[tuple[int, int, dict[str, Any]]]:
+    """Each percentage with its fee, which may be written once for them all; failing those, each sum."""
+    shares = [share for share in percentages(text) if 0 < share.value <= 100]
+    fees = [fee_of(text, share.start, share.end) for share in shares]
+    named = set(filter(None, fees))
+    if not shares:
+        return [(start, end, {"amount_per_breach": money}) for start, end, money in amounts(text, signs)]
+    return [
+        (
+            share.start,
+            share.end,
+            {"percent_per_breach": share.value, "fee": fee or (min(named) if len(named) == 1 else "other")},
+        )
+        for share, fee in zip(shares, fees, strict=True)
+        if named
+    ]
+
+
+def _per_breach(
+    sentence: Passage,
+    text: str,
+    rates: list[tuple[int, int, dict[str, Any]]],
+    earlier: list[str],
+    clocks: Collection[str],
+) -> Iterator[ProposedCredit]:
+    lead_in = next(
+        (each for each in reversed(earlier if sentence.bulleted else earlier[-1:]) if each.endswith(":")), ""
+    )
+    scope = f"{lead_in} {text}"
+    if not _PER_BREACH.search(scope) or _CONDITIONAL.search(scope) or _DENIES.search(text):
+        return
+    if (UPTIME.search(scope) or metrics(text)) and not clocks_named(scope):
+        return
+    levels = priorities(text)
+    mentions = [mention for mention in metrics(text) if mention.name in CLOCKS]
+    spans = [(start, end) for start, end, _ in rates]
+    inherited = next(
+        filter(None, (clocks_named(each) for each in reversed(earlier[-3:] if not lead_in else [lead_in]))),
+        [],
+    )
+    if len(rates) > 1 and len(levels) < len(rates) and len(mentions) < len(rates):
+        return
+    for place, (_, _, formula) in enumerate(rates):
+        named = clocks_named(text) or inherited or list(clocks)
+        who = [level.name for level in levels or priorities(lead_in)]
+        if len(rates) > 1:
+            named = owners(text, place, spans, mentions) if len(named) > 1 and mentions else named
+            who = owners(text, place, spans, levels) if levels else who
+        for metric in named:
+            for priority in dict.fromkeys(who) or [None]:
+                yield ProposedCredit(metric=metric, priority=priority, **formula, **cite(sentence))

@@ -1,0 +1,201 @@
+"""The contract's time zone and business hours."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from zoneinfo import available_timezones
+
+from adapters.contracts.document import Document
+from adapters.contracts.proposal import BusinessHours, Stated, cite
+from adapters.contracts.vocabulary import words
+
+# CST, IST and BST each name several zones, and are left out.
+_ZONES = {
+    "America/Los_Angeles": r"(?<!Asia )(?<!Asia-)Pacific (?:Standard |Daylight )?[Tt]ime|\bP[SD]?T\b|(?<=[Mm.\d]) Pacific\b",
+    "America/Denver": r"Mountain (?:Standard |Daylight )?[Tt]ime|\bM[SD]T\b",
+    "America/Chicago": r"(?<!Australian )Central (?:Standard |Daylight )?[Tt]ime|\bCD?T\b(?! \d)",
+    "America/New_York": r"(?<!Australian )Eastern (?:Standard |Daylight )?[Tt]ime|\bE[SD]?T\b|(?<=[Mm.\d]) Eastern\b(?! Eur)",
+    "Europe/London": r"\b(?:UK|British Summer) [Tt]ime|GMT/BST",
+    "Europe/Berlin": r"Central European (?:Summer |Standard )?[Tt]ime|\bCES?T\b",
+    "Asia/Shanghai": r"(?:Beijing|China(?: Standard)?) [Tt]ime|北京时间",
+    "Asia/Tokyo": r"Japan (?:Standard )?[Tt]ime|\bJST\b",
+    "Asia/Singapore": r"\bSGT\b",
+    "Asia/Hong_Kong": r"\bHKT\b",
+    "Asia/Kolkata": r"Indian? (?:Standard )?[Tt]ime",
+    "Australia/Sydney": r"Australian Eastern|\bAE[SD]T\b",
+    "UTC": r"\b(?:UTC|GMT)\b(?! ?[-+−]|/BST)",
+}
+_ZONE = re.compile("|".join(f"({pattern})" for pattern in _ZONES.values()))
+_COUNTRIES = {
+    "US": r"\b(?:U\.?S\.?|United States)(?: \w+){0,2} holidays",
+    "GB": r"\b(?:UK|United Kingdom)(?: \w+){0,2} holidays",
+    "CN": r"\bChin(?:a|ese)(?: \w+){0,2} holidays|法定节?假日",
+    "DE": r"\bGerman(?: \w+){0,2} holidays|holidays in Germany",
+    "FR": r"\bFrench(?: \w+){0,2} holidays|holidays in France",
+    "JP": r"\bJapanese(?: \w+){0,2} holidays|holidays in Japan",
+    "SG": r"\bSingapore(?: \w+){0,2} holidays|holidays in Singapore",
+}
+
+DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_DAY = r"(?:\b(?:mon|tue|wed|thu|fri|sat|sun)(?:sday|nesday|rsday|urday|day|rs|s)?s?\b\.?|(?:周|星期)[一二三四五六日天])"
+_DAY_RANGE = words(rf"({_DAY})(?: ?(?:[-–—~至到]|to|through|thru) ?({_DAY}))?|\b(weekdays)\b")
+_CLOCK = r"(\d\d?)(?:[:.](\d\d))? ?(?:([ap])\.?m\b\.?|[点时])?"
+_TIME_RANGE = words(rf"(?<![\d:.x]){_CLOCK} ?(?:[-–—~至到]|to|until|and|till) ?(下午|晚上)?{_CLOCK}(?!\d)")
+_NAMES_HOURS = words(
+    r"\b(?:business|working|office|support|service|operating|opening) (?:hours|days?)|hours of (?:operation|support|service)"
+    r"|\bsupport\b|\b(?:help|service) ?desk|工作时[间段]|服务时[间段]|工作日"
+)
+_NOT_OPENING_HOURS = words(r"maintenance|\boutside\b|after[- ]hours|on-?site|维护窗口")
+
+
+@cache
+def _zone_names() -> frozenset[str]:
+    return frozenset(available_timezones())
+
+
+@cache
+def _cities() -> dict[str, str]:
+    regions = ("Europe/", "Asia/", "America/", "Australia/", "Africa/")
+    return {
+        name.split("/")[1].replace("_", " "): name
+        for name in sorted(_zone_names())
+        if name.startswith(regions)
+    }
+
+
+def zone_in(text: str) -> str | None:
+    """The one zone that a text names."""
+    named = {name for name in re.findall(r"\b[A-Z][a-z]+/[A-Z][\w/]+", text) if name in _zone_names()}
+    cities = re.findall(r"\b((?:[A-Z][a-z]+ )?([A-Z][a-z]+)) (?:local )?[Tt]ime\b", text)
+    named = named or {_cities()[city] for pair in cities for city in pair if city in _cities()}
+    named = named or {list(_ZONES)[(found.lastindex or 1) - 1] for found in _ZONE.finditer(text)}
+    return named.pop() if len(named) == 1 else None
+
+
+def read_zones(document: Document) -> Iterator[Stated[str]]:
+    for sentence in document.sentences:
+        text = sentence.text
+        about_time = (
+            re.search(r"(?i)time ?zone|\btimes\b|时区|时间", text)
+            or _NAMES_HOURS.search(text)
+            or _intervals(text)
+        )
+        if about_time and not _NOT_OPENING_HOURS.search(text) and (zone := zone_in(text)):
+            yield Stated[str](value=zone, **cite(sentence))
+
+
+def read_business_hours(document: Document) -> Iterator[BusinessHours]:
+    sentences = document.sentences
+    for place, sentence in enumerate(sentences):
+        if not _intervals(sentence.text) or _NOT_OPENING_HOURS.search(sentence.text):
+            continue
+        heading = sentences[place - 1].text if place and sentences[place - 1].is_heading else ""
+        if not _NAMES_HOURS.search(f"{heading} {sentence.text}") or _NOT_OPENING_HOURS.search(heading):
+            continue
+        # The days, or further days, may follow in sentences or list items of their own.
+        passages = [sentence]
+        for following in sentences[place + 1 : place + 7]:
+            if (
+                following.page != sentence.page
+                or following.opens_clause
+                or not _DAY_RANGE.match(following.text)
+            ):
+                break
+            passages.append(following)
+        if place and _DAY_RANGE.match(sentence.text) and _intervals(heading):
+            continue
+        source = document.span(passages)
+        if hours := _week(source.text, _business_days(document)):
+            zone = zone_in(source.text)
+            country = next((code for code, name in _COUNTRIES.items() if re.search(name, source.text)), None)
+            if re.search(r"(?i)\bfederal\b(?: \w+){0,2} holidays", source.text) and (zone or "").startswith(
+                "America/"
+            ):
+                country = country or (None if "Canad" in source.text else "US")
+            closed = bool(
+                re.search(
+                    r"(?i)(?:exclu|except|other than|not ).{0,60}holiday|holidays exc|节?假日除外|(?:不含|不包括|除).{0,8}假日",
+                    source.text,
+                )
+            )
+            yield BusinessHours(
+                hours=hours,
+                timezone=zone,
+                country=country if closed else None,
+                excludes_holidays=closed,
+                **cite(source),
+            )
+
+
+def _business_days(document: Document) -> list[str]:
+    for sentence in document.sentences:
+        if re.match(r"(?i)(?:an? )?\"?(?:business|working) days?\"?(?: means| is| are|:)", sentence.text):
+            if re.search(
+                r"(?i)(?:other than|except|excluding|not) (?:an? )?saturdays?(?:,| or| and) (?:a )?sunday",
+                sentence.text,
+            ):
+                return list(DAYS[:5])
+            return [day for _, days in _days(sentence.text) for day in days]
+    return []
+
+
+def _days(text: str) -> list[tuple[int, list[str]]]:
+    groups = []
+    open_days = re.split(r"(?i)\bexclud|\bexcept|\bother than|\bclosed|不含|不包括", text)[0]
+    for found in _DAY_RANGE.finditer(open_days):
+        first, last = (0, 4) if found[3] else (_day_number(found[1]), _day_number(found[2] or found[1]))
+        groups.append((found.start(), [DAYS[(first + step) % 7] for step in range((last - first) % 7 + 1)]))
+    return groups
+
+
+def _day_number(name: str) -> int:
+    return (
+        min("一二三四五六日天".index(name[-1]), 6) if name[0] in "周星" else DAYS.index(name[:3].casefold())
+    )
+
+
+def _intervals(text: str) -> list[tuple[int, tuple[str, str]]]:
+    intervals = []
+    for found in _TIME_RANGE.finditer(text):
+        hour, minute, half, afternoon, end_hour, end_minute, end_half = found.groups()
+        if not (
+            end_half
+            or (minute and end_minute and (":" in found[0] or hour[0] == "0"))
+            or re.search("[点时]", found[0])
+        ):
+            continue
+        opens, closes = _hour(hour, half), _hour(end_hour, "p" if afternoon else end_half)
+        if not half and re.search(r"下午 ?$", text[: found.start()]):
+            opens = _hour(hour, "p")
+        if not half and end_half and closes - opens > 12 and opens < 6:
+            opens += 12
+        if not end_half and closes < opens <= 12 and not end_hour.startswith("0"):
+            closes += 12  # "9:00 to 5:00" ends in the afternoon.
+        if opens < 24 and closes <= 24 and int(minute or 0) < 60 and int(end_minute or 0) < 60:
+            intervals.append(
+                (found.start(), (f"{opens:02}:{minute or '00'}", f"{closes % 24:02}:{end_minute or '00'}"))
+            )
+    return intervals
+
+
+def _hour(digits: str, half: str | None) -> int:
+    hour = int(digits)
+    return hour % 12 + (12 if half.lower() == "p" else 0) if half and hour <= 12 else hour
+
+
+def _week(text: str, business_days: list[str]) -> dict[str, tuple[tuple[str, str], ...]]:
+    """Pairs each run of days with the run of hours beside it."""
+    runs: list[tuple[list[str], list[tuple[str, str]]]] = []
+    days, intervals = _days(text), _intervals(text)
+    if not days and re.search(r"(?i)(?:business|working) day", text):
+        days = [(0, business_days)]
+    days_lead = bool(days) and days[0][0] <= intervals[0][0]
+    for _, item in sorted([*days, *intervals], key=lambda pair: pair[0]):
+        if not runs or (isinstance(item, list) == days_lead and all(runs[-1])):
+            runs.append(([], []))
+        if isinstance(item, list):
+            runs[-1][0].extend(item)
+        else:
+            runs[-1][1].append(item)
+    week = {day: tuple(hours) for named, hours in runs for day in named}
+    return week if all(all(run) for run in runs) and len(week) == sum(len(named) for named, _ in runs) else {}

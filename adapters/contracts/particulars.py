@@ -1,0 +1,208 @@
+"""Whose contract it is, under what reference, for how long and for how much."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from adapters.contracts.document import Document, Passage
+from adapters.contracts.proposal import Stated, cite
+from adapters.contracts.quantities import amounts, dates, day_comes_first, durations
+from adapters.contracts.vocabulary import CREDIT, EXAMPLE, words
+from domain.money import Money
+
+_REFERENCE = words(
+    r"(?:\b(?:contract|agreement|SLA)(?: (?:reference|ref\b\.?))?(?: (?:reference|ref\b\.?|no\b\.?|number|id\b|#))"
+    r"|^(?:our )?(?:reference|ref\b\.?)(?: no\.?| number)?|(?:合同|协议)编?号)"
+    r"(?: is)?[ :|#]{0,4}((?-i:[A-Z\d][A-Za-z\d]*(?:[-/._][A-Za-z\d]+)*))(?![-/_]?[\[_])"
+)
+_BUYER = r"(?:customer|client|licensee|subscriber|buyer|purchaser)"
+_LABELLED_BUYER = words(
+    rf"(?:^|\| )(?:the )?(?:{_BUYER}(?: name)?|甲方|客户(?:名称)?|委托方|采购方)(?: ?\((?P<role>[^()]{{1,12}})\))? ?[:|] ?(?P<name>[^|]+)"
+)
+_DEFINED_BUYER = words(rf"\((?:[a-z ,]{{0,40}})\"(?:the )?{_BUYER}\"[^()]{{0,30}}\)|\((?:the )?{_BUYER}\)")
+_CHINESE_BUYER = re.compile(
+    r"(?:^|[由与和,:])([一-鿿()]{4,30}?公司)\((?:以下简称|下称)?\"?(?:甲方|客户)\"?\)"
+)
+_LEGAL_FORM = r"(?:Inc|LLC|L\.L\.C|Ltd|Limited|LLP|L\.?P|PLC|plc|Corp|Co|GmbH|S\.A|N\.A|B\.V)\b\.?"
+_NAME = re.compile(
+    rf"[A-ZÀ-Þ\d][\w.&'-]*(?: (?:(?:&|of|de|la|du|von|and) )?(?:[A-ZÀ-Þ][\w.&'-]*|\([A-Z]\w+\))|,? {_LEGAL_FORM}){{0,8}}"
+)
+_BLANK = words(
+    r"^(?:the )?(?:customer|client|company|name|party|you|means|tb[dc]|n/a|x{2,})\b(?! [A-Z][a-z]+ )|[\[<{_]|某|[X×*]{2}"
+)
+
+_ANNUAL = words(
+    r"\b(?:annual|yearly)(?: [a-z]+){0,3}? (?:value|fees?|charges?|price|subscription)\b|\bACV\b"
+    r"|年度?(?:合同|服务|维保|技术|支持|运维){0,3}(?:总?金额|总额|总?费用?|价款|总?价值?)"
+)
+_LEADS_TO_AMOUNT = words(
+    r"(?: ?\([^()]{1,40}\)|\"|[ :|=,]|\b(?:is|of|shall|will|be|means|equals?|amounts?|to|totals?|payable|under|this|agreement"
+    r"|for|the|support|services?|set|at|fixed|by|customer|client)\b|为|是|共?计|人民币|[零壹贰叁肆伍陆柒捌玖拾佰仟万元圆整]|小写|即|\()*+"
+    r"(?:[a-z -]{3,70} (?:dollars|euros|pounds) \()?"
+)
+_PER_YEAR = words(
+    r"\)?(?: \([^()]{1,30}\))? ?(?:per (?:contract )?(?:year|annum)|a year|each year|annually|/ ?(?:year|yr|年))"
+)
+_NOT_THE_VALUE = words(
+    r"\bliabilit|\binsur|\bper (?:user|seat|device|unit|site|licen[cs]e)|\badditional|\boptional|\bif\b|\bexceed|\brenewal"
+)
+
+_TERM = words(
+    r"\bterm\b|\b(?:contract|service|agreement|subscription|support|coverage) period|^(?:period|duration|validity)|\bvalid\b"
+    r"|\b(?:agreement|contract|SLA|schedule)\b.{0,60}\b(?:effective|effect|force|runs?|commenc|begin|start|covers|applies)|期限|有效期|服务期|合同期"
+)
+_RANGE = words(
+    r" ?(?:[-–—~]+|to|through|thru|until|till|起?[,]?[至到]|,? ?and (?:[a-z]+ ){0,7}(?:until|through|on|to)) ?(?:and including )?"
+)
+_BEGINS = words(
+    r"(?:\b(?:effective|start|commencement)(?: date)?\"?(?: (?:is|means|as of|from|on|of))?|\b(?:commenc|begin|start)\w* (?:on|from)"
+    r"|\b(?:takes? effect|into (?:force|effect)) (?:on|from)|(?:生效|开始|起始)日期?为?|(?:合同|协议|期限?)为?自)[ :|]{0,4}$"
+)
+_FINISHES = words(
+    r"(?:\b(?:end|expiry|expiration) date\"?(?: is| means)?|\b(?:expires?|ends?|ending|expiring|end)(?: on)?|(?:force|effect|valid|continues?) (?:until|through)"
+    r"|(?:到期|截止|终止|结束)日期?为?|有效期至)[ :|]{0,4}$"
+)
+_OTHER_DOCUMENT = words(
+    r"\b(?:previous|prior|earlier|former|supersede\w*|replaces?|master|renewal term|warranty|trial|pilot|invoice|quot\w+)\b|原合同|保修"
+)
+
+
+def _as_fields(sentence: Passage) -> str:
+    return " | ".join(cells) if (cells := sentence.cells) else sentence.text
+
+
+def read_references(document: Document) -> Iterator[Stated[str]]:
+    for line in document.lines:
+        for found in _REFERENCE.finditer(text := _as_fields(line)[:400]):
+            code = found[1]
+            is_code = re.search(r"\d", code) and 3 <= len(code) <= 60 and not re.search(r"XX|xx", code)
+            if is_code and not _OTHER_DOCUMENT.search(text[: found.start()]):
+                yield Stated[str](value=code, **cite(line))
+
+
+def read_accounts(document: Document) -> Iterator[Stated[str]]:
+    """The customer's name: first where it is labelled, then where the parties are introduced."""
+    for line in document.lines:
+        found = _LABELLED_BUYER.search(_as_fields(line)[:400])
+        if (
+            found
+            and not re.search(r"服务|供|受托|卖", found["role"] or "")
+            and (name := _name(found["name"]))
+        ):
+            yield Stated[str](value=name, **cite(line))
+    for sentence in document.sentences:
+        if found := _DEFINED_BUYER.search(sentence.text):
+            before = sentence.text[: found.start()]
+            party = re.split(
+                r"(?i:between):? |\)[,;]? (?:and|to|for|with) |^and |^\(\d\) |\(\d\) | to (?=[A-Z])", before
+            )[-1]
+            name = _name(party)
+            rest = party[len(name or "") :].strip()
+            if (
+                name
+                and re.match(r"$|[,(]|(?:an?|of|whose|with|having|incorporated|registered)\b", rest)
+                and " and " not in name
+            ):
+                yield Stated[str](value=name, **cite(sentence))
+        elif (found := _CHINESE_BUYER.search(sentence.text)) and not _BLANK.search(found[1]):
+            yield Stated[str](value=re.sub(r"^本(?:协议|合同)由", "", found[1]), **cite(sentence))
+
+
+def _name(text: str) -> str | None:
+    if chinese := re.match(
+        r"[一-鿿()]{2,30}?(?:公司|集团|医院|大学|银行|中心|研究院|局)(?:有限公司|股份有限公司)?", text
+    ):
+        return None if _BLANK.search(chinese[0]) else chinese[0]
+    found = _NAME.match(text)
+    if (
+        not found
+        or _BLANK.search(found[0])
+        or re.match(r" (?:shall|will|must|may|is|means|agrees)\b|:", text[found.end() :])
+    ):
+        return None
+    name = found[0] if re.search(rf"{_LEGAL_FORM}$", found[0]) else found[0].rstrip(".")
+    return name if re.search(r"[^\W\d]{2}", name) and len(name) <= 120 else None
+
+
+def read_values(document: Document, signs: dict[str, str]) -> Iterator[Stated[Money]]:
+    for sentence in document.sentences:
+        text = _as_fields(sentence)
+        if EXAMPLE.search(text) or CREDIT.search(text) or _NOT_THE_VALUE.search(text):
+            continue
+        labels = list(_ANNUAL.finditer(text))
+        for start, end, money in amounts(text, signs) if labels or _PER_YEAR.search(text) else ():
+            labelled = any(
+                _LEADS_TO_AMOUNT.fullmatch(text, label.end(), start)
+                for label in labels
+                if label.end() <= start
+            )
+            yearly = _PER_YEAR.match(text, end) and re.search(
+                r"(?i)\b(?:fees?|value|price|charges?|pays?)\b|费|金额", text[:start]
+            )
+            if (labelled or yearly) and not re.match(r" ?(?:per|a|each|/) ?(?:month|quarter|月)", text[end:]):
+                yield Stated[Money](value=money, **cite(sentence))
+
+
+def read_term(document: Document) -> tuple[list[Stated[date]], list[Stated[date]]]:
+    """The first and the last day. A stated range wins over an effective date, which may be the signing's."""
+    day_first = day_comes_first("\n".join(line.text for line in document.lines))
+    found: dict[str, list[Stated[date]]] = {"from": [], "to": [], "begins": [], "finishes": []}
+    lengths = []
+    for sentence in document.sentences:
+        text = _as_fields(sentence)
+        if EXAMPLE.search(text) or _OTHER_DOCUMENT.search(text):
+            continue
+        for role, day in _dated(text, day_first):
+            found[role].append(Stated[date](value=day, **cite(sentence)))
+        lengths += [(months, sentence) for months in _term_months(text)]
+    starts, ends = found["from"] or found["begins"], found["to"] or found["finishes"]
+    if not ends and len({start.value for start in starts}) == 1:
+        ends = [
+            Stated[date](value=day, **cite(source))
+            for months, source in lengths
+            if (day := _last_day(starts[0].value, months))
+        ]
+    return starts, ends
+
+
+def _dated(text: str, day_first: bool | None) -> Iterator[tuple[str, date]]:
+    days = list(dates(text, day_first))
+    for place, (start, end, day) in enumerate(days):
+        before = text[max(0, start - 60) : start]
+        opens = place + 1 < len(days) and _RANGE.fullmatch(text, end, days[place + 1][0])
+        closes = place and _RANGE.fullmatch(text, days[place - 1][1], start)
+        if day is None:
+            continue
+        if (opens or closes) and _TERM.search(text):
+            yield "from" if opens else "to", day
+        elif _BEGINS.search(before) or re.match(
+            r" \((?:the )?\"(?:Effective|Start|Commencement) Date", text[end:]
+        ):
+            if len(before) < 40 or _TERM.search(text) or "Date" in text:
+                yield "begins", day
+        elif _FINISHES.search(before) and (len(before) < 24 or _TERM.search(text) or "Date" in text):
+            yield "finishes", day
+
+
+def _term_months(text: str) -> Iterator[int]:
+    for length in durations(text) if _TERM.search(text) else ():
+        before = text[: length.start]
+        leads = re.search(
+            r"(?i)(?:\b(?:term|period|duration)\"?(?: of| is| shall be| will be| means|:| \|)|(?:continues?|runs?|force|effect) for|(?:期限|有效期|服务期)[为:]?) ?$",
+            before,
+        )
+        if (
+            leads
+            and length.count
+            and length.unit in ("month", "year")
+            and not re.search(r"(?i)renew|extend|surviv|notice|confiden|续", before)
+        ):
+            yield int(length.count * (12 if length.unit == "year" else 1))
+
+
+def _last_day(first: date, months: int) -> date | None:
+    year, month = divmod(first.year * 12 + first.month - 1 + months, 12)
+    try:
+        return first.replace(year=year, month=month + 1) - timedelta(days=1)
+    except (ValueError, OverflowError):
+        return None

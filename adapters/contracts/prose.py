@@ -1,0 +1,185 @@
+"""Targets in sentences and lists, where word order ties a time to its clock and priority."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from adapters.contracts.document import Passage
+from adapters.contracts.quantities import Duration, percentages
+from adapters.contracts.tables import Reading, allowances, counts_business_time
+from adapters.contracts.vocabulary import (
+    ASPIRATION,
+    CLOCKS,
+    CREDIT,
+    EXAMPLE,
+    Mention,
+    leading_priority,
+    metrics,
+    priorities,
+    words,
+)
+
+_NOT_A_PROMISE = words(
+    r"\b(?:fails?|failed|failure) to\b|\bnot (?:been |be |yet )?(?:respon|resol|acknowl|fixed|restor|receive)"
+    r"|\bunresolved|\bunanswered|\bno response|\bterminat|\bdisputes?\b|\binvoice|\baudit|\bdata subject|\bpersonal data"
+    r"|\baverage|\bmean time|\bmedian|\bhistoric|\btypically|\busually|\bpreviously|\blast (?:year|quarter|month)"
+    r"|\b(?:security|software|firmware|product) (?:updates?|patch|fix)|\bvulnerabilit|\bmaintenance\b|\bnotice\b"
+    r"|\b(?:customer|client|licensee|subscriber|buyer|you) (?:shall|must|will|should|agrees? to|(?:is|are) \w+ to)"
+    r" (?:\w+ly )?(?:respond|repl|acknowledge|answer|resolve|fix|update|provide|confirm)"
+    r"|未能?在|[仍尚]?未(?:解决|响应|恢复)|平均|争议|解除|甲方(?:应|须|需)"
+)
+_SUPPORT_REQUEST = words(
+    r"\b(?:tickets?|incidents?|(?:support|service|all|every|each) (?:requests?|cases?|calls?|issues?|enquir|inquir|quer))"
+    r"|^(?:target |first |initial )*(?:response|resolution) time|工单|故障|服务请求|报修|^(?:响应|解决)时[间限]"
+)
+_SOME_REQUESTS = words(
+    r"\b(?:other|remaining|non-\w+|outages?|down|security|billing|if|where|when)\b|其他|其余"
+)
+_PLAN_OR_CHANNEL = words(
+    r"\b(?:plan|tier|edition|package)s?\b|\b(?:gold|silver|bronze|platinum|premium) (?:customers|support)"
+)
+_JOINS = words(
+    r"(?: ?(?:times?|incidents?|issues?|priority|to|\([^()]{0,30}\)))? ?(?:,|,? ?and|,? ?or|/|&|、|和|及|或|与)? ?"
+)
+_NAMES_ITS_CLOCK = words(
+    r"\)?(?: (?:to|for)(?: an?| the)?)?(?: (?:initial|first|target))? \(?|之?以?内[^,;、。\d并]{0,8}|一次[^,;、。\d]{0,4}| ?"
+)
+_MAX_MENTIONS = 40
+
+
+@dataclass
+class _Context:
+    """What a heading or a lead-in has said about the sentences under it."""
+
+    metrics: Sequence[str] = ()
+    priorities: Sequence[str] = ()
+    lead_in: str = ""
+    forbidden: bool = False
+
+
+def read_prose(sentences: Sequence[Passage]) -> Iterator[Reading]:
+    context = _Context()
+    for sentence in sentences:
+        text = sentence.text
+        if sentence.opens_clause:
+            # A numbered item may still belong to the list that a lead-in opened.
+            context = context if leading_priority(text) and context.metrics else _Context()
+        times = allowances(text)
+        if not times:
+            _update(context, sentence)
+        elif not (context.forbidden or _is_no_promise(text)) and len(times) <= _MAX_MENTIONS:
+            yield from _read(sentence, times, context)
+            context.priorities = _group_names(priorities(text)) or context.priorities
+            if len(context.priorities) > 1 and priorities(text):
+                context.priorities = ()
+
+
+def _is_no_promise(text: str) -> bool:
+    return any(pattern.search(text) for pattern in (_NOT_A_PROMISE, CREDIT, EXAMPLE)) or any(
+        percentages(text)
+    )
+
+
+def _group_names(mentions: Sequence[Mention]) -> list[str]:
+    return list(dict.fromkeys(mention.name for mention in mentions))
+
+
+def _update(context: _Context, sentence: Passage) -> None:
+    text = sentence.text
+    named = _group_names(priorities(text + (":" if sentence.is_heading else "")))
+    leads = sentence.is_heading or text.endswith(":") or re.search(r"(?i)follow|below|如下|以下", text)
+    if leading_priority(text.lstrip('"').removeprefix("For ").removeprefix("A ")) and len(named) == 1:
+        context.priorities = named
+    elif named:
+        context.priorities = named if leads and len(named) == 1 else ()
+    elif sentence.is_heading and not sentence.bulleted and not re.search(r":.", text) and not metrics(text):
+        context.priorities = ()
+    if leads and (clocks := _group_names(metrics(text))):
+        context.metrics, context.lead_in = clocks, text
+        context.forbidden = bool(EXAMPLE.search(text)) or (text.endswith(":") and _is_no_promise(text))
+    elif leads and not named and not sentence.bulleted and not re.search(r":.", text):
+        context.metrics, context.lead_in, context.forbidden = (), "", False
+
+
+def _read(sentence: Passage, times: list[Duration], context: _Context) -> Iterator[Reading]:
+    text = sentence.text
+    clocks, levels = metrics(text)[:_MAX_MENTIONS], priorities(text)[:_MAX_MENTIONS]
+    plan = _PLAN_OR_CHANNEL.search(f"{context.lead_in} {text}")
+    if not clocks and not (levels and (sentence.bulleted or leading_priority(text)) and len(text) < 200):
+        return
+    for place, time in enumerate(times):
+        if clocks:
+            named = _clocks_of(text, place, times, clocks)
+        else:
+            named = list(context.metrics) if len(context.metrics) == 1 else []
+        if len(set(named)) != 1 or named[0] not in CLOCKS:
+            continue
+        who: Sequence[str | None] = (
+            owners(text, place, _spans(times), levels) if levels else context.priorities
+        )
+        if not levels and _SOME_REQUESTS.search(text):
+            continue
+        if not levels and (not who or re.search(r"(?i)\b(?:all|every|any) [a-z]|所有", text)):
+            who = [None] if _SUPPORT_REQUEST.search(text) else []
+        until = times[place + 1].start if place + 1 < len(times) else len(text)
+        after = re.split(r";|\band\b", text[time.start : until])[0]
+        opening = text[: times[0].start] if len(levels) < 2 or _starts_with_hours(text) else ""
+        business = counts_business_time(after, opening, context.lead_in)
+        promise = (
+            text[: time.start].rpartition(";")[2]
+            if re.search(r";.*(?:shall|will)", text[: time.start])
+            else text[: time.start]
+        )
+        binding = not ASPIRATION.search(
+            f"{context.lead_in} {promise} {after if len(after) < 40 and after.endswith((')', ').')) else ''}"
+        )
+        for priority in who:
+            yield Reading(sentence, named[0], priority, None if plan else time, business, binding)
+
+
+def _starts_with_hours(text: str) -> bool:
+    return bool(re.match(r"(?i)during|within (?:business|working)|在?工作时", text))
+
+
+def _clocks_of(text: str, place: int, times: list[Duration], clocks: list[Mention]) -> list[str]:
+    """ "4 hours to respond" and "4小时内响应" name the clock after the time, whatever came before."""
+    time = times[place]
+    following = next((clock for clock in clocks if clock.start >= time.end), None)
+    if following and _NAMES_ITS_CLOCK.fullmatch(text, time.end, following.start):
+        until = times[place + 1].start if place + 1 < len(times) else None
+        rest = text[following.end : until]
+        has_own_time = until is not None and not re.search(r"[,;/、并。]|\band\b", rest)
+        if not has_own_time:
+            return [following.name]
+    if clocks[0].start > time.start and not re.match(r"(?i)(?:.{0,60}, )?within|.*[一-鿿]", text):
+        return []
+    return owners(text, place, _spans(times), clocks)
+
+
+def _spans(times: list[Duration]) -> list[tuple[int, int]]:
+    return [(time.start, time.end) for time in times]
+
+
+def owners(text: str, place: int, figures: Sequence[tuple[int, int]], mentions: list[Mention]) -> list[str]:
+    """The mentions that a figure belongs to: those before it or after it, as the sentence has begun."""
+    groups: list[list[Mention]] = []
+    for mention in mentions:
+        if groups and _JOINS.fullmatch(text, groups[-1][-1].end, mention.start):
+            groups[-1].append(mention)
+        else:
+            groups.append([mention])
+    figure = figures[place]
+    if mentions[0].start < figures[0][0]:
+        group = [group for group in groups if group[0].start < figure[0]][-1]
+        until = min(
+            (other[0].start for other in groups if other[0].start > group[0].start), default=len(text)
+        )
+        shared = [other for other in figures if group[0].start < other[0] < until]
+    else:
+        group = next((group for group in groups if group[0].start > figure[0]), [])
+        shared = [figure]
+    names = _group_names(group)
+    in_turn = re.search(r"(?i)respectively|分别", text) or "/" in text[shared[0][1] : shared[-1][0]]
+    if in_turn and len(names) > 1:
+        return [names[shared.index(figure)]] if len(shared) == len(names) else []
+    return names

@@ -1,0 +1,245 @@
+"""Numbers, lengths of time, percentages, amounts and dates, as contracts write them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from domain.money import MINOR_DIGITS, POINTS, Money
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
+    word: value * 10 for value, word in enumerate(_TENS.split(), 2)
+}
+_HANZI = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
+_WORD = "(?:" + "|".join(sorted([*_WORDS, "hundred"], key=len, reverse=True)) + r")\b"
+_SPELLED = (
+    rf"\b(?:(?:one[- ]|a )?half(?: of)?(?: (?:an?|one)\b)?"
+    rf"|{_WORD}(?:(?:[- ]|(?<=hundred) and | point ){_WORD}){{0,4}}(?: and (?:a|one)[- ]half)?)"
+)
+_DIGITS = r"(?<![\d./A-Za-z])(?<!\d[,:])(?:\d{1,3},\d{3}|\d{1,4}(?:[.,]\d{1,2}|\.\d{3})?)(?!\d)"
+_CHINESE = r"(?:[零一二两三四五六七八九十百]{1,6}(?:点[零一二三四五六七八九]{1,3})?|半)"
+NUMBER = rf"(?:{_DIGITS}|{_SPELLED}|{_CHINESE})"
+
+_DURATION = re.compile(
+    rf"(?P<number>{NUMBER}|(?<=within )an?\b)(?: ?\((?P<again>[\w.\- ]{{1,24}})\))?[- ]?个?"
+    r"(?P<kind>business|working|work|office|support|service|calendar|clock|consecutive|elapsed|工作|自然|日历)?"
+    r"[- ]?(?P<unit>(?:minutes?|mins?|hours?|hrs?|days?|weeks?|months?|years?|(?<=\d)[hmd]|(?<=\d )h|b[hd])"
+    r"(?![a-z])|分钟|小时|天|(?<=[作然历])日|日(?=之?内)|周|(?<=个)月|年)"
+    r"|(?P<next>next (?:business|working) day|\bNBD\b|下一?个工作日)",
+    re.IGNORECASE,
+)
+_UNITS = {"mo": "month", "mi": "minute", "m": "minute", "h": "hour", "d": "day", "w": "week", "y": "year"}
+_UNITS |= {"分": "minute", "小": "hour", "天": "day", "日": "day", "周": "week", "月": "month", "年": "year"}
+_PERCENT = re.compile(
+    rf"(?P<number>{NUMBER}) ?(?P<sign>%|‰|per ?cent\b)(?: ?\((?P<again>[\d.]{{1,6}}) ?%\))?"
+    rf"|(?P<parts>[百千万])分之(?P<share>{NUMBER})",
+    re.IGNORECASE,
+)
+
+
+def parse_number(text: str) -> Decimal | None:
+    text = text.lower().strip()
+    if re.fullmatch(r"\d{1,3},\d{3}", text):
+        return Decimal(text.replace(",", ""))
+    if re.fullmatch(r"\d{1,9}(?:[.,]\d{1,3})?", text, re.ASCII):
+        return Decimal(text.replace(",", "."))
+    if text in ("a", "an"):
+        return Decimal(1)
+    if text == "半" or re.match(r"(?:one[- ]|a )?half", text):
+        return Decimal("0.5")
+    whole, *fraction = re.split(" point |点", text, maxsplit=1)
+    whole, halves = re.subn(r" and (?:a|one)[- ]half", "", whole)
+    total = _whole_number(whole)
+    digits = [_whole_number(word) for word in re.findall(r"[a-z]+|[一-鿿]", "".join(fraction))]
+    if total is None or None in digits:
+        return None
+    return Decimal(f"{total}.{'5' if halves else ''.join(map(str, digits))}".rstrip("."))
+
+
+def _whole_number(text: str) -> int | None:
+    total = last = 0
+    for word in re.findall(r"[a-z]+|[^\s-]", text.replace(" and ", " ")):
+        value = _WORDS.get(word, _HANZI.get(word))
+        if word in ("hundred", "百", "十"):
+            total, last = total + (last or 1) * (10 if word == "十" else 100), 0
+        elif value is None or (last and (last < 20 or last % 10 or value > 9)):
+            return None
+        else:
+            last += value
+    return total + last
+
+
+def show(number: Decimal) -> str:
+    return f"{number.normalize():f}"
+
+
+@dataclass(frozen=True)
+class Duration:
+    start: int
+    end: int
+    count: Decimal | None
+    """None where the words and the figures disagree, or the contract gives a range."""
+    unit: str
+    business: bool = False
+
+    @property
+    def within(self) -> str | None:
+        """The length as a terms file spells it, if it is a definite one."""
+        if not self.count or self.unit in ("month", "year") or (self.unit == "week" and self.business):
+            return None
+        if self.unit in ("minute", "hour") and not self.business:
+            return f"{show(self.count)}{self.unit[0]}"
+        count, unit = (self.count * 7, "day") if self.unit == "week" else (self.count, self.unit)
+        return f"{show(count)} {'business ' if self.business else ''}{unit}{'' if count == 1 else 's'}"
+
+
+def durations(text: str) -> Iterator[Duration]:
+    for found in _DURATION.finditer(text):
+        if found["next"]:
+            yield Duration(*found.span(), Decimal(1), "day", business=True)
+            continue
+        spelled = found["unit"].lower()
+        abbreviated = spelled in ("bh", "bd")
+        spelled = spelled.removeprefix("b")
+        unit = _UNITS.get(spelled[:2]) or _UNITS[spelled[0]]
+        kind = (found["kind"] or "").lower()
+        business = abbreviated or kind in (
+            "business",
+            "working",
+            "work",
+            "office",
+            "support",
+            "service",
+            "工作",
+        )
+        before = text[max(0, found.start() - 24) : found.start()]
+        count = None if _is_range(before) else _agreed(found)
+        yield Duration(*found.span(), count, unit, business)
+
+
+def _is_range(before: str) -> bool:
+    lower = re.search(rf"{NUMBER}(?:[-–~至到]| (?:to|or|–|-) )$", before, re.IGNORECASE)
+    names_level = lower and re.search(
+        r"(?:severity|sev|priority|level|p)[ -]?$", before[: lower.start()], re.I
+    )
+    return bool(lower) and not names_level
+
+
+def _agreed(found: re.Match[str]) -> Decimal | None:
+    number, again = parse_number(found["number"]), parse_number(found["again"] or "-?")
+    return number if again in (None, number) else None
+
+
+@dataclass(frozen=True)
+class Percentage:
+    start: int
+    end: int
+    value: Decimal
+
+
+def percentages(text: str) -> Iterator[Percentage]:
+    for found in _PERCENT.finditer(text):
+        value = parse_number(found["share"]) if found["parts"] else _agreed(found)
+        divisor = {"‰": 10, "千": 10, "万": 100}.get(found["parts"] or found["sign"], 1)
+        if value is not None and not _is_range(text[max(0, found.start() - 12) : found.start()]):
+            yield Percentage(*found.span(), Decimal(show(value / divisor)))
+
+
+_SIGNS = {"US$": "USD", "CA$": "CAD", "C$": "CAD", "AU$": "AUD", "A$": "AUD", "NZ$": "NZD", "HK$": "HKD"}
+_SIGNS |= {"S$": "SGD", "R$": "BRL", "NT$": "TWD", "€": "EUR", "£": "GBP", "₹": "INR", "RMB": "CNY"}
+_SIGNS |= {
+    "人民币": "CNY",
+    "美元": "USD",
+    "欧元": "EUR",
+    "港元": "HKD",
+    "港币": "HKD",
+    "日元": "JPY",
+    "元": "CNY",
+}
+_SIGNS |= {"euros": "EUR", "Euros": "EUR", "US dollars": "USD", "pounds sterling": "GBP", "yuan": "CNY"}
+_SIGNS |= {code: code for code in MINOR_DIGITS if code != POINTS}
+_DOLLARS = {
+    "Canadian": "CAD",
+    "Australian": "AUD",
+    "New Zealand": "NZD",
+    "Singapore": "SGD",
+    "Hong Kong": "HKD",
+}
+_CURRENCY = "|".join(map(re.escape, [*_SIGNS, "$", "¥"]))
+_AMOUNT = re.compile(
+    rf"(?:(?<![A-Za-z])(?P<before>{_CURRENCY})\)?:? ?[$¥]? ?)?(?<![\d.])(?<!\d,)"
+    r"(?P<whole>\d{1,3}(?:(?P<comma>[,.' ])\d{3}(?:(?P=comma)\d{3}){0,3}|(?:,\d\d){1,3},\d{3})|\d{1,12})"
+    r"(?:[.,](?P<cents>\d{1,2}))?(?![.,]?\d)(?: ?(?P<scale>million|thousand|[kKmM]\b|万|亿))?"
+    rf"(?: ?\(?(?P<after>{_CURRENCY})(?![A-Za-z]))?"
+)
+_SCALES = {"million": 10**6, "m": 10**6, "thousand": 1000, "k": 1000, "万": 10**4, "亿": 10**8}
+
+
+def currency_signs(text: str) -> dict[str, str]:
+    """What `$` and `¥` mean in this contract. A sign that could mean two currencies is absent."""
+    named = {code for name, code in _DOLLARS.items() if re.search(rf"{name} [Dd]ollars|\b{code}\b", text)}
+    if not named or re.search(r"\bUSD\b|(?:U\.?S\.?|United States) [Dd]ollars", text):
+        named.add("USD")
+    signs = {"$": named.pop()} if len(named) == 1 else {}
+    if re.search(r"\bJPY\b|\b[Yy]en\b|日元|円", text):
+        return signs | {"¥": "JPY"}
+    return signs | ({"¥": "CNY"} if re.search(r"[一-鿿]|\b(?:RMB|CNY)\b", text) else {})
+
+
+def amounts(text: str, signs: dict[str, str]) -> Iterator[tuple[int, int, Money]]:
+    for found in _AMOUNT.finditer(text):
+        written = [found["before"], found["after"]]
+        units = [table[sign] for table in (_SIGNS, signs) for sign in written if sign in table]
+        if not units or (found["scale"] and found["comma"] == "."):
+            continue
+        number = Decimal(re.sub(r"\D", "", found["whole"]) + "." + (found["cents"] or "0"))
+        try:
+            money = Money(unit=units[0], amount=number * _SCALES.get((found["scale"] or "").lower(), 1))
+        except ValueError:
+            continue
+        yield *found.span(), money
+
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_DATE = re.compile(
+    rf"\b(?P<m1>{_MONTH}) (?P<d1>\d\d?)(?:st|nd|rd|th)?,? (?P<y1>\d{{4}})"
+    rf"|\b(?P<d2>\d\d?)(?:st|nd|rd|th)?(?: day)?(?: of)?[ -](?P<m2>{_MONTH}),?[ -](?P<y2>\d{{4}})"
+    r"|(?<!\d)(?P<y3>\d{4}) ?[-/.年] ?(?P<m3>\d\d?) ?[-/.月] ?(?P<d3>\d\d?)(?!\d)(?: ?日)?"
+    r"|(?<![\d.])(?P<first>\d\d?)[/.-](?P<second>\d\d?)[/.-](?P<year>\d{4})(?!\d)",
+    re.IGNORECASE,
+)
+
+
+def day_comes_first(text: str) -> bool | None:
+    """The order of day and month in figures, if some date of the contract settles it and none differs."""
+    pairs = [(int(found["first"]), int(found["second"])) for found in _DATE.finditer(text) if found["year"]]
+    orders = {first > 12 for first, second in pairs if max(first, second) > 12}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def dates(text: str, day_first: bool | None) -> Iterator[tuple[int, int, date | None]]:
+    """Each date with its place. It is None where it is ambiguous or impossible."""
+    for found in _DATE.finditer(text):
+        if found["year"]:
+            year, first, second = found["year"], found["first"], found["second"]
+            if day_first is None and int(first) != int(second):
+                yield *found.span(), None
+                continue
+            day, month = (first, second) if day_first else (second, first)
+        else:
+            year, month, day = (found[f"{p}1"] or found[f"{p}2"] or found[f"{p}3"] for p in "ymd")
+        number = int(month) if month.isdigit() else _MONTHS.index(month[:3].casefold()) + 1
+        try:
+            yield *found.span(), date(int(year), number, int(day))
+        except ValueError:
+            yield *found.span(), None

@@ -1,0 +1,132 @@
+"""The words by which contracts name clocks and priorities, and say how firm a promise is."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+
+def words(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int
+    end: int
+    name: str
+
+
+CLOCKS = ("response", "update", "resolution")
+
+# A time that no clock measures is still named, so that it is not taken for its neighbour's.
+_METRIC = words(
+    r"(?P<other>\bon-?\s?site(?: response)?|\bwork-?around|\btemporary (?:fix|solution)|\bescalat\w+"
+    r"|\broot[- ]cause|\bRCA\b|\baction plan|\bdispatch\w*|\barriv\w+|\bmitigat\w+|\breplace\w*|\bship\w*"
+    r"|到达?现?场|上门|升级|临时(?:解决)?方案)"
+    r"|(?P<response>\brespon(?:d(?:s|ed|ing)?|ses?)\b|\brepl(?:y|ies|ied)\b|\breaction\b|\banswer(?:s|ed)?\b"
+    r"|\bfirst contact|\bget back to|响应|回复|答复)"
+    r"|(?P<acknowledgement>\backnowledg\w+)"
+    r"|(?P<update>\bupdat(?:es?|ed)\b|\b(?:status|progress) reports?|\bcommunication (?:frequency|cadence)"
+    r"|更新|通报|汇报|反馈进[展度]|进[展度]反馈)"
+    r"|(?P<resolution>\bresol(?:ve[sd]?|ving|utions?)\b|\bfix(?:es|ed)?\b|\brepair(?:ed)?\b|\brectif\w+"
+    r"|解决|修复|排除故障)"
+    r"|(?P<restoration>\brestor\w+|恢复)"
+)
+_NEAR_ENOUGH = {"acknowledgement": "response", "restoration": "resolution"}
+
+_LEVEL = r"(?:[0-5]|IV|I{1,3}|one|two|three|four|five|(?-i:[A-D]))(?![A-Za-z\d]|[.,]\d)"
+_GRADE = (
+    r"critical|urgent|emergency|blocker|highest|high|major|medium|moderate|normal|standard|minor|lowest|low"
+)
+_PRIORITY = words(
+    rf"(?<![A-Za-z\d])(?P<family>severity|sev\.?|priority|(?-i:[PS])(?=-?\d))(?: level)?[ -]?(?P<level>{_LEVEL})"
+    r"|(?P<chinese>[一二三四1-4] ?级)"
+    rf"|\b(?P<grade>(?:very )?(?:{_GRADE}))\b|(?P<chinese_grade>紧急|严重|重大|重要|一般|普通|轻微|[高中低](?=优先级|$| |:))"
+)
+_MORE_LEVELS = words(rf"(?:,|,? and|,? or|/| &) ?({_LEVEL})(?![- ]?(?:h|min|day|business|working|\())")
+_LEVELS = dict(zip(["i", "ii", "iii", "iv", "one", "two", "three", "four", "five"], "123412345", strict=True))
+_GRADES_A_TICKET = words(
+    r"\"?(?:[- ](?:priority|severity|impact)|(?:,| and| or|/) ?(?:" + _GRADE + r")\b"
+    r"| (?:support )?(?:incident|issue|ticket|request|case|fault|problem|error|defect|one)s?\b"
+    r"| ?[:(–—=]| -| within\b| in \d)|故障|问题|事件|工单|优先级|级别?|:"
+)
+
+BUSINESS_TIME = words(
+    r"\b(?:business|working|office|support|service) (?:hours|days?)\b|\b(?:8|9|10|12) ?[x×*/] ?5\b|\b5 ?[x×*] ?\d"
+    r"|\d ?[ap]\.?m\b|\d:\d\d ?[-–]|\bmon(?:day)?\W{1,3}(?:to |through )?fri|工作时[间段]|工作日"
+)
+ROUND_THE_CLOCK = words(
+    r"\b24 ?[x×*/] ?7|(?<!\d)7 ?[x×*] ?24|a?round[- ]the[- ]clock|24 hours a day|at all times|全天"
+    r"|\b(?:calendar|clock|elapsed) (?:hours?|days?)|自然日"
+)
+ASPIRATION = words(
+    r"\b(?:reasonable|best)[- ](?:efforts?|endeavou?rs)|\b(?:aims?|strives?|endeavou?rs?|try|attempts?|seeks?) to"
+    r"|\bgoals?\b|尽力|力争|争取|尽量"
+)
+DISCLAIMER = words(
+    r"\bnon-?binding|\bnot (?:legally |contractually )?(?:binding|guaranteed|(?:a )?(?:commitment|guarantee)s?)"
+    r"|\b(?:targets?|objectives?|goals?|estimates?|guidance|guidelines?) only|\bindicative\b|\baspirational"
+    r"|\bonly (?:targets|objectives|goals|estimates)|仅供参考|仅为(?:参考|目标)|不构成承诺|非承诺|不具有?约束力"
+)
+CREDIT = words(
+    r"\bcredit(?:s|ed)?\b(?! card| check| limit)|\brebates?\b|\bpenalt(?:y|ies)|liquidated damages|违约金|赔偿|补偿|赔付|抵扣|抵免|扣[除减]"
+)
+UPTIME = words(r"\buptime|\bavailab|\bunavailab|\bdowntime|\binterruption|\boutage|可用[性率]")
+EXAMPLE = words(r"\bfor (?:example|instance|illustration)|\bexample\b|\billustrat|\bsuppose\b|例如|举例|示例")
+
+
+def metrics(text: str) -> list[Mention]:
+    """Acknowledging counts as responding, and restoring as resolving, unless the text names both."""
+    found = [Mention(*match.span(), match.lastgroup or "") for match in _METRIC.finditer(text)]
+    names = {mention.name for mention in found}
+    renamed = {near: "other" if clock in names else clock for near, clock in _NEAR_ENOUGH.items()}
+    return [Mention(mention.start, mention.end, renamed.get(mention.name, mention.name)) for mention in found]
+
+
+def clocks_named(text: str) -> list[str]:
+    return list(dict.fromkeys(mention.name for mention in metrics(text) if mention.name in CLOCKS))
+
+
+def priorities(text: str) -> list[Mention]:
+    """The priorities in a sentence. Beside a code such as P1, a word such as "critical" only describes it."""
+    found = list(_PRIORITY.finditer(text))
+    coded = [mention for match in found if match["family"] for mention in _levels(match)]
+    numbered = [Mention(*match.span(), _name(match)) for match in found if match["chinese"]]
+    graded = [
+        Mention(*match.span(), _name(match))
+        for match in found
+        if _GRADES_A_TICKET.match(text, match.end())
+        or (
+            match[0].istitle()
+            and re.search(r"(?:for|as|and|or|[Pp]riority:?|[Ss]everity:?) \"?$", text[: match.start()])
+        )
+    ]
+    return coded or numbered or graded
+
+
+def _levels(match: re.Match[str]) -> Iterator[Mention]:
+    """Each level of "Severity 1, 2 and 3"."""
+    yield Mention(*match.span(), _name(match))
+    end = match.end()
+    while len(match["family"]) > 1 and (more := _MORE_LEVELS.match(match.string, end)):
+        yield Mention(*more.span(1), _name(match, more[1]))
+        end = more.end()
+
+
+def leading_priority(text: str) -> tuple[Mention, bool] | None:
+    """The priority that begins a row or a heading, and whether it is a code rather than a word."""
+    match = _PRIORITY.match(text)
+    if not match:
+        return None
+    if match["grade"] and (code := re.match(r" ?[(/–—-] ?", text[match.end() :])):
+        inner = _PRIORITY.match(text, match.end() + code.end())
+        match = inner if inner and inner["family"] else match
+    return Mention(0, match.end(), _name(match)), bool(match["family"] or match["chinese"])
+
+
+def _name(match: re.Match[str], level: str | None = None) -> str:
+    if not match["family"]:
+        return match[0].capitalize() if match["grade"] else match[0].replace(" ", "")
+    level = level or match["level"]
+    family = {"p": "P", "priority": "P", "s": "S"}.get(match["family"].lower(), "Severity ")
+    return family + _LEVELS.get(level.lower(), level)
