@@ -1,10 +1,16 @@
 """From a case's facts and the account's contracts to clocks, breaches and credits."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
 from decimal import Decimal
 
+from domain.moments import day_of, instant, show_moment
+from domain.sla.claims import note_claim_window
+from domain.sla.clocks import TicketClock, breach_key
+from domain.sla.exclusions import triggered
 from domain.sla.facts import CaseFacts, Contract, Outage, Ruling, contract_for
+from domain.sla.misses import Miss
+from domain.sla.pricing import Pricing
 from domain.sla.results import (
     RULES_VERSION,
     Assessment,
@@ -15,6 +21,8 @@ from domain.sla.results import (
     Total,
     TriggeredExclusion,
 )
+from domain.sla.rows import tabulate, totals
+from domain.sla.rulebook import Rulebooks
 
 __all__ = [
     "RULES_VERSION",
@@ -30,8 +38,12 @@ __all__ = [
     "Total",
     "TriggeredExclusion",
     "assess",
+    "breach_key",
     "contract_for",
 ]
+
+# No cap or tier looks further than a contract year, plus a quarter that straddles its end.
+_REACH = timedelta(days=366 + 92)
 
 
 def assess(
@@ -42,4 +54,87 @@ def assess(
     others: Callable[[], Iterable[CaseFacts]],
     offered: Mapping[str, Decimal],
 ) -> Assessment:
-    raise NotImplementedError
+    """Reads the case's clocks at `as_of`, and prices its breaches.
+
+    `contracts` are the account's versions in recorded order. `others` gives its other cases, and is called
+    only if a cap, a tier or an outage needs them. `offered` is what was offered or paid, by breach key.
+    """
+    as_of = instant(as_of)
+    pricing = Pricing(Rulebooks(contracts), as_of, offered)
+    pricing.add(case, case.tickets)
+    clocks = list(pricing.clocks)
+    notices = [
+        Notice(
+            code="no_terms",
+            message=f"No contract terms cover {ticket.ticket_id}, opened {show_moment(ticket.opened_at)}.",
+            ticket_id=ticket.ticket_id,
+        )
+        for ticket in pricing.uncovered
+    ]
+    notices += (notice for read in clocks for notice in _clock_notices(read))
+    _add_other_cases(pricing, case, others)
+    pricing.price()
+
+    misses = [miss for miss in pricing.misses if miss.case_id == case.case_id]
+    for miss in misses:
+        note_claim_window(miss, case.claimed_at, as_of)
+        notices += miss.notices
+    notices += (notice for miss, notice in pricing.alerts if miss.case_id == case.case_id)
+    rows, breaches = tabulate(misses, case.claimed_at)
+    relied_on = [*(miss.contract for miss in misses), *(read.book.contract for read in clocks)]
+    if not relied_on:
+        relied_on = [current] if (current := contract_for(contracts, as_of)) else list(contracts[-1:])
+    return Assessment(
+        rows=tuple(rows),
+        clocks=tuple(read.clock for read in clocks),
+        breaches=tuple(breaches),
+        exclusions=_exclusions(case, relied_on),
+        notices=tuple(dict.fromkeys(notices)),
+        totals=tuple(totals(rows)),
+    )
+
+
+def _add_other_cases(pricing: Pricing, case: CaseFacts, others: Callable[[], Iterable[CaseFacts]]) -> None:
+    days = [miss.day for miss in pricing.misses if _depends_on_other_cases(miss)]
+    if any(c.terms.uptime or c.terms.credit_for("uptime") for c in pricing.books.contracts):
+        days += (
+            day_of(moment) for o in case.outages for moment in (o.started_at, o.ended_at or pricing.as_of)
+        )
+    if days:
+        first, last = min(days) - _REACH, max(days) + _REACH
+        for other in others():
+            if other.case_id != case.case_id:
+                pricing.add(other, (t for t in other.tickets if first <= day_of(t.opened_at) <= last))
+
+
+def _depends_on_other_cases(miss: Miss) -> bool:
+    credit = miss.credit
+    if credit is None or miss.exemption == "yes":
+        return False
+    return bool(credit.tiers or credit.all_caps or miss.contract.terms.caps)
+
+
+def _clock_notices(read: TicketClock) -> Iterator[Notice]:
+    clock, name = read.clock, read.clock.ticket_id
+    if clock.status == "missed":
+        clause = f" (clause {clock.clause})" if clock.clause else ""
+        message = (
+            f"{name} missed its {clock.metric} target{clause}, which is not binding and earns no credit."
+        )
+        yield Notice(code="non_binding_target_missed", message=message, ticket_id=name)
+    if clock.target_minutes is None and clock.priority:
+        if read.book.priority_of(clock.priority) is None:
+            message = f"The terms have no priority {clock.priority!r}, so {name} is not judged; map it."
+            yield Notice(code="unmapped_priority", message=message, ticket_id=name)
+        else:
+            message = f"The {clock.metric} target of {name} is in business time, but names no calendar."
+            yield Notice(code="incomplete_terms", message=message, ticket_id=name)
+
+
+def _exclusions(case: CaseFacts, contracts: Iterable[Contract]) -> tuple[TriggeredExclusion, ...]:
+    """Each exclusion once, under the first version that triggers it."""
+    found: dict[str, TriggeredExclusion] = {}
+    for contract in {id(contract): contract for contract in contracts}.values():
+        for exclusion in triggered(case, contract):
+            found.setdefault(exclusion.id, exclusion)
+    return tuple(found.values())

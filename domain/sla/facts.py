@@ -72,6 +72,6 @@ class CaseFacts:
 
 
 def contract_for(contracts: Sequence[Contract], moment: date) -> Contract | None:
-    """The latest version that covers the day, a confirmed one if any does. `contracts` are in recorded order."""
+    """The last recorded version that covers the day; a confirmed one, if any does."""
     covering = [contract for contract in reversed(contracts) if contract.covers(moment)]
     return max(covering, key=lambda contract: contract.confirmed, default=None)

@@ -125,9 +125,7 @@ class Credit(Model):
         if not self.tiers and (self.tiers_by or self.period):
             raise ValueError("tiers_by and period go with tiers")
         if self.tiers and self.tiers_by not in ((None, "uptime") if uptime else ("breaches", "attainment")):
-            raise ValueError(
-                f"tiers_by must be {'uptime' if uptime else 'breaches or attainment'} for this metric"
-            )
+            raise ValueError("tiers_by is breaches or attainment for a clock, and uptime for uptime")
         if not self.fraction_per_hour and (self.outage_longer_than or self.hours_counted != "exact"):
             raise ValueError("outage_longer_than and hours_counted go with fraction_per_hour")
         if self.fraction_per_hour and not uptime:

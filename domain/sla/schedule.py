@@ -12,6 +12,7 @@ Shift = tuple[int, int]
 """Minutes after the midnight that starts its day. An overnight shift ends after 1440."""
 
 ZERO = timedelta(0)
+TICK = timedelta(microseconds=1)
 DAY = timedelta(days=1)
 NEVER = datetime(2400, 1, 1, tzinfo=UTC)
 """Later than any moment that can be stated."""

@@ -52,6 +52,10 @@ class Ticket(Model):
     def lacks_zone(self) -> bool:
         return any(lacks_zone(moment) for moment in _moments(self._facts().values()))
 
+    @property
+    def has_bare_dates(self) -> bool:
+        return not all(isinstance(moment, datetime) for moment in _moments(self._facts().values()))
+
     def placed_in(self, zone: tzinfo) -> Self:
         """Reads every time that has no zone in `zone`."""
         unplaced = {

@@ -1,0 +1,61 @@
+"""Caps hold across an account's cases: what was offered counts first, then breaches in order of time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from domain.sla.credits import Offered, fee, percent_of_fee
+from domain.sla.misses import Miss, rounded, shown
+from domain.sla.periods import Period
+from domain.sla.remedies import Cap
+
+
+@dataclass(frozen=True)
+class _Pool:
+    """The breaches that one cap adds up."""
+
+    scope: tuple[str, str] | None
+    period: Period
+    unit: str | None
+
+    def holds(self, miss: Miss) -> bool:
+        return miss.day in self.period and self.scope in (None, miss.scope) and self.unit == miss.unit
+
+
+def apply_caps(misses: Sequence[Miss], offered: Offered) -> None:
+    limits = {miss.key: list(_limits(miss)) for miss in misses if miss.earned}
+    pools = {pool for found in limits.values() for pool, _, _ in found}
+    already = [(miss, Fraction(offered[miss.key])) for miss in misses if miss.key in offered]
+    used = {
+        pool: sum((amount for miss, amount in already if pool.holds(miss)), Fraction(0)) for pool in pools
+    }
+    for miss in sorted(misses, key=lambda miss: (miss.occurred_at, miss.key)):
+        own = Fraction(offered.get(miss.key, 0))
+        miss.amount = miss.earned
+        for pool, limit, cap in limits.get(miss.key, ()):
+            room = own + max(limit - used[pool], Fraction(0))
+            if room < miss.amount:
+                clause = f" (clause {cap.clause})" if cap.clause else ""
+                miss.amount, miss.cap = (
+                    room,
+                    f"the cap of {shown(limit, miss.unit)} for {pool.period}{clause}",
+                )
+        if miss.cap:
+            miss.note("cap_reached", f"The credit for {miss.subject} is lowered by {miss.cap}.")
+        for pool in pools:
+            if miss.amount > own and pool.holds(miss):
+                used[pool] += miss.amount - own
+
+
+def _limits(miss: Miss) -> Iterator[tuple[_Pool, Fraction, Cap]]:
+    terms = miss.contract.terms
+    for scope, caps in ((miss.scope, miss.credit.all_caps if miss.credit else ()), (None, terms.caps)):
+        for cap in caps:
+            if cap.amount:
+                limit = Fraction(cap.amount.amount)
+            elif cap.percent:
+                limit = percent_of_fee(cap.percent, terms, cap.period)[0]
+            else:
+                limit = fee(terms, "year")[0] * (cap.days or 0) / 365
+            pool = _Pool(scope, Period.around(miss.day, cap.period, terms.starts), miss.unit)
+            yield pool, Fraction(rounded(limit, miss.unit)), cap

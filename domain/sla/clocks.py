@@ -1,0 +1,209 @@
+"""Reads a ticket's response, update and resolution clocks.
+
+A date with no time could mean any instant of that day. So a ticket that has one is read twice, in the way
+kindest to the desk and in the harshest, and a clock is met or breached only if both readings agree.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta, timezone, tzinfo
+from itertools import pairwise
+from typing import Literal
+
+from domain.moments import day_of, instant
+from domain.names import ticket_key
+from domain.sla.results import Clock, ClockStatus
+from domain.sla.rulebook import Rulebook
+from domain.sla.schedule import DAY, NEVER, TICK, ZERO, union
+from domain.sla.stopwatch import Reading, Stopwatch
+from domain.sla.tickets import MAX_RESPONSE_HOURS, Ticket
+
+_MINUTE = timedelta(minutes=1)
+
+_State = Literal["stopped", "running", "paused", "unknown"]
+
+
+@dataclass(frozen=True)
+class TicketClock:
+    """A clock, with what pricing it needs."""
+
+    ticket: Ticket
+    book: Rulebook
+    clock: Clock
+    target_priority: str | None
+    due_at: datetime | None
+    """Given even where the clock shows none, as the latest that it can have been."""
+    overdue_at: datetime | None
+
+    @property
+    def key(self) -> str:
+        return breach_key(self.ticket.ticket_id, self.clock.metric)
+
+    @property
+    def day(self) -> date:
+        return day_of(self.ticket.opened_at, self.book.zone)
+
+
+def breach_key(ticket_id: str, metric: str) -> str:
+    return f"{ticket_key(ticket_id)}:{metric}"
+
+
+def read_clocks(ticket: Ticket, book: Rulebook, as_of: datetime) -> list[TicketClock]:
+    """One clock for each metric that the terms set for this ticket."""
+    views = [_View(ticket, book, as_of, kind=True)]
+    if ticket.has_bare_dates:
+        views.append(_View(ticket, book, as_of, kind=False))
+    clocks = []
+    for metric in book.metrics:
+        readings = [view.read(metric) for view in views]
+        (reading, state), harshest = readings[0], readings[-1][0]
+        stage = reading.stage
+        if stage.target is None and not stage.unknown:
+            continue
+        status = _status(reading, harshest, state)
+        waiting = state in ("running", "paused") and stage.target is not None
+        # With no time of opening there is no due time to show, unless someone still has to meet it.
+        dated = status != "unknown" and (waiting or isinstance(ticket.opened_at, datetime))
+        undecided = status == "unknown" or (harshest.over and not reading.over)
+        clock = Clock(
+            ticket_id=ticket.ticket_id,
+            metric=metric,
+            priority=stage.priority,
+            status=status,
+            binding=stage.target.binding if stage.target else True,
+            clause=stage.target.clause if stage.target else None,
+            target_minutes=None if reading.allowed is None else _minutes(reading.allowed),
+            due_at=_shown(reading.due_at, stage.schedule.zone) if dated else None,
+            warn_at=_shown(reading.warn_at, stage.schedule.zone) if dated else None,
+            elapsed_minutes=None if status == "unknown" else _minutes(reading.elapsed),
+            breached=None if undecided else status == "breached",
+            waiting=waiting,
+        )
+        priority = stage.target.priority if stage.target else None
+        clocks.append(TicketClock(ticket, book, clock, priority, reading.due_at, reading.overdue_at))
+    return clocks
+
+
+def _status(kindest: Reading, harshest: Reading, state: _State) -> ClockStatus:
+    if kindest.stage.target is None:
+        return "unknown"
+    if kindest.over and harshest.over:
+        return "breached" if kindest.stage.target.binding else "missed"
+    if state == "stopped":
+        return "unknown" if kindest.over or harshest.over else "met"
+    return state
+
+
+def _minutes(counted: timedelta) -> int:
+    return -(-counted // _MINUTE)
+
+
+def _shown(moment: datetime | None, zone: tzinfo) -> datetime | None:
+    if moment is None:
+        return None
+    if moment.microsecond == 999_999:
+        moment += TICK
+    # A fixed offset, because Python compares and subtracts times in one zone by the wall clock.
+    return moment.astimezone(timezone(moment.astimezone(zone).utcoffset() or ZERO))
+
+
+class _View:
+    """A ticket as it stood at `as_of`, with each date pinned to one end of its day."""
+
+    def __init__(self, ticket: Ticket, book: Rulebook, as_of: datetime, *, kind: bool) -> None:
+        self.ticket, self.book, self.as_of, self.kind = ticket, book, as_of, kind
+        self.opened = self._as_start(ticket.opened_at)
+        self.pauses = union(
+            (self._pinned(start, late=not kind), self._pinned(end, late=kind) if end else NEVER)
+            for start, end in (*ticket.pauses, *ticket.reopenings)
+        )
+        self.updates = sorted(filter(self._happened, ticket.updates or ()), key=self._as_end)
+        hours = ticket.response_time_h
+        # Exports round hours to a few decimals, so anything finer than a second is noise.
+        self.stated = (
+            None if hours is None else timedelta(seconds=round(min(float(hours), MAX_RESPONSE_HOURS) * 3600))
+        )
+
+    def read(self, metric: str) -> tuple[Reading, _State]:
+        ticket = self.ticket
+        changes = sorted(ticket.priority_changes, key=lambda change: self._as_start(change.at))
+        stages = [
+            self.book.stage(metric, c.previous, self._as_start(c.at)) for c in changes if self._happened(c.at)
+        ]
+        current = next((c.previous for c in changes if not self._happened(c.at)), ticket.priority)
+        stages.append(self.book.stage(metric, current, NEVER))
+        watch = Stopwatch(stages, self.pauses, float(self.book.terms.warn_at_percent) / 100)
+        reader = {"response": self._response, "update": self._update, "resolution": self._resolution}[metric]
+        reading, state = reader(watch)
+        return reading, "paused" if state == "running" and watch.is_paused(self.as_of) else state
+
+    def _response(self, watch: Stopwatch) -> tuple[Reading, _State]:
+        ticket = self.ticket
+        if self.stated is not None:
+            return watch.read(self.opened, self.stated), "stopped"
+        answer = ticket.responded_at or min(ticket.updates or (), key=self._as_end, default=None)
+        if answer:
+            running = not self._happened(answer)
+            reading = watch.read(self.opened, self._as_end(answer), running=running)
+            return reading, "running" if running else "stopped"
+        if ticket.is_closed and not ticket.seen_open_until:
+            return watch.read(self.opened, self.opened), "unknown"
+        end, state = self._end()
+        return watch.read(
+            self.opened, end, running=state == "running"
+        ), "running" if state == "running" else "unknown"
+
+    def _resolution(self, watch: Stopwatch) -> tuple[Reading, _State]:
+        end, state = self._end()
+        return watch.read(self.opened, end, running=state == "running"), state
+
+    def _update(self, watch: Stopwatch) -> tuple[Reading, _State]:
+        """The first gap that was too long, else the last. The first response starts the first gap."""
+        if self.ticket.updates is None:
+            return watch.read(self.opened, self.opened), "unknown"
+        end, state = self._end()
+        first = self._responded()
+        contacts = [moment for moment in (first, *self.updates) if moment and self._happened(moment)]
+        contacts = sorted((moment for moment in contacts if self._as_end(moment) <= end), key=self._as_end)
+        if not contacts:
+            unstarted = replace(
+                watch.read(self.opened, self.opened), due_at=None, warn_at=None, overdue_at=None
+            )
+            return unstarted, "running" if state == "running" else "unknown"
+        for previous, following in pairwise(contacts):
+            reading = watch.read(self._as_start(previous), self._as_end(following))
+            if reading.over:
+                return reading, "stopped"
+        return watch.read(self._as_start(contacts[-1]), end, running=state == "running"), state
+
+    def _responded(self) -> date | None:
+        if self.ticket.responded_at or self.stated is None:
+            return self.ticket.responded_at
+        schedule = self.book.stage("response", self.ticket.priority, NEVER).schedule
+        return Stopwatch((), self.pauses, 1).reach(schedule, self.opened, self.stated)
+
+    def _end(self) -> tuple[datetime, _State]:
+        """Until when the ticket is known to have been open, and whether it still is."""
+        ticket = self.ticket
+        for closed, reopened in ticket.reopenings:
+            if self._happened(closed) and not self._happened(reopened):
+                return self._as_end(closed), "stopped"
+        if not ticket.is_closed:
+            return self.as_of, "running"
+        if closed_at := ticket.resolved_at or ticket.seen_open_until:
+            return self._as_end(closed_at), "stopped" if self._happened(closed_at) else "running"
+        known = (self._as_end(moment) for moment in (*self.updates, *(span[1] for span in ticket.reopenings)))
+        return max(known, default=self.opened), "unknown"
+
+    def _happened(self, moment: date) -> bool:
+        return instant(moment, self.book.zone) <= self.as_of
+
+    def _as_start(self, moment: date) -> datetime:
+        return self._pinned(moment, late=self.kind)
+
+    def _as_end(self, moment: date) -> datetime:
+        return min(self._pinned(moment, late=not self.kind), self.as_of)
+
+    def _pinned(self, moment: date, *, late: bool) -> datetime:
+        if late and not isinstance(moment, datetime):
+            return instant(moment + DAY, self.book.zone) - TICK
+        return instant(moment, self.book.zone)

@@ -1,0 +1,101 @@
+"""A breach on its way to a price."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from decimal import Decimal
+from fractions import Fraction
+from uuid import UUID
+
+from domain.moments import day_of, instant
+from domain.money import round_to_unit, show_amount
+from domain.names import code_key, words
+from domain.sla.clocks import TicketClock
+from domain.sla.exclusions import exemption, triggered
+from domain.sla.facts import CaseFacts, Contract
+from domain.sla.periods import Period
+from domain.sla.remedies import Credit
+from domain.sla.results import Exemption, Notice, NoticeCode, TriggeredExclusion
+
+
+@dataclass
+class Miss:
+    key: str
+    case_id: UUID
+    subject: str
+    """The id of the ticket or outage."""
+    metric: str
+    clause: str
+    breach_type: str
+    contract: Contract
+    credit: Credit | None
+    exclusions: list[TriggeredExclusion]
+    day: date
+    """Places it in a period: the day on which the ticket was opened, or the downtime began."""
+    occurred_at: datetime
+    weight: Fraction = Fraction(1)
+    """Its claim on a credit that a period's breaches share."""
+
+    # Pricing fills in the rest.
+    earned: Fraction = Fraction(0)
+    amount: Fraction = Fraction(0)
+    """What is left of `earned` under the caps."""
+    arithmetic: str = ""
+    shared: Fraction | None = None
+    """The period's credit, if `earned` is a share of one."""
+    cap: str | None = None
+    notices: list[Notice] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, read: TicketClock, case: CaseFacts) -> "Miss":
+        clock, contract = read.clock, read.book.contract
+        credit = read.book.credit_for(clock.metric, clock.priority)
+        priority = read.target_priority or (credit and credit.priority) or ""
+        return cls(
+            key=read.key,
+            case_id=case.case_id,
+            subject=clock.ticket_id,
+            metric=clock.metric,
+            clause=clock.clause or (credit and credit.clause) or "",
+            breach_type="_".join([clock.metric, "time", *words(priority)]),
+            contract=contract,
+            credit=credit,
+            exclusions=triggered(case, contract, clock.metric),
+            day=read.day,
+            occurred_at=read.due_at or instant(read.ticket.opened_at, read.book.zone),
+        )
+
+    @property
+    def exemption(self) -> Exemption:
+        return exemption(self.exclusions)
+
+    @property
+    def unit(self) -> str | None:
+        return self.contract.terms.unit
+
+    @property
+    def occurred_on(self) -> date:
+        return day_of(self.occurred_at, self.contract.terms.zone)
+
+    @property
+    def scope(self) -> tuple[str, str]:
+        return scope_of(self.metric, self.credit)
+
+    def period(self, credit: Credit) -> Period:
+        return Period.around(self.day, credit.period or "month", self.contract.terms.starts)
+
+    def note(self, code: NoticeCode, message: str) -> None:
+        self.notices.append(Notice(code=code, message=message, ticket_id=self.subject))
+
+
+def scope_of(metric: str, credit: Credit | None) -> tuple[str, str]:
+    """Names a credit in a way that outlasts amendments, so that a new version does not refill its cap."""
+    return metric, code_key((credit and credit.priority) or "")
+
+
+def rounded(amount: Fraction, unit: str | None) -> Decimal:
+    exact = Decimal(amount.numerator) / amount.denominator
+    return round_to_unit(exact, unit) if unit else exact
+
+
+def shown(amount: Fraction, unit: str | None) -> str:
+    return show_amount(rounded(amount, unit), unit) if unit else "0"

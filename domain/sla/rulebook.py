@@ -1,0 +1,63 @@
+"""One version of the terms, laid out for judging many tickets."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from functools import cache
+
+from domain.names import code_key
+from domain.sla.facts import Contract, contract_for
+from domain.sla.schedule import ALWAYS, Schedule
+from domain.sla.stopwatch import Stage
+from domain.sla.terms import Target
+
+
+class Rulebook:
+    def __init__(self, contract: Contract) -> None:
+        self.contract = contract
+        self.terms = terms = contract.terms
+        self.zone = terms.zone
+        calendars = filter(None, map(terms.calendar_of, terms.targets))
+        if any(calendar.country and not calendar.national for calendar in calendars):
+            self.terms = terms = terms.resolved()
+        self.metrics = [
+            m for m in ("response", "update", "resolution") if any(t.metric == m for t in terms.targets)
+        ]
+        self.priority_of = cache(terms.priority_of)
+        self.credit_for = cache(terms.credit_for)
+        self._rule = cache(self._find_rule)
+
+    def stage(self, metric: str, priority: str | None, until: datetime) -> Stage:
+        """`priority` is as the helpdesk spells it."""
+        return Stage(until, *self._rule(metric, priority))
+
+    def _find_rule(
+        self, metric: str, spelled: str | None
+    ) -> tuple[str | None, Target | None, Schedule, bool]:
+        targets = {code_key(t.priority or ""): t for t in self.terms.targets if t.metric == metric}
+        own = self.priority_of(spelled) if spelled else None
+        target = targets.get(code_key(own or "")) or targets.get("")
+        if spelled is None and any(targets.keys() - {""}):
+            return None, None, ALWAYS, True
+        if target is None:
+            return own or spelled, None, ALWAYS, own is None
+        if calendar := self.terms.calendar_of(target):
+            return own or spelled, target, calendar.schedule(self.zone), False
+        if target.duration.needs_calendar:
+            return own or spelled, None, ALWAYS, True
+        return own or spelled, target, ALWAYS, False
+
+
+class Rulebooks:
+    """An account's versions. Each is laid out when it is first needed."""
+
+    def __init__(self, contracts: Sequence[Contract]) -> None:
+        self.contracts = contracts
+        self._books: dict[int, Rulebook] = {}
+
+    def at(self, moment: date) -> Rulebook | None:
+        contract = contract_for(self.contracts, moment)
+        if contract is None:
+            return None
+        if id(contract) not in self._books:
+            self._books[id(contract)] = Rulebook(contract)
+        return self._books[id(contract)]
