@@ -122,13 +122,12 @@ def _clock_notices(read: TicketClock) -> Iterator[Notice]:
             f"{name} missed its {clock.metric} target{clause}, which is not binding and earns no credit."
         )
         yield Notice(code="non_binding_target_missed", message=message, ticket_id=name)
-    if clock.target_minutes is None and clock.priority:
-        if read.book.priority_of(clock.priority) is None:
-            message = f"The terms have no priority {clock.priority!r}, so {name} is not judged; map it."
-            yield Notice(code="unmapped_priority", message=message, ticket_id=name)
-        else:
-            message = f"The {clock.metric} target of {name} is in business time, but names no calendar."
-            yield Notice(code="incomplete_terms", message=message, ticket_id=name)
+    if read.gap == "unmapped_priority":
+        message = f"The terms do not know the priority {clock.priority!r} of {name}. Map it under priorities."
+        yield Notice(code="unmapped_priority", message=message, ticket_id=name)
+    if read.gap == "no_calendar":
+        message = f"The {clock.metric} target of {name} is in business time, but names no calendar."
+        yield Notice(code="incomplete_terms", message=message, ticket_id=name)
 
 
 def _exclusions(case: CaseFacts, contracts: Iterable[Contract]) -> tuple[TriggeredExclusion, ...]:

@@ -14,7 +14,7 @@ from domain.names import ticket_key
 from domain.sla.results import Clock, ClockStatus
 from domain.sla.rulebook import Rulebook
 from domain.sla.schedule import DAY, NEVER, TICK, ZERO, union
-from domain.sla.stopwatch import Reading, Stopwatch
+from domain.sla.stopwatch import Gap, Reading, Stopwatch
 from domain.sla.tickets import MAX_RESPONSE_HOURS, Ticket
 
 _MINUTE = timedelta(minutes=1)
@@ -33,6 +33,7 @@ class TicketClock:
     due_at: datetime | None
     """Given even where the clock shows none, as the latest that it can have been."""
     overdue_at: datetime | None
+    gap: Gap | None
 
     @property
     def key(self) -> str:
@@ -57,7 +58,7 @@ def read_clocks(ticket: Ticket, book: Rulebook, as_of: datetime) -> list[TicketC
         readings = [view.read(metric) for view in views]
         (reading, state), harshest = readings[0], readings[-1][0]
         stage = reading.stage
-        if stage.target is None and not stage.unknown:
+        if stage.target is None and stage.gap is None:
             continue
         status = _status(reading, harshest, state)
         waiting = state in ("running", "paused") and stage.target is not None
@@ -79,7 +80,9 @@ def read_clocks(ticket: Ticket, book: Rulebook, as_of: datetime) -> list[TicketC
             waiting=waiting,
         )
         priority = stage.target.priority if stage.target else None
-        clocks.append(TicketClock(ticket, book, clock, priority, reading.due_at, reading.overdue_at))
+        clocks.append(
+            TicketClock(ticket, book, clock, priority, reading.due_at, reading.overdue_at, stage.gap)
+        )
     return clocks
 
 

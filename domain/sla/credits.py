@@ -59,9 +59,9 @@ def payable(miss: Miss) -> Credit | None:
 
 
 def price_tickets(
-    misses: Sequence[Miss], met: Sequence[TicketClock], as_of: datetime, offered: Offered
+    misses: Sequence[Miss], kept: Sequence[TicketClock], as_of: datetime, offered: Offered
 ) -> None:
-    """`misses` and `met` are the whole account's, where a credit has tiers."""
+    """`kept` are the clocks that are on time. Where a credit has tiers, both are the whole account's."""
     tiered: dict[tuple[tuple[str, str], Period], list[Miss]] = defaultdict(list)
     for miss in misses:
         if (credit := payable(miss)) is None:
@@ -77,7 +77,7 @@ def price_tickets(
         else:
             tiered[miss.scope, miss.period(credit)].append(miss)
     for (scope, period), group in tiered.items():
-        on_time = sum(read.day in period and _scope(read) == scope for read in met)
+        on_time = sum(read.day in period and _scope(read) == scope for read in kept)
         for version in by_version(group):
             price = _price_period(version, len(group), on_time, period, as_of)
             share_out(price, version, group, offered)

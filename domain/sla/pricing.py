@@ -50,8 +50,11 @@ class Pricing:
                     self._undone.append(Miss.of(read, case))
 
     def price(self) -> None:
-        met = [read for read in self.clocks if read.clock.status == "met" and read.clock.binding]
-        price_tickets(self.misses, met, self.as_of, self.offered)
+        # A clock that still runs counts as on time, so that a credit for attainment can only grow.
+        on_time = [
+            r for r in self.clocks if r.clock.binding and r.clock.status not in ("breached", "unknown")
+        ]
+        price_tickets(self.misses, on_time, self.as_of, self.offered)
         outages, self.alerts = uptime_misses(self.cases, self.books.contracts, self.as_of, self.offered)
         self.misses += outages
         apply_caps([*self.misses, *self._undone], self.offered)

@@ -108,7 +108,7 @@ class Credit(Model):
     )
     fee: PeriodKind | None = Field(
         None,
-        description="Whose fee a percentage or fraction is of. By default the year's for a credit per breach, "
+        description="Whose fee a percentage or fraction is of. By default the year's for a breach, "
         "the period's for tiers, and the month's for a credit by the hour.",
     )
     cap_percent_per_month: Percent | None = Field(None, description="Of the month's fee.")

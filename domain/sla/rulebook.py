@@ -7,7 +7,7 @@ from functools import cache
 from domain.names import code_key
 from domain.sla.facts import Contract, contract_for
 from domain.sla.schedule import ALWAYS, Schedule
-from domain.sla.stopwatch import Stage
+from domain.sla.stopwatch import Gap, Stage
 from domain.sla.terms import Target
 
 
@@ -32,19 +32,19 @@ class Rulebook:
 
     def _find_rule(
         self, metric: str, spelled: str | None
-    ) -> tuple[str | None, Target | None, Schedule, bool]:
+    ) -> tuple[str | None, Target | None, Schedule, Gap | None]:
         targets = {code_key(t.priority or ""): t for t in self.terms.targets if t.metric == metric}
         own = self.priority_of(spelled) if spelled else None
         target = targets.get(code_key(own or "")) or targets.get("")
         if spelled is None and any(targets.keys() - {""}):
-            return None, None, ALWAYS, True
+            return None, None, ALWAYS, "no_priority"
         if target is None:
-            return own or spelled, None, ALWAYS, own is None
+            return own or spelled, None, ALWAYS, None if own else "unmapped_priority"
         if calendar := self.terms.calendar_of(target):
-            return own or spelled, target, calendar.schedule(self.zone), False
+            return own or spelled, target, calendar.schedule(self.zone), None
         if target.duration.needs_calendar:
-            return own or spelled, None, ALWAYS, True
-        return own or spelled, target, ALWAYS, False
+            return own or spelled, None, ALWAYS, "no_calendar"
+        return own or spelled, target, ALWAYS, None
 
 
 class Rulebooks:

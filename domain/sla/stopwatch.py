@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Literal
 
 from domain.sla.schedule import ALWAYS, NEVER, TICK, ZERO, Schedule, Span, without
 from domain.sla.terms import Target
+
+Gap = Literal["no_priority", "unmapped_priority", "no_calendar"]
 
 
 @dataclass(frozen=True)
@@ -16,8 +19,8 @@ class Stage:
     priority: str | None
     target: Target | None
     schedule: Schedule = ALWAYS
-    unknown: bool = False
-    """The facts do not tell which target applies."""
+    gap: Gap | None = None
+    """Why no target can be applied, although one may exist."""
 
 
 @dataclass(frozen=True)

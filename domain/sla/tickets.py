@@ -85,16 +85,23 @@ class Ticket(Model):
                     reason = f"ends ({show_moment(end)}) before it starts ({show_moment(start)})"
                     raise InvalidInput(reason, f"{name}.{index}")
 
-    def revised_by(self, update: "Ticket", at: datetime, *, correction: bool = False) -> Self:
+    def revised_by(
+        self, update: "Ticket", at: datetime, *, correction: bool = False, zone: tzinfo | None = None
+    ) -> Self:
         """Merges a report received `at`, whose times are placed. With nothing new, the result equals `self`.
 
         A correction says that the record was wrong: each field that it sets, even to null, just replaces.
+        `zone` is the one whose days the report's dates name.
         """
         facts = {name: fact for name, fact in update._facts().items() if name != "ticket_id"}
         if correction:
             return self.model_copy(
                 update={name: facts[name] for name in update.model_fields_set & set(facts)}
             )
+        for name in ("opened_at", "responded_at", "resolved_at"):
+            known = getattr(self, name)
+            if zone and known and facts[name] == day_of(known, zone):
+                facts[name] = known
         # Some helpdesks go on reporting the first resolution of a ticket that was reopened.
         if any(_adds_nothing(update.resolved_at, resolved) for resolved, _ in self.reopenings):
             facts["resolved_at"] = None if not means_closed(update.status) else update.resolved_at
