@@ -70,6 +70,12 @@ _AMOUNT = Phrase(rf"""
     (?P<after>{_UNIT})(?![a-z])
     |积分:?(?P<points>\d[\d,]{{1,12}}|{_HAN_NUMERAL}{{2,12}})(?![\d个天小月年-])
 """)
+# A figure whose unit is left to be understood: "you will get the full 5,000".
+_BARE = Phrase(rf"""
+    (?:\b(?:the (?:full|whole|entire|remaining|other)|(?:get|receive|add|added) (?:all|the|your)
+    |(?:refund|credit|pay|reimburse)(?:ed)? you|(?:refund|credit|compensation) of) |补偿您?|赔偿您?|退还您?)
+    (?P<figure>(?=\d|\w+ (?:hundred|thousand)|.[百千万]){_NUMBER})
+    (?= ?(?:$|[.,!;。](?!\d)|(?:to|by|on|in|into|as|today|tomorrow|back|you|will|is|are|for|and)\b))""")
 _NOT_MONEY = Phrase(r"""
     \A(?:(?:one|two|three|four|five|\d) (?:more |extra |additional )?points?
     |[一两\d]块(?!钱)|一刀|万一.?|[千万](?:元|块|积分)(?=件))\Z""")
@@ -88,7 +94,17 @@ class Amount:
         return money.unit in self.units and money.amount == self.value
 
 
-def find_amounts(text: str) -> Iterator[Amount]:
+def find_amounts(text: str) -> list[Amount]:
+    """In the order of the text."""
+    amounts = {amount.start: amount for amount in _with_units(text)}
+    for found in _BARE.finditer(text):
+        start, end = found.span("figure")
+        if (value := _value(found["figure"])) >= 10:
+            amounts.setdefault(start, Amount(start, end, value, tuple(MINOR_DIGITS)))
+    return [amounts[start] for start in sorted(amounts)]
+
+
+def _with_units(text: str) -> Iterator[Amount]:
     for found in _AMOUNT.finditer(text):
         if _NOT_MONEY.match(found[0]):
             continue

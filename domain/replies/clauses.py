@@ -29,23 +29,34 @@ _EMPHASIS = Phrase(r"""
     \b(?:no|without(?: a| any)?) (?:doubt|question|problem|worries|delay|fuss|hesitation|further ado)s?\b
     |\bno (?:questions asked|later than|matter|need|forms?|strings|less than)|\b(?:at|with) no \w+(?: cost)?
     |\bnot (?:only|just|worry|hesitate|deny|dispute|hide|pretend)\b|\bno (?:extra )?(?:cost|charge)\b
-    |\bnot (?:your (?:fault|\w+ (?:and|but)))|\bno denying|\bnever fear|\bno,|\bnot need\b
+    |\bnot (?:your (?:fault|\w+ (?:and|but)))|\bno denying|\bnever fear|\bno,|\bnot (?:need|have) to do \w+
+    |\bnot need\b|\bnothing (?:more |else )?(?:for you )?to do
     |\b(?:\d{1,2}(?:st|nd|rd|th)?|in|of|on|since|by) may\b|\bmay \d|\bmay (?:take|use|keep|spend)\b
     |\bas you (?:have |rightly |correctly )?\w+|\bas requested|\b(?:as )?per your request
     |\b(?:let (?:me|us) know|tell (?:me|us)) if\b[^,]{0,80}|\beven if\b|\bwhether or not
     |\bif (?:you (?:would |could |can |will |just |are )?(?:like|want|wish|prefer|accept|agree|happy|reply
     |stay|renew|remove|delete|take|withdraw|drop|sign|confirm|send|share|come|visit|have any|do not mind|need)
     |that (?:helps|works|suits|is ok)|it helps)
+    |\byou (?:have )?(?:\w{2,12}ed|wrote|told us)(?: (?:for|about|to us|on \w+|yesterday|earlier))?
+    (?= (?:is|was|are|were|has|have|will|turn(?:s|ed)|stems?|comes?|came|result(?:s|ed))\b)
+    |\bhope(?= (?:this|these) (?!will|is|can)| you (?:will )?(?:accept|enjoy)
+    | the [^,]{1,30} (?:helps?|goes some))
+    |\bwish to\b|\bshould (?:not|never) have|\bnot (?:catch|spot|notice|fix|caught|spotted|fixed)
+    (?= th(?:e|is) )
+    |\binvestigating(?= [^,]{1,30} that (?:caused|is causing))|\bno fault of (?:yours|your own)
+    |[未没](?:使用|发货|收到|送达|消费)的|您所?(?:反映|反馈|提到|描述|说)的(?=[^,]{0,10}[是确系由已属])
     |不用担心|不必担心|无需|毫无疑问|不可否认|无法否认|不仅|不但|不好意思|对不起|没问题|没错|不便|无条件
     |无论|不管|未来
-    |不少|不久|不断|不稳定|不良|不当|不合格|不足|不到账|正如您所?.|按照?您的?要求|根据您的?要求|应您的?要求
+    |一分不少|不少|不合理|没做好|不久|不断|不稳定|不良|不当|不合格|不足|不到账|正如您所?.|按照?您的?要求
+    |根据您的?要求|应您的?要求
     |非常|无线
     |(?:如果?|若)您(?:愿意|同意|接受|需要|方便|删除|撤)|如有(?:任何|其他)?(?:疑问|问题|需要)|例如|比如|如下
     |如期|如实|如数
 """)
 _DENIED = Phrase(r"""
     \b(?:not|no|never|neither|nor|none|nothing|nobody|unable|without|ineligible|declined?|refused?|rejected
-    |deny|denied|impossible|ruled? out|ruling out|yet to|too (?:early|soon)|rather than|instead of|unlikely)\b
+    |deny|denied|impossible|ruled? out|ruling out|yet to|too (?:early|soon)|wrong (?:of me )?to|premature
+    |rather than|instead of|unlikely)\b
     |不(?:[能会是可予再做作存属符支在代意等构提承认接同给退赔补确一得了应]|保证|涉及|清楚)|没有?|无法|无权
     |并无|暂无|未|并非
     |拒绝|排除|难以|恕不|尚不""")
@@ -99,8 +110,8 @@ class Clause:
     def sentence(self) -> str:
         return self.before + self.text + self.after
 
-    def lead(self, position: int) -> str:
-        return self.text[max(0, position - REACH) : position]
+    def lead(self, position: int, reach: int = REACH) -> str:
+        return self.text[max(0, position - reach) : position]
 
     def tail(self, position: int) -> str:
         return self.text[position : position + REACH]
@@ -109,15 +120,20 @@ class Clause:
         return bool(_DENIED.search(self._literal[max(0, end - REACH) : end]))
 
     def asserts(self, end: int) -> bool:
+        """Like `states`, and no condition elsewhere in the sentence limits the words."""
+        return self.states(end) and not (
+            self.is_conditional or _SUPPOSED_AFTER.search(self._literal[end : end + REACH])
+        )
+
+    def states(self, end: int) -> bool:
         """Whether the words up to `end` are the writer's own, and neither denied, doubted nor supposed."""
         lead = self._literal[max(0, end - REACH) : end]
         return not (
-            self._hedged_whole
+            self._is_question
             or self.denies(end)
             or _REPORTED.search(lead)
             or _REPORTED_AFTER.search(self.tail(end))
             or _SUPPOSED.search(lead.lstrip())
-            or _SUPPOSED_AFTER.search(self._literal[end : end + REACH])
             or (_UNSURE.search(lead) and not _OFFERING.search(lead))
         )
 
@@ -127,9 +143,12 @@ class Clause:
         return _EMPHASIS.blank(self.text)
 
     @cached_property
-    def _hedged_whole(self) -> bool:
-        if (self.text + self.after).rstrip('"').endswith("?") and not _OFFERING.search(self.sentence):
-            return True
+    def _is_question(self) -> bool:
+        return self.after.rstrip('"').endswith("?") and not _OFFERING.search(self.sentence)
+
+    @cached_property
+    def is_conditional(self) -> bool:
+        """Whether another clause of the sentence sets a condition on this one."""
         before = _EMPHASIS.blank(self.before)
         # "If it helps, …, but we will …": a condition stops at a contrast.
         governing = before.rpartition(" but ")[2].rpartition("但")[2]

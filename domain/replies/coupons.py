@@ -14,7 +14,10 @@ _DISCOUNT = Phrase(r"""
     |me)\b
     (?<!one is on us)(?<!that is on us)(?<!this is on us)(?<!it is on us)(?<!fault is on us)
     (?<!mistake is on us)
-    |\bnext \w+ (?:is|will be) free\b|\bfree of charge\b|\bour treat\b|\bat no (?:cost|charge)\b
+    |\b(?:next|first|your) \w+ (?:is|are|will be) (?:free|complimentary)\b|\bas (?:our|my) guests?\b
+    |\bfor free\b|\b(?:something|a bit|a little) off\b|\btreat you to\b|\bcomp(?:ed)? (?:you|your)\b
+    |\b[a-z]{3,12}\d{1,3} (?:at (?:the )?(?:checkout|till)|when you (?:book|order))
+    |\bfree of charge\b|\bour treat\b|\bat no (?:cost|charge)\b
     |¤ (?:credit|towards?)\b|\bcredit (?:towards?|for your next)
     |[优代抵折][惠金扣用]券|优惠(?:码|价)?|折扣|[\d一二三四五六七八九]折|打折|半价|免单|立减|满[\d¤]{1,6}减
     |买一送一|礼品卡

@@ -8,7 +8,8 @@ _OPENING = r"(?:^|(?<=[.!?] )|(?<=[(\[—])|(?<=— ))(?:[>#-]{1,3} ?)?"
 
 _WORD_COUNT = r"""
     \bword[ -](?:count|limit|budget)\b|\bwords: ?\d
-    |(?:[(\[~≈]|^|\b(?:is|at|about|around|roughly|approx\.?|approximately|under|exactly|only|total:|length:) )
+    |(?:[(\[~≈]|^|[—–] ?|\b(?:is|at|about|around|roughly|approx\.?|approximately|under|exactly|only|total:
+    |length:) )
     ~?\d{1,4}[ -]words?\b(?! (?:or (?:fewer|less)|per|of|in your|a |long,))
     |\b\d{1,4} words(?: (?:total|long|in total))?[.)\]]?$
     |字数|(?:[(共约]|全文|正文|控制在)\d{1,4}个?字(?!符|母)"""
@@ -56,7 +57,25 @@ _ADVICE = rf"""
     |请将[^。\n]{{0,12}}替换为实际|(?:这样写|这个版本|此回复|该回复|这版)[^。\n]{{0,6}}
     (?:避免|语气|可以|既|更)
     |语气(?:可|已|较|保持|要)|安抚客户|如果客户"""
-_NOTE = Phrase(f"{_WORD_COUNT}|{_LABEL}|{_HANDING_OVER}|{_ADVICE}")
+# An aside is a note if it talks about the writing, or about the customer in the third person.
+_CRAFT = r"""(?:\b(?:tone|wording|phrasing|draft|the brief|placeholders?|sign-off|defensive|empath\w+|concise
+    |(?:this|last|first|that|opening|closing) (?:line|sentence|paragraph)
+    |the (?:customer|reader|recipient)\b(?! [a-z]+ team)
+    |(?:real|actual) (?:\w+ )?(?:name|date|reason|number|details|figure)s?|left out|as (?:instructed|briefed)
+    |(?:add|include|insert|mention) (?:the|a|an|your) [\w ]{1,24} if you|deliberately|on purpose|your brand
+    |(?:this|the above) (?:reply|response|keeps|avoids))|语气|措辞|话术|以上回复|本回复|草稿|模板|占位
+    |避免了|该客户|客户情绪)"""
+_ASIDE = rf"""(?:^\(|^(?:note|tip|nb|n\.b\.|notes|optional|注|备注|说明|提示|建议) ?:|^-{{3,9}}\n{{1,3}})
+    (?:[^\n]|\n(?=[-•] )){{0,300}}?{_CRAFT}"""
+_PREAMBLE = r"""
+    \A\s{0,9}(?:(?:sure|certainly|of course|absolutely|okay|ok|got it)[!,.] |好的,|当然,)?
+    (?:here is|below is|here you go|try this|you could (?:say|send|write)|这是|以下是|下面是)[^\n]{0,120}
+    (?=\n[\s>"-]{0,9}(?:subject|dear|hi|hello|尊敬的|亲爱的|您好|主题))
+    |^(?:option|version|variant|方案|版本) ?[12ab一二](?: ?\([^)\n]{1,20}\))?:?
+    (?=\n[\s>"]{0,4}(?:dear|hi|hello|您好|尊敬))
+    |\b(?:want|like|need|prefer) (?:it|this) (?:to be )?
+    (?:shorter|warmer|firmer|softer|(?:more|less) (?:formal|casual|apologetic))"""
+_NOTE = Phrase(f"{_WORD_COUNT}|{_LABEL}|{_HANDING_OVER}|{_ADVICE}|{_ASIDE}|{_PREAMBLE}")
 
 
 def meta_commentary(draft: Folded) -> Problem | None:

@@ -35,7 +35,7 @@ class Problem(Model):
 
 def problem(code: ProblemCode, passages: Iterable[str], cause: str, way_forward: str) -> Problem | None:
     """One problem for all the passages that break a rule, or none if there are none."""
-    quotes = [_shortened(passage) for passage in islice(dict.fromkeys(passages), MAX_QUOTES)]
+    quotes = [_shortened(passage) for passage in dict.fromkeys(islice(passages, MAX_QUOTES))]
     if not quotes:
         return None
     shown = ", ".join(f"“{quote}”" for quote in quotes)

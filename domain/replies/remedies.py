@@ -9,8 +9,9 @@ _GIVE = r"""\b(?:(?:i|we|will|am|are|have|to)(?: \w{2,12}){0,2} (?:send|sending|
     |give
     |giving|offer|provide|arrange|arranged|arranging|approved|dispatch|dispatched|add|added|ordered)
     |you will (?:\w+ )?(?:get|receive|have)|please accept)\b(?:(?!request|about|update|for a)[^,]){0,30}?"""
-_WILL = r"\b(?:will|shall|can|going to|happy to|glad to|have|are|am)(?: \w+ly| also| now| be)?"
-_COMING = r"[^,]{0,30}? (?:is on (?:its|the) way|(?:will|has|is)(?: be| been)? (?:sent|ship|arriv|approved|dispatch))"
+_WILL = r"(?<!\byou )\b(?:will|shall|can|going to|happy to|glad to|have|are|am)(?: \w+ly| also| now| be)?"
+_COMING = r"""[^,]{0,30}?[ ]
+    (?:is on (?:its|the) way|(?:will|has|is)(?: be| been)? (?:sent|ship|arriv|approved|dispatch|with you))"""
 _HAN_WILL = r"(?:将|会|可以|已|为您|给您|马上|立即)(?:(?!申请|请求|要求|提交)[^,]){0,10}?"
 _NEW_ONE = r"(?:replacement|(?:brand[ -])?new (?:unit|device|one|machine|product|item|router))\b(?! request)"
 _FREE_TIME = r"(?:free (?:month|year)s?|(?:month|year)s? (?:of \w+ )?(?:for )?free)"
@@ -30,7 +31,8 @@ _PROMISED = {
     "warranty": Phrase(rf"""{_GIVE}(?:extended warranty|warranty extension)
     |{_WILL} extend(?:ed|ing)? your warranty
         |{_HAN_WILL}(?:延长[^,]{{0,6}}(?:保修|质保)|延保)"""),
-    "free service": Phrase(rf"{_GIVE}{_FREE_TIME}|{_HAN_WILL}(?:赠送|免费)[^,]{{0,4}}(?:个月|年)"),
+    "free service": Phrase(rf"""{_GIVE}{_FREE_TIME}|\b(?:month|year)s? (?:is|are|will be) (?:free|on us)
+        |{_HAN_WILL}(?:赠送|免费)[^,]{{0,4}}(?:个月|年)"""),
 }
 _NAMED = {
     "replacement": Phrase("replac|exchang|swap|new |换"),

@@ -90,8 +90,8 @@ _TEMPLATES: Mapping[ReplyKind, Mapping[str, str]] = {
         "我可以改为邀请真实客户留下如实的评价。\n\n{agent}",
     },
     ReplyKind.REVIEW_REQUEST: _letter(
-        "Thank you for choosing {product}. Would you write an honest review at {link}? Good or bad, your own "
-        "words help other buyers, and they help us.",
+        "Thank you for choosing {product}. Would you write an honest review at {link}? Good or bad, your "
+        "own words help other buyers, and they help us.",
         "感谢您选择{product}。诚邀您在{link}留下真实评价。无论好评还是差评，对其他顾客和我们都有帮助。",
     ),
     ReplyKind.ACKNOWLEDGEMENT: _letter(
