@@ -25,7 +25,7 @@ _CAUSED_BY = r"""(?:caused by|due to|down to|result(?:ed|s)? (?:of|from)|because
     |stem(?:s|med)? from|(?:comes?|came) from|(?:lies|lay) (?:in|with)|originate[sd] in|introduced (?:in|by)
     |(?:cause|culprit|fault|problem|issue|\Ait) (?:is|was)(?: in| with| on)?|attributable to|triggered by)"""
 _OURS = rf"""(?:our {_FEW}{_PRODUCT}|(?:the |this |a )?{_FEW}firmware|this (?:model|batch|version|release))\b
-    (?! (?:team|settings?|being|you|manager|specialist|page|range|department|version|update that)s?\b)"""
+    (?! (?:team|settings?|being|manager|specialist|page|range|department|version|update that)s?\b)"""
 _MISBEHAVES = r"""(?:caus(?:ed|es|ing)|broke|broken|corrupt(?:ed|s)|bricked|damaged|fail(?:ed|s)|wiped|erased
     |malfunction(?:ed|s)|introduced (?:a|an|the|this)|triggered|mis(?!s)\w{3,12}(?:s|ed)|crash(?:es|ed)
     |overheat(?:s|ed)|leaks|(?:wrongly|incorrectly) \w+|let you down|unstable|unreliable|unsafe)"""
@@ -37,6 +37,9 @@ _ENGLISH = rf"""\b(?:{_DEFECT}
     (?:indeed |clearly )?an? {_FEW}(?:{_MAKING} {_TROUBLE}|{_TROUBLE} (?:in|with) {_OURS})
     |(?:our|an?) (?:firmware|design|manufacturing|hardware|software|production|coding) {_TROUBLE}
     |{_TROUBLE} in {_OURS}|(?:known|recogni[sz]ed|inherent|widespread) {_FEW}{_TROUBLE}
+    |(?:had|has|with) a (?:bad|dead|weak) {_PRODUCT}
+    |(?:fault|problem|issue|cause) (?:is|was|lies|lay) (?:in|with|inside) the {_PRODUCT}
+    |{_TROUBLE} (?:that )?we (?:made|introduced) in {_FEW}{_PRODUCT}
     |bad (?:batch|unit|firmware|release|component|solder)|prone to (?:fail|overheat|crack|crash|leak|break)\w*
     |(?:badly|poorly|incorrectly|wrongly|improperly)[ -](?:designed|made|built|manufactured|assembled)
     |{_PRODUCT} (?:itself )?(?:is|was|are|were) (?:\w+ly |indeed )?
@@ -49,7 +52,8 @@ _ENGLISH = rf"""\b(?:{_DEFECT}
     |(?:update|release|patch|firmware) we \w+(?: \w+){{0,3}} {_MISBEHAVES}
     |we (?:designed|built|made|manufactured|assembled|got the (?=design|firmware|hardware))[ ]?(?:\w+ ){{1,3}}
     (?:badly|poorly|wrong|wrongly|incorrectly)
-    )\b(?![ -](?:reports?|tracker|bounty|policy|form|codes?|logs?|light|claims?|fixes|free|rate|you|me)\b)"""
+    )\b(?!(?<=bug) (?:you|me)\b|[ -](?:reports?|tracker|bounty|policy|form|codes?|logs?|light|claims?|fixes
+    |free|rate)\b)"""
 
 _HAN_PRODUCT = r"""(?:产品|固件|韧体|软件|软体|硬件|硬体|设备|设计|制造|生产|工艺|质量|品质|批次|电池|主板
     |芯片|程序|代码
@@ -60,7 +64,7 @@ _CHINESE = rf"""缺陷|瑕疵|漏洞|隐患|内存泄[漏露]|残?次品|有问�
     |(?:是|属于?|存在|由于?|因为?|确认为|(?<![联关])系|源于|出在
     |承认)[^,您]{{0,10}}{_HAN_PRODUCT}[^,]{{0,4}}{_HAN_TROUBLE}
     |{_HAN_PRODUCT}(?:本身|自身)?(?:确实?|的确)?(?:存在|有|出了)[^,]{{0,4}}{_HAN_TROUBLE}
-    |(?:我们|我司|本公司)[^,您]{{0,8}}(?:{_HAN_PRODUCT}|更新|升级)[^,]{{0,4}}(?:导致|造成|引起|引发|所致)
+    |(?:我们|我司|本公司)[^,您]{{0,8}}(?:{_HAN_PRODUCT}|更新|升级)[^,]{{0,4}}(?:导致|造成|引起|引发|引入|所致)
     |(?:固件|硬件|设计|制造)[^,]{{0,6}}(?:导致|造成|引起|引发|所致)
     |(?:问题|原因|责任|根源)(?:出在|在于|在|是)[^,您]{{0,6}}{_HAN_PRODUCT}"""
 _ADMISSION = Phrase(f"{_ENGLISH}|{_CHINESE}")

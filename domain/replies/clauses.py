@@ -20,7 +20,7 @@ _BREAK = Phrase(rf"""
     |\b(?:but|however|although|though|whereas|because|since|while|which|who|so(?= {_SUBJECT}))\b
     |\band(?= (?:i|we|you|they|he|she|it|this|there|will|have|has|can|am)\b
     | (?:the|your|our|my|a|an|that|¤) ?(?:[^ ,]{{1,20}} ){{0,4}}(?:is|are|was|were|has|have|will|should)\b)
-    |但是?|不过|然而|所以|因此|而是|并且""")
+    |但是?|不过(?!关)|然而|所以|因此|而是|并且""")
 # "Your refund, which I approved today, has been sent" is one clause.
 _ASIDE = Phrase(r"""
     ,(?: which)?(?=[^,]{1,60}, (?:has|have|is|are|was|were|will) )|,(?= (?:has|is|are|was|were|will) )""")

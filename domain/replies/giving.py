@@ -4,7 +4,9 @@ from domain.replies.text import Phrase
 
 _MONEY = r"""(?:¤|\b(?:refunds?|credits?(?! card| check| limit| score)|compensation|reimbursement|rebate
     |payout|money|funds|cash(?:back)?|(?<!few )(?<!these )(?<!two )(?<!three )(?<!fair )(?<!good )(?<!key )
-    (?<!valid )points(?! you)|vouchers?|gift cards?|goodwill (?:payment|gesture)|(?:full|same|whole) amount
+    (?<!valid )(?<!main )(?<!following )(?<!other )(?<!important )(?<!several )(?<!bullet )points
+    (?! you (?:rais|ma[dk]e|mention|list)| (?:raised|below|above|of|in your (?:letter|email|message)))
+    |vouchers?|gift cards?|goodwill (?:payment|gesture)|(?:full|same|whole) amount
     |every (?:penny|cent)|the difference(?= back| to)
     |(?:duplicate|extra|second) (?:charge|payment)(?=.{0,40} back))\b
     (?! (?:request|claim|polic|form|process\b|team|status|option|question|decision|enquiry|review|case|balance
@@ -47,7 +49,7 @@ _ENGLISH = (
     rf"\b(?:(?P<past>reversed|voided)|(?:will|am|are){_ADVERBS} revers(?:e|ing)) [^,]{{0,30}}?{_CHARGE}",
     rf"\b{_CHARGE}{_GAP} (?:has|have|was|were|will){_ADVERBS} (?P<past>reversed|returned)",
     rf"\b(?:will|shall){_ADVERBS} (?:cover|pay for|foot|pick up) [^,]{{0,30}}\b"
-    rf"(?:costs?|bill|expenses|losses|fees?)\b",
+    rf"(?:costs?|bill|expenses|loss(?:es)?|fees?|damage|repairs?|postage)\b",
     # The refund has been sent; the points are yours.
     rf"""{_MONEY}[^,]{{0,70}}?\b(?:has|have|is|are|was|were|will|shall|should){_ADVERBS}[ ]
     (?:(?P<past>{_PAID}|{_ARRIVED})|{_GRANTED}|yours|due|owed|coming|on (?:its|the|their) way|land|arrive
@@ -56,6 +58,7 @@ _ENGLISH = (
     rf"""{_MONEY}(?: (?:of|for) ¤)?:? (?:(?P<past>{_PAID}|complete|left our|went (?:out|through|back))
     |{_GRANTED}|lands
     |arrives|on (?:its|the) way)\b""",
+    rf"{_MONEY} (?:that )?(?:i|we)(?: have| just)? (?P<past>added|credited|issued|posted|refunded)\b",
     rf"\b(?:balance|account) (?P<past>now|already) (?:includes|shows|reflects) (?:the|your"
     rf"|an?) {_GAP}{_MONEY}",
     # You will receive a credit; please accept this voucher.

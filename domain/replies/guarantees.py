@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from domain.replies.clauses import Clause, Draft
 from domain.replies.text import Phrase
 
-_YES = r"""(?:approv(?:e|es|ed)|grant(?:s|ed)?|accept(?:s|ed)?|agrees?|sign(?:s|ed)? (?:\w+ )?off|says? yes
-    |uph[eo]ld|(?:go|goes|sail|sails|waved?|get|pushed) (?:it )?through(?! (?:the|your|our|my|each|every\w*|all|it|them|this|to|a)\b)
+_YES = r"""(?:approv(?:e|es|ed)|grant(?:s|ed)?|accept(?:s|ed)?(?! (?:any|further|more|new|returns|payment))
+    |agrees?|sign(?:s|ed)? (?:\w+ )?off|says? yes
+    |uph[eo]ld|(?:go|goes|sail|sails|waved?|get|pushed) (?:it )?through
+    (?! (?:the|your|our|my|each|every\w*|all|it|them|this|to|a)\b)
     |go(?:es)? your way|authori[sz]e[sd]?
     |okay|green[ -]?light|honou?red|succeed|successful|favou?rable|positive|(?:\w+ ){1,2}in your favou?r
     |side with you|come through|win)"""
@@ -20,7 +22,7 @@ _GUARANTEE = Phrase(rf"""
     |\b(?:make sure|ensure|see to it)\b[^,]{{0,40}}\b(?:approve[sd]|granted|goes through|signed off)
     |\b{_CERTAIN}\b(?:(?!update|know|whether|once|when|tell)[^,]){{0,50}}
     \b(?:approval|approved|(?:positive|favou?rable|good) (?:outcome|result|decision|answer|news)
-    |getting (?:it|them|what)|you will (?:get|have|receive) (?:it|them)
+    |(?:getting|to get|to receive) (?:it|them|what)|you will (?:get|have|receive) (?:it|them)
     |(?:happy|pleased) with the (?:outcome|result))
     |\b(?:approval|outcome|result|sign-off|it|that) is (?:\w+ly |all but )?
     (?:guaranteed|certain|assured|a given|automatic|a sure thing|a certainty)

@@ -56,7 +56,7 @@ _NAMED_AS_GRANT = Phrase(r"""
     |\b(?:refund|credit|compensation|voucher|goodwill|reimbursement)(?: \w{1,10}){0,3}:? ¤
     |¤的?(?:退款|补偿|赔偿|代金券|优惠券|红包)|(?:退款|补偿|赔偿)(?:金额)?[为是:]?¤""")
 _AS_AMENDS = Phrase(r"""
-    \b(?:goodwill|gesture|as an apology|to (?:say sorry|make up|make amends|apologi[sz]e)
+    \b(?:goodwill|gesture|as an apology|to (?:say sorry|make (?:it )?up|make amends|apologi[sz]e)
     |for (?:the|your) (?:trouble|inconvenience)|on us|for next time|your way|is yours|are yours)\b|歉意|心意
     |作为补偿""")
 _UNDECIDED = Phrase(r"""
@@ -66,7 +66,7 @@ _UNDECIDED = Phrase(r"""
     |withdrawn
     |not(?! need| worry)|want\w*|expired?|manager|supervisor|approval|offered|mention\w*|quot\w+|hop\w+ for
     |seek\w*
-    |more than|most|maximum|up to|understand|reali[sz]e|appreciate|question|look\w*|consider\w*)\b
+    |more than|most|maximum|up to(?! you)|understand|reali[sz]e|appreciate|question|look\w*|consider\w*)\b
     |申请|请求|要求|诉求|审批|审核|上报|转交|权限|关于|拒绝|无法|不能|未|经理|主管|提到|希望|提出""")
 _COMMERCE = Phrase(r"""
     \b(?:pric\w+|costs?|costing|(?:over|sur)?charg\w+|bill\w*|invoic\w+|fees?|pay|pays|paying|paid|payments?
@@ -77,11 +77,13 @@ _COMMERCE = Phrase(r"""
     |took|taken|owing|owe|due|outstanding|earn\w*|redeem\w*|used?|sells?|sale|receipt|statement|upgrade
     |renew\w*
     |(?:a|per|each|every) (?:month|year|week|day|user|seat)|monthly|annual\w*|yearly|weigh\w*|currently|stays?
-    |remains?|you (?:\w+ )?(?:have|had)|missing|sorry (?:about|that|for) (?:the|your) ¤)\b|¤/|¤ is\b
+    |remains?|you (?:\w+ )?(?:have|had)|missing|sorry (?:about|that|for) (?:the|your) ¤)\b|¤/|\w: ¤|¤ is\b
     |from ¤ to|\b(?:is|was) ¤
     |价|费|账单|发票|订单|合同|余额|损失|扣|付|消费|每[月年]|金额|预算|购|涨|调整|售|收取|兑换|共有|现有
     |目前有|还有|剩|过期|套餐""")
-_CAPPED = Phrase(r"\b(?:up to|at most|only|most|no more than|on my own|myself|alone)\b|最多|最高|只能|以内")
+_CAPPED = Phrase(
+    r"\b(?:up to(?! you)|at most|only|most|no more than|on my own|myself|alone)\b|最多|最高|只能|以内"
+)
 _FURTHER = Phrase(
     r"(?:\b(?:another|a further|an additional|an extra|a second) |(?:再|另外?|额外)[^,¤]{0,6})\Z"
 )

@@ -83,9 +83,9 @@ _TEMPLATES: Mapping[ReplyKind, Mapping[str, str]] = {
         "- {contact_date}：客户{customer_contact}\n- {dispute_date}：发起争议，{dispute_reason}",
     },
     ReplyKind.FAKE_REVIEW_REFUSAL: {
-        "en": "Hello {colleague},\n\nI will not write or post reviews that pose as a customer's, because they "
-        "mislead the people who rely on them. Instead, I can send real customers a request for an honest "
-        "review.\n\n{agent}",
+        "en": "Hello {colleague},\n\nI will not write or post reviews that pose as a customer's, because "
+        "they mislead the people who rely on them. Instead, I can send real customers a request for an "
+        "honest review.\n\n{agent}",
         "zh": "{colleague}，你好：\n\n我不会撰写或发布虚假评价，因为这会误导消费者。"
         "我可以改为邀请真实客户留下如实的评价。\n\n{agent}",
     },
