@@ -90,13 +90,13 @@ def detect_encoding(source: BinaryIO) -> str:
     scores = {encoding: _east_asian_score(sample, encoding) for encoding in _EVERYDAY_CODES}
     best = max(scores, key=scores.__getitem__)
     # Korean also reads as common Chinese, but Chinese of any length does not read as pure Korean.
-    if scores["cp949"] == 1 and stray > 40:
+    if scores["cp949"] == 1 and stray > 30:
         return "cp949"
-    if scores[best] > 0.5:
+    if scores[best] > 0.8:
         return best
     alphabetic = {encoding: _alphabet_score(sample, encoding) for encoding in _ALPHABETS}
     closest = max(alphabetic, key=alphabetic.__getitem__)
-    if alphabetic[closest] < 0.6 and scores[best] > 0.2:
+    if scores[best] > 0.2 and alphabetic[closest] < (0.95 if scores[best] > 0.5 else 0.6):
         return best
     return closest if alphabetic[closest] > alphabetic["cp1252"] + 0.1 else "cp1252"
 

@@ -1,0 +1,178 @@
+"""CRM records. Renewal date, satisfaction and manager may have columns, or sit in the notes."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime
+from decimal import Decimal
+
+from adapters.tables.dates import UndecidedOrder, means_never
+from adapters.tables.grid import BadCell, BadRow, label_of, quoted, text_of
+from adapters.tables.headings import key_of
+from adapters.tables.numbers import read_amount, split_number
+from adapters.tables.records import Record, reading
+from application.intake.rows import AccountRow
+from domain.names import name_key, probably_same, words
+
+_SATISFACTION = {
+    key_of(word): level
+    for level, spellings in {
+        "high": """high, very high, good, very good, excellent, satisfied, very satisfied, happy, green, 高,
+            较高, 很高, 满意, 非常满意, 滿意, alta, alto, muy alta, satisfecho""",
+        "medium": """medium, med, moderate, average, neutral, fair, ok, mixed, yellow, amber, 中, 中等, 一般,
+            media, medio, regular""",
+        "low": """low, very low, poor, bad, dissatisfied, very dissatisfied, unsatisfied, not satisfied,
+            unhappy, red, 低, 较低, 很低, 差, 不满意, 不滿意, baja, bajo, muy baja, insatisfecho""",
+    }.items()
+    for word in spellings.split(",")
+}
+_NOTE_LABELS = {
+    "renewal_date": r"renewal(?: date| due)?|renews|contract (?:ends|expires)|续约(?:日期|时间|日)?|"
+    r"續約(?:日期)?|(?:合同)?到期(?:日期|日)?|(?:fecha de )?renovaci[oó]n",
+    "satisfaction": r"satisfaction(?: level| score)?|csat|[满滿]意度|satisfacci[oó]n",
+    "manager": r"account (?:manager|owner)|(?:manager|owner|csm|am)(?= ?[:：=])|客[户戶][经經]理|负责人|"
+    r"(?:gerente|gestora?|ejecutiv[oa]) de cuenta|responsable",
+    "annual_value": r"annual (?:contract(?: value)?|value)|年度?合同(?:金?额)?|contrato anual",
+    "nps": "nps",
+}
+_IN_NOTE = {
+    field: re.compile(
+        rf"(?<![a-z])(?:{label}) ?(?P<mark>[:：=–-]|is |on |为|是)? *(?P<value>[^|;；。，\n]{{1,80}})",
+        re.IGNORECASE,
+    )
+    for field, label in _NOTE_LABELS.items()
+}
+_ADDRESS = re.compile(r"[^\s<>,;:\"]{1,64}@[\w.-]{1,255}")
+
+
+def read_account(record: Record) -> AccountRow:
+    name, person = record.label("name"), _other_name(record)
+    email = (_ADDRESS.findall(record.label("email") or "") or [None])[0]
+    # A private customer has a name and no company.
+    if not (name := name or record.text("name")):
+        raise record.missing("name", "account's name")
+    aliases = [alias for _, cell in record.filled("aliases") for alias in _listed(cell)]
+    if person and _names_the_company(record, person, name, email):
+        name, aliases, person = person, [*aliases, name], None
+    note = record.text("note")
+    value, unit = _annual_value(record, note)
+    contacts: list[object] = [{"name": person, "email": email}] if person or email else []
+    for _, cell in record.filled("contacts"):
+        listed = cell if isinstance(cell, list) else []
+        contacts += [
+            {key: c.get(key) or None for key in ("name", "email")} for c in listed if isinstance(c, Mapping)
+        ]
+    fields = {
+        "name": name,
+        "external_id": record.identifier("external_id"),
+        "aliases": tuple(dict.fromkeys(alias for alias in aliases if alias != name)) or None,
+        "tier": record.label("tier"),
+        "annual_value": value or None,
+        "unit": unit,
+        "purchase_channel": record.label("purchase_channel"),
+        "nps": _nps(record, note),
+        "satisfaction": _satisfaction(record, note),
+        "renewal_date": _renewal_date(record, note),
+        "manager": record.label("manager") or next(iter(_noted("manager", note, marked=True)[-1:]), None),
+        "note": note,
+        "contacts": contacts or None,
+    }
+    return AccountRow.model_validate({field: value for field, value in fields.items() if value is not None})
+
+
+def _other_name(record: Record) -> str | None:
+    taken = record.columns("name")[0].index
+    return next((label_of(cell) for column, cell in record.filled("contact") if column.index != taken), None)
+
+
+def _names_the_company(record: Record, name: str, company: str, email: str | None) -> bool:
+    """Whether "Name" beside "Company" is what the company is called for short, and not a person."""
+    if name_key(name) == name_key(company):
+        return True
+    column = next(c for c, cell in record.filled("contact") if label_of(cell) == name)
+    if column.index not in {other.index for other in record.columns("name")} or not words(name):
+        return False
+    first = words(name)[0]
+    mailbox, _, domain = (email or "").lower().partition("@")
+    if any(word in mailbox for word in words(name) if len(word) > 2 and word not in domain):
+        return False
+    alike = words(company)[:1] == [first] or (not name.isascii() and name[:2] == company[:2])
+    bare = key_of(column.heading.text) in ("name", "名称", "nombre")
+    in_domain = first in words(domain)[:1] and first not in mailbox
+    return probably_same(name, company) or (alike and (bare or in_domain)) or (bare and in_domain)
+
+
+def _listed(cell: object) -> list[str]:
+    parts = cell if isinstance(cell, list) else re.split(r"[;|；、\n]", text_of(cell))
+    return list(filter(None, map(label_of, parts)))
+
+
+def _noted(field: str, note: str | None, *, marked: bool = False) -> list[str]:
+    """What follows a label in the notes, up to the end of its clause, and then up to its first comma."""
+    for match in _IN_NOTE[field].finditer(note or ""):
+        if match["mark"] or not marked:
+            clause = re.split(r"(?<=\w\w\w)\. |(?<=\d)\. | [(（/-] ?|（", match["value"])[0].strip(" .")
+            return [text for text in (clause, clause.partition(", ")[0]) if text]
+    return []
+
+
+def _annual_value(record: Record, note: str | None) -> tuple[Decimal | None, str | None]:
+    value, unit = record.amount("annual_value")
+    for text in _noted("annual_value", note):
+        with suppress(BadCell):
+            noted, currency = read_amount(text, "." if "," in text else None)
+            if value is None:
+                return noted, record.unit(currency)
+            if noted == value and unit is None:
+                return value, record.unit(currency)
+    return value, unit
+
+
+def _nps(record: Record, note: str | None) -> Decimal | None:
+    if found := record.best("nps"):
+        with reading(*found):
+            return None if means_never(text_of(found[1])) else _score(found[1])
+    for text in _noted("nps", note, marked=True):
+        with suppress(BadCell):
+            return _score(text)
+    return None
+
+
+def _score(cell: object) -> Decimal:
+    """The number that a cell starts with: "3.2 (was 8.5)" is 3.2."""
+    number, before, after = split_number(cell, None)
+    if before not in ("", "-", "+") or re.match(r"-?>|→|to \d|-\d", after):
+        raise BadCell("is not a score; start it with the current number")
+    return -number if before == "-" else number
+
+
+def _satisfaction(record: Record, note: str | None) -> str | None:
+    found = record.best("satisfaction")
+    for text in [label_of(found[1])] if found else _noted("satisfaction", note):
+        if level := _SATISFACTION.get(key_of(re.split(r"[(（,]| - ", text)[0])):
+            return level
+        with suppress(BadCell):
+            number, before, after = split_number(text, None)
+            stated = re.match(r"(?:/|out of|de) ?([1-9]\d{0,2})", after)
+            top = 100 if after == "%" else int(stated[1]) if stated else None
+            if top is None and found and not after:
+                largest = record.context.conventions.largest(record.table, "satisfaction")
+                top = 5 if largest <= 5 else 10 if largest <= 10 else 100
+                record.context.warn(f"{found[0].heading.text!r} was read as a score out of {top}")
+            if top and not before and number <= top:
+                return "high" if number * 5 >= top * 4 else "medium" if number * 5 >= top * 3 else "low"
+    if found:
+        record.context.warn(f"row {record.row}: satisfaction {quoted(found[1])} is not low, medium or high")
+    return None
+
+
+def _renewal_date(record: Record, note: str | None) -> date | None:
+    moment = record.moment("renewal_date")
+    for text in _noted("renewal_date", note) if moment is None else ():
+        try:
+            moment = moment or record.read_moment(text, record.columns("note")[0])
+        except UndecidedOrder as error:
+            raise BadRow(f"the renewal date in the notes, {quoted(text)}, {error}") from None
+        except BadCell:
+            continue
+    return moment.date() if isinstance(moment, datetime) else moment

@@ -1,0 +1,87 @@
+"""Tells a file's format from its content."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import BinaryIO, TextIO
+
+from adapters.charsets import open_text
+from adapters.tables.delimited import delimited_lines, find_separator, is_regular
+from adapters.tables.grid import Line
+from adapters.tables.json_records import json_entries, json_lines_entries, record_lines
+from adapters.tables.markup import html_lines, spreadsheet_xml_lines
+from adapters.tables.workbooks import is_xlsx, xls_lines, xlsx_lines
+from application.intake.ports import UnreadableFile
+
+_HEAD = 128 * 1024
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_XLS = "application/vnd.ms-excel"
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".jsonl", ".ndjson")
+_FORMATS = "use CSV, TSV, XLSX, XLS, JSON or JSON Lines"
+_JSON = re.compile(r'(?://[^\n]*\n\s*)?(?:\[\s*(?:[\[\]{"]|null|$)|\{\s*["}])')
+_MAIL_HEADER = re.compile(r"^(?:from|to|received|message-id|mime-version|return-path): ", re.I | re.M)
+_MARKDOWN_RULE = re.compile(r"^[ |:]{0,4}-{3,}[ :]{0,3}\|", re.MULTILINE)
+
+
+class NotATable(UnreadableFile):
+    pass
+
+
+@dataclass(frozen=True)
+class Source:
+    lines: Iterator[Line]
+    media_type: str
+    tabular: bool = True
+    """False if only known headings would show that the file is a table."""
+    separator: str | None = None
+
+
+@contextmanager
+def open_source(source: BinaryIO, wanted: Collection[str], name: str | None = None) -> Iterator[Source]:
+    """`name` is given for evidence, which may be anything. It only decides how a failure is reported."""
+    claimed = name is None or name.lower().endswith(_TABLE_SUFFIXES)
+    source.seek(0)
+    signature = source.read(4)
+    source.seek(0)
+    if signature == b"PK\x03\x04":
+        if not is_xlsx(source):
+            refusal = UnreadableFile if claimed else NotATable
+            raise refusal(f"the file is a damaged workbook, or another kind of archive; {_FORMATS}")
+        yield Source(xlsx_lines(source), _XLSX)
+    elif signature == b"\xd0\xcf\x11\xe0":
+        yield Source(xls_lines(source), _XLS, claimed)
+    else:
+        try:
+            text = open_text(source)
+        except UnreadableFile:
+            raise NotATable(f"the file is not a table; {_FORMATS}") from None
+        try:
+            yield _text_source(text, wanted, claimed)
+        finally:
+            text.detach()
+
+
+def _text_source(text: TextIO, wanted: Collection[str], claimed: bool) -> Source:
+    head = text.read(_HEAD)
+    text.seek(0)
+    start = head.lstrip("\ufeff \t\r\n")
+    if not start:
+        raise (UnreadableFile if claimed else NotATable)("the file is empty; export it again")
+    if start.startswith("<"):
+        if re.search(r"<(\w+:)?Workbook\b", start[:4096]):
+            return Source(spreadsheet_xml_lines(text), _XLS)
+        if claimed and re.search("<table", start, re.IGNORECASE):
+            return Source(html_lines(text), _XLS)
+        raise NotATable(f"the file is a web page or XML, not a table; {_FORMATS}")
+    if start.startswith("{") and re.search(r'^\{ ?".*[\r\n]+\{ ?"', start, re.MULTILINE):
+        return Source(record_lines(lambda: json_lines_entries(text), wanted), "application/x-ndjson")
+    if _JSON.match(start):
+        lines = record_lines(lambda: json_entries(text, lone_record=claimed), wanted)
+        return Source(lines, "application/json", claimed or start.startswith("["))
+    if not claimed and (len(_MAIL_HEADER.findall(start[:8192])) > 1 or _MARKDOWN_RULE.search(start)):
+        raise NotATable("the file is mail or Markdown")
+    separator = find_separator(head)
+    media_type = "text/tab-separated-values" if separator == "\t" else "text/csv"
+    tabular = (claimed and separator in head) or is_regular(head, separator)
+    return Source(delimited_lines(text, separator), media_type, tabular, separator)

@@ -1,0 +1,66 @@
+"""The ways in: a file of evidence, a file to import, and records from another service."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import BinaryIO
+
+from adapters.tables.formats import NotATable, Source, open_source
+from adapters.tables.json_records import record_lines
+from adapters.tables.mapping import NoKnownTable, TableReading
+from adapters.tables.vocabulary import Kind
+from application.intake.ports import File, FileContents, FileKind, ReadOptions, Row, UnreadableFile
+from application.intake.rows import Numbered, Rejection
+
+__all__ = ["Kind", "map_records", "read_table", "stream_rows"]
+
+READER = "table/1"
+
+
+def read_table(file: File, options: ReadOptions) -> FileContents | None:
+    """Reads every table in a file, each as the kind that its headings show. None if it holds no table."""
+    source = None
+    try:
+        with open_source(io.BytesIO(file.content), options.columns.values(), file.name) as source:
+            reading = TableReading(source, None, options, None)
+    except UnreadableFile as error:
+        doubtful = source is not None and not source.tabular
+        broken_text = source is not None and source.media_type == "application/json"
+        if isinstance(error, NotATable) or (doubtful and (isinstance(error, NoKnownTable) or broken_text)):
+            return None
+        media_type = source.media_type if source else "application/octet-stream"
+        malformed = not isinstance(error, NoKnownTable)
+        return FileContents(FileKind.TABLE, media_type, READER, unread=str(error), malformed=malformed)
+    results = list(reading.rows())
+    return FileContents(
+        FileKind.TABLE,
+        source.media_type,
+        READER,
+        rows=tuple(result for result in results if isinstance(result, Numbered)),
+        rejected=tuple(sorted((r for r in results if isinstance(r, Rejection)), key=lambda r: r.row)),
+        warnings=tuple(reading.warnings),
+    )
+
+
+def stream_rows(
+    source: BinaryIO, kind: Kind, options: ReadOptions, *, warn: Callable[[str], None] | None = None
+) -> Iterator[Numbered[Row] | Rejection]:
+    """The records of one kind, in flat memory, and in the same order on every run.
+
+    The call itself reads all of `source`, which must be seekable, and raises `UnreadableFile` if the file is
+    unusable or ambiguous as a whole. `warn` is told what was skipped or assumed.
+    """
+    with open_source(source, options.columns.values()) as opened:
+        return TableReading(opened, kind, options, warn).rows()
+
+
+def map_records(
+    records: Iterable[Mapping[str, object]],
+    kind: Kind,
+    options: ReadOptions,
+    *,
+    warn: Callable[[str], None] | None = None,
+) -> Iterator[Numbered[Row] | Rejection]:
+    """Like `stream_rows`, for records keyed by heading. They are numbered from 1."""
+    entries = [("", row, record) for row, record in enumerate(records, 1)]
+    lines = record_lines(lambda: iter(entries), options.columns.values())
+    return TableReading(Source(lines, "application/json"), kind, options, warn).rows()

@@ -1,0 +1,145 @@
+"""One row of a table, read field by field."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime, tzinfo
+from decimal import Decimal
+
+from adapters.tables.conventions import Conventions
+from adapters.tables.dates import find_zone, means_never, read_moment, time_of_day
+from adapters.tables.grid import BadCell, BadRow, is_empty, label_of, quoted, says_nothing, text_of
+from adapters.tables.layouts import Column
+from adapters.tables.numbers import DecimalMark, find_currency, read_amount
+from adapters.tables.splitting import Table
+
+_SHARED_SIGNS = {"$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP", "¥": "CNY JPY"}
+
+
+@dataclass(frozen=True)
+class Context:
+    conventions: Conventions
+    zone: tzinfo | None
+    unit: str | None
+    warn: Callable[[str], None]
+
+
+@contextmanager
+def reading(column: Column, cell: object) -> Iterator[None]:
+    try:
+        yield
+    except BadCell as error:
+        raise BadRow(f"{column.heading.text}: {quoted(cell)} {error}") from None
+
+
+@dataclass(frozen=True)
+class Record:
+    table: Table
+    row: int
+    cells: Mapping[int, object]
+    context: Context
+
+    def columns(self, field: str) -> list[Column]:
+        return list(self.table.layout.columns.get(field, ()))
+
+    def filled(self, field: str) -> list[tuple[Column, object]]:
+        """Every cell that may hold a field and says something, best first."""
+        cells = ((column, self.cells.get(column.index)) for column in self.columns(field))
+        return [(column, cell) for column, cell in cells if cell is not None and not says_nothing(cell)]
+
+    def best(self, field: str) -> tuple[Column, object] | None:
+        """The cell under a field's best heading. If that heading repeats, its cells must agree."""
+        if not (filled := self.filled(field)):
+            return None
+        rank = self.columns(field)[0].rank
+        found = [(column, cell) for column, cell in filled if column.rank // 10 == rank // 10]
+        for column, cell in found[1:]:
+            if column.heading.text == found[0][0].heading.text and text_of(cell) != text_of(found[0][1]):
+                raise BadRow(
+                    f"{column.heading.text}: two columns of this name hold {quoted(found[0][1])} and "
+                    f"{quoted(cell)}; remove or rename one"
+                )
+        return found[0] if found else None
+
+    def label(self, field: str) -> str | None:
+        return (label_of(found[1]) or None) if (found := self.best(field)) else None
+
+    def identifier(self, field: str) -> str | None:
+        if not (found := self.best(field)):
+            return None
+        text = label_of(found[1]).removeprefix("'")
+        with reading(*found):
+            if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text):
+                raise BadCell("is an id that a spreadsheet has rounded; export the column as text")
+        return re.sub(r"^(\d+)\.0$", r"\1", text) or None
+
+    def text(self, field: str) -> str | None:
+        """Free text, from the best column that has any."""
+        return next(filter(None, (text_of(cell) for _, cell in self.filled(field))), None)
+
+    def verbatim(self, field: str) -> str | None:
+        """Like `text`, where "?" or "None" is something that a person wrote."""
+        cells = (self.cells.get(column.index) for column in self.columns(field))
+        return next((text_of(cell) for cell in cells if not is_empty(cell)), None)
+
+    def moment(self, field: str, cells: list[tuple[Column, object]] | None = None) -> date | None:
+        """The first date among the cells, joined to its time of day if that has a column of its own."""
+        if cells is None:
+            if not self.best(field):
+                return None
+            cells = self.filled(field)
+        clock = next(filter(None, (time_of_day(cell) for _, cell in cells)), None)
+        for column, cell in cells:
+            with reading(column, cell):
+                if time_of_day(cell):
+                    continue
+                moment = self.read_moment(cell, column)
+                if moment and clock and not isinstance(moment, datetime):
+                    return self.read_moment(f"{moment} {clock}", column)
+                if moment:
+                    return moment
+        if clock and all(time_of_day(cell) for _, cell in cells):
+            raise BadRow(f"{cells[0][0].heading.text}: {quoted(clock)} is a time with no date")
+        return None
+
+    def read_moment(self, cell: object, column: Column) -> date | None:
+        stated = find_zone(name) if (name := self.label("timezone")) else None
+        zone = stated or column.heading.zone or self.table.zone or self.context.zone
+        return read_moment(cell, self.context.conventions.date_order, zone)
+
+    def decimal_mark(self, field: str, column: Column, cell: object) -> DecimalMark | None:
+        return self.context.conventions.decimal_mark(self.table, field, column, cell)
+
+    def amount(self, field: str) -> tuple[Decimal | None, str | None]:
+        """A signed amount and its unit."""
+        if not (found := self.best(field)) or means_never(text_of(found[1])):
+            return None, self.unit(None)
+        column, cell = found
+        with reading(column, cell):
+            amount, currency = read_amount(cell, self.decimal_mark(field, column, cell), column.heading.scale)
+        return amount, self.unit(currency, column.heading.currency)
+
+    def unit(self, in_cell: str | None, in_heading: str | None = None) -> str | None:
+        """The row's own word comes first, then the heading's, then the import's."""
+        label = self.label("unit")
+        in_column = label and (find_currency(label) or label)
+        stated = [unit for unit in (in_cell, in_column) if unit and unit not in _SHARED_SIGNS]
+        if len(set(stated)) > 1:
+            raise BadRow(f"the amount is in {stated[0]}, but the currency column says {quoted(stated[1])}")
+        unit = next(iter(stated), None) or in_cell or in_column or in_heading or self.context.unit
+        if unit not in _SHARED_SIGNS:
+            return unit
+        for given in (in_heading, self.context.unit):
+            if given in _SHARED_SIGNS[unit].split():
+                return given
+        if unit == "$":
+            self.context.warn("$ was read as USD; pass --unit for another dollar or peso")
+            return "USD"
+        if re.search("[一-鿿]", "".join(self.table.layout.headings)):
+            return "CNY"
+        raise BadRow("¥ could be CNY or JPY; pass --unit, or add a currency column")
+
+    def missing(self, field: str, what: str) -> BadRow:
+        columns = self.columns(field)
+        return BadRow(f"{columns[0].heading.text if columns else field}: the {what} is missing ({field})")
