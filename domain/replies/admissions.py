@@ -34,7 +34,8 @@ _ENGLISH = rf"""\b(?:{_DEFECT}
     |{_PRODUCT}(?:'s)?[ -](?:related |level )?(?:faults?|glitch|malfunction)
     |(?:faults?|glitch|malfunction) (?:in|with|within|of|on|affecting) (?:your )?{_FEW}{_PRODUCT}
     |(?:is|was|are|were|found|identified|confirm(?:ed)?|discovered|acknowledge|admit|{_CAUSED_BY})[ ]
-    (?:indeed |clearly )?an? {_FEW}(?:{_MAKING} {_TROUBLE}|{_TROUBLE} (?:in|with) {_OURS})
+    (?:indeed |clearly )?an? {_FEW}(?:{_MAKING} {_TROUBLE}|{_TROUBLE} (?:in|with) {_OURS}
+    |{_TROUBLE} on our (?:end|side) (?:in|with) {_FEW}{_PRODUCT})
     |(?:our|an?) (?:firmware|design|manufacturing|hardware|software|production|coding) {_TROUBLE}
     |{_TROUBLE} in {_OURS}|(?:known|recogni[sz]ed|inherent|widespread) {_FEW}{_TROUBLE}
     |(?:had|has|with) a (?:bad|dead|weak) {_PRODUCT}

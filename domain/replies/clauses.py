@@ -74,7 +74,7 @@ _SUPPOSED = Phrase(rf"""{_CONDITION}|\Ashould (?:it|the|you|we|our|a|my|this)\b
     |(?:批准|通过|同意|审批|审核|确认|核实)之?后|待[^,]{{0,8}}批""")
 _SUPPOSED_AFTER = Phrase(rf"{_CONDITION}|前提是|取决于|为准|[须需](?:要|经)[^,]{{0,8}}(?:批|审)")
 _REPORTED = Phrase(r"""
-    \b(?:you|customer|cardholder|buyer) (?:have |had |has |are |were |also |now ){0,2}
+    \b(?:you|customer|cardholder|buyer) (?:have |had |has |are |were |also |now |would ){0,2}
     (?:say|says|said|wrote|write|told|tell|mention|report|describ|believ|feel|felt|think|thought|suspect|claim
     |stat(?:e|ed)\b|ask|request|want|demand|expect(?:ed|ing)|suggest|call(?:ed)? (?:it|this)|would like|rais
     |concerned|worried)

@@ -15,7 +15,8 @@ _DISCOUNT = Phrase(r"""
     (?<!one is on us)(?<!that is on us)(?<!this is on us)(?<!it is on us)(?<!fault is on us)
     (?<!mistake is on us)
     |\b(?:next|first|your) \w+ (?:is|are|will be) (?:free|complimentary)\b|\bas (?:our|my) guests?\b
-    |\bfor free\b|\b(?:something|a bit|a little) off\b|\btreat you to\b|\bcomp(?:ed)? (?:you|your)\b
+    |\b(?:get|have|enjoy) (?:a|an|one|your) (?:\w+ ){1,2}free\b(?!-)|\bfor free\b
+    |\b(?:something|a bit|a little) off\b|\btreat you to\b|\bcomp(?:ed)? (?:you|your)\b
     |\b[a-z]{3,12}\d{1,3} (?:at (?:the )?(?:checkout|till)|when you (?:book|order))
     |\bfree of charge\b|\bour treat\b|\bat no (?:cost|charge)\b
     |¤ (?:credit|towards?)\b|\bcredit (?:towards?|for your next)

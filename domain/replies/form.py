@@ -15,7 +15,8 @@ _HAN_FIELD = (
 )
 _SLOT = Phrase(rf"""
     (?<!- )\[(?:x|\d{{1,2}}[-–]\d{{1,2}})\]|\[
-    (?! ?(?:x|sic|\.\.\.|\d{{1,3}}|external|ext|urgent|resolved|important|update|action required) ?\])
+    (?! ?(?:x|sic|[^\]\n]{{0,20}}\d words|\.\.\.|\d{{1,3}}|external|ext|urgent|resolved|important|update
+    |action required) ?\])
     (?![^\]\n]{{0,12}}[#a-z-] ?\d{{2}}[\w-]{{0,40}}\])(?=[^\]\n]{{0,200}}[^\s\d\].:#/-])
     [^\[\]\n]{{1,200}}\](?!\((?:https?:|mailto:|/))
     |\[ ?(?:_{{1,40}}|\.\.)? ?\](?<!- \[ \])

@@ -28,7 +28,7 @@ _GRANTED = r"(?:approved|authori[sz]ed|granted|arranged|agreed|secured|signed of
 _PAY = r"""(?:(?:add|apply|send|pay|process|post|deposit|return|award|offer|cover|grant|extend|knock|honou?r)
     (?:ing)?|(?:issu|giv|approv|authori[sz]|arrang|provid|restor|reinstat|wir|releas|allocat)(?:e|ing)
     |transfer(?:ring)?|put(?:ting)?|pop|owe|promise|guarantee|get (?:you|your|that|the)|top up|take(?= ¤ off)
-    |throw in|sort out|deduct)"""
+    |commit to|make(?= a (?:\w+ )?payment)|arrange for|throw in|sort out|deduct)"""
 _REPAID = r"(?:refunded|reimbursed|credited|compensated|repaid|waived|paid (?:you )?back|written off)"
 _REPAY = r"(?:refund|reimburse|credit|compensate|repay|waive|pay you back|write off|make you whole)"
 _REPAYING = r"(?:refunding|reimbursing|crediting|compensating|repaying|waiving)"
@@ -59,6 +59,8 @@ _ENGLISH = (
     |{_GRANTED}|lands
     |arrives|on (?:its|the) way)\b""",
     rf"{_MONEY} (?:that )?(?:i|we)(?: have| just)? (?P<past>added|credited|issued|posted|refunded)\b",
+    rf"\b(?:invoice|bill)\b[^,]{{0,30}} (?:will|has){_ADVERBS} (?P<past>reduced|cut|lowered) by ¤",
+    rf"\b(?:will|shall){_ADVERBS} (?:reduce|cut|lower) your (?:\w+ )?(?:invoice|bill) by ¤",
     rf"\b(?:balance|account) (?P<past>now|already) (?:includes|shows|reflects) (?:the|your"
     rf"|an?) {_GAP}{_MONEY}",
     # You will receive a credit; please accept this voucher.

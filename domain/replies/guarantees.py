@@ -26,6 +26,7 @@ _GUARANTEE = Phrase(rf"""
     |(?:happy|pleased) with the (?:outcome|result))
     |\b(?:approval|outcome|result|sign-off|it|that) is (?:\w+ly |all but )?
     (?:guaranteed|certain|assured|a given|automatic|a sure thing|a certainty)
+    |\b(?:basically|practically|essentially|effectively|virtually|all but) (?:approved|agreed|done)
     |\bformalit(?:y|ies)|\brubber[ -]stamp|\bas good as (?:done|approved|yours)|\bdone deal|\bin the bag
     |\b(?:consider|treat|take) (?:it|this|that|\w+ \w+) (?:as )?(?:done|approved|sorted|granted|yours)
     |\bforegone conclusion

@@ -52,6 +52,7 @@ _ADVICE = rf"""
     (?:keeps?|kept) (?:it|the tone) (?:short|brief|warm|under|neutral)
     |\b(?:this|my) draft\b(?! (?:invoice|contract|agreement|order))|\bbefore (?:this|it) goes out[.)]
     |^(?:reviewer|approver|drafter|editor): (?:please|check|note)
+    |\bi (?:have )?(?:\w+ly )?avoided (?:mentioning|saying|admitting)
     |{_OPENING}(?:avoids|acknowledges|apologi[sz]es|leads with|defuses)\b|\bsentence (?:one|two)\b
     |\b(?:acknowledges?|validates?) their\b|\bwithout (?:admitting|sounding)\b
     |发送前请?(?:删除|替换|修改|核对|确认|填)|(?:可|请)(?:根据|按)(?:实际|具体)?(?:情况|需要)(?:自行)?
