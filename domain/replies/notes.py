@@ -37,7 +37,7 @@ _HANDING_OVER = rf"""
     |更(?:正式|简短|委婉|口语化?)的(?:版本|语气)"""
 _ADVICE = rf"""
     \bswap in\b|\b(?:adjust|tweak|adapt|soften|change|match) (?:the|this|your) (?:tone|wording|sign-off
-    |greeting)
+    |greeting)\b(?! (?:of|on|in) (?:your|the)\b)
     |\bfeel free to (?:tweak|adapt|edit|customi[sz]e|personali[sz]e|reword|adjust) (?:it|this|as
     |the (?:text|{_REPLY}))
     |\b(?:replace|fill in|update|swap|customi[sz]e) (?:out )?(?:the |any |all )?(?:placeholders?|bracket|\[)
