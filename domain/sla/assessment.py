@@ -104,7 +104,8 @@ def _add_other_cases(pricing: Pricing, case: CaseFacts, others: Callable[[], Ite
         first, last = min(days) - _REACH, max(days) + _REACH
         for other in others():
             if other.case_id != case.case_id:
-                pricing.add(other, (t for t in other.tickets if first <= day_of(t.opened_at) <= last))
+                near = (ticket for ticket in other.tickets if first <= day_of(ticket.opened_at) <= last)
+                pricing.add(other, near, credited_only=True)
 
 
 def _depends_on_other_cases(miss: Miss) -> bool:

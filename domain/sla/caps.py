@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from fractions import Fraction
 
 from domain.sla.credits import Offered, fee, percent_of_fee
@@ -23,7 +24,8 @@ class _Pool:
 
 
 def apply_caps(misses: Sequence[Miss], offered: Offered) -> None:
-    limits = {miss.key: list(_limits(miss)) for miss in misses if miss.earned}
+    alike = {_situation(miss): miss for miss in misses if miss.earned}
+    limits = {situation: list(_limits(miss)) for situation, miss in alike.items()}
     pools = {pool for found in limits.values() for pool, _, _ in found}
     already = [(miss, Fraction(offered[miss.key])) for miss in misses if miss.key in offered]
     used = {
@@ -32,7 +34,7 @@ def apply_caps(misses: Sequence[Miss], offered: Offered) -> None:
     for miss in sorted(misses, key=lambda miss: (miss.occurred_at, miss.key)):
         own = Fraction(offered.get(miss.key, 0))
         miss.amount = miss.earned
-        for pool, limit, cap in limits.get(miss.key, ()):
+        for pool, limit, cap in limits.get(_situation(miss), ()):
             room = own + max(limit - used[pool], Fraction(0))
             if room < miss.amount:
                 clause = f" (clause {cap.clause})" if cap.clause else ""
@@ -45,6 +47,10 @@ def apply_caps(misses: Sequence[Miss], offered: Offered) -> None:
         for pool in pools:
             if miss.amount > own and pool.holds(miss):
                 used[pool] += miss.amount - own
+
+
+def _situation(miss: Miss) -> tuple[int, int, date]:
+    return id(miss.contract), id(miss.credit), miss.day
 
 
 def _limits(miss: Miss) -> Iterator[tuple[_Pool, Fraction, Cap]]:

@@ -4,7 +4,8 @@ A date with no time could mean any instant of that day. So a ticket that has one
 kindest to the desk and in the harshest, and a clock is met or breached only if both readings agree.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone, tzinfo
 from itertools import pairwise
 from typing import Literal
@@ -13,13 +14,13 @@ from domain.moments import day_of, instant
 from domain.names import ticket_key
 from domain.sla.results import Clock, ClockStatus
 from domain.sla.rulebook import Rulebook
-from domain.sla.schedule import DAY, NEVER, TICK, ZERO, union
-from domain.sla.stopwatch import Gap, Reading, Stopwatch
-from domain.sla.tickets import MAX_RESPONSE_HOURS, Ticket
+from domain.sla.schedule import DAY, NEVER, TICK, ZERO, Span, union
+from domain.sla.stopwatch import Deadlines, Gap, Reading, Stopwatch
+from domain.sla.tickets import MAX_RESPONSE_HOURS, Ticket, precedes
 
 _MINUTE = timedelta(minutes=1)
 
-_State = Literal["stopped", "running", "paused", "unknown"]
+_State = Literal["unstarted", "stopped", "running", "paused", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,8 @@ class TicketClock:
     book: Rulebook
     clock: Clock
     target_priority: str | None
-    due_at: datetime | None
-    """Given even where the clock shows none, as the latest that it can have been."""
-    overdue_at: datetime | None
+    deadlines: Deadlines
+    """Given even where the clock shows none, as the latest that they can have been."""
     gap: Gap | None
 
     @property
@@ -48,42 +48,43 @@ def breach_key(ticket_id: str, metric: str) -> str:
     return f"{ticket_key(ticket_id)}:{metric}"
 
 
-def read_clocks(ticket: Ticket, book: Rulebook, as_of: datetime) -> list[TicketClock]:
-    """One clock for each metric that the terms set for this ticket."""
+def read_clocks(ticket: Ticket, book: Rulebook, as_of: datetime, metrics: Iterable[str]) -> list[TicketClock]:
+    """One clock for each of the metrics that the terms set for this ticket."""
     views = [_View(ticket, book, as_of, kind=True)]
     if ticket.has_bare_dates:
         views.append(_View(ticket, book, as_of, kind=False))
-    clocks = []
-    for metric in book.metrics:
-        readings = [view.read(metric) for view in views]
-        (reading, state), harshest = readings[0], readings[-1][0]
-        stage = reading.stage
-        if stage.target is None and stage.gap is None:
-            continue
-        status = _status(reading, harshest, state)
-        waiting = state in ("running", "paused") and stage.target is not None
-        # With no time of opening there is no due time to show, unless someone still has to meet it.
-        dated = status != "unknown" and (waiting or isinstance(ticket.opened_at, datetime))
-        undecided = status == "unknown" or (harshest.over and not reading.over)
-        clock = Clock(
-            ticket_id=ticket.ticket_id,
-            metric=metric,
-            priority=stage.priority,
-            status=status,
-            binding=stage.target.binding if stage.target else True,
-            clause=stage.target.clause if stage.target else None,
-            target_minutes=None if reading.allowed is None else _minutes(reading.allowed),
-            due_at=_shown(reading.due_at, stage.schedule.zone) if dated else None,
-            warn_at=_shown(reading.warn_at, stage.schedule.zone) if dated else None,
-            elapsed_minutes=None if status == "unknown" else _minutes(reading.elapsed),
-            breached=None if undecided else status == "breached",
-            waiting=waiting,
-        )
-        priority = stage.target.priority if stage.target else None
-        clocks.append(
-            TicketClock(ticket, book, clock, priority, reading.due_at, reading.overdue_at, stage.gap)
-        )
-    return clocks
+    return [read for metric in metrics if (read := _read_clock(metric, views))]
+
+
+def _read_clock(metric: str, views: list["_View"]) -> TicketClock | None:
+    ticket, book = views[0].ticket, views[0].book
+    reading, state, watch = views[0].read(metric)
+    harshest = views[1].read(metric)[0] if views[1:] else reading
+    stage, target = reading.stage, reading.stage.target
+    if target is None and stage.gap is None:
+        return None
+    status = _status(reading, harshest, state)
+    timed = status != "unknown" and state != "unstarted"
+    times = watch.deadlines(reading, float(book.terms.warn_at_percent) / 100) if timed else Deadlines()
+    waiting = timed and state in ("running", "paused")
+    # With no time of opening there is no due time to show, unless someone still has to meet it.
+    shown = times if waiting or isinstance(ticket.opened_at, datetime) else Deadlines()
+    undecided = status == "unknown" or (harshest.over and not reading.over)
+    clock = Clock(
+        ticket_id=ticket.ticket_id,
+        metric=metric,
+        priority=stage.priority,
+        status=status,
+        binding=target.binding if target else True,
+        clause=target.clause if target else None,
+        target_minutes=None if reading.allowed is None else _minutes(reading.allowed),
+        due_at=_shown(shown.due_at, stage.schedule.zone),
+        warn_at=_shown(shown.warn_at, stage.schedule.zone),
+        elapsed_minutes=None if status == "unknown" else _minutes(reading.elapsed),
+        breached=None if undecided else status == "breached",
+        waiting=waiting,
+    )
+    return TicketClock(ticket, book, clock, target.priority if target else None, times, stage.gap)
 
 
 def _status(kindest: Reading, harshest: Reading, state: _State) -> ClockStatus:
@@ -93,7 +94,7 @@ def _status(kindest: Reading, harshest: Reading, state: _State) -> ClockStatus:
         return "breached" if kindest.stage.target.binding else "missed"
     if state == "stopped":
         return "unknown" if kindest.over or harshest.over else "met"
-    return state
+    return "running" if state == "unstarted" else state
 
 
 def _minutes(counted: timedelta) -> int:
@@ -115,10 +116,7 @@ class _View:
     def __init__(self, ticket: Ticket, book: Rulebook, as_of: datetime, *, kind: bool) -> None:
         self.ticket, self.book, self.as_of, self.kind = ticket, book, as_of, kind
         self.opened = self._as_start(ticket.opened_at)
-        self.pauses = union(
-            (self._pinned(start, late=not kind), self._pinned(end, late=kind) if end else NEVER)
-            for start, end in (*ticket.pauses, *ticket.reopenings)
-        )
+        self.answer = ticket.responded_at or min(ticket.updates or (), key=self._as_start, default=None)
         self.updates = sorted(filter(self._happened, ticket.updates or ()), key=self._as_end)
         hours = ticket.response_time_h
         # Exports round hours to a few decimals, so anything finer than a second is noise.
@@ -126,7 +124,7 @@ class _View:
             None if hours is None else timedelta(seconds=round(min(float(hours), MAX_RESPONSE_HOURS) * 3600))
         )
 
-    def read(self, metric: str) -> tuple[Reading, _State]:
+    def read(self, metric: str) -> tuple[Reading, _State, Stopwatch]:
         ticket = self.ticket
         changes = sorted(ticket.priority_changes, key=lambda change: self._as_start(change.at))
         stages = [
@@ -134,17 +132,26 @@ class _View:
         ]
         current = next((c.previous for c in changes if not self._happened(c.at)), ticket.priority)
         stages.append(self.book.stage(metric, current, NEVER))
-        watch = Stopwatch(stages, self.pauses, float(self.book.terms.warn_at_percent) / 100)
+        watch = Stopwatch(stages, self._pauses(metric))
         reader = {"response": self._response, "update": self._update, "resolution": self._resolution}[metric]
         reading, state = reader(watch)
-        return reading, "paused" if state == "running" and watch.is_paused(self.as_of) else state
+        return reading, "paused" if state == "running" and watch.is_paused(self.as_of) else state, watch
+
+    def _pauses(self, metric: str) -> list[Span]:
+        closed = self.ticket.reopenings
+        if metric == "response" and self.answer:
+            # An answer given while the ticket was closed has been judged; reopening does not judge it again.
+            closed = tuple(span for span in closed if not precedes(self.answer, span[1], self.book.zone))
+        return union(
+            (self._pinned(start, late=not self.kind), self._pinned(end, late=self.kind) if end else NEVER)
+            for start, end in (*self.ticket.pauses, *closed)
+        )
 
     def _response(self, watch: Stopwatch) -> tuple[Reading, _State]:
         ticket = self.ticket
         if self.stated is not None:
             return watch.read(self.opened, self.stated), "stopped"
-        answer = ticket.responded_at or min(ticket.updates or (), key=self._as_end, default=None)
-        if answer:
+        if answer := self.answer:
             running = not self._happened(answer)
             reading = watch.read(self.opened, self._as_end(answer), running=running)
             return reading, "running" if running else "stopped"
@@ -168,10 +175,7 @@ class _View:
         contacts = [moment for moment in (first, *self.updates) if moment and self._happened(moment)]
         contacts = sorted((moment for moment in contacts if self._as_end(moment) <= end), key=self._as_end)
         if not contacts:
-            unstarted = replace(
-                watch.read(self.opened, self.opened), due_at=None, warn_at=None, overdue_at=None
-            )
-            return unstarted, "running" if state == "running" else "unknown"
+            return watch.read(self.opened, self.opened), "unstarted" if state == "running" else "unknown"
         for previous, following in pairwise(contacts):
             reading = watch.read(self._as_start(previous), self._as_end(following))
             if reading.over:
@@ -182,7 +186,7 @@ class _View:
         if self.ticket.responded_at or self.stated is None:
             return self.ticket.responded_at
         schedule = self.book.stage("response", self.ticket.priority, NEVER).schedule
-        return Stopwatch((), self.pauses, 1).reach(schedule, self.opened, self.stated)
+        return Stopwatch((), self._pauses("response")).reach(schedule, self.opened, self.stated)
 
     def _end(self) -> tuple[datetime, _State]:
         """Until when the ticket is known to have been open, and whether it still is."""

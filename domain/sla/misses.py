@@ -61,7 +61,7 @@ class Miss:
             credit=credit,
             exclusions=triggered(case, contract, clock.metric),
             day=read.day,
-            occurred_at=read.due_at or instant(read.ticket.opened_at, read.book.zone),
+            occurred_at=read.deadlines.due_at or instant(read.ticket.opened_at, read.book.zone),
         )
 
     @property

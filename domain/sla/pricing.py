@@ -30,7 +30,7 @@ class Pricing:
     _seen: set[str] = field(default_factory=set)
     _undone: list[Miss] = field(default_factory=list)
 
-    def add(self, case: CaseFacts, tickets: Iterable[Ticket]) -> None:
+    def add(self, case: CaseFacts, tickets: Iterable[Ticket], *, credited_only: bool = False) -> None:
         """Reads the clocks. A ticket that an earlier case brought is skipped, so that it earns once."""
         self.cases.append(case)
         for ticket in tickets:
@@ -41,7 +41,9 @@ class Pricing:
             if book is None:
                 self.uncovered.append(ticket)
                 continue
-            for read in read_clocks(ticket, book, self.as_of):
+            for read in read_clocks(
+                ticket, book, self.as_of, book.credited if credited_only else book.metrics
+            ):
                 self.clocks.append(read)
                 if read.clock.breached:
                     self.misses.append(Miss.of(read, case))

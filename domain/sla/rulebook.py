@@ -22,7 +22,7 @@ class Rulebook:
         self.metrics = [
             m for m in ("response", "update", "resolution") if any(t.metric == m for t in terms.targets)
         ]
-        self.priority_of = cache(terms.priority_of)
+        self.credited = [m for m in self.metrics if any(credit.metric == m for credit in terms.credits)]
         self.credit_for = cache(terms.credit_for)
         self._rule = cache(self._find_rule)
 
@@ -34,7 +34,7 @@ class Rulebook:
         self, metric: str, spelled: str | None
     ) -> tuple[str | None, Target | None, Schedule, Gap | None]:
         targets = {code_key(t.priority or ""): t for t in self.terms.targets if t.metric == metric}
-        own = self.priority_of(spelled) if spelled else None
+        own = self.terms.priority_of(spelled) if spelled else None
         target = targets.get(code_key(own or "")) or targets.get("")
         if spelled is None and any(targets.keys() - {""}):
             return None, None, ALWAYS, "no_priority"

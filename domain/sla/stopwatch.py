@@ -1,5 +1,6 @@
 """Counts time against a target, across pauses and changes of priority."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -27,24 +28,31 @@ class Stage:
 class Reading:
     stage: Stage
     """The first stage whose target was missed, else the last."""
+    since: datetime
+    """When the clock entered that stage."""
+    before: timedelta
+    """What it had counted by then."""
+    allowed: timedelta | None
     elapsed: timedelta
-    allowed: timedelta | None = None
-    due_at: datetime | None = None
+    over: bool
+
+
+@dataclass(frozen=True)
+class Deadlines:
     warn_at: datetime | None = None
+    due_at: datetime | None = None
     overdue_at: datetime | None = None
     """When counting goes on past the target. If it is used up at closing time, that is the next opening."""
-    over: bool = False
 
 
 @dataclass(frozen=True)
 class Stopwatch:
     stages: Sequence[Stage]
     pauses: list[Span]
-    warn_share: float
 
     def read(self, start: datetime, stop: datetime | timedelta, *, running: bool = False) -> Reading:
         """Runs from `start` to an instant, or for a stated amount of counted time."""
-        stages = [stage for stage in self.stages if stage.until > start]
+        stages = self.stages[bisect_right(self.stages, start, key=lambda stage: stage.until) :]
         elapsed, since, missed = ZERO, start, None
         for index, stage in enumerate(stages):
             # Time at a priority with no target is counted as the next target counts it.
@@ -56,11 +64,24 @@ class Stopwatch:
                 # A change of priority at the very instant of reading applies only to a clock that goes on.
                 last = stop < stage.until or (stop == stage.until and not running)
                 total = elapsed + self._count(schedule, since, min(stop, stage.until))
-            reading = missed or self._against_target(stage, start, since, elapsed, total)
+            allowed = self._allowed(stage, start)
+            over = allowed is not None and total > allowed
+            reading = missed or Reading(stage, since, elapsed, allowed, total, over)
             if last:
                 break
             elapsed, since, missed = total, stage.until, reading if reading.over else None
         return replace(reading, elapsed=total)
+
+    def deadlines(self, reading: Reading, warn_share: float) -> Deadlines:
+        if reading.allowed is None:
+            return Deadlines()
+        schedule, left = reading.stage.schedule, reading.allowed - reading.before
+        warn_at = self.reach(schedule, reading.since, reading.allowed * warn_share - reading.before)
+        due_at = self.reach(schedule, reading.since, left)
+        if due_at is None or left < ZERO:
+            return Deadlines(warn_at, due_at, due_at)
+        beyond = self.reach(schedule, due_at, TICK)
+        return Deadlines(warn_at, due_at, beyond and beyond - TICK)
 
     def reach(
         self, schedule: Schedule, start: datetime, needed: timedelta, limit: datetime = NEVER
@@ -80,17 +101,8 @@ class Stopwatch:
     def _count(self, schedule: Schedule, start: datetime, end: datetime) -> timedelta:
         return sum((schedule.between(*span) for span in without((start, end), self.pauses)), ZERO)
 
-    def _against_target(
-        self, stage: Stage, start: datetime, since: datetime, before: timedelta, total: timedelta
-    ) -> Reading:
+    def _allowed(self, stage: Stage, start: datetime) -> timedelta | None:
         if stage.target is None:
-            return Reading(stage, total)
+            return None
         duration = stage.target.duration
-        allowed = duration.length or stage.schedule.business_days(start, duration.business_days)
-        due_at = self.reach(stage.schedule, since, allowed - before)
-        warn_at = self.reach(stage.schedule, since, allowed * self.warn_share - before)
-        overdue_at = due_at
-        if due_at and before <= allowed:
-            beyond = self.reach(stage.schedule, due_at, TICK)
-            overdue_at = beyond and beyond - TICK
-        return Reading(stage, total, allowed, due_at, warn_at, overdue_at, over=total > allowed)
+        return duration.length or stage.schedule.business_days(start, duration.business_days)

@@ -13,7 +13,7 @@ from domain.names import code_key
 from domain.refusals import InvalidInput
 from domain.sla.statuses import means_closed, means_open
 
-MAX_ENTRIES = 5_000
+MAX_ENTRIES = {"updates": 5_000, "pauses": 1_000, "reopenings": 1_000, "priority_changes": 500}
 MAX_RESPONSE_HOURS = 100_000
 
 
@@ -65,9 +65,9 @@ class Ticket(Model):
 
     def check(self, zone: tzinfo) -> None:
         """Refuses times that cannot all be true. A date is compared as a day in `zone`."""
-        for name, fact in self._facts().items():
-            if isinstance(fact, tuple) and len(fact) > MAX_ENTRIES:
-                raise InvalidInput(f"a ticket holds at most {MAX_ENTRIES:,} of these", name)
+        for name, most in MAX_ENTRIES.items():
+            if len(getattr(self, name) or ()) > most:
+                raise InvalidInput(f"a ticket holds at most {most:,} of these", name)
         if (self.response_time_h or 0) > MAX_RESPONSE_HOURS:
             raise InvalidInput(
                 f"is over {MAX_RESPONSE_HOURS:,} hours; is it in another unit?", "response_time_h"

@@ -34,7 +34,7 @@ def timers_for(ticket: Ticket, contracts: Sequence[Contract], as_of: datetime) -
     Ask again just before firing one: an answer removes it, and a pause or a change of priority moves it.
     """
     book = Rulebooks(contracts).at(ticket.opened_at)
-    reads = read_clocks(ticket, book, instant(as_of)) if book else []
+    reads = read_clocks(ticket, book, instant(as_of), book.metrics) if book else []
     return sorted((timer for read in reads for timer in _timers(read)), key=lambda timer: timer.at)
 
 
@@ -47,12 +47,13 @@ def _timers(read: TicketClock) -> Iterator[Timer]:
     about = (clock.ticket_id, clock.metric, clock.binding)
     if clock.warn_at and clock.status == "running" and clock.warn_at != clock.due_at:
         yield Timer(f"{key}:warning", "warning", clock.warn_at, *about)
-    if read.overdue_at is None:
+    overdue_at = read.deadlines.overdue_at
+    if overdue_at is None:
         return
-    yield Timer(f"{read.key}:breach", "breach", read.overdue_at, *about)
+    yield Timer(f"{read.key}:breach", "breach", overdue_at, *about)
     for rung in read.book.terms.ladder if clock.binding else ():
         same_priority = not rung.priority or code_key(rung.priority) == code_key(clock.priority or "")
         if same_priority and rung.metric in (None, clock.metric):
             delay = parse_duration(rung.after).length
             name = f"{read.key}:escalation:{int(delay.total_seconds()) // 60}:{code_key(rung.to)}"
-            yield Timer(name, "escalation", read.overdue_at + delay, *about, to=rung.to)
+            yield Timer(name, "escalation", overdue_at + delay, *about, to=rung.to)

@@ -62,6 +62,11 @@ def test_reopening_keeps_a_breach():
     assert clock(reopened, target(metric="resolution"), as_of="14:00").breached
 
 
+def test_reopening_keeps_a_late_answer_given_while_closed():
+    answered = ticket(resolved_at=at("09:30"), responded_at=at("12:00"))
+    assert clock(answered.revised_by(ticket(status="Open"), at("13:00"))).breached
+
+
 def changed(first, second, when, **facts):
     return ticket(priority=first, **facts).revised_by(ticket(priority=second, **facts), at(when))
 
