@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -10,7 +11,9 @@ from typing import Self
 MAX_PASSAGE = 2_000
 """Longer sentences and table rows are not read, which bounds the work of every pattern."""
 
-_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|\*\*|__|`|\\(?=[-*_|.$])|(?<=\])\([^()\s]{1,300}\)")
+_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|\*\*|__|`|\\(?=[-*_|.$])")
+_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,300}\)")
+_BLANK = re.compile(r"\[[^\[\]]{0,120}\]|\{\{[^{}]{0,120}\}\}|<<[^<>]{0,120}>>|_{3,}")
 _CLAUSE = re.compile(
     r"(?:(?:Section|SECTION|Article|ARTICLE|Clause|CLAUSE|§) ?(\d{1,2}[A-Z]?(?:\.\d{1,2}){0,3})[.:)]?"
     r"|(\d{1,2}[A-Z]?(?:\.\d{1,2}){1,3})[.、]?|([A-Z]\.\d{1,2})|(\d{1,2})[.、)])"
@@ -19,7 +22,10 @@ _CLAUSE = re.compile(
     r"|((?:EXHIBIT|SCHEDULE|APPENDIX|ANNEX|Exhibit|Schedule|Appendix|Annex) [A-Z\d]{1,2})(?:$|:| [-–—A-Z])"
 )
 _FOOTNOTE = re.compile(r"(?:\[\^?(\d{1,2})\]:? ?|([¹²³⁴⁵⁶⁷⁸⁹]) ?|(\d{1,2}) (?=[A-Z][a-z].{50}))")
-_BULLET = re.compile(r"(?:[-*+] |[•·▪◦●■\x7f\uf0b7] ?|\((?:[a-z]|[ivx]{1,4}|\d{1,2}|[一-十])\) ?|[a-z][.)] )")
+_BULLET = re.compile(
+    r"(?:[-*+] |[•·▪◦●■\x7f\uf0b7] ?|\((?:[a-z]|[ivx]{1,4}|[一二三四五六七八九十])\) ?"
+    r"|\(\d{1,2}\)(?! ?(?i:minute|hour|day|week|month|year|business|working|calendar)|$) ?|[a-z][.)] )"
+)
 _LABEL = re.compile(r"[A-Z][\w .'/()-]{1,40}:|[一-鿿()]{2,12}:|\"[A-Z][^\"]{1,40}\" (?:means|shall mean|is)")
 _UNFINISHED = re.compile(
     r"(?:,|\b(?:and|or|of|to|the|a|an|for|within|in|by|with|at|on|is|are|from|than|be|each|per|Section))$"
@@ -28,14 +34,23 @@ _SENTENCE_END = re.compile(r"[.!?](?:[\"”’)]|\*\*|</\w{1,8}>){0,3}\s+(?=[A-Z
 _ABBREVIATION = re.compile(
     r"\b(?:Inc|Ltd|Co|Corp|Pte|Pty|No|Ref|Sev|Mr|Ms|Dr|St|Sec|Max|e\.g|i\.e|U\.S|S\.A)$"
 )
-_PUNCTUATION = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "‑": "-", "\u00ad": "", "\ufeff": ""})
+_PUNCTUATION = str.maketrans(
+    {"“": '"', "”": '"', "‘": "'", "’": "'", "‑": "-", "ı": "i", "İ": "I", "\u00ad": "", "\ufeff": ""}
+)
 
 
 def plain(raw: str) -> str:
     """Text for matching: no markup, one kind of space and quotation mark, ASCII for full-width forms."""
-    text = _MARKUP.sub(lambda tag: " " if tag[0][:3].lower() in ("<br", "<li") else "", raw)
     # A raised footnote mark would otherwise become one more digit of the number before it.
-    text = re.sub(r"[¹²³⁴⁵⁶⁷⁸⁹]|\[\^\d{1,2}\]:?", "", html.unescape(text))
+    text = re.sub(
+        r"[¹²³⁴⁵⁶⁷⁸⁹]|\[\^\d{1,2}\]:?|(?:^|(?<=[\w.%]))\[\d{1,2}\](?!%| ?(?:h|min|day))|<sup>\d\d?</sup>",
+        "",
+        raw,
+    )
+    # What a template leaves to be filled in is no term, even where it suggests a figure.
+    text = re.sub(r"(\d?) ?½", lambda half: f"{half[1] or ' 0'}.5", text)
+    text = _BLANK.sub("[]", _LINK.sub(r"\1", text))
+    text = html.unescape(_MARKUP.sub(lambda tag: " " if tag[0][:3].lower() in ("<br", "<li") else "", text))
     text = " ".join(unicodedata.normalize("NFKC", text).translate(_PUNCTUATION).split())
     return re.sub(r"(?<=[一-鿿]) (?=[一-鿿])", "", text)
 
@@ -49,6 +64,7 @@ class Passage:
     quote: str
     text: str
     clause: str | None = None
+    """The clause's number. A section that has only a heading has a key that begins with `#`."""
     opens_clause: bool = False
     bulleted: bool = False
 
@@ -89,6 +105,12 @@ class Document:
             document.sentences.extend(_sentences(document, paragraph))
         return document
 
+    def after(self, sentence: Passage, count: int) -> list[Passage]:
+        place = bisect(
+            self.sentences, (sentence.page, sentence.start), key=lambda each: (each.page, each.start)
+        )
+        return self.sentences[place : place + count]
+
     def span(self, passages: Sequence[Passage]) -> Passage:
         """Neighbouring passages as one. The quotation stops at the end of the first one's page."""
         first = passages[0]
@@ -115,7 +137,7 @@ def _lines(pages: Sequence[str]) -> Iterator[Passage]:
             elif footnote:
                 note = "footnote " + unicodedata.normalize("NFKC", footnote[footnote.lastindex or 0])
             elif quote.startswith("#"):
-                clause, note = text[:60], None
+                clause, note = f"#{number}:{found.start()}", None
             if marker := opening or bullet:
                 text = text[marker.end() :]
             opens = bool(opening or footnote or quote.startswith("#"))

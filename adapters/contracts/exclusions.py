@@ -10,16 +10,23 @@ from adapters.contracts.vocabulary import words
 CHANNEL = "non_authorized_channel"
 
 _EXCLUDES = words(
-    r"\bexclu(?:ded?|des|sions?)\b|\bnot (?:be )?(?:covered|eligible|entitled|apply|qualify|cover|payable|available)|\bineligible"
-    r"|\bno (?:service |SLA )?(?:credits?|remed)|\bvoid|\b(?:appl(?:y|ies)|available|covers?) only|\bonly (?:appl|cover)"
-    r"|\bonly\b.{0,120}\b(?:eligible|covered|qualif)|\boutside the scope|不适用|不享[受有]|不在.{0,12}范围|不予|不承担|除外|仅适用|免责"
+    r"\bexclu(?:ded?|des|sions?)\b|\bnot (?:be )?(?:covered|eligible|entitled|apply|qualify|cover|payable"
+    r"|available)|\bineligible"
+    r"|\bno (?:service |SLA )?(?:credits?|remed)|\bvoid|\b(?:appl(?:y|ies)|available|covers?) only"
+    r"|\bonly (?:appl|cover)"
+    r"|\bonly\b.{0,120}\b(?:eligible|covered|qualif)|\boutside the scope|不适用|不享[受有]|不在.{0,12}范围"
+    r"|不予|不承担|除外|仅适用|免责"
 )
 _SELLER = r"(?:channels?|resellers?|dealers?|distributors?|partners?|sellers?|sources?|vendors?|retailers?)"
+_BOUGHT_FROM = r"\b(?:purchased|bought|acquired|procured)(?: directly)? (?:from|through|via)"
 _KINDS = {
     CHANNEL: words(
         rf"\b(?:un|non-?)(?:authori[sz]ed|approved) (?:\w+ )?{_SELLER}|\bgr[ae]y[- ]market"
-        rf"|\b(?:purchased|bought|acquired|procured|obtained|sourced|sold)\b.{{0,80}}\b(?:authori[sz]ed|approved) (?:\w+ )?{_SELLER}"
-        rf"|\b(?:purchased|bought|acquired|procured)\b.{{0,40}}{_SELLER} (?:\w+ ){{0,2}}not (?:authori[sz]ed|approved)"
+        rf"|\b(?:purchased|bought|acquired|procured|obtained|sourced|sold)\b.{{0,80}}\b(?:authori[sz]ed"
+        rf"|approved) (?:\w+ )?{_SELLER}"
+        rf"|\b(?:purchased|bought|acquired|procured)\b.{{0,40}}{_SELLER} (?:\w+ ){{0,2}}not (?:authori[sz]ed"
+        r"|approved)"
+        rf"|\bonly\b.{{0,60}}{_BOUGHT_FROM}|{_BOUGHT_FROM} (?:\w+ ){{0,3}}other than"
         r"|(?:非|未经)(?:官方)?授权的?(?:销售)?(?:渠道|经销商|代理商)|授权(?:渠道|经销商)(?:购买|采购)"
     ),
     "misuse": words(r"\bmisuse|\babuse\b|\bimproper use|使用不当|人为损坏|误用"),
@@ -28,13 +35,16 @@ _KINDS = {
     "scheduled_maintenance": words(r"\b(?:scheduled|planned) maintenance|计划内?(?:维护|停机)"),
 }
 _LISTS_CHANNELS = words(
-    rf"(?<![a-z-])(?:authori[sz]ed|approved) (?:\w+ )?{_SELLER}\"?(?: (?:are|is|means?)(?: limited to| only)?:?|:| \(|,? namely|,? being) ?(?P<names>.+)"
+    rf"(?<![a-z-])(?:authori[sz]ed|approved) (?:\w+ )?{_SELLER}\"?"
+    r"(?: (?:are|is|means?)(?: limited to| only)?:?|:| \(|,? namely|,? being) ?(?P<names>.+)"
+    rf"|(?:\bonly\b.{{0,60}}{_BOUGHT_FROM}|{_BOUGHT_FROM} (?:\w+ ){{0,3}}other than) "
+    r"(?P<sellers>.+?)(?= (?:is|are|will|shall|does|do)\b|$)"
     r"|(?<![非经])授权(?:销售)?(?:渠道|经销商|代理商)(?:包括|仅限于?|[为是指:]):?(?P<chinese>.+)"
 )
 
 
 def read_exclusions(document: Document) -> list[ProposedExclusion]:
-    """One exclusion of each kind. Only the channel's can be triggered by facts, and the rest is for people."""
+    """One exclusion of each kind. Only the channel's can be triggered by recorded facts."""
     found: dict[str, ProposedExclusion] = {}
     for sentence in _excluding(document):
         for kind, pattern in _KINDS.items():
@@ -66,30 +76,34 @@ def _channel_exclusion(document: Document, sentence: Passage) -> ProposedExclusi
     sentences = document.sentences
     place = sentences.index(sentence)
     for other in (*sentences[place:], *sentences[:place]):
-        if names := _channels(other, sentences):
+        if names := _channels(other, document):
             adjacent = other in sentences[place : place + 2] and other.page == sentence.page
             source = document.span([sentence, other]) if adjacent else sentence
             return ProposedExclusion(id=CHANNEL, authorized_channels=names, **cite(source))
     return ProposedExclusion(id=CHANNEL, **cite(sentence))
 
 
-def _channels(sentence: Passage, sentences: list[Passage]) -> tuple[str, ...]:
+def _channels(sentence: Passage, document: Document) -> tuple[str, ...]:
     """The names in a list of authorised channels, and none if any item is a description instead."""
     text = sentence.text
     found = _LISTS_CHANNELS.search(text + " " if text.endswith(":") else text)
     if not found:
         return ()
-    listed = re.split(r" ?\(see|\)|。| \(", found["names"] or found["chinese"])[0].strip(" :")
+    listed = re.split(r" ?\(see|\)|。| \(", found["names"] or found["sellers"] or found["chinese"])[0].strip(
+        " :"
+    )
     if not listed:
-        following = sentences[sentences.index(sentence) + 1 :][:30]
+        following = document.after(sentence, 30)
         count = next((place for place, item in enumerate(following) if not item.bulleted), len(following))
         listed = ";".join(item.text.rstrip(".;,") for item in following[:count])
     parts = re.split(r"[,;] ?(?:and |or )?(?!Inc|Ltd|LLC| )| and | or |、|和|以?及|或", listed)
-    names = [re.sub(r"^the |(?<!Inc)(?<!Ltd)\.$", "", part.strip()) for part in parts]
+    names = [re.sub(r"^(?:the|an?) |(?<!Inc)(?<!Ltd)\.$", "", part.strip()) for part in parts]
     are_names = all(
         re.match(r"[A-Z\d一-鿿]", name)
         and len(name) <= 60
-        and not re.search(r"Appendix|Schedule|Exhibit|Annex|附件|\[", name)
+        and not re.search(
+            r"Appendix|Schedule|Exhibit|Annex|附件|\[|^Authori[sz]ed|^(?:Provider|Supplier|Vendor)$", name
+        )
         for name in names
     )
     return tuple(names) if are_names else ()

@@ -12,24 +12,26 @@ from adapters.contracts.limits import read_caps, read_claim_windows
 from adapters.contracts.particulars import read_accounts, read_references, read_term, read_values
 from adapters.contracts.proposal import Cited, Note, Proposal
 from adapters.contracts.quantities import currency_signs
-from adapters.contracts.targets import odd_definitions, read_targets, settle_targets
+from adapters.contracts.targets import odd_definitions, read_synonyms, read_targets, settle_targets
 from adapters.contracts.uptime import read_uptime
 from adapters.contracts.vocabulary import words
 from application.intake.ports import UnreadableFile
 
 MAX_CHARACTERS = 2_000_000
 MAX_LINES = 50_000
+MAX_TARGETS = 200
 
 C = TypeVar("C", bound=Cited)
 
 _TITLE = words(
-    r"\b(?:agreement|contract|SLA(?: polic(?:y|ies))?|service levels?|(?:support|service) (?:terms|policy|schedule)"
-    r"|addendum|order form)\b|协议|合同"
+    r"\b(?:agreement|contract|SLA(?: polic(?:y|ies))?|service levels?"
+    r"|(?:support|service) (?:terms|policy|schedule)|addendum|order form)\b|协议|合同"
 )
+_GREETING = words(r"(?m)^\W{0,4}(?:(?:dear|hi|hello)[ ,]|尊敬的|您好|你好)")
 _CORRESPONDENCE = words(
-    r"^\W{0,4}(?:(?:dear|hi|hello)\b|(?:subject|re|from|to|attendees):|尊敬的|您好|你好|主题[:：])"
-    r"|^.{0,60}\b(?:complaint|memo(?:randum)?|minutes of|meeting|report|review|notes|opinion|notice of|analysis)\b.{0,40}$"
-    r"|^.{0,30}(?:投诉|纪要|报告|意见|函)\W{0,3}$"
+    r"^\W{0,4}(?:subject|re|from|to|attendees|主题)[:：]"
+    r"|^.{0,60}\b(?:complaint|memo(?:randum)?|minutes of|meeting|report|review|notes|opinion|notice of"
+    r"|analysis)\b.{0,40}$|^.{0,30}(?:投诉|纪要|报告|意见|函)\W{0,3}$"
 )
 _LEGAL = [
     words(pattern)
@@ -63,11 +65,9 @@ def is_contract(pages: Sequence[str]) -> bool:
         (place for place, line in enumerate(opening) if line in headings and _TITLE.search(line)), None
     )
     leading = opening if titled is None else opening[: titled + 1]
-    if any(
-        _CORRESPONDENCE.search(line)
-        for line in leading
-        if line in headings or re.match(r"(?i)dear|hi\b", line)
-    ):
+    if _GREETING.search(text, 0, 1000):
+        return False
+    if any(_CORRESPONDENCE.search(line) for line in leading if line in headings):
         return False
     service = sum(bool(pattern.search(text)) for pattern in _SERVICE)
     legal = sum(bool(pattern.search(text)) for pattern in _LEGAL)
@@ -77,7 +77,7 @@ def is_contract(pages: Sequence[str]) -> bool:
 
 
 def propose_terms(pages: Sequence[str]) -> Proposal:
-    """Raises `UnreadableFile` past the limits of size. Any other text gives a proposal, perhaps an empty one."""
+    """Raises `UnreadableFile` past the limits of size. Any other text gives a proposal, if an empty one."""
     if sum(map(len, pages)) > MAX_CHARACTERS or sum(page.count("\n") for page in pages) > MAX_LINES:
         raise UnreadableFile(
             f"the contract has over {MAX_CHARACTERS:,} characters or {MAX_LINES:,} lines; "
@@ -89,13 +89,18 @@ def propose_terms(pages: Sequence[str]) -> Proposal:
     binding = dict.fromkeys(each.metric for each in readings if each.binding and each.metric != "update")
     credits, credit_notes = read_credits(document, binding, signs)
     targets, plans, notes = settle_targets(readings, {credit.metric for credit in credits})
+    if len(targets) + sum(len(plan.targets) for plan in plans) > MAX_TARGETS:
+        raise UnreadableFile(
+            f"the contract seems to set over {MAX_TARGETS} targets; write its terms file instead"
+        )
     notes += [*odd_definitions(document), *credit_notes]
 
     def agreed(term: str, candidates: Iterable[C], *fields: str) -> C | None:
         """The first statement of a term, unless a later one says otherwise."""
-        first, *others = [*candidates] or [None]
+        others = iter(candidates)
+        first = next(others, None)
         for other in others:
-            if other and any(getattr(other, name) != getattr(first, name) for name in fields or ["value"]):
+            if any(getattr(other, name) != getattr(first, name) for name in fields or ["value"]):
                 message = f"No {term} is proposed: the contract gives more than one."
                 notes.append(Note(message=message, page=other.page, quote=other.quote, clause=other.clause))
                 return None
@@ -114,6 +119,7 @@ def propose_terms(pages: Sequence[str]) -> Proposal:
         annual_value=agreed("annual value", read_values(document, signs)),
         timezone=agreed("time zone", read_zones(document)),
         business_hours=agreed("business hours", read_business_hours(document), "hours"),
+        priorities=tuple(read_synonyms(document, readings)),
         targets=tuple(targets),
         plans=tuple(plans),
         uptime=agreed("uptime", read_uptime(document), "percent"),

@@ -13,18 +13,24 @@ _PERIODS: dict[PeriodKind, re.Pattern[str]] = {
     "quarter": words(r"\bquarter|季"),
     "year": words(r"\bannual|\byear|\bACV\b|年"),
 }
-FEE = r"(?:fees?|charges?|value|price|amounts?|subscription(?! (?:fee|price|charge))|ACV|MRC|invoice|bill|费用?|[金总]额|总?价[值款]?)"
+FEE = (
+    r"(?:fees?|charges?|value|price|amounts?|subscription(?! (?:fee|price|charge))|ACV|MRC|invoice|bill"
+    r"|费用?|[金总]额|总?价[值款]?)"
+)
 _FEE_AFTER = words(
     rf"\)? ?(?:(?:service )?credit )?(?:of|[×x*]) ?((?:[\w'-]+ ){{0,5}}?{FEE}\b)"
-    r"((?: (?!each|every|per\b|where|if\b|when)\w+){0,8}? (?:for|in|during) (?:that|the|a|such) (?:\w+ ){0,2}?(?:month|quarter|year))?"
+    r"((?: (?!each|every|per\b|where|if\b|when)\w+){0,8}? (?:for|in|during) (?:that|the|a"
+    r"|such) (?:\w+ ){0,2}?(?:month|quarter|year))?"
 )
 _FEE_BEFORE = words(rf"((?:[a-z]+ ){{0,2}}{FEE} ?[×x*]|[一-鿿]{{0,7}}{FEE}(?:总额)?(?:的| ?[×x*])?) ?$")
 _NOT_OWED_TO_CUSTOMER = words(
-    r"\blate payment|\binterest\b|\boverdue (?:amount|invoice|payment)|\b(?:customer|client) (?:shall|will|must) pay"
+    r"\blate payment|\binterest\b|\boverdue (?:amount|invoice|payment)"
+    r"|\b(?:customer|client) (?:shall|will|must) pay"
     r"|逾期付款|逾期支付|甲方应?(?:向乙方|按.{0,30}向乙方)|\bterminat\w+ (?:fee|charge)|\bconfidential"
 )
 _GIVES_BACK = words(
-    r"\b(?:refund|deduct|discount|reduc|reimburs|compensat)\w*|\b(?:pays?|owes?) (?:to )?(?:the )?(?:customer|client|you)"
+    r"\b(?:refund|deduct|discount|reduc|reimburs|compensat)\w*|\b(?:pays?|owes?) (?:to )?(?:the )?"
+    r"(?:customer|client|you)"
 )
 
 
@@ -42,7 +48,7 @@ def fee_of(text: str, start: int, end: int) -> Fee | None:
 
 
 def about_credits(document: Document) -> Iterator[tuple[Passage, list[str]]]:
-    """Each sentence that speaks of credits or follows one that does, with those just before it in its clause."""
+    """Each sentence that speaks of credits or follows one that does, with those before it."""
     earlier: list[str] = []
     since_credit = 99
     in_example = False
@@ -51,7 +57,7 @@ def about_credits(document: Document) -> Iterator[tuple[Passage, list[str]]]:
         if sentence.opens_clause:
             earlier, since_credit, in_example = [], 99, False
         gives_back = _GIVES_BACK.search(text) and re.search(r"(?i)\bmiss|\bbreach|\bfail|\blate\b", text)
-        if CREDIT.search(text) or gives_back or re.match(r"(?i)(?:all |any |a )?claims?\b", text):
+        if CREDIT.search(text) or gives_back or re.match(r"(?i)(?:all |any |a )?claims?\b|.*索赔", text):
             since_credit = 0
         elif not (sentence.bulleted or sentence.cells):
             since_credit += 1

@@ -9,12 +9,13 @@ from adapters.contracts.document import Document
 from adapters.contracts.proposal import BusinessHours, Stated, cite
 from adapters.contracts.vocabulary import words
 
+_TIME = " (?:Standard |Daylight )?[Tt]ime"
 # CST, IST and BST each name several zones, and are left out.
 _ZONES = {
-    "America/Los_Angeles": r"(?<!Asia )(?<!Asia-)Pacific (?:Standard |Daylight )?[Tt]ime|\bP[SD]?T\b|(?<=[Mm.\d]) Pacific\b",
-    "America/Denver": r"Mountain (?:Standard |Daylight )?[Tt]ime|\bM[SD]T\b",
-    "America/Chicago": r"(?<!Australian )Central (?:Standard |Daylight )?[Tt]ime|\bCD?T\b(?! \d)",
-    "America/New_York": r"(?<!Australian )Eastern (?:Standard |Daylight )?[Tt]ime|\bE[SD]?T\b|(?<=[Mm.\d]) Eastern\b(?! Eur)",
+    "America/Los_Angeles": rf"(?<!Asia[ -])Pacific{_TIME}|\bP[SD]?T\b|(?<=[Mm.\d]) Pacific\b",
+    "America/Denver": rf"Mountain{_TIME}|\bM[SD]T\b",
+    "America/Chicago": rf"(?<!Australian )Central{_TIME}|\bCD?T\b(?! \d)",
+    "America/New_York": rf"(?<!Australian )Eastern{_TIME}|\bE[SD]?T\b|(?<=[Mm.\d]) Eastern\b(?! E)",
     "Europe/London": r"\b(?:UK|British Summer) [Tt]ime|GMT/BST",
     "Europe/Berlin": r"Central European (?:Summer |Standard )?[Tt]ime|\bCES?T\b",
     "Asia/Shanghai": r"(?:Beijing|China(?: Standard)?) [Tt]ime|北京时间",
@@ -37,13 +38,21 @@ _COUNTRIES = {
 }
 
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_DAY = r"(?:\b(?:mon|tue|wed|thu|fri|sat|sun)(?:sday|nesday|rsday|urday|day|rs|s)?s?\b\.?|(?:周|星期)[一二三四五六日天])"
+_DAY = (
+    r"(?:\b(?:mon|tue|wed|thu|fri|sat|sun)(?:sday|nesday|rsday|urday|day|rs|s)?s?\b\.?"
+    r"|(?:周|星期)[一二三四五六日天])"
+)
 _DAY_RANGE = words(rf"({_DAY})(?: ?(?:[-–—~至到]|to|through|thru) ?({_DAY}))?|\b(weekdays)\b")
 _CLOCK = r"(\d\d?)(?:[:.](\d\d))? ?(?:([ap])\.?m\b\.?|[点时])?"
 _TIME_RANGE = words(rf"(?<![\d:.x]){_CLOCK} ?(?:[-–—~至到]|to|until|and|till) ?(下午|晚上)?{_CLOCK}(?!\d)")
 _NAMES_HOURS = words(
-    r"\b(?:business|working|office|support|service|operating|opening) (?:hours|days?)|hours of (?:operation|support|service)"
+    r"\b(?:business|working|office|support|service|operating|opening) (?:hours|days?)"
+    r"|hours of (?:operation|support|service)"
     r"|\bsupport\b|\b(?:help|service) ?desk|工作时[间段]|服务时[间段]|工作日"
+)
+_DEFINES_BUSINESS_DAY = words(r'(?:an? )?"?(?:business|working) days?"?(?: means| is| are|:)')
+_CLOSED_ON_HOLIDAYS = words(
+    r"(?:exclu|except|other than|not ).{0,60}holiday|holidays exc|假日除外|(?:不含|不包括|除).{0,8}假日"
 )
 _NOT_OPENING_HOURS = words(r"maintenance|\boutside\b|after[- ]hours|on-?site|维护窗口")
 
@@ -86,6 +95,7 @@ def read_zones(document: Document) -> Iterator[Stated[str]]:
 
 def read_business_hours(document: Document) -> Iterator[BusinessHours]:
     sentences = document.sentences
+    business_day = next((each.text for each in sentences if _DEFINES_BUSINESS_DAY.match(each.text)), "")
     for place, sentence in enumerate(sentences):
         if not _intervals(sentence.text) or _NOT_OPENING_HOURS.search(sentence.text):
             continue
@@ -105,38 +115,29 @@ def read_business_hours(document: Document) -> Iterator[BusinessHours]:
         if place and _DAY_RANGE.match(sentence.text) and _intervals(heading):
             continue
         source = document.span(passages)
-        if hours := _week(source.text, _business_days(document)):
-            zone = zone_in(source.text)
-            country = next((code for code, name in _COUNTRIES.items() if re.search(name, source.text)), None)
-            if re.search(r"(?i)\bfederal\b(?: \w+){0,2} holidays", source.text) and (zone or "").startswith(
-                "America/"
-            ):
-                country = country or (None if "Canad" in source.text else "US")
-            closed = bool(
-                re.search(
-                    r"(?i)(?:exclu|except|other than|not ).{0,60}holiday|holidays exc|节?假日除外|(?:不含|不包括|除).{0,8}假日",
-                    source.text,
-                )
-            )
+        if hours := _week(source.text, _business_days(business_day)):
+            text = f"{source.text} {business_day}"
+            zone, closed = zone_in(source.text), bool(_CLOSED_ON_HOLIDAYS.search(text))
+            country = _country(text, zone) if closed else None
             yield BusinessHours(
-                hours=hours,
-                timezone=zone,
-                country=country if closed else None,
-                excludes_holidays=closed,
-                **cite(source),
+                hours=hours, timezone=zone, country=country, excludes_holidays=closed, **cite(source)
             )
 
 
-def _business_days(document: Document) -> list[str]:
-    for sentence in document.sentences:
-        if re.match(r"(?i)(?:an? )?\"?(?:business|working) days?\"?(?: means| is| are|:)", sentence.text):
-            if re.search(
-                r"(?i)(?:other than|except|excluding|not) (?:an? )?saturdays?(?:,| or| and) (?:a )?sunday",
-                sentence.text,
-            ):
-                return list(DAYS[:5])
-            return [day for _, days in _days(sentence.text) for day in days]
-    return []
+def _country(text: str, zone: str | None) -> str | None:
+    named = [code for code, name in _COUNTRIES.items() if re.search(name, text)]
+    federal = re.search(r"(?i)\bfederal\b(?: \w+){0,2} holiday", text) and not re.search("Canad|Mexic", text)
+    if not named and federal and zone in list(_ZONES)[:4]:
+        return "US"
+    return named[0] if len(named) == 1 else None
+
+
+def _business_days(definition: str) -> list[str]:
+    if re.search(
+        r"(?i)(?:other than|except|excluding|not) (?:an? )?saturdays?(?:,| or| and) (?:a )?sunday", definition
+    ):
+        return list(DAYS[:5])
+    return [day for _, days in _days(definition) for day in days]
 
 
 def _days(text: str) -> list[tuple[int, list[str]]]:
@@ -190,7 +191,8 @@ def _week(text: str, business_days: list[str]) -> dict[str, tuple[tuple[str, str
     if not days and re.search(r"(?i)(?:business|working) day", text):
         days = [(0, business_days)]
     days_lead = bool(days) and days[0][0] <= intervals[0][0]
-    for _, item in sorted([*days, *intervals], key=lambda pair: pair[0]):
+    items: list[tuple[int, list[str] | tuple[str, str]]] = [*days, *intervals]
+    for _, item in sorted(items, key=lambda pair: pair[0]):
         if not runs or (isinstance(item, list) == days_lead and all(runs[-1])):
             runs.append(([], []))
         if isinstance(item, list):

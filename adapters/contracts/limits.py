@@ -11,11 +11,22 @@ from adapters.contracts.quantities import amounts, durations, percentages
 from adapters.contracts.vocabulary import CREDIT, UPTIME, words
 
 _CAP = words(
-    r"\b(?:not|never|no (?:event|case|circumstances?)|nor)\b[^;%]{0,160}?\b(?:exceed|more than|greater than|in excess of)"
+    r"\b(?:not|never|no (?:event|case|circumstances?)|nor)\b[^;%]{0,160}?\b(?:exceed|more than|greater than"
+    r"|in excess of)"
     r"|\bno more than|\bcap(?:ped|s)?\b|\bmaximum\b|\blimited to|\bup to\b|\bat most\b|\bceiling\b|\blimit of"
     r"|不得?[超高][过于]|上限|最[高多]|封顶"
 )
-_IN_A = r"\b(?:per|in|each|any|every|for|within|during|a)(?: (?:a|any|one|single|given|that|the|each|same)){0,3}(?: [a-z]+)? "
+_NO_PLAIN_CAP = words(
+    r"\b(?:greater|lesser|lower|higher) of|whichever|\bincrease|\braise|\bterminate\b|涨|上调"
+)
+_OF_THE_WHOLE = words(
+    r"\btotal|\baggregate|\bcumulative|\bcap(?:ped)?\b|\bmaximum|^they\b|\b(?:refund|deduction|compensation)"
+    r"|累计|总额|上限"
+)
+_IN_A = (
+    r"\b(?:per|in|each|any|every|for|within|during|a)"
+    r"(?: (?:a|any|one|single|given|that|the|each|same)){0,3}(?: [a-z]+)? "
+)
 _PERIODS: dict[CapPeriod, re.Pattern[str]] = {
     "month": words(
         _IN_A + r"month\b|[每当单]个?(?:自然)?月(?!度?服务费)|\bmonthly (?:credit )?(?:cap|limit|max)"
@@ -34,8 +45,8 @@ _MONTHS_FEE = words(
 
 _CLAIMS = words(r"\bclaim|\brequest|\bappl(?:y for|ication)|\bnotif(?:y|ies)|\bask")
 _PROVIDER_ACTS = words(
-    r"\b(?:issued?|appl(?:y(?! for)|ied)|pa(?:y|id)|process(?:ed)?|review(?:ed)?|validated?|respond|evaluated?"
-    r"|credited|expires?|determine|decide|acknowledge|resolve|answer)\b"
+    r"\b(?:issued?|appl(?:y(?! for)|ied)|pa(?:y|id)|process(?:ed)?|review(?:ed)?|validated?|respond"
+    r"|evaluated?|credited|expires?|determine|decide|acknowledge|resolve|answer)\b"
 )
 _PROVIDER_WILL = words(r"\b(?:shall|will) (?:be )?(?:\w+ and )?" + _PROVIDER_ACTS.pattern)
 _CLAIM_FOLLOWS = words(r"(?:.{0,50} to |之?内.{0,12})(?:claim|request|submit|申请|提出|索赔|主张)")
@@ -46,7 +57,8 @@ _STARTS = {
     "month_end": words(r"(?:end|close) of (?:\w+ ){0,3}month|month[- ]end|月[末底]|月度?结束|次月"),
     "quarter_end": words(r"(?:end|close) of (?:\w+ ){0,3}quarter|quarter[- ]end|季度?(?:末|结束)"),
     "other": words(
-        r"end of|(?:of|after|from|following) (?:[\w']+ ){0,5}(?:invoice|report|statement|resol|clos|aware)|结束|收到|解决"
+        r"end of|(?:of|after|from|following) (?:[\w']+ ){0,5}(?:invoice|report|statement|resol|clos|aware)"
+        r"|结束|收到|解决"
     ),
 }
 
@@ -68,7 +80,7 @@ def cap_in(sentence: Passage, signs: dict[str, str]) -> tuple[int, ProposedCap] 
 def _cap(sentence: Passage, marker: re.Match[str], signs: dict[str, str]) -> ProposedCap | None:
     text = sentence.text
     before, rest = text[: marker.start()], text[marker.end() :]
-    if re.search(r"(?i)\b(?:greater|lesser|lower|higher) of|whichever", rest):
+    if _NO_PLAIN_CAP.search(text) or not (CREDIT.search(text) or _OF_THE_WHOLE.search(text)):
         return None
     # After a rate, "for each breach" belongs to the rate.
     own = re.split(r"[,;]", before)[-1] + text[marker.start() :] if "%" in before else text

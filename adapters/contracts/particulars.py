@@ -11,24 +11,28 @@ from adapters.contracts.vocabulary import CREDIT, EXAMPLE, words
 from domain.money import Money
 
 _REFERENCE = words(
-    r"(?:\b(?:contract|agreement|SLA)(?: (?:reference|ref\b\.?))?(?: (?:reference|ref\b\.?|no\b\.?|number|id\b|#))"
-    r"|^(?:our )?(?:reference|ref\b\.?)(?: no\.?| number)?|(?:合同|协议)编?号)"
+    r"(?:\b(?:contract|agreement|SLA)(?: (?:reference|ref\b\.?))?(?: (?:reference|ref\b\.?|no\b\.?|number"
+    r"|id\b|#))|^(?:our )?(?:reference|ref\b\.?)(?: no\.?| number)?|(?:合同|协议)编?号)"
     r"(?: is)?[ :|#]{0,4}((?-i:[A-Z\d][A-Za-z\d]*(?:[-/._][A-Za-z\d]+)*))(?![-/_]?[\[_])"
 )
 _BUYER = r"(?:customer|client|licensee|subscriber|buyer|purchaser)"
 _LABELLED_BUYER = words(
-    rf"(?:^|\| )(?:the )?(?:{_BUYER}(?: name)?|甲方|客户(?:名称)?|委托方|采购方)(?: ?\((?P<role>[^()]{{1,12}})\))? ?[:|] ?(?P<name>[^|]+)"
+    rf"(?:^|\| )(?:the )?(?:{_BUYER}(?: name)?|甲方|客户(?:名称)?|委托方|采购方)"
+    rf"(?: ?\((?P<role>[^()]{{1,12}})\))? ?[:|] ?(?P<name>[^|]+)"
 )
+_NEXT_LABEL = words(r" (?:(?:service|effective|start|contract|annual) )?[a-z]+:")
 _DEFINED_BUYER = words(rf"\((?:[a-z ,]{{0,40}})\"(?:the )?{_BUYER}\"[^()]{{0,30}}\)|\((?:the )?{_BUYER}\)")
 _CHINESE_BUYER = re.compile(
     r"(?:^|[由与和,:])([一-鿿()]{4,30}?公司)\((?:以下简称|下称)?\"?(?:甲方|客户)\"?\)"
 )
 _LEGAL_FORM = r"(?:Inc|LLC|L\.L\.C|Ltd|Limited|LLP|L\.?P|PLC|plc|Corp|Co|GmbH|S\.A|N\.A|B\.V)\b\.?"
 _NAME = re.compile(
-    rf"[A-ZÀ-Þ\d][\w.&'-]*(?: (?:(?:&|of|de|la|du|von|and) )?(?:[A-ZÀ-Þ][\w.&'-]*|\([A-Z]\w+\))|,? {_LEGAL_FORM}){{0,8}}"
+    r"[A-ZÀ-Þ\d][\w.&'-]*(?: (?:(?:&|of|de|la|du|von|and) )?(?:[A-ZÀ-Þ][\w.&'-]*|\([A-Z]\w+\))"
+    rf"|,? {_LEGAL_FORM}){{0,8}}"
 )
 _BLANK = words(
-    r"^(?:the )?(?:customer|client|company|name|party|you|means|tb[dc]|n/a|x{2,})\b(?! [A-Z][a-z]+ )|[\[<{_]|某|[X×*]{2}"
+    r"^(?:the )?(?:customer|client|company|name|party|you|means|tb[dc]|n/a|x{2,})\b(?! [A-Z][a-z]+ )|[\[<{_]"
+    r"|某|[X×*]{2}"
 )
 
 _ANNUAL = words(
@@ -36,34 +40,44 @@ _ANNUAL = words(
     r"|年度?(?:合同|服务|维保|技术|支持|运维){0,3}(?:总?金额|总额|总?费用?|价款|总?价值?)"
 )
 _LEADS_TO_AMOUNT = words(
-    r"(?: ?\([^()]{1,40}\)|\"|[ :|=,]|\b(?:is|of|shall|will|be|means|equals?|amounts?|to|totals?|payable|under|this|agreement"
-    r"|for|the|support|services?|set|at|fixed|by|customer|client)\b|为|是|共?计|人民币|[零壹贰叁肆伍陆柒捌玖拾佰仟万元圆整]|小写|即|\()*+"
-    r"(?:[a-z -]{3,70} (?:dollars|euros|pounds) \()?"
+    r"(?: ?\([^()]{1,40}\)|\"|[ :|=,]|\b(?:is|of|shall|will|be|means|equals?|amounts?|to|totals?|payable"
+    r"|under|this|agreement"
+    r"|fees?|price|for|the|support|services?|set|at|fixed|by|customer|client)\b|为|是|共?计|人民币"
+    r"|[零壹贰叁肆伍陆柒捌玖拾佰仟万元圆整]|小写|即|\()*+(?:[a-z -]{3,70} (?:dollars|euros|pounds) \()?"
 )
 _PER_YEAR = words(
-    r"\)?(?: \([^()]{1,30}\))? ?(?:per (?:contract )?(?:year|annum)|a year|each year|annually|/ ?(?:year|yr|年))"
+    r"\)?(?: \([^()]{1,30}\))? ?(?:per (?:contract )?(?:year|annum)|a year|each year|annually"
+    r"|/ ?(?:year|yr|年))"
 )
 _NOT_THE_VALUE = words(
-    r"\bliabilit|\binsur|\bper (?:user|seat|device|unit|site|licen[cs]e)|\badditional|\boptional|\bif\b|\bexceed|\brenewal"
+    r"\bliabilit|\binsur|\bper (?:user|seat|device|unit|site|licen[cs]e)|\badditional|\boptional|\bif\b"
+    r"|\bexceed|\brenewal"
 )
 
 _TERM = words(
-    r"\bterm\b|\b(?:contract|service|agreement|subscription|support|coverage) period|^(?:period|duration|validity)|\bvalid\b"
-    r"|\b(?:agreement|contract|SLA|schedule)\b.{0,60}\b(?:effective|effect|force|runs?|commenc|begin|start|covers|applies)|期限|有效期|服务期|合同期"
+    r"\bterm\b|\b(?:contract|service|agreement|subscription|support|coverage) period"
+    r"|^(?:period|duration|validity)|\bvalid\b"
+    r"|\b(?:agreement|contract|SLA|schedule)\b.{0,60}\b(?:effective|effect|force|runs?|commenc|begin|start"
+    r"|covers|applies)|期限|有效期|服务期|合同期"
 )
 _RANGE = words(
-    r" ?(?:[-–—~]+|to|through|thru|until|till|起?[,]?[至到]|,? ?and (?:[a-z]+ ){0,7}(?:until|through|on|to)) ?(?:and including )?"
+    r" ?(?:[-–—~]+|to|through|thru|until|till|起?[,]?[至到]"
+    r"|,? ?and (?:[a-z]+ ){0,7}(?:until|through|on|to)) ?(?:and including )?"
 )
 _BEGINS = words(
-    r"(?:\b(?:effective|start|commencement)(?: date)?\"?(?: (?:is|means|as of|from|on|of))?|\b(?:commenc|begin|start)\w* (?:on|from)"
-    r"|\b(?:takes? effect|into (?:force|effect)) (?:on|from)|(?:生效|开始|起始)日期?为?|(?:合同|协议|期限?)为?自)[ :|]{0,4}$"
+    r"(?:\b(?:effective|start|commencement)(?: date)?\"?(?: (?:is|means|as of|from|on|of))?"
+    r"|\b(?:commenc|begin|start)\w* (?:on|from)"
+    r"|\b(?:takes? effect|into (?:force|effect)) (?:on|from)|(?:生效|开始|起始)日期?为?"
+    r"|(?:合同|协议|期限?)为?自)[ :|]{0,4}(?:the )?$"
 )
 _FINISHES = words(
-    r"(?:\b(?:end|expiry|expiration) date\"?(?: is| means)?|\b(?:expires?|ends?|ending|expiring|end)(?: on)?|(?:force|effect|valid|continues?) (?:until|through)"
-    r"|(?:到期|截止|终止|结束)日期?为?|有效期至)[ :|]{0,4}$"
+    r"(?:\b(?:end|expiry|expiration) date\"?(?: is| means)?|\b(?:expires?|ends?|ending|expiring|end)(?: on)?"
+    r"|(?:force|effect|valid|continues?) (?:until|through)"
+    r"|(?:到期|截止|终止|结束)日期?为?|有效期至)[ :|]{0,4}(?:the )?$"
 )
 _OTHER_DOCUMENT = words(
-    r"\b(?:previous|prior|earlier|former|supersede\w*|replaces?|master|renewal term|warranty|trial|pilot|invoice|quot\w+)\b|原合同|保修"
+    r"\b(?:previous|prior|earlier|former|supersede\w*|replaces?|master|renewal term|warranty|trial|pilot"
+    r"|invoice|quot\w+)\b|原合同|保修"
 )
 
 
@@ -87,7 +101,7 @@ def read_accounts(document: Document) -> Iterator[Stated[str]]:
         if (
             found
             and not re.search(r"服务|供|受托|卖", found["role"] or "")
-            and (name := _name(found["name"]))
+            and (name := _name(_NEXT_LABEL.split(found["name"])[0]))
         ):
             yield Stated[str](value=name, **cite(line))
     for sentence in document.sentences:
@@ -139,7 +153,14 @@ def read_values(document: Document, signs: dict[str, str]) -> Iterator[Stated[Mo
             yearly = _PER_YEAR.match(text, end) and re.search(
                 r"(?i)\b(?:fees?|value|price|charges?|pays?)\b|费|金额", text[:start]
             )
-            if (labelled or yearly) and not re.match(r" ?(?:per|a|each|/) ?(?:month|quarter|月)", text[end:]):
+            # Fees that step from year to year all count, so that they contradict each other.
+            stepped = labels and re.match(
+                r"(?i) (?:in|for|from|during) (?:the )?(?:year \w|\w+ (?:contract )?year)| thereafter",
+                text[end:],
+            )
+            if (labelled or yearly or stepped) and not re.match(
+                r" ?(?:per|a|each|/) ?(?:month|quarter|月)", text[end:]
+            ):
                 yield Stated[Money](value=money, **cite(sentence))
 
 
@@ -152,8 +173,8 @@ def read_term(document: Document) -> tuple[list[Stated[date]], list[Stated[date]
         text = _as_fields(sentence)
         if EXAMPLE.search(text) or _OTHER_DOCUMENT.search(text):
             continue
-        for role, day in _dated(text, day_first):
-            found[role].append(Stated[date](value=day, **cite(sentence)))
+        for role, dated in _dated(text, day_first):
+            found[role].append(Stated[date](value=dated, **cite(sentence)))
         lengths += [(months, sentence) for months in _term_months(text)]
     starts, ends = found["from"] or found["begins"], found["to"] or found["finishes"]
     if not ends and len({start.value for start in starts}) == 1:
@@ -176,7 +197,7 @@ def _dated(text: str, day_first: bool | None) -> Iterator[tuple[str, date]]:
         if (opens or closes) and _TERM.search(text):
             yield "from" if opens else "to", day
         elif _BEGINS.search(before) or re.match(
-            r" \((?:the )?\"(?:Effective|Start|Commencement) Date", text[end:]
+            r" \((?:the )?\"(?:Effective|Start|Commencement) Date|起?生效", text[end:]
         ):
             if len(before) < 40 or _TERM.search(text) or "Date" in text:
                 yield "begins", day
@@ -188,7 +209,8 @@ def _term_months(text: str) -> Iterator[int]:
     for length in durations(text) if _TERM.search(text) else ():
         before = text[: length.start]
         leads = re.search(
-            r"(?i)(?:\b(?:term|period|duration)\"?(?: of| is| shall be| will be| means|:| \|)|(?:continues?|runs?|force|effect) for|(?:期限|有效期|服务期)[为:]?) ?$",
+            r"(?i)(?:\b(?:term|period|duration)\"?(?: of| is| shall be| will be| means|:| \|)"
+            r"|(?:continues?|runs?|force|effect) for|(?:期限|有效期|服务期)[为:]?) ?$",
             before,
         )
         if (

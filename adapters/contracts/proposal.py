@@ -25,7 +25,8 @@ class Citation(TypedDict):
 
 
 def cite(passage: Passage) -> Citation:
-    return {"page": passage.page, "quote": passage.quote, "clause": passage.clause}
+    clause = None if (passage.clause or "").startswith("#") else passage.clause
+    return {"page": passage.page, "quote": passage.quote, "clause": clause}
 
 
 class Cited(Model):
@@ -52,6 +53,13 @@ class ProposedTarget(Cited):
     within: str
     calendar: str | None = None
     binding: bool = True
+
+
+class PriorityName(Cited):
+    """A second name that the contract gives a priority, such as Critical for P1."""
+
+    name: str
+    priority: str
 
 
 class Plan(Model):
@@ -120,6 +128,7 @@ class Proposal(Model):
     annual_value: Stated[Money] | None = None
     timezone: Stated[str] | None = None
     business_hours: BusinessHours | None = None
+    priorities: tuple[PriorityName, ...] = ()
     targets: tuple[ProposedTarget, ...] = ()
     plans: tuple[Plan, ...] = ()
     uptime: Uptime | None = None

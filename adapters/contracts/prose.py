@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from adapters.contracts.document import Passage
 from adapters.contracts.quantities import Duration, percentages
-from adapters.contracts.tables import Reading, allowances, counts_business_time
+from adapters.contracts.readings import Reading, allowances, counts_business_time
 from adapters.contracts.vocabulary import (
     ASPIRATION,
     CLOCKS,
     CREDIT,
     EXAMPLE,
     Mention,
+    clocks_named,
     leading_priority,
     metrics,
     priorities,
@@ -21,30 +22,50 @@ from adapters.contracts.vocabulary import (
 
 _NOT_A_PROMISE = words(
     r"\b(?:fails?|failed|failure) to\b|\bnot (?:been |be |yet )?(?:respon|resol|acknowl|fixed|restor|receive)"
-    r"|\bunresolved|\bunanswered|\bno response|\bterminat|\bdisputes?\b|\binvoice|\baudit|\bdata subject|\bpersonal data"
-    r"|\baverage|\bmean time|\bmedian|\bhistoric|\btypically|\busually|\bpreviously|\blast (?:year|quarter|month)"
-    r"|\b(?:security|software|firmware|product) (?:updates?|patch|fix)|\bvulnerabilit|\bmaintenance\b|\bnotice\b"
-    r"|\b(?:customer|client|licensee|subscriber|buyer|you) (?:shall|must|will|should|agrees? to|(?:is|are) \w+ to)"
-    r" (?:\w+ly )?(?:respond|repl|acknowledge|answer|resolve|fix|update|provide|confirm)"
+    r"|\bunresolved|\bunanswered|\bno response|\bterminat|\bdisputes?\b|\binvoice|\baudit|\bdata subject"
+    r"|\bpersonal data"
+    r"|\baverage|\bmean time|\bmedian|\bhistoric|\btypically|\busually|\bpreviously"
+    r"|\blast (?:year|quarter|month)"
+    r"|\b(?:security|software|firmware|product) (?:updates?|patch|fix)|\bvulnerabilit"
+    r"|\b(?:scheduled|planned) maintenance"
+    r"|(?:days|hours)'? (?:\w+ ){0,2}notice|\bnot (?:be )?(?:required|obliged|obligated)|\bno obligation"
+    r"|\bdoes not"
+    r"|\b(?:customer|client|licensee|subscriber|buyer|you) (?:shall|must|will|should|agrees? to"
+    r"|(?:is|are) \w+ to) (?:\w+ly )?(?:respond|repl|acknowledge|answer|resolve|fix|update|provide|confirm)"
     r"|未能?在|[仍尚]?未(?:解决|响应|恢复)|平均|争议|解除|甲方(?:应|须|需)"
 )
-_SUPPORT_REQUEST = words(
-    r"\b(?:tickets?|incidents?|(?:support|service|all|every|each) (?:requests?|cases?|calls?|issues?|enquir|inquir|quer))"
-    r"|^(?:target |first |initial )*(?:response|resolution) time|工单|故障|服务请求|报修|^(?:响应|解决)时[间限]"
+_ANY_REQUEST = words(
+    r"(?:^|\b(?:to|for|of|all|every|each|any|an?|acknowledge|resolve|answer) )(?:support |service "
+    r"|reported )?"
+    r"(?:ticket|incident|request|case|call|issue|enquir|inquir|quer)"
+    r"(?!\w* (?:for|about|from|by|that|which|of)\b)"
+    r"|^(?:target |first |initial ){0,3}(?:response|resolution) time(?: target)?(?::| is)"
+    r"|(?:所有|全部|收到|接到)(?:甲方)?的?(?:工单|故障|服务请求|报修)|^(?:响应|解决)时[间限]"
 )
 _SOME_REQUESTS = words(
     r"\b(?:other|remaining|non-\w+|outages?|down|security|billing|if|where|when)\b|其他|其余"
+)
+_THE_REST = words(
+    r"\([^()]{0,80}\)|\b(?:all|any|for) other\b|\bothers\b|\b(?:everything|anything) else"
+    r"|\bnon-(?=critical|urgent)|其[他余]"
+)
+_NAMES_ITS_SUBJECT = words(
+    r"\b(?:respond to|reply to|acknowledge|resolve|answer) "
+    r"(?!(?:it|them|such|these|those|the|this|you|within|in|and|receipt)\b)|\b(?:all|every|any) [a-z]|所有"
 )
 _PLAN_OR_CHANNEL = words(
     r"\b(?:plan|tier|edition|package)s?\b|\b(?:gold|silver|bronze|platinum|premium) (?:customers|support)"
 )
 _JOINS = words(
-    r"(?: ?(?:times?|incidents?|issues?|priority|to|\([^()]{0,30}\)))? ?(?:,|,? ?and|,? ?or|/|&|、|和|及|或|与)? ?"
+    r"(?: ?(?:times?|incidents?|issues?|priority|to|\([^()]{0,30}\)))? ?(?:,|,? ?and|,? ?or|/|&|、|和|及|或"
+    r"|与)? ?"
 )
 _NAMES_ITS_CLOCK = words(
-    r"\)?(?: (?:to|for)(?: an?| the)?)?(?: (?:initial|first|target))? \(?|之?以?内[^,;、。\d并]{0,8}|一次[^,;、。\d]{0,4}| ?"
+    r"\)?(?: (?:to|for)(?: an?| the)?)?(?: (?:initial|first|target))? \(?|之?以?内[^,;、。\d并]{0,8}"
+    r"|一次[^,;、。\d]{0,4}| ?"
 )
 _MAX_MENTIONS = 40
+_UNLISTED = ""
 
 
 @dataclass
@@ -92,49 +113,64 @@ def _update(context: _Context, sentence: Passage) -> None:
         context.priorities = named
     elif named:
         context.priorities = named if leads and len(named) == 1 else ()
-    elif sentence.is_heading and not sentence.bulleted and not re.search(r":.", text) and not metrics(text):
+    elif (
+        sentence.is_heading
+        and not sentence.bulleted
+        and not re.search(r":.", text)
+        and not clocks_named(text)
+    ):
         context.priorities = ()
     if leads and (clocks := _group_names(metrics(text))):
         context.metrics, context.lead_in = clocks, text
         context.forbidden = bool(EXAMPLE.search(text)) or (text.endswith(":") and _is_no_promise(text))
-    elif leads and not named and not sentence.bulleted and not re.search(r":.", text):
+    elif leads and not (named or sentence.bulleted or re.search(r"(?i):.|^(?:severity|priority)\b", text)):
         context.metrics, context.lead_in, context.forbidden = (), "", False
 
 
 def _read(sentence: Passage, times: list[Duration], context: _Context) -> Iterator[Reading]:
     text = sentence.text
-    clocks, levels = metrics(text)[:_MAX_MENTIONS], priorities(text)[:_MAX_MENTIONS]
-    plan = _PLAN_OR_CHANNEL.search(f"{context.lead_in} {text}")
+    clocks, levels = metrics(text)[:_MAX_MENTIONS], _levels(text)[:_MAX_MENTIONS]
     if not clocks and not (levels and (sentence.bulleted or leading_priority(text)) and len(text) < 200):
         return
+    depends_on_plan = _PLAN_OR_CHANNEL.search(f"{context.lead_in} {text}")
+    opening = text[: times[0].start] if len(levels) < 2 or _starts_with_hours(text) else ""
     for place, time in enumerate(times):
-        if clocks:
-            named = _clocks_of(text, place, times, clocks)
-        else:
-            named = list(context.metrics) if len(context.metrics) == 1 else []
-        if len(set(named)) != 1 or named[0] not in CLOCKS:
+        named = _clocks_of(text, place, times, clocks) if clocks else context.metrics
+        if len(named) != 1 or named[0] not in CLOCKS:
             continue
-        who: Sequence[str | None] = (
-            owners(text, place, _spans(times), levels) if levels else context.priorities
-        )
-        if not levels and _SOME_REQUESTS.search(text):
-            continue
-        if not levels and (not who or re.search(r"(?i)\b(?:all|every|any) [a-z]|所有", text)):
-            who = [None] if _SUPPORT_REQUEST.search(text) else []
         until = times[place + 1].start if place + 1 < len(times) else len(text)
-        after = re.split(r";|\band\b", text[time.start : until])[0]
-        opening = text[: times[0].start] if len(levels) < 2 or _starts_with_hours(text) else ""
-        business = counts_business_time(after, opening, context.lead_in)
-        promise = (
-            text[: time.start].rpartition(";")[2]
-            if re.search(r";.*(?:shall|will)", text[: time.start])
-            else text[: time.start]
-        )
-        binding = not ASPIRATION.search(
-            f"{context.lead_in} {promise} {after if len(after) < 40 and after.endswith((')', ').')) else ''}"
-        )
+        qualified = re.split(r";|\band\b", text[time.start : until])[0]
+        business = counts_business_time(qualified, opening, context.lead_in)
+        binding = not ASPIRATION.search(f"{context.lead_in} {_promise(text, time, qualified)}")
+        who = owners(text, place, _spans(times), levels) if levels else _unnamed(text, time, context)
         for priority in who:
-            yield Reading(sentence, named[0], priority, None if plan else time, business, binding)
+            if priority != _UNLISTED:
+                yield Reading(
+                    sentence, named[0], priority, None if depends_on_plan else time, business, binding
+                )
+
+
+def _levels(text: str) -> list[Mention]:
+    """The priorities, and each "all other tickets" among them, whose time must go to none of them."""
+    named = priorities(text)
+    rest = [Mention(*found.span(), _UNLISTED) for found in _THE_REST.finditer(text) if found[0][0] != "("]
+    return sorted([*named, *rest], key=lambda mention: mention.start) if named else []
+
+
+def _unnamed(text: str, time: Duration, context: _Context) -> Sequence[str | None]:
+    """With no priority in the sentence, a time is for the heading's, or for all tickets, or for nothing."""
+    if _SOME_REQUESTS.search(text):
+        return []
+    if context.priorities and not _NAMES_ITS_SUBJECT.search(text[: time.start].removesuffix("every ")):
+        return context.priorities
+    return [None] if _ANY_REQUEST.search(text) else []
+
+
+def _promise(text: str, time: Duration, qualified: str) -> str:
+    """The words that say how firmly a time is promised: from the last "shall" or "will" to its brackets."""
+    verbs = [verb.start() for verb in re.finditer(r"\b(?:shall|will|must)\b", text[: time.start])]
+    brackets = re.search(r"\([^()]{1,30}\)", qualified)
+    return text[max(verbs, default=0) : time.start] + (brackets[0] if brackets else "")
 
 
 def _starts_with_hours(text: str) -> bool:
@@ -151,9 +187,20 @@ def _clocks_of(text: str, place: int, times: list[Duration], clocks: list[Mentio
         has_own_time = until is not None and not re.search(r"[,;/、并。]|\band\b", rest)
         if not has_own_time:
             return [following.name]
+    if _is_another_duty(text[times[place - 1].end if place else 0 : time.start], follows_a_time=place > 0):
+        return []
     if clocks[0].start > time.start and not re.match(r"(?i)(?:.{0,60}, )?within|.*[一-鿿]", text):
         return []
     return owners(text, place, _spans(times), clocks)
+
+
+def _is_another_duty(lead: str, *, follows_a_time: bool) -> bool:
+    """As in "respond promptly and send a summary within 3 days"."""
+    *earlier, last = re.split(r"(?:\band\b|;)(?![^()]*\))", lead)
+    if not earlier or metrics(last) or priorities(last.rstrip() + ":") or _THE_REST.search(last):
+        return False
+    goes_with_responding = not follows_a_time and re.match(r" (?:begin|start|commence|assign)", last)
+    return not goes_with_responding and len(re.findall(r"[a-z]{3,}", last.replace("within", ""))) > 1
 
 
 def _spans(times: list[Duration]) -> list[tuple[int, int]]:
@@ -179,7 +226,9 @@ def owners(text: str, place: int, figures: Sequence[tuple[int, int]], mentions: 
         group = next((group for group in groups if group[0].start > figure[0]), [])
         shared = [figure]
     names = _group_names(group)
-    in_turn = re.search(r"(?i)respectively|分别", text) or "/" in text[shared[0][1] : shared[-1][0]]
+    in_turn = re.search(r"(?i)respectively|分别", text) or (
+        len(shared) > 1 and _JOINS.fullmatch(text, shared[0][1], shared[1][0])
+    )
     if in_turn and len(names) > 1:
         return [names[shared.index(figure)]] if len(shared) == len(names) else []
     return names

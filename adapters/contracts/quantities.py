@@ -22,22 +22,28 @@ _SPELLED = (
     rf"\b(?:(?:one[- ]|a )?half(?: of)?(?: (?:an?|one)\b)?"
     rf"|{_WORD}(?:(?:[- ]|(?<=hundred) and | point ){_WORD}){{0,4}}(?: and (?:a|one)[- ]half)?)"
 )
-_DIGITS = r"(?<![\d./A-Za-z])(?<!\d[,:])(?:\d{1,3},\d{3}|\d{1,4}(?:[.,]\d{1,2}|\.\d{3})?)(?!\d)"
-_CHINESE = r"(?:[零一二两三四五六七八九十百]{1,6}(?:点[零一二三四五六七八九]{1,3})?|半)"
+_DIGITS = r"(?<![\d.A-Za-z])(?<!\d[,:/⁄])(?:\d{1,3},\d{3}|\d{1,4}(?:[.,]\d{1,2}|\.\d{3})?)(?!\d)"
+_CHINESE = r"(?:[零一二两三四五六七八九十百]{1,6}(?:点[零一二三四五六七八九]{1,3}|个半)?|半)"
 NUMBER = rf"(?:{_DIGITS}|{_SPELLED}|{_CHINESE})"
 
 _DURATION = re.compile(
     rf"(?P<number>{NUMBER}|(?<=within )an?\b)(?: ?\((?P<again>[\w.\- ]{{1,24}})\))?[- ]?个?"
-    r"(?P<kind>business|working|work|office|support|service|calendar|clock|consecutive|elapsed|工作|自然|日历)?"
+    r"(?P<kind>business|working|work|office|support|service|calendar|clock|consecutive|elapsed|工作|自然"
+    r"|日历)?"
     r"[- ]?(?P<unit>(?:minutes?|mins?|hours?|hrs?|days?|weeks?|months?|years?|(?<=\d)[hmd]|(?<=\d )h|b[hd])"
     r"(?![a-z])|分钟|小时|天|(?<=[作然历])日|日(?=之?内)|周|(?<=个)月|年)"
     r"|(?P<next>next (?:business|working) day|\bNBD\b|下一?个工作日)",
     re.IGNORECASE,
 )
+_NUMBER = re.compile(NUMBER, re.IGNORECASE)
+_NUMBER_LIST = re.compile(
+    rf"\b(?:within|in|of|are|is) ({NUMBER}(?:, {NUMBER}){{0,5}}),? and $", re.IGNORECASE
+)
 _UNITS = {"mo": "month", "mi": "minute", "m": "minute", "h": "hour", "d": "day", "w": "week", "y": "year"}
 _UNITS |= {"分": "minute", "小": "hour", "天": "day", "日": "day", "周": "week", "月": "month", "年": "year"}
 _PERCENT = re.compile(
-    rf"(?P<number>{NUMBER}) ?(?P<sign>%|‰|per ?cent\b)(?: ?\((?P<again>[\d.]{{1,6}}) ?%\))?"
+    rf"(?P<fraction>(?:\b(?P<above>a|{_WORD})[- ])?\b(?P<below>third|quarter|fourth|fifth|tenth)s? of )?"
+    rf"(?P<number>{NUMBER}|(?<= of )an?\b) ?(?P<sign>%|‰|per ?cent\b)(?: ?\((?P<again>[\d.]{{1,6}}) ?%\))?"
     rf"|(?P<parts>[百千万])分之(?P<share>{NUMBER})",
     re.IGNORECASE,
 )
@@ -54,7 +60,7 @@ def parse_number(text: str) -> Decimal | None:
     if text == "半" or re.match(r"(?:one[- ]|a )?half", text):
         return Decimal("0.5")
     whole, *fraction = re.split(" point |点", text, maxsplit=1)
-    whole, halves = re.subn(r" and (?:a|one)[- ]half", "", whole)
+    whole, halves = re.subn(r" and (?:a|one)[- ]half|个半", "", whole)
     total = _whole_number(whole)
     digits = [_whole_number(word) for word in re.findall(r"[a-z]+|[一-鿿]", "".join(fraction))]
     if total is None or None in digits:
@@ -120,7 +126,17 @@ def durations(text: str) -> Iterator[Duration]:
         )
         before = text[max(0, found.start() - 24) : found.start()]
         count = None if _is_range(before) else _agreed(found)
+        if count and text.startswith(" and a half", found.end()):
+            count += Decimal("0.5")
+        for earlier in _sharing_the_unit(text, found.start()):
+            yield Duration(*earlier.span(), parse_number(earlier[0]), unit, business)
         yield Duration(*found.span(), count, unit, business)
+
+
+def _sharing_the_unit(text: str, last: int) -> list[re.Match[str]]:
+    """The first two numbers of "within 1, 4 and 8 hours"."""
+    listed = _NUMBER_LIST.search(text, max(0, last - 80), last)
+    return list(_NUMBER.finditer(text, *listed.span(1))) if listed else []
 
 
 def _is_range(before: str) -> bool:
@@ -131,9 +147,20 @@ def _is_range(before: str) -> bool:
     return bool(lower) and not names_level
 
 
-def _agreed(found: re.Match[str]) -> Decimal | None:
+def _fraction(found: re.Match[str]) -> Decimal:
+    """The "three quarters of" before "one percent". Thirds have no exact decimal, and give nothing."""
+    if not found["fraction"]:
+        return Decimal(1)
+    part = {"quarter": "0.25", "fourth": "0.25", "fifth": "0.2", "tenth": "0.1"}.get(
+        found["below"].lower(), "0"
+    )
+    return Decimal(part) * (parse_number(found["above"] or "a") or 0)
+
+
+def _agreed(found: re.Match[str], factor: Decimal = Decimal(1)) -> Decimal | None:
+    """A number in words, unless the figure in brackets after it differs."""
     number, again = parse_number(found["number"]), parse_number(found["again"] or "-?")
-    return number if again in (None, number) else None
+    return number * factor if number is not None and factor and again in (None, number * factor) else None
 
 
 @dataclass(frozen=True)
@@ -145,7 +172,7 @@ class Percentage:
 
 def percentages(text: str) -> Iterator[Percentage]:
     for found in _PERCENT.finditer(text):
-        value = parse_number(found["share"]) if found["parts"] else _agreed(found)
+        value = parse_number(found["share"]) if found["parts"] else _agreed(found, _fraction(found))
         divisor = {"‰": 10, "千": 10, "万": 100}.get(found["parts"] or found["sign"], 1)
         if value is not None and not _is_range(text[max(0, found.start() - 12) : found.start()]):
             yield Percentage(*found.span(), Decimal(show(value / divisor)))

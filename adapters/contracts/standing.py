@@ -70,6 +70,8 @@ def _candidates(proposal: "Proposal") -> Iterator[Entry]:
         yield _entry("calendars", {BUSINESS: _fields(hours, without=["clause", "excludes_holidays"])}, hours)
         if hours.excludes_holidays and not hours.country:
             yield _entry("holidays", None, hours, obstacle="add their dates or their country to the calendar")
+    if names := proposal.priorities:
+        yield _entry("priorities", {each.name: each.priority for each in names}, *names)
     for target in proposal.targets:
         obstacle = "it needs business hours, which were not found" if target.calendar and not hours else None
         yield _entry("targets", _fields(target), target, obstacle=obstacle)

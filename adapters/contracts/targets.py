@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from adapters.contracts.document import Document, Passage
-from adapters.contracts.proposal import Note, Plan, ProposedTarget, cite
+from adapters.contracts.proposal import Note, Plan, PriorityName, ProposedTarget, cite
 from adapters.contracts.prose import read_prose
+from adapters.contracts.readings import Reading, allowances, counts_business_time
 from adapters.contracts.standing import BUSINESS
-from adapters.contracts.tables import Reading, allowances, counts_business_time, read_tables
+from adapters.contracts.tables import read_tables
 from adapters.contracts.vocabulary import (
     BUSINESS_TIME,
     CLOCKS,
@@ -16,11 +17,13 @@ from adapters.contracts.vocabulary import (
     ROUND_THE_CLOCK,
     clocks_named,
     priorities,
+    synonyms,
     words,
 )
 
 _SAYS_WHEN_CLOCKS_RUN = words(
-    r"\b(?:times?|targets?|clocks?|periods?|hours|levels|SLAs?)\b.{0,60}\b(?:measured|counted|calculated|runs?|appl(?:y|ies)"
+    r"\b(?:times?|targets?|clocks?|periods?|hours|levels|SLAs?)\b.{0,60}\b(?:measured|counted|calculated"
+    r"|runs?|appl(?:y|ies)"
     r"|accrues?|expressed|(?:are|is) (?:in )?(?:business|working))\b|(?:时[间限]).{0,30}计[算时]"
 )
 _DEFINES_RESPONSE_AS_FIX = words(r'"response time" (?:means|is).{0,200}\b(?:resolved|fix)\b')
@@ -36,7 +39,24 @@ def read_targets(document: Document) -> list[Reading]:
             readings += [replace(reading, priority=name) for name in names]
     # A table's rows must not be read again, as part of the sentence that they seem to continue.
     readings += read_prose(document.without(tabled).sentences)
+    codes = {each.name: each.priority for each in read_synonyms(document, readings)}
+    readings = [replace(each, priority=codes.get(each.priority or "", each.priority)) for each in readings]
     return sorted(_qualified(document, readings), key=lambda reading: CLOCKS.index(reading.metric))
+
+
+def read_synonyms(document: Document, readings: list[Reading]) -> list[PriorityName]:
+    """The words that the contract itself gives to its coded priorities, where each means only one."""
+    used = {reading.priority for reading in readings}
+    found: dict[str, dict[str, Passage]] = {}
+    for passage in (*(reading.source for reading in readings), *document.sentences):
+        for word, code in synonyms(passage.text):
+            found.setdefault(word, {}).setdefault(code, passage)
+    return [
+        PriorityName(name=word, priority=code, **cite(source))
+        for word, codes in found.items()
+        for code, source in codes.items()
+        if len(codes) == 1 and code in used
+    ]
 
 
 def _qualified(document: Document, readings: list[Reading]) -> list[Reading]:
@@ -105,7 +125,7 @@ def settle_targets(
     notes = []
     for (plan, metric, priority), group in grouped.items():
         first = group[0]
-        lengths = {each.duration and each.duration.within for each in group}
+        lengths = {each.duration.within if each.duration else None for each in group}
         within = lengths.pop()
         if lengths or within is None or (priority is None and metric in by_priority):
             message = (

@@ -17,10 +17,10 @@ from domain.sla.terms import Tier
 _PROMISES = words(r"commit|guarantee|at least|target|maintain|(?:shall|will) (?:be|make)|不低于|保证|承诺")
 _BOUND = words(
     r"(?:(?P<at_most>less than or equal to|equal to or (?:less|lower) than|at or below|at most|<=|≤|不高于)"
-    r"|(?P<at_least>(?:greater|more) than or equal to|equal to or (?:greater|higher|more) than|at or above|at least"
-    r"|not? (?:less than|below)|>=|≥|不低于|[高大]于或?等于|等于或[高大]于)"
-    r"|(?P<below>less than|lower than|below|under|<|[低小]于)|(?P<above>(?:greater|more|higher) than|above|>|[高大]于))?"
-    r" ?(?<![\d.])(?P<figure>[5-9]\d(?:\.\d{1,4})?)(?![\d.]\d)"
+    r"|(?P<at_least>(?:greater|more) than or equal to|equal to or (?:greater|higher|more) than|at or above"
+    r"|at least|not? (?:less than|below)|>=|≥|不低于|[高大]于或?等于|等于或[高大]于)"
+    r"|(?P<below>less than|lower than|below|under|<|[低小]于)|(?P<above>(?:greater|more|higher) than|above|>"
+    r"|[高大]于))? ?(?<![\d.])(?P<figure>[5-9]\d(?:\.\d{1,4})?)(?![\d.]\d)"
 )
 _EACH_HOUR = words(
     r"\b(?:each|every|per)(?: (full|whole|complete|started|cumulative|continuous))? hour\b( or part)?"
@@ -105,7 +105,12 @@ def _tabled_scales(document: Document) -> Iterator[ProposedCredit]:
             continue
         rows = []
         for line in lines[place + 1 : place + 12]:
-            if line.opens_clause or len(line.text) > 120 or not _BOUND.search(line.text[:50]):
+            if (
+                line.opens_clause
+                or len(line.text) > 120
+                or "%" not in line.text
+                or not _BOUND.search(line.text[:50])
+            ):
                 break
             rows.append(line)
         tiers = [

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 
 def words(pattern: str) -> re.Pattern[str]:
@@ -36,13 +37,18 @@ _NEAR_ENOUGH = {"acknowledgement": "response", "restoration": "resolution"}
 
 _LEVEL = r"(?:[0-5]|IV|I{1,3}|one|two|three|four|five|(?-i:[A-D]))(?![A-Za-z\d]|[.,]\d)"
 _GRADE = (
-    r"critical|urgent|emergency|blocker|highest|high|major|medium|moderate|normal|standard|minor|lowest|low"
+    "critical|urgent|emergency|blocker|highest|high|major"
+    "|medium|moderate|normal|standard|routine|minor|lowest|low"
 )
 _PRIORITY = words(
-    rf"(?<![A-Za-z\d])(?P<family>severity|sev\.?|priority|(?-i:[PS])(?=-?\d))(?: level)?[ -]?(?P<level>{_LEVEL})"
+    r"(?<![A-Za-z\d])(?P<family>severity|sev\.?|priority"
+    r"|(?:level|category|class)(?! \w+ (?:support|eng|tech))"
+    rf"|(?-i:[PS])(?=-?\d))(?: level)?[ -]?(?P<level>{_LEVEL})"
     r"|(?P<chinese>[一二三四1-4] ?级)"
-    rf"|\b(?P<grade>(?:very )?(?:{_GRADE}))\b|(?P<chinese_grade>紧急|严重|重大|重要|一般|普通|轻微|[高中低](?=优先级|$| |:))"
+    rf"|\b(?<!non-)(?P<grade>(?:very )?(?:{_GRADE}))\b|(?P<chinese_grade>紧急|严重|重大|重要|一般|普通|轻微"
+    r"|[高中低](?=优先级|$| |:))"
 )
+_FAMILIES = {"p": "P", "priority": "P", "s": "S", "sev": "Severity "}
 _MORE_LEVELS = words(rf"(?:,|,? and|,? or|/| &) ?({_LEVEL})(?![- ]?(?:h|min|day|business|working|\())")
 _LEVELS = dict(zip(["i", "ii", "iii", "iv", "one", "two", "three", "four", "five"], "123412345", strict=True))
 _GRADES_A_TICKET = words(
@@ -52,7 +58,8 @@ _GRADES_A_TICKET = words(
 )
 
 BUSINESS_TIME = words(
-    r"\b(?:business|working|office|support|service) (?:hours|days?)\b|\b(?:8|9|10|12) ?[x×*/] ?5\b|\b5 ?[x×*] ?\d"
+    r"\b(?:business|working|office|support|service) (?:hours|days?)\b|\b(?:8|9|10|12) ?[x×*/] ?5\b"
+    r"|\b5 ?[x×*] ?\d"
     r"|\d ?[ap]\.?m\b|\d:\d\d ?[-–]|\bmon(?:day)?\W{1,3}(?:to |through )?fri|工作时[间段]|工作日"
 )
 ROUND_THE_CLOCK = words(
@@ -60,16 +67,19 @@ ROUND_THE_CLOCK = words(
     r"|\b(?:calendar|clock|elapsed) (?:hours?|days?)|自然日"
 )
 ASPIRATION = words(
-    r"\b(?:reasonable|best)[- ](?:efforts?|endeavou?rs)|\b(?:aims?|strives?|endeavou?rs?|try|attempts?|seeks?) to"
-    r"|\bgoals?\b|尽力|力争|争取|尽量"
+    r"\b(?:reasonable|best)[- ](?:efforts?|endeavou?rs)|\b(?:aims?|strives?|endeavou?rs?|try|attempts?"
+    r"|seeks?) to|\bgoals?\b|尽力|力争|争取|尽量"
 )
 DISCLAIMER = words(
-    r"\bnon-?binding|\bnot (?:legally |contractually )?(?:binding|guaranteed|(?:a )?(?:commitment|guarantee)s?)"
+    r"\bnon-?binding|\bnot (?:legally |contractually )?(?:binding|guaranteed"
+    r"|(?:a )?(?:commitment|guarantee)s?)"
     r"|\b(?:targets?|objectives?|goals?|estimates?|guidance|guidelines?) only|\bindicative\b|\baspirational"
-    r"|\bonly (?:targets|objectives|goals|estimates)|仅供参考|仅为(?:参考|目标)|不构成承诺|非承诺|不具有?约束力"
+    r"|\bonly (?:targets|objectives|goals|estimates)|仅供参考|仅为(?:参考|目标)|不构成承诺|非承诺"
+    r"|不具有?约束力"
 )
 CREDIT = words(
-    r"\bcredit(?:s|ed)?\b(?! card| check| limit)|\brebates?\b|\bpenalt(?:y|ies)|liquidated damages|违约金|赔偿|补偿|赔付|抵扣|抵免|扣[除减]"
+    r"\bcredit(?:s|ed)?\b(?! card| check| limit)|\brebates?\b|\bpenalt(?:y|ies)|liquidated damages|违约金"
+    r"|赔偿|补偿|赔付|抵扣|抵免|扣[除减]"
 )
 UPTIME = words(r"\buptime|\bavailab|\bunavailab|\bdowntime|\binterruption|\boutage|可用[性率]")
 EXAMPLE = words(r"\bfor (?:example|instance|illustration)|\bexample\b|\billustrat|\bsuppose\b|例如|举例|示例")
@@ -96,9 +106,12 @@ def priorities(text: str) -> list[Mention]:
         Mention(*match.span(), _name(match))
         for match in found
         if _GRADES_A_TICKET.match(text, match.end())
+        or (match[0].istitle() and re.match(r" \d", text[match.end() : match.end() + 2]))
         or (
             match[0].istitle()
-            and re.search(r"(?:for|as|and|or|[Pp]riority:?|[Ss]everity:?) \"?$", text[: match.start()])
+            and re.search(
+                r"(?:for|as|and|or|to(?: an?)?|[Pp]riority:?|[Ss]everity:?) \"?$", text[: match.start()]
+            )
         )
     ]
     return coded or numbered or graded
@@ -124,9 +137,19 @@ def leading_priority(text: str) -> tuple[Mention, bool] | None:
     return Mention(0, match.end(), _name(match)), bool(match["family"] or match["chinese"])
 
 
+def synonyms(text: str) -> Iterator[tuple[str, str]]:
+    """The word and the code in each "P1 (Critical)" or "Critical - P1"."""
+    for one, other in pairwise(_PRIORITY.finditer(text)):
+        code, word = (one, other) if one["family"] else (other, one)
+        joined = re.fullmatch(r" ?[(/–—-] ?", text[one.end() : other.start()])
+        if joined and code["family"] and not word["family"] and not word[0].islower():
+            yield _name(word), _name(code)
+
+
 def _name(match: re.Match[str], level: str | None = None) -> str:
     if not match["family"]:
         return match[0].capitalize() if match["grade"] else match[0].replace(" ", "")
     level = level or match["level"]
-    family = {"p": "P", "priority": "P", "s": "S"}.get(match["family"].lower(), "Severity ")
+    written = match["family"].lower()
+    family = _FAMILIES.get(written.rstrip("."), f"{written.title()} ")
     return family + _LEVELS.get(level.lower(), level)

@@ -1,0 +1,61 @@
+"""What the readers of tables and of sentences have in common."""
+
+import re
+from dataclasses import dataclass
+
+from adapters.contracts.document import Passage
+from adapters.contracts.quantities import Duration, durations
+from adapters.contracts.vocabulary import (
+    BUSINESS_TIME,
+    ROUND_THE_CLOCK,
+    words,
+)
+
+_DESCRIBES = words(
+    r"(?:more than|longer than|over|exceed\w*|for|lasting|at least|after|>|超过|持续|[x×*]) ?$"
+)
+UNIT_IN_HEADING = words(
+    r"(?:\(|\bin )((?:business |working )?(?:minutes|mins|hours|hrs|days)|分钟|小时|工作日)"
+)
+PLAN = words(
+    r"\b(?:free|basic|starter|standard|essentials?|developer|pro|professional"
+    r"|business(?! (?:hours|days?|impact))"
+    r"|enhanced|advanced|premium|premier|enterprise|bronze|silver|gold|platinum)\b|[金银铜]牌|(?:标准|基础"
+    r"|高级|企业)版"
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One time that the contract gives for a clock. `duration` is None where it could not be told."""
+
+    source: Passage
+    metric: str
+    priority: str | None
+    duration: Duration | None
+    in_business_time: bool | None = None
+    binding: bool = True
+    plan: str | None = None
+
+
+def counts_business_time(*texts: str) -> bool | None:
+    """What the first text that speaks of it says about when the clock runs."""
+    for text in texts:
+        if ROUND_THE_CLOCK.search(text):
+            return False
+        if BUSINESS_TIME.search(text):
+            return True
+    return None
+
+
+def allowances(text: str) -> list[Duration]:
+    """The lengths of time in a text, without those that describe an outage or opening hours."""
+    return [
+        duration
+        for duration in durations(text)
+        if not re.match(r" (?:a|per|each) (?:day|week|year)| ?/ ?day", text[duration.end : duration.end + 12])
+        and (
+            not _DESCRIBES.search(before := text[max(0, duration.start - 30) : duration.start])
+            or re.search(r"(?i)(?:\bnot?\b[a-z ]{1,18}|不得?超过 ?)$", before)
+        )
+    ]

@@ -1,0 +1,62 @@
+import pytest
+
+from adapters.contracts.extract import propose_terms
+
+
+def found(text, field):
+    stated = getattr(propose_terms([text]), field)
+    return stated and str(stated.value)
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "expected"),
+    [
+        ("annual_value", "The total value is $360,000. The annual value is $120,000.", "120,000 USD"),
+        ("annual_value", "The Customer shall pay EUR 36 000 per year, at EUR 9 000 a quarter.", "36,000 EUR"),
+        ("annual_value", "Annual fee: $1.2 million. All sums are in Canadian dollars.", "1,200,000 CAD"),
+        ("annual_value", "Annual fee: $10,000 in year one, $12,000 in year two.", None),
+        ("annual_value", "The annual fee is $200 per user.", None),
+        ("annual_value", "Annual fee: 50,000", None),
+        ("account", "Customer: Initech Inc.    Provider: Hooli LLC", "Initech Inc."),
+        (
+            "account",
+            'Between Elm Ltd (the "Supplier") and Oak Retail plc (the "Customer").',
+            "Oak Retail plc",
+        ),
+        ("account", "Customer Contact: Jane Roe\nCustomer: ________", None),
+        ("reference", "This replaces the previous contract no. A-1.\nContract No: B-22", "B-22"),
+        ("starts", "Term: 01/02/2027 to 01/02/2028", None),
+        ("starts", "Term: 01/02/2027 to 31/01/2028", "2027-02-01"),
+        ("starts", "Effective Date: 3 March 2027\nTerm: 1 April 2027 to 31 March 2028", "2027-04-01"),
+        ("ends", "Effective Date: March 1, 2027\nInitial Term: 12 months", "2028-02-29"),
+        ("ends", "Term: 1 April 2027 to 31 March 2026", None),
+        ("ends", "Term: 1 April 2027 to 31 February 2028", None),
+        ("timezone", "All times are in the Europe/Madrid time zone.", "Europe/Madrid"),
+        ("timezone", "Support hours are 9am to 5pm CST, Monday to Friday.", None),
+        ("timezone", "Support hours are 9am to 5pm UTC+8, Monday to Friday.", None),
+    ],
+)
+def test_a_particular_is_taken_only_where_it_is_unambiguous(field, text, expected):
+    assert found(text, field) == expected
+
+
+def test_days_keep_their_own_hours():
+    hours = propose_terms(
+        ["Support runs Monday to Friday 8am-6pm and Saturday 9am-1pm."]
+    ).business_hours.hours
+    assert (hours["fri"], hours["sat"]) == ((("08:00", "18:00"),), (("09:00", "13:00"),))
+    assert "sun" not in hours
+
+
+def test_hours_on_a_business_day_take_that_definitions_days_and_holidays():
+    text = (
+        '"Business Day" means a day other than a Saturday, Sunday or public holiday.\n'
+        '"Business Hours" means 9:00 to 17:30 on a Business Day.'
+    )
+    proposal = propose_terms([text])
+    assert list(proposal.business_hours.hours) == ["mon", "tue", "wed", "thu", "fri"]
+    assert "# holidays: add their dates" in proposal.as_yaml()
+
+
+def test_hours_without_days_are_left_out():
+    assert propose_terms(["Support hours are 9am to 5pm."]).business_hours is None

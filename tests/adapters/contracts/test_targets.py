@@ -1,0 +1,113 @@
+import pytest
+
+from adapters.contracts.extract import propose_terms
+
+
+def targets(text):
+    """Like "response P1 2h", with "*" for business time and "?" for a target that does not bind."""
+    return "; ".join(
+        f"{each.metric} {each.priority} {each.within}{'*' * bool(each.calendar)}{'?' * (not each.binding)}"
+        for each in propose_terms([text]).targets
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "We respond within 2 hours for Priority 1 and within 8 hours for Priority 2.",
+            "response P1 2h; response P2 8h",
+        ),
+        ("P1 incidents: 1-hour response, 4-hour resolution.", "response P1 1h; resolution P1 4h"),
+        ("We respond to P1 and P2 incidents within 1 and 4 hours.", "response P1 1h; response P2 4h"),
+        (
+            "We respond to and resolve P1 within 1 hour and 6 hours respectively.",
+            "response P1 1h; resolution P1 6h",
+        ),
+        (
+            "P1 gets a response in 1 hour, with updates every 30 minutes until resolved.",
+            "response P1 1h; update P1 30m",
+        ),
+        ("Within four hours of a Priority 1 report, Provider shall respond.", "response P1 4h"),
+        ("We acknowledge P1 faults within 15 minutes and respond within 1 hour.", "response P1 1h"),
+        (
+            "Response time for critical issues is 2 hours; for all other issues it is 24 hours.",
+            "response Critical 2h",
+        ),
+        ("We respond to Category A incidents within 1 hour of notice.", "response Category A 1h"),
+        (
+            "Critical (P1) issues get a reply in 1 hour. Critical issues are fixed in 4 hours.",
+            "response P1 1h; resolution P1 4h",
+        ),
+        (
+            "Sev 1 means an outage. We respond within 1 hour. We reply to ideas within 9 days.",
+            "response Severity 1 1h",
+        ),
+        (
+            "4.1 Response times\n(a) Severity 3 (all other): one (1) Business Day.",
+            "response Severity 3 1 business day*",
+        ),
+        ("P1级故障：15分钟内响应，2小时内恢复。", "response P1 15m; resolution P1 2h"),
+        (
+            "Severity Impact Response Resolution\n1 Down 1 hour 4 hours",
+            "response Severity 1 1h; resolution Severity 1 4h",
+        ),
+        (
+            "Class Meaning Reply Fix\nUrgent No response from it 1 hour 6 hours",
+            "response Urgent 1h; resolution Urgent 6h",
+        ),
+        (
+            "P1 response within an hour and a half. P2 response: 2½ hours.",
+            "response P1 1.5h; response P2 2.5h",
+        ),
+        ("一级故障应在一个半小时内响应。", "response 一级 1.5h"),
+        (
+            "Priority\nReply\nMeaning\nUrgent\n1 hour\nMajor feature is down\nHigh\n4 hours",
+            "response Urgent 1h; response High 4h",
+        ),
+        ("P1 P2\nResponse 1 hour 4 hours", "response P1 1h; response P2 4h"),
+        ("Priority Response / Resolution\nP1 1h / 4h", "response P1 1h; resolution P1 4h"),
+        ("We use reasonable efforts to respond to P1 within 1 hour.", "response P1 1h?"),
+        (
+            "P1 response: 1 hour. P2 response: 4 hours. P2 times are measured in business hours.",
+            "response P1 1h; response P2 4h*",
+        ),
+    ],
+)
+def test_a_time_goes_to_its_own_clock_and_priority(text, expected):
+    assert targets(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "P1 response: 1 hour during business hours, 4 hours outside business hours.",
+        "Critical incidents will be responded to within two (4) hours.",
+        "P1 response: 2 to 4 hours.",
+        "Gold customers receive a response to P1 tickets within 1 hour.",
+        "Response times\n| Priority | Growth | Enterprise |\n| P1 | 4 hours | 1 hour |",
+        "## Premium tier\n| Priority | Response |\n| P1 | 1 hour |",
+        "Respond to 95% of P1 tickets within 1 hour.",
+        "Provider will not be required to respond to P4 tickets within 24 hours.",
+        "For P2 incidents Provider will respond promptly and send a written summary within 3 days.",
+        "Customer shall respond to requests within two days.",
+        "We respond to sales enquiries within 3 days.",
+        "If a P1 incident is not resolved within 4 hours, the director is told.",
+        "For example, a P1 ticket answered in 3 hours is late.",
+        "Priority Response Resolution\nP3 Minor 1 day\nMonthly reports are delivered within 10 days.",
+        "| Priority | On-site response |\n|---|---|\n| P1 | 4 hours |",
+    ],
+)
+def test_a_time_that_is_no_clear_promise_is_left_out(text):
+    assert targets(text) == ""
+
+
+def test_a_contradiction_is_noted_with_its_page():
+    proposal = propose_terms(["P1 response: 1 hour.", "P1 response: 2 hours."])
+    assert not proposal.targets
+    assert [(note.page, note.quote) for note in proposal.notes] == [(2, "P1 response: 2 hours.")]
+
+
+def test_a_target_that_earns_a_credit_binds_however_softly_it_is_worded():
+    text = "We aim to respond to P1 within 1 hour. Each late response earns a credit of $50."
+    assert targets(text) == "response P1 1h"
