@@ -1,0 +1,121 @@
+"""Format 1: an entry as immutable JSON bytes, with its personal text set apart. See docs/format.md."""
+
+import hashlib
+import hmac
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, cast
+from uuid import UUID
+
+from eventsourcing.domain import DomainEventProtocol
+from eventsourcing.persistence import Mapper, Notification, StoredEvent
+from pydantic_core import from_json, to_json
+
+from domain.actors import Actor, Role, Stamp
+from domain.events import EVENT_TYPES, Entry, Event
+from domain.model import ERASED
+from domain.moments import parse_moment
+from domain.refusals import Unavailable
+
+FORMAT = 1
+GENESIS = bytes(32)
+
+
+class UnknownRecord(Unavailable):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Sealed:
+    """A vault row. Its slot is its place in the record's list of them."""
+
+    salt: bytes
+    text: str
+
+
+@dataclass(frozen=True)
+class NewRecord(Notification):
+    stamp: Stamp
+    vault: tuple[Sealed, ...]
+
+
+@dataclass(frozen=True)
+class LoadedRecord(Notification):
+    texts: Mapping[int, str]
+    """What the vault still holds, by slot."""
+
+
+def chained(previous: bytes, record: bytes) -> bytes:
+    return hashlib.sha256(previous + hashlib.sha256(record).digest()).digest()
+
+
+def text_digest(salt: bytes, text: str) -> str:
+    return hmac.digest(salt, text.encode(), "sha256").hex()
+
+
+def encode(entry: Entry[Event], ledger_id: UUID) -> tuple[bytes, tuple[Sealed, ...]]:
+    vault: list[Sealed] = []
+
+    def seal(text: str) -> dict[str, Any]:
+        vault.append(Sealed(secrets.token_bytes(16), text))
+        return {"$vault": len(vault) - 1, "hmac": text_digest(vault[-1].salt, text)}
+
+    event, stamp = entry.event, entry.stamp
+    record = {
+        "format": FORMAT,
+        "ledger": ledger_id,
+        "position": entry.position,
+        "stream": entry.originator_id,
+        "version": entry.originator_version,
+        "type": event.event_type,
+        "schema_version": event.schema_version,
+        "command_id": stamp.command_id,
+        "causation_id": stamp.causation_id,
+        "actor": stamp.actor,
+        "occurred_at": entry.occurred_at.isoformat(),
+        "recorded_at": stamp.recorded_at.astimezone(UTC).isoformat(timespec="microseconds"),
+        "data": event.model_dump(mode="json", context={"seal": seal}),
+    }
+    return to_json(record), tuple(vault)
+
+
+def decode(state: bytes, texts: Mapping[int, str]) -> Entry[Event]:
+    record = from_json(state)
+    kind = EVENT_TYPES.get(record["type"])
+    if record["format"] > FORMAT or kind is None or record["schema_version"] > kind.schema_version:
+        raise UnknownRecord(
+            f"The event at position {record['position']} was written by a newer release. Upgrade Caseledger."
+        )
+    data = record["data"]
+    for version in range(record["schema_version"], kind.schema_version):
+        data = kind.upcast(version, data)
+    event = kind.model_validate(data, context={"unseal": lambda ref: texts.get(ref["$vault"], ERASED)})
+    actor = record["actor"]
+    stamp = Stamp(
+        Actor(_id(actor["principal_id"]), Role(actor["role"]), actor["channel"]),
+        UUID(record["command_id"]),
+        datetime.fromisoformat(record["recorded_at"]),
+        _id(record["causation_id"]),
+    )
+    occurred_at = parse_moment(record["occurred_at"])
+    return Entry(UUID(record["stream"]), record["version"], event, stamp, occurred_at, record["position"])
+
+
+def _id(text: str | None) -> UUID | None:
+    return None if text is None else UUID(text)
+
+
+class RecordMapper(Mapper[UUID]):
+    def __init__(self, ledger_id: UUID) -> None:
+        self._ledger_id = ledger_id
+
+    def to_stored_event(self, domain_event: DomainEventProtocol[UUID]) -> NewRecord:
+        entry = cast(Entry[Event], domain_event)
+        state, vault = encode(entry, self._ledger_id)
+        stream, version, topic = entry.originator_id, entry.originator_version, entry.event.event_type
+        return NewRecord(stream, version, topic, state, entry.position, entry.stamp, vault)
+
+    def to_domain_event(self, stored_event: StoredEvent) -> Entry[Event]:
+        return decode(stored_event.state, cast(LoadedRecord, stored_event).texts)

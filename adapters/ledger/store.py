@@ -1,0 +1,147 @@
+"""Transactions on the ledger's database, and the lock that makes its decisions serial."""
+
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from threading import Lock
+from uuid import UUID
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import DatabaseError, DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+
+from adapters.ledger import schema
+from adapters.ledger.engines import connect, parse_url
+from adapters.ledger.job_queue import SqlJobQueue
+from adapters.ledger.recorder import Recorder
+from adapters.ledger.records import RecordMapper
+from adapters.ledger.shelves import BookmarkShelf, FileShelf, ReceiptShelf
+from application.ledger.ports import Session
+from domain.refusals import Unavailable
+
+LOCK_KEY = int.from_bytes(b"caseledg")
+_IDLE_IN_TRANSACTION_SECONDS = 20
+
+
+class LedgerBusy(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("The ledger is busy, and nothing was changed. Try again.")
+
+
+class DatabaseUnavailable(Unavailable):
+    pass
+
+
+class SqlStore:
+    def __init__(self, url: str, lock_timeout: float = 10.0) -> None:
+        self.url = parse_url(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.engine = connect(self.url, lock_timeout)
+        self._lock_timeout = lock_timeout
+        # Threads queue here without holding a connection, and without SQLite's unfair polling.
+        self._turn = Lock()
+        try:
+            self.ledger_id = self._open()
+        except BaseException:
+            self.close()
+            raise
+        self._mapper = RecordMapper(self.ledger_id)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        with self._connection() as db:
+            yield self._session(db)
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        with self._transaction(locked=True) as db:
+            yield self._session(db)
+
+    @contextmanager
+    def housekeeping(self) -> Iterator[Session]:
+        with self._transaction(locked=self.is_sqlite) as db:
+            yield self._session(db)
+
+    def yield_lock(self) -> None:
+        # PostgreSQL queues its waiters. SQLite's poll, at most 100 ms apart.
+        time.sleep(0.11 if self.is_sqlite else 0.001)
+
+    def reset_indexes(self, session: Session) -> None:
+        schema.reset_indexes(session.db)
+        session.bookmarks.put("indexes", schema.index_fingerprint())
+
+    def indexes_are_current(self, session: Session) -> bool:
+        return session.bookmarks.get("indexes") == schema.index_fingerprint() and schema.has_indexes(session.db)
+
+    def _open(self) -> UUID:
+        try:
+            with self._connection() as db:
+                current = schema.is_current(db)
+        except DatabaseError as error:
+            raise schema.UnusableDatabase(f"The database cannot be opened: {_cause(error)}") from None
+        if not current:
+            with self._transaction(locked=True) as db:
+                if not schema.is_current(db):
+                    schema.migrate(db)
+        with self._connection() as db:
+            return UUID(BookmarkShelf(db).get("ledger_id"))
+
+    def _session(self, db: Connection) -> Session:
+        recorder = Recorder(db)
+        shelves = FileShelf(db), ReceiptShelf(db), BookmarkShelf(db)
+        return Session(db, recorder, self._mapper, recorder, *shelves, SqlJobQueue(db))
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as db:
+                yield db
+        except PoolTimeout:
+            raise LedgerBusy from None
+        except DBAPIError as error:
+            if getattr(error.orig, "sqlstate", None) == "55P03" or "database is locked" in str(error.orig):
+                raise LedgerBusy from None
+            if isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated:
+                raise DatabaseUnavailable(f"The database is not available: {_cause(error)}") from None
+            raise
+
+    @contextmanager
+    def _transaction(self, locked: bool) -> Iterator[Connection]:
+        turn: AbstractContextManager[None] = self._own_turn() if locked else nullcontext()
+        with turn, self._connection() as db:
+            try:
+                db.exec_driver_sql(self._begin(locked))
+                yield db
+                db.exec_driver_sql("COMMIT")
+            except BaseException:
+                if not db.invalidated:
+                    db.connection.rollback()
+                raise
+
+    @contextmanager
+    def _own_turn(self) -> Iterator[None]:
+        if not self._turn.acquire(timeout=self._lock_timeout):
+            raise LedgerBusy
+        try:
+            yield
+        finally:
+            self._turn.release()
+
+    def _begin(self, locked: bool) -> str:
+        if self.is_sqlite:
+            return "BEGIN IMMEDIATE"
+        # SET LOCAL and a transaction's lock, unlike a session's, also hold behind PgBouncer.
+        return (
+            "BEGIN ISOLATION LEVEL READ COMMITTED; "
+            f"SET LOCAL lock_timeout = {int(self._lock_timeout * 1000)}; "
+            f"SET LOCAL idle_in_transaction_session_timeout = {_IDLE_IN_TRANSACTION_SECONDS * 1000}"
+            + (f"; SELECT pg_advisory_xact_lock({LOCK_KEY})" if locked else "")
+        )
+
+
+def _cause(error: DBAPIError) -> str:
+    # Later lines may quote a row.
+    return str(error.orig).partition("\n")[0]

@@ -1,0 +1,164 @@
+"""Runs queued jobs at least once, with a lease, a backoff, and a list of those that gave up."""
+
+import random
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from threading import Event, Thread
+from typing import TypeVar
+
+import structlog
+
+from application.jobs.queue import Job
+from application.ledger.callers import Caller
+from application.ledger.ledger import Ledger
+from application.ledger.use_cases import Call
+from domain.refusals import Refusal, Unavailable
+
+log = structlog.get_logger()
+
+BACKOFF_SECONDS = (1, 5, 15, 60, 300, 1800, 7200, 18_000, 36_000, 72_000)
+
+Handler = Callable[[Call, Job], datetime | None]
+"""May run twice for one job, so it is safe to repeat. It returns when to run again, or None when done."""
+H = TypeVar("H", bound=Handler)
+
+
+class RetryLater(Unavailable):
+    """The job failed for now. `cause` is stored and logged, so it is a code and never users' text."""
+
+    def __init__(self, cause: str, after: timedelta | None = None) -> None:
+        super().__init__(cause)
+        self.after = after
+
+
+class GiveUp(Refusal):
+    """The job cannot succeed. Its message is stored and logged, so it is a code."""
+
+
+@dataclass(frozen=True)
+class _Kind:
+    handler: Handler
+    every: timedelta | None
+
+
+_kinds: dict[str, _Kind] = {}
+
+
+def handles(kind: str, every: timedelta | None = None) -> Callable[[H], H]:
+    """Registers a handler, in a module named `*jobs`. With `every`, the job recurs, and never gives up."""
+
+    def register(handler: H) -> H:
+        _kinds[kind] = _Kind(handler, every)
+        return handler
+
+    return register
+
+
+class Worker:
+    def __init__(self, ledger: Ledger, lease: timedelta = timedelta(seconds=15)) -> None:
+        self._ledger = ledger
+        self._lease = lease
+        self._running: dict[int, Job] = {}
+        self._stopping = Event()
+        self._threads: list[Thread] = []
+
+    def drain(self, kinds: Collection[str] | None = None) -> int:
+        """Runs what is due, on this thread, and gives the number of jobs."""
+        count = 0
+        while job := self._claim(kinds or list(_kinds)):
+            self._run(job)
+            count += 1
+        return count
+
+    def schedule_recurring(self) -> None:
+        with self._ledger.store.housekeeping() as session:
+            for name, kind in _kinds.items():
+                if kind.every:
+                    session.jobs.add_if_absent(name, "", self._ledger.clock())
+
+    def start(self, threads: int = 8, poll_seconds: float = 0.25) -> None:
+        """Each job gets a thread of its own, so one that hangs delays no other."""
+        self.schedule_recurring()
+        self._threads = [Thread(target=self._dispatch, args=(threads, poll_seconds), daemon=True)]
+        self._threads[0].start()
+
+    def stop(self, grace_seconds: float = 20.0) -> None:
+        """Waits for running jobs. One that outlasts the wait is taken up again when its lease ends."""
+        self._stopping.set()
+        for thread in self._threads:
+            thread.join(grace_seconds)
+
+    def _dispatch(self, threads: int, poll_seconds: float) -> None:
+        renewed, pause = self._ledger.clock(), 0.0
+        while not self._stopping.wait(pause):
+            self._threads = [thread for thread in self._threads if thread.is_alive()]
+            try:
+                if self._ledger.clock() - renewed > self._lease / 3:
+                    renewed = self._renew_leases()
+                job = self._claim(list(_kinds)) if len(self._running) < threads else None
+            except Exception as error:
+                log.warning("queue_unavailable", error=_cause(error))
+                job = None
+            if job:
+                self._running[job.id] = job
+                thread = Thread(target=self._run_in_background, args=(job,), daemon=True)
+                thread.start()
+                self._threads.append(thread)
+            pause = 0.0 if job else poll_seconds / (10 if self._running else 1)
+
+    def _renew_leases(self) -> datetime:
+        now = self._ledger.clock()
+        if running := list(self._running.values()):
+            with self._ledger.store.housekeeping() as session:
+                for job in running:
+                    session.jobs.extend(job, now + self._lease)
+        return now
+
+    def _claim(self, kinds: Collection[str]) -> Job | None:
+        store, now = self._ledger.store, self._ledger.clock()
+        with store.reading() as session:
+            if not session.jobs.any_due(kinds, now):
+                return None
+        with store.housekeeping() as session:
+            return session.jobs.claim(kinds, now, now + self._lease)
+
+    def _run_in_background(self, job: Job) -> None:
+        try:
+            self._run(job)
+        except Exception as error:
+            log.warning("job_outcome_not_stored", kind=job.kind, job=job.id, error=_cause(error))
+        finally:
+            if self._running.get(job.id) is job:
+                del self._running[job.id]
+
+    def _run(self, job: Job) -> None:
+        kind, store = _kinds[job.kind], self._ledger.store
+        try:
+            again_at = kind.handler(Call(self._ledger, Caller.system("worker"), causation_id=job.causation_id), job)
+        except Exception as error:
+            delay = _delay(job, error, kind.every)
+            log.warning("job_failed", kind=job.kind, job=job.id, error=_cause(error), gave_up=delay is None)
+            with store.housekeeping() as session:
+                session.jobs.fail(job, _cause(error), None if delay is None else self._ledger.clock() + delay)
+            return
+        if again_at is None and kind.every:
+            again_at = self._ledger.clock() + kind.every
+        with store.housekeeping() as session:
+            session.jobs.finish(job, again_at)
+
+
+def _delay(job: Job, error: Exception, every: timedelta | None) -> timedelta | None:
+    if not every and (isinstance(error, GiveUp) or job.attempts > len(BACKOFF_SECONDS)):
+        return None
+    if isinstance(error, RetryLater) and error.after is not None:
+        return error.after
+    seconds = BACKOFF_SECONDS[min(job.attempts, len(BACKOFF_SECONDS)) - 1]
+    backoff = timedelta(seconds=seconds * random.uniform(1, 1.2))
+    return min(backoff, every) if every else backoff
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, RetryLater | GiveUp):
+        return str(error)
+    return error.code if isinstance(error, Refusal) else type(error).__name__

@@ -1,0 +1,129 @@
+"""One command, under the ledger lock: load, decide, save."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Any, TypeVar, cast
+from uuid import UUID, uuid4
+
+from application.ledger.callers import Caller
+from application.ledger.ports import Session
+from application.ledger.reading import Reading
+from domain.actors import Actor, Role, Stamp
+from domain.events import Entry, Event
+from domain.principals.events import PrincipalRegistered
+from domain.principals.principal import Principal
+from domain.refusals import StaleVersion
+from domain.streams import Stream
+from projections import indexing
+from projections.indexes.principals import principal_named
+
+S = TypeVar("S", bound=Stream)
+Reaction = Callable[["Transaction", Entry[Any]], None]
+R = TypeVar("R", bound=Reaction)
+
+_reactions: dict[type[Event], list[Reaction]] = defaultdict(list)
+
+
+def reacts_to(*kinds: type[Event]) -> Callable[[R], R]:
+    """Registers a function, in a module named `*reactions`, to run in the command that saves such an event.
+
+    A base class stands for its subclasses. The function records as `tx.system`, and does no I/O.
+    """
+
+    def register(reaction: R) -> R:
+        for kind in kinds:
+            _reactions[kind].append(reaction)
+        return reaction
+
+    return register
+
+
+class Transaction(Reading):
+    def __init__(
+        self,
+        session: Session,
+        caller: Caller,
+        role: Role,
+        clock_time: datetime,
+        *,
+        expected_versions: frozenset[int] | None = None,
+        causation_id: UUID | None = None,
+        occurred_at: date | None = None,
+        quiet: bool = False,
+    ) -> None:
+        head = session.log.head()
+        # Another node's clock may be ahead of ours, and recorded time never runs backwards.
+        super().__init__(session, caller, head.position, max(clock_time, head.recorded_at or clock_time))
+        self.quiet = quiet
+        """True while history is imported: reactions keep the records straight, but notify nobody."""
+        self.subject: Stream | None = None
+        self.saved: list[Entry[Event]] = []
+        self._expected_versions = expected_versions
+        self._unseen: deque[Entry[Event]] = deque()
+        self._newcomer: Principal | None = None
+        self.by = Stamp(Actor(caller.principal_id, role, caller.channel), uuid4(), self.now, causation_id)
+        if role is Role.OPERATOR:
+            self._identify_operator()
+        self.by = replace(self.by, occurred_at=occurred_at)
+        self.system = replace(self.by, actor=Actor(None, Role.SYSTEM, caller.channel))
+
+    def about(self, stream: S) -> S:
+        """Names the aggregate that the caller addressed: `If-Match` and the ETag refer to its version."""
+        if self.subject is None:
+            self.subject = stream
+            # A stream that this command starts has no version that the caller could have seen.
+            self._check_version(stream.version if stream.history[0].position else None)
+        return stream
+
+    def save(self, *streams: Stream) -> None:
+        pending = [(stream, stream.collect_events()) for stream in streams if stream.pending_events]
+        if not pending:
+            return
+        if self._newcomer is not None:
+            pending.insert(0, (self._newcomer, self._newcomer.collect_events()))
+            self._newcomer = None
+        changed = cast(list[tuple[Stream, list[Entry[Event]]]], pending)
+        entries = [entry for _, new in changed for entry in new]
+        for entry in entries:
+            self.position += 1
+            entry.position = self.position
+        self._events.put(entries)
+        self._loaded |= {stream.id: stream for stream, _ in changed}
+        indexing.write(self.db, (row for pair in changed for row in indexing.changes_for(*pair)))
+        self.saved += entries
+        self._unseen += entries
+
+    def enqueue(
+        self, kind: str, key: object, payload: Mapping[str, Any] | None = None, due_at: datetime | None = None
+    ) -> None:
+        """Queues background work, which exists only if this command commits. No personal text goes in it."""
+        self.session.jobs.put(kind, str(key), payload or {}, due_at or self.now, self.by.command_id)
+
+    def react(self) -> None:
+        while self._unseen:
+            entry = self._unseen.popleft()
+            for kind in type(entry.event).__mro__:
+                for reaction in _reactions.get(kind, ()):
+                    reaction(self, entry)
+
+    def finish(self) -> None:
+        if self.subject is None:
+            self._check_version(None)
+        self.react()
+        if any(stream and stream.pending_events for stream in self._loaded.values()):
+            raise RuntimeError("a command recorded events and did not save them")
+
+    def _check_version(self, version: int | None) -> None:
+        if self._expected_versions is not None and version not in self._expected_versions:
+            now = f'it is at version "{version}" now' if version else "this request has no version to match"
+            raise StaleVersion(f"If-Match does not match: {now}. Read it again, then retry.")
+
+    def _identify_operator(self) -> None:
+        known = principal_named(self.db, self.caller.name, "operator")
+        self.by = replace(self.by, actor=replace(self.by.actor, principal_id=known or uuid4()))
+        if known is None:
+            # Saved with the first event, so that a run which changes nothing records nothing.
+            registered = PrincipalRegistered(name=self.caller.name, kind="operator", roles=(Role.OPERATOR,))
+            self._newcomer = Principal.start(registered, self.by, id=self.by.actor.principal_id)

@@ -1,0 +1,192 @@
+"""Every door calls the same use cases, and these decorators give each its authorisation and transaction."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import update_wrapper
+from typing import Concatenate, Generic, Literal, ParamSpec, Self, TypeVar, cast, get_type_hints
+from uuid import UUID
+
+from pydantic import ConfigDict, Field
+
+from application.ledger.callers import Caller
+from application.ledger.ledger import KnownAt, Ledger
+from application.ledger.reading import Reading
+from application.ledger.transaction import Transaction
+from domain.actors import Role
+from domain.model import Model, Prose
+from domain.refusals import InvalidInput, Refusal
+
+KEYS_KEPT = timedelta(days=30)
+
+Outcome = Literal["created", "updated", "unchanged"]
+
+
+class View(Model):
+    """An answer. Its schema lists every field as present, since every field is sent."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+
+class Receipt(View):
+    """A use case sets `id`. Its decorator fills in the rest."""
+
+    id: UUID
+    position: int = Field(default=0, description="The ledger's position after this command.", examples=[42])
+    version: int | None = Field(default=None, description="The ETag of what was addressed.", examples=[7])
+
+    def for_replay(self) -> Self:
+        """What is kept to answer a retry. A receipt that holds a secret leaves it out."""
+        return self
+
+
+class Upserted(Receipt):
+    outcome: Outcome
+
+
+class Reason(Model):
+    reason: Prose = Field(examples=["Entered on the wrong case."])
+
+
+class IdempotencyKeyReused(InvalidInput):
+    pass
+
+
+@dataclass(frozen=True)
+class Call:
+    """One request, through whichever door it came."""
+
+    ledger: Ledger
+    caller: Caller
+    idempotency_key: str | None = None
+    fingerprint: str = ""
+    """A digest of the request, to tell a retry from another request under the same key."""
+    expected_versions: frozenset[int] | None = None
+    known_at: KnownAt = None
+    causation_id: UUID | None = None
+    occurred_at: date | None = None
+    quiet: bool = False
+
+    @property
+    def step(self) -> "Call":
+        """For one of the several commands of a use case, which is safe to repeat by itself."""
+        return replace(self, idempotency_key=None, expected_versions=None)
+
+
+@dataclass(frozen=True)
+class Refused:
+    call: Call
+    role: Role | None
+    """None when the caller held no role that the use case admits."""
+    use_case: str
+    refusal: Refusal
+    subject_id: UUID | None
+
+
+P = ParamSpec("P")
+T = TypeVar("T", covariant=True)
+A = TypeVar("A")
+R = TypeVar("R", bound=Receipt)
+
+_refusal_listeners: list[Callable[[Refused], None]] = []
+
+
+def on_refusal(listener: Callable[[Refused], None]) -> Callable[[Refused], None]:
+    """Registers a function to hear of each refused use case, after its transaction has rolled back."""
+    _refusal_listeners.append(listener)
+    return listener
+
+
+def _announce(refused: Refused) -> None:
+    for listener in _refusal_listeners:
+        listener(refused)
+
+
+class UseCase(Generic[P, T]):
+    __name__: str
+
+    def __init__(self, roles: Sequence[Role], run: Callable[Concatenate[Call, P], T], named: object) -> None:
+        self.roles = roles
+        self._run = run
+        update_wrapper(self, cast(Callable[..., object], named), updated=())
+
+    def authorise(self, call: Call) -> Role:
+        try:
+            return call.caller.acting_as(self.roles)
+        except Refusal as refusal:
+            _announce(Refused(call, None, self.__name__, refusal, None))
+            raise
+
+    def __call__(self, call: Call, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        self.authorise(call)
+        return self._run(call, *args, **kwargs)
+
+
+def use_case(*roles: Role) -> Callable[[Callable[Concatenate[Call, P], A]], UseCase[P, A]]:
+    """For work in several steps, such as reading a file before the lock is taken and storing it after."""
+    return lambda function: UseCase(roles, function, function)
+
+
+def query(*roles: Role) -> Callable[[Callable[Concatenate[Reading, P], A]], UseCase[P, A]]:
+    def decorate(function: Callable[Concatenate[Reading, P], A]) -> UseCase[P, A]:
+        def run(call: Call, /, *args: P.args, **kwargs: P.kwargs) -> A:
+            with call.ledger.reading(call.caller, call.known_at) as reading:
+                return function(reading, *args, **kwargs)
+
+        return UseCase(roles, run, function)
+
+    return decorate
+
+
+def command(*roles: Role) -> Callable[[Callable[Concatenate[Transaction, P], R]], UseCase[P, R]]:
+    """Runs under the ledger lock, as the first of `roles` that the caller holds. All of it commits, or none."""
+
+    def decorate(function: Callable[Concatenate[Transaction, P], R]) -> UseCase[P, R]:
+        receipt_type = get_type_hints(function)["return"]
+
+        def run(call: Call, /, *args: P.args, **kwargs: P.kwargs) -> R:
+            role, tx = call.caller.acting_as(roles), None
+            try:
+                with call.ledger.store.writing() as session:
+                    tx = Transaction(
+                        session,
+                        call.caller,
+                        role,
+                        call.ledger.clock(),
+                        expected_versions=call.expected_versions,
+                        causation_id=call.causation_id,
+                        occurred_at=call.occurred_at,
+                        quiet=call.quiet,
+                    )
+                    if answer := _earlier_answer(call, tx):
+                        return cast(R, receipt_type.model_validate_json(answer))
+                    return _conclude(call, tx, function(tx, *args, **kwargs))
+            except Refusal as refusal:
+                subject_id = tx.subject.id if tx and tx.subject else None
+                _announce(Refused(call, role, function.__name__, refusal, subject_id))
+                raise
+
+        return UseCase(roles, run, function)
+
+    return decorate
+
+
+def _earlier_answer(call: Call, tx: Transaction) -> str | None:
+    if call.idempotency_key is None or call.caller.principal_id is None:
+        return None
+    earlier = tx.session.receipts.get(call.caller.principal_id, call.idempotency_key, tx.now - KEYS_KEPT)
+    if earlier and earlier[0] != call.fingerprint:
+        raise IdempotencyKeyReused("was used for another request; give this one a new key", "Idempotency-Key")
+    return earlier[1] if earlier else None
+
+
+def _conclude(call: Call, tx: Transaction, receipt: R) -> R:
+    tx.finish()
+    version = tx.subject.version if tx.subject else None
+    receipt = receipt.model_copy(update={"position": tx.position, "version": version})
+    if call.idempotency_key is not None and call.caller.principal_id is not None:
+        answer = receipt.for_replay().model_dump_json()
+        tx.session.receipts.put(
+            call.caller.principal_id, call.idempotency_key, call.fingerprint, answer, tx.now
+        )
+    return receipt

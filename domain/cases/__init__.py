@@ -1,0 +1,1 @@
+"""A complaint: its tickets, and the decisions taken on it."""

@@ -1,0 +1,47 @@
+from typing import Literal
+from uuid import UUID
+
+from domain.events import Event
+from domain.model import Code, Personal
+
+
+class CaseOpened(Event, name="case.opened"):
+    account_id: UUID
+    number: int
+    title: Personal
+    key: Personal | None = None
+    origin: Literal["person", "ticket", "message"] = "person"
+    """What it was opened for. A case that only holds a synced ticket gives it up to a complaint."""
+
+    def excerpt(self) -> str:
+        return self.title
+
+
+class CaseRetitled(Event, name="case.retitled"):
+    title: Personal
+
+    def excerpt(self) -> str:
+        return self.title
+
+
+class CaseAssigned(Event, name="case.assigned"):
+    owner_id: UUID | None
+
+
+class CaseClosed(Event, name="case.closed"):
+    outcome: Code | None = None
+    root_cause: Code | None = None
+    reason: Personal | None = None
+
+    def describe(self) -> str:
+        return "Case closed" + (f" as {self.outcome}" if self.outcome else "")
+
+    def excerpt(self) -> str | None:
+        return self.reason
+
+
+class CaseReopened(Event, name="case.reopened"):
+    reason: Personal | None = None
+
+    def excerpt(self) -> str | None:
+        return self.reason

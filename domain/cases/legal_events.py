@@ -1,0 +1,42 @@
+from uuid import UUID
+
+from domain.events import Event, Source
+from domain.model import Code, Personal
+
+
+class LegalGuidanceReceived(Event, name="case.legal_guidance_received"):
+    guidance_id: UUID
+    summary: Personal
+    author: Personal | None = None
+    exclusion: Code | None = None
+    exclusion_applies: bool | None = None
+    fault_confirmed: bool | None = None
+    relayed: bool = False
+    """An operator entered it on legal's behalf."""
+    source: Source | None = None
+
+    def describe(self) -> str:
+        rulings = []
+        if self.exclusion_applies is not None:
+            verdict = "applies" if self.exclusion_applies else "does not apply"
+            rulings.append(f"exclusion {self.exclusion} {verdict}")
+        if self.fault_confirmed is not None:
+            rulings.append(f"product fault {'confirmed' if self.fault_confirmed else 'not confirmed'}")
+        heading = "Legal guidance relayed" if self.relayed else "Legal guidance received"
+        return f"{heading} ({'; '.join(rulings)})" if rulings else heading
+
+    def excerpt(self) -> str:
+        return self.summary
+
+
+class ExclusionRaised(Event, name="case.exclusion_raised"):
+    """A person says that the facts trigger an exclusion which no rule can detect."""
+
+    exclusion: Code
+    reason: Personal
+
+    def describe(self) -> str:
+        return f"Exclusion {self.exclusion} raised"
+
+    def excerpt(self) -> str:
+        return self.reason

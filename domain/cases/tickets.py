@@ -1,0 +1,64 @@
+from typing import Any
+from uuid import UUID
+
+from domain.actors import Stamp
+from domain.cases.case import Case
+from domain.cases.ticket_events import TicketLogged, TicketRemoved, TicketRevised, TicketState
+from domain.events import Entry, Source
+from domain.names import ticket_key
+from domain.refusals import NotFound
+from domain.signals import Topics
+from domain.sla.tickets import Ticket
+from domain.streams import Part
+
+
+def ticket_fields(ticket: Ticket) -> dict[str, Any]:
+    return {name: getattr(ticket, name) for name in Ticket.model_fields}
+
+
+class Tickets(Part[Case]):
+    def __init__(self, stream: Case) -> None:
+        super().__init__(stream)
+        self.latest: dict[str, Entry[TicketState]] = {}
+        """Each ticket's newest state, by `ticket_key`."""
+
+    @property
+    def current(self) -> list[TicketState]:
+        return [entry.event for entry in self.latest.values()]
+
+    def get(self, ticket_id: str) -> TicketState:
+        if entry := self.latest.get(ticket_key(ticket_id)):
+            return entry.event
+        raise NotFound(f"This case has no ticket {ticket_id}.")
+
+    def log(
+        self, ticket: Ticket, topics: Topics, source: Source | None, by: Stamp, moved_from: UUID | None = None
+    ) -> None:
+        logged = TicketLogged(**ticket_fields(ticket), topics=topics, source=source, moved_from=moved_from)
+        self.stream.record(logged, by, ticket.opened_at)
+
+    def revise(
+        self, ticket: Ticket, topics: Topics, source: Source | None, by: Stamp, reason: str | None = None
+    ) -> bool:
+        """Records `ticket` as the new state, and says whether it differs."""
+        known, fields = self.get(ticket.ticket_id), ticket_fields(ticket)
+        changed = tuple(name for name, value in fields.items() if value != getattr(known, name))
+        if changed:
+            revised = TicketRevised(**fields, topics=topics, source=source, changed=changed, reason=reason)
+            self.stream.record(revised, by)
+        return bool(changed)
+
+    def retract(self, ticket_id: str, reason: str, by: Stamp) -> None:
+        self.stream.record(TicketRemoved(ticket_id=self.get(ticket_id).ticket_id, reason=reason), by)
+
+    def move(self, ticket_id: str, to: "Tickets", reason: str, by: Stamp) -> None:
+        ticket = self.get(ticket_id)
+        self.stream.record(TicketRemoved(ticket_id=ticket.ticket_id, reason=reason, moved_to=to.stream.id), by)
+        to.log(ticket, ticket.topics, ticket.source, by, moved_from=self.stream.id)
+
+    def apply(self, entry: Entry[Any]) -> None:
+        match event := entry.event:
+            case TicketState():
+                self.latest[ticket_key(event.ticket_id)] = entry
+            case TicketRemoved():
+                del self.latest[ticket_key(event.ticket_id)]

@@ -1,0 +1,56 @@
+from typing import Any
+
+from domain.actors import Stamp
+from domain.events import Entry
+from domain.evidence.events import (
+    EvidenceLeftUnread,
+    EvidenceLinked,
+    EvidenceRead,
+    EvidenceStored,
+    EvidenceUnlinked,
+)
+from domain.links import Link, Links
+from domain.streams import Stream
+
+
+class Evidence(Stream, kind="evidence"):
+    """One file. Its bytes are kept beside the ledger, under this stream's id."""
+
+    def __init__(self) -> None:
+        self.stored: Entry[EvidenceStored]
+        self.reading: Entry[EvidenceRead] | None = None
+        self.unread: Entry[EvidenceLeftUnread] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.stored.event.name
+
+    @property
+    def links(self) -> Links:
+        return Links.of(self)
+
+    def link(self, *links: Link, by: Stamp) -> None:
+        if missing := self.links.missing(*links):
+            self.record(EvidenceLinked(links=missing), by)
+
+    def unlink(self, *links: Link, reason: str, by: Stamp) -> None:
+        if present := tuple(link for link in links if link.id in self.links):
+            self.record(EvidenceUnlinked(links=present, reason=reason), by)
+
+    def read(self, reading: EvidenceRead, by: Stamp) -> None:
+        if self.reading is None or self.reading.event != reading:
+            self.record(reading, by)
+
+    def leave_unread(self, failure: EvidenceLeftUnread, by: Stamp) -> None:
+        """A later failure never takes back what was read."""
+        if self.reading is None and (self.unread is None or self.unread.event != failure):
+            self.record(failure, by)
+
+    def apply(self, entry: Entry[Any]) -> None:
+        match entry.event:
+            case EvidenceStored():
+                self.stored = entry
+            case EvidenceRead():
+                self.reading, self.unread = entry, None
+            case EvidenceLeftUnread():
+                self.unread = entry

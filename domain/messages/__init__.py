@@ -1,0 +1,1 @@
+"""Mail, chat and notes, with what was marked in them."""

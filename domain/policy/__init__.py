@@ -1,0 +1,1 @@
+"""The limits and thresholds that an admin can change."""

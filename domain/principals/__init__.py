@@ -1,0 +1,1 @@
+"""The people and systems that act, with their roles and tokens."""

@@ -1,0 +1,35 @@
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from domain.actors import Role
+from domain.events import Event
+from domain.model import Code, Personal
+
+PrincipalKind = Literal["member", "operator"]
+
+
+class PrincipalRegistered(Event, name="principal.registered"):
+    name: Personal
+    kind: PrincipalKind = "member"
+    roles: tuple[Role, ...]
+
+
+class RolesChanged(Event, name="principal.roles_changed"):
+    roles: tuple[Role, ...]
+
+
+class TokenIssued(Event, name="principal.token_issued"):
+    token_id: UUID
+    token_hash: Personal
+    roles: tuple[Role, ...]
+    expires_at: datetime | None = None
+
+
+class TokenRevoked(Event, name="principal.token_revoked"):
+    token_id: UUID
+
+
+class IdentitiesChanged(Event, name="principal.identities_changed"):
+    identities: dict[Code, Personal]
+    """By service: `email`, `slack`, `telegram` or `oidc`."""

@@ -1,0 +1,101 @@
+"""The base of every aggregate: a stream of entries, folded into state."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+from uuid import UUID, uuid4
+
+from eventsourcing.domain import BaseAggregate
+
+from domain.actors import Stamp
+from domain.events import Entry, Event
+
+STREAM_KINDS: dict[str, type["Stream"]] = {}
+
+E = TypeVar("E", bound=Event)
+
+
+class _Kind:
+    # Apart from `Stream`, because the library makes a dataclass of an aggregate with annotations.
+    kind: ClassVar[str]
+
+
+class Stream(_Kind, BaseAggregate[UUID]):
+    """A command checks its guards and calls `record`. `apply` runs again on replay, so it never refuses."""
+
+    def __init_subclass__(cls, kind: str) -> None:
+        super().__init_subclass__()
+        cls.kind = kind
+        STREAM_KINDS[kind] = cls
+
+    @classmethod
+    def start(cls, event: Event, by: Stamp, occurred_at: date | None = None, id: UUID | None = None) -> Self:
+        stream = cls._empty(id or uuid4(), by)
+        stream.record(event, by, occurred_at)
+        return stream
+
+    @staticmethod
+    def replay(entries: Iterable[Entry[Event]]) -> "Stream | None":
+        stream = None
+        for entry in entries:
+            if stream is None:
+                kind = STREAM_KINDS[entry.event.event_type.partition(".")[0]]
+                stream = kind._empty(entry.originator_id, entry.stamp)
+            stream._advance(entry)
+        return stream
+
+    def record(self, event: E, by: Stamp, occurred_at: date | None = None) -> Entry[E]:
+        if event.event_type.partition(".")[0] != self.kind:
+            raise TypeError(f"{event.event_type} does not belong in the stream of a {self.kind}")
+        entry = Entry(self.id, self.version + 1, event, by, occurred_at or by.occurred_at or by.recorded_at)
+        self._advance(entry)
+        self.pending_events.append(cast(Any, entry))
+        return entry
+
+    def apply(self, entry: Entry[Any]) -> None:
+        """Folds an entry into the state. A stream that is only a log has none."""
+
+    def entries(self, kind: type[E]) -> list[Entry[E]]:
+        return [cast(Entry[E], entry) for entry in self.history if isinstance(entry.event, kind)]
+
+    @classmethod
+    def _empty(cls, id: UUID, first: Stamp) -> Self:
+        stream = object.__new__(cls)
+        stream.__base_init__(id, 0, first.recorded_at)
+        stream._reset()
+        return stream
+
+    def _reset(self) -> None:
+        self.history: list[Entry[Event]] = []
+        self.parts: dict[type, Part[Any]] = {}
+        type(self).__init__(self)
+
+    def _advance(self, entry: Entry[Event]) -> None:
+        self.version = entry.originator_version
+        self.modified_on = entry.recorded_at
+        self.history.append(entry)
+        self.apply(entry)
+        for part in self.parts.values():
+            part.apply(entry)
+
+
+S = TypeVar("S", bound=Stream)
+
+
+class Part(Generic[S]):
+    """One concern of an aggregate, such as a case's tickets. It is folded when first asked for."""
+
+    def __init__(self, stream: S) -> None:
+        self.stream = stream
+
+    @classmethod
+    def of(cls, stream: S) -> Self:
+        if cls not in stream.parts:
+            part = cls(stream)
+            for entry in stream.history:
+                part.apply(entry)
+            stream.parts[cls] = part
+        return cast(Self, stream.parts[cls])
+
+    def apply(self, entry: Entry[Any]) -> None:
+        raise NotImplementedError

@@ -1,0 +1,103 @@
+"""Keeps the index tables in step with the ledger.
+
+An index function sees one aggregate and its new entries, and nothing else, so a rebuild can take the
+streams in any order. Rows only point at candidates: answers come from the aggregates themselves.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from functools import cache
+from itertools import groupby
+from typing import Any, TypeVar
+
+from sqlalchemy import BigInteger, Connection, Dialect, Executable, MetaData, Table, TypeDecorator, bindparam
+from sqlalchemy.dialects import postgresql, sqlite
+
+from domain.events import Entry
+from domain.moments import instant
+from domain.streams import Stream
+
+INDEX_VERSION = 1
+"""Raise it when a function fills a table differently. A changed table is noticed by itself."""
+
+metadata = MetaData()
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Instant(TypeDecorator[datetime]):
+    """Microseconds since 1970, which both databases compare alike."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: date | None, dialect: Dialect) -> int | None:
+        return None if value is None else (instant(value) - _EPOCH) // timedelta(microseconds=1)
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else _EPOCH + timedelta(microseconds=value)
+
+
+@dataclass(frozen=True, slots=True)
+class Put:
+    """Inserts a row, or sets these columns in the row with the same primary key."""
+
+    table: Table
+    row: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Drop:
+    """Deletes the rows whose columns equal `row`."""
+
+    table: Table
+    row: Mapping[str, Any]
+
+
+Change = Put | Drop
+IndexFunction = Callable[[Any, Sequence[Entry[Any]]], Iterable[Change]]
+F = TypeVar("F", bound=IndexFunction)
+
+_functions: dict[type[Stream], list[IndexFunction]] = defaultdict(list)
+
+
+def indexes(*kinds: type[Stream]) -> Callable[[F], F]:
+    """Registers an index function for these aggregates, or with `Stream` for all."""
+
+    def register(function: F) -> F:
+        for kind in kinds:
+            _functions[kind].append(function)
+        return function
+
+    return register
+
+
+def changes_for(stream: Stream, entries: Sequence[Entry[Any]]) -> Iterable[Change]:
+    for function in (*_functions[Stream], *_functions[type(stream)]):
+        yield from function(stream, entries)
+
+
+def write(db: Connection, changes: Iterable[Change]) -> None:
+    by_table: dict[Table, list[Change]] = defaultdict(list)
+    for change in changes:
+        by_table[change.table].append(change)
+    for table, ordered in by_table.items():
+        for (kind, columns), run in groupby(ordered, lambda change: (type(change), tuple(change.row))):
+            statement = upsert(db.dialect.name, table, columns) if kind is Put else _delete(table, columns)
+            db.execute(statement, [dict(change.row) for change in run])
+
+
+@cache
+def upsert(dialect: str, table: Table, columns: tuple[str, ...]) -> Executable:
+    insert = postgresql.insert(table) if dialect == "postgresql" else sqlite.insert(table)
+    key = [column.name for column in table.primary_key]
+    if others := {name: insert.excluded[name] for name in columns if name not in key}:
+        return insert.on_conflict_do_update(index_elements=key, set_=others)
+    return insert.on_conflict_do_nothing()
+
+
+@cache
+def _delete(table: Table, columns: tuple[str, ...]) -> Executable:
+    return table.delete().where(*(table.c[name] == bindparam(name) for name in columns))

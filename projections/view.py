@@ -1,0 +1,33 @@
+"""The ledger as a projection sees it."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Protocol, TypeVar
+from uuid import UUID
+
+from sqlalchemy import Connection
+
+from domain.policy.rules import Rules
+from domain.streams import Stream
+
+S = TypeVar("S", bound=Stream)
+
+
+class LedgerView(Protocol):
+    """Aggregates as they stood at `position`. The index tables in `db` may be newer."""
+
+    @property
+    def db(self) -> Connection: ...
+
+    @property
+    def position(self) -> int: ...
+
+    @property
+    def now(self) -> datetime: ...
+
+    @property
+    def rules(self) -> Rules: ...
+
+    def get(self, kind: type[S], id: UUID) -> S: ...
+
+    def get_many(self, kind: type[S], ids: Iterable[UUID]) -> list[S]: ...
