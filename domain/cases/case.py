@@ -3,7 +3,7 @@ from typing import Any
 from uuid import UUID
 
 from domain.actors import Stamp
-from domain.cases.events import CaseAssigned, CaseClosed, CaseOpened, CaseReopened, CaseRetitled
+from domain.cases.events import CaseAssigned, CaseClosed, CaseMoved, CaseOpened, CaseReopened, CaseRetitled
 from domain.events import Entry
 from domain.links import Link, LinkKind
 from domain.model import ERASED
@@ -75,6 +75,8 @@ class Case(Stream, kind="case"):
                 self.opened, self.account_id, self.title = entry, event.account_id, event.title
             case CaseRetitled():
                 self.title = event.title
+            case CaseMoved():
+                self.account_id = event.account_id
             case CaseAssigned():
                 self.owner_id = event.owner_id
             case CaseClosed():

@@ -45,3 +45,16 @@ class CaseReopened(Event, name="case.reopened"):
 
     def excerpt(self) -> str | None:
         return self.reason
+
+
+class CaseMoved(Event, name="case.moved"):
+    """To another account, as when two accounts are merged."""
+
+    account_id: UUID
+    reason: Personal
+
+    def describe(self) -> str:
+        return "Case moved to another account"
+
+    def excerpt(self) -> str:
+        return self.reason

@@ -1,0 +1,63 @@
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from application.accounts.matching import surviving
+from application.cases.lookup import as_id
+from application.ledger.callers import CASEWORKERS
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Receipt, command
+from domain.cases.case import Case, numbered_key
+from domain.cases.events import CaseOpened
+from domain.model import Line, Model
+from domain.refusals import InvalidInput, RuleBroken
+from projections.indexes.cases import case_with_key, last_case_number
+
+_MAX_KEY = 200
+
+
+class CaseKeyTaken(RuleBroken):
+    pass
+
+
+class NewCase(Model):
+    account_id: UUID
+    title: Line = Field(examples=["Ovens lose heat during the night bake"])
+    key: Line | None = Field(default=None, description="CL-1, CL-2… by default.", examples=["harbour-ovens"])
+
+
+class OpenedCase(Receipt):
+    key: str
+
+
+@command(*CASEWORKERS)
+def open_case(tx: Transaction, request: NewCase) -> OpenedCase:
+    case = tx.about(start_case(tx, surviving(tx, request.account_id).id, request.title, request.key))
+    return OpenedCase(id=case.id, key=case.key)
+
+
+def start_case(
+    tx: Transaction,
+    account_id: UUID,
+    title: str,
+    key: str | None = None,
+    origin: Literal["person", "ticket", "message"] = "person",
+) -> Case:
+    number = last_case_number(tx.db) + 1
+    if key is None:
+        while case_with_key(tx.db, numbered_key(number)):
+            number += 1
+    else:
+        _check_key(tx, key)
+    opened = CaseOpened(account_id=account_id, number=number, title=title, key=key, origin=origin)
+    case = Case.start(opened, tx.by)
+    tx.save(case)
+    return case
+
+
+def _check_key(tx: Transaction, key: str) -> None:
+    if "/" in key or not key.strip(". ") or not key.isprintable() or as_id(key) or len(key) > _MAX_KEY:
+        raise InvalidInput(f"has up to {_MAX_KEY} printable characters, no slash, and is no UUID", "key")
+    if case_with_key(tx.db, key):
+        raise CaseKeyTaken(f"Another case has the key {key!r}. Use that case, or choose another key.")

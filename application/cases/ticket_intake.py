@@ -1,0 +1,110 @@
+"""A ticket is unique in its account, whichever file or route brings it."""
+
+from dataclasses import dataclass
+from datetime import UTC
+from uuid import UUID
+
+from application.cases.lookup import match_case
+from application.cases.opening import start_case
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Outcome
+from domain.accounts.account import Account
+from domain.accounts.contracts import Contracts
+from domain.cases.case import Case, Status
+from domain.cases.events import CaseClosed
+from domain.cases.ticket_events import TicketRemoved, TicketState
+from domain.cases.tickets import Tickets, ticket_fields
+from domain.events import Source
+from domain.model import ERASED
+from domain.refusals import InvalidInput
+from domain.signals import Topics
+from domain.sla.tickets import Ticket
+from projections.indexes.cases import case_holding
+from projections.indexes.links import ever_linked_to
+
+ZONE_ASSUMED = "A time had no zone and no contract names one, so it was read as UTC."
+_MAX_TITLE = 200
+
+
+@dataclass(frozen=True)
+class Taken:
+    case: Case
+    """Where the ticket sits, which need not be where it was sent."""
+    outcome: Outcome
+    warnings: tuple[str, ...]
+
+
+def take_ticket(
+    tx: Transaction,
+    account_id: UUID,
+    ticket: Ticket,
+    topics: Topics,
+    *,
+    case: Case | str | None = None,
+    source: Source | None = None,
+) -> Taken:
+    """Logs or revises the ticket. `case` is a case, the key of one that is opened if new, or None for its own.
+
+    A refusal comes before anything is recorded, so a batch can carry on after it.
+    """
+    zone = Contracts.of(tx.get(Account, account_id)).zone_for(ticket.opened_at)
+    warnings = [ZONE_ASSUMED] if zone is None and ticket.lacks_zone else []
+    ticket = ticket.placed_in(zone or UTC)
+    holder_id = case_holding(tx.db, account_id, ticket.ticket_id)
+    holder = Tickets.of(tx.get(Case, holder_id)) if holder_id else None
+    if holder:
+        known = holder.get(ticket.ticket_id)
+        topics = merged_topics(known, ticket, topics)
+        erased = {name: ERASED for name, fact in ticket_fields(known).items() if fact == ERASED}
+        ticket = known.revised_by(ticket, tx.now).model_copy(update=erased)
+    ticket.check(zone or UTC)
+
+    if holder is None:
+        target = _target(tx, account_id, ticket, case)
+        Tickets.of(target).log(ticket, topics, source, tx.by)
+        tx.save(target)
+        return Taken(target, "created", tuple(warnings))
+
+    target = holder.stream
+    if case is not None and _only_holds_its_ticket(tx, holder):
+        target = _target(tx, account_id, ticket, case)
+    elif case is not None and (match_case(tx, case) if isinstance(case, str) else case) is not target:
+        warnings.append(f"Ticket {ticket.ticket_id} is on case {target.key}, and stays there.")
+    changed = holder.revise(ticket, topics, source, tx.by)
+    if moved := target is not holder.stream:
+        holder.move(ticket.ticket_id, Tickets.of(target), "It belongs to a complaint.", tx.by)
+        if holder.stream.status is Status.OPEN:
+            holder.stream.close(CaseClosed(outcome="merged"), tx.by)
+    tx.save(holder.stream, target)
+    return Taken(target, "updated" if changed or moved else "unchanged", tuple(warnings))
+
+
+def merged_topics(known: TicketState, update: Ticket, found: Topics) -> Topics:
+    """A report with no words in it says nothing new of what the ticket is about."""
+    if update.issue and known.issue != ERASED:
+        return Topics(products=found.products or known.topics.products, faults=found.faults)
+    return Topics(
+        products=found.products if update.product else known.topics.products,
+        faults=found.faults if update.fault else known.topics.faults,
+    )
+
+
+def _target(tx: Transaction, account_id: UUID, ticket: Ticket, case: Case | str | None) -> Case:
+    known = match_case(tx, case) if isinstance(case, str) else case
+    if known and known.account_id != account_id:
+        raise InvalidInput(f"case {known.key} belongs to another account", "case")
+    title = " ".join((ticket.issue or "").split())[:_MAX_TITLE] or f"Ticket {ticket.ticket_id}"
+    key = case if isinstance(case, str) else None
+    return known or start_case(tx, account_id, title, key, "person" if key else "ticket")
+
+
+def _only_holds_its_ticket(tx: Transaction, holder: Tickets) -> bool:
+    """The case was opened for this ticket, and nobody has worked on it."""
+    case = holder.stream
+    by_people = (entry for entry in case.history[1:] if entry.actor.principal_id is not None)
+    return (
+        case.opened.event.origin == "ticket"
+        and len(holder.latest) == 1
+        and all(isinstance(entry.event, TicketState | TicketRemoved) for entry in by_people)
+        and not ever_linked_to(tx.db, case.id, tx.position)
+    )

@@ -1,0 +1,102 @@
+from datetime import UTC, date, tzinfo
+from typing import Any
+from uuid import UUID
+
+from domain.accounts.account import Account
+from domain.accounts.contract_events import ContractConfirmed, ContractRecorded, ContractWithdrawn
+from domain.actors import Stamp
+from domain.events import Entry
+from domain.refusals import InvalidInput, NotFound
+from domain.sla.facts import Contract, contract_for
+from domain.sla.terms import Terms
+from domain.streams import Part
+
+
+class OverlappingTerms(InvalidInput):
+    pass
+
+
+class Contracts(Part[Account]):
+    """The versions of an account's terms. None is ever edited, so a past ticket keeps the terms it had."""
+
+    def __init__(self, stream: Account) -> None:
+        super().__init__(stream)
+        self.recorded: dict[UUID, Entry[ContractRecorded]] = {}
+        self.confirmed: set[UUID] = set()
+
+    @property
+    def versions(self) -> list[Contract]:
+        return [self.get(contract_id) for contract_id in self.recorded]
+
+    def get(self, contract_id: UUID) -> Contract:
+        if (entry := self.recorded.get(contract_id)) is None:
+            raise NotFound("This account has no contract with that id.")
+        event, confirmed = entry.event, contract_id in self.confirmed
+        return Contract(contract_id, event.terms, confirmed, event.relayed, entry.position, event.effective_from)
+
+    def zone_for(self, moment: date) -> tzinfo | None:
+        """The zone in which to read a time that has none, if the terms name one."""
+        versions = self.versions
+        contract = contract_for(versions, moment) or (versions[-1] if versions else None)
+        return contract.terms.zone if contract and contract.terms.timezone else None
+
+    def zone_or_utc(self, moment: date) -> tzinfo:
+        return self.zone_for(moment) or UTC
+
+    def overlapping(self, terms: Terms) -> list[Contract]:
+        return [known for known in self.versions if known.confirmed and known.terms.overlaps(terms)]
+
+    def record(self, version: ContractRecorded, by: Stamp) -> UUID:
+        """Gives the id under which these terms are known, which is an earlier one if they are not new."""
+        version = version.model_copy(update={"terms": version.terms.resolved()})
+        if known := self._same_as(version):
+            if version.confirmed and not known.confirmed and not version.relayed:
+                self.confirm(known.id, by)
+            if known.confirmed or not version.relayed:
+                return known.id
+        if version.amends:
+            self.get(version.amends)
+        if version.confirmed:
+            self._check(version)
+        return self.stream.record(version, by).event.contract_id
+
+    def confirm(self, contract_id: UUID, by: Stamp) -> None:
+        if not self.get(contract_id).confirmed:
+            self._check(self.recorded[contract_id].event)
+            self.stream.record(ContractConfirmed(contract_id=contract_id), by)
+
+    def withdraw(self, contract_id: UUID, reason: str, by: Stamp) -> None:
+        self.stream.record(ContractWithdrawn(contract_id=self.get(contract_id).id, reason=reason), by)
+
+    def apply(self, entry: Entry[Any]) -> None:
+        match event := entry.event:
+            case ContractRecorded():
+                self.recorded[event.contract_id] = entry
+                if event.confirmed:
+                    self.confirmed.add(event.contract_id)
+            case ContractConfirmed():
+                self.confirmed.add(event.contract_id)
+            case ContractWithdrawn():
+                del self.recorded[event.contract_id]
+
+    def _same_as(self, version: ContractRecorded) -> Contract | None:
+        # An amendment may bring back earlier terms, so only the newest version can be its repeat.
+        candidates = self.versions[-1:] if version.amends else self.versions[::-1]
+        wanted = (version.terms, version.effective_from)
+        return next((known for known in candidates if (known.terms, known.effective_from) == wanted), None)
+
+    def _check(self, version: ContractRecorded) -> None:
+        version.terms.check()
+        amended = self._first_version(version.amends) if version.amends else None
+        for other in self.overlapping(version.terms):
+            if self._first_version(other.id) != amended:
+                span = f"{other.terms.starts or 'no start'} to {other.terms.ends or 'no end'}"
+                raise OverlappingTerms(
+                    f"these terms overlap contract {other.id} ({span}). Amend or withdraw that one.", "starts"
+                )
+
+    def _first_version(self, contract_id: UUID) -> UUID:
+        amends = {entry.event.contract_id: entry.event.amends for entry in self.stream.entries(ContractRecorded)}
+        while earlier := amends.get(contract_id):
+            contract_id = earlier
+        return contract_id

@@ -1,0 +1,26 @@
+from domain.events import Event
+from domain.model import Code, Personal
+from domain.sla.facts import Outage
+
+
+class OutageRecorded(Outage, Event, name="case.outage_recorded"):
+    """A new outage, or newer facts about a known one."""
+
+    note: Personal | None = None
+
+    def describe(self) -> str:
+        return f"Outage {self.outage_id} recorded"
+
+    def excerpt(self) -> str | None:
+        return self.note
+
+
+class OutageRetracted(Event, name="case.outage_retracted"):
+    outage_id: Code
+    reason: Personal
+
+    def describe(self) -> str:
+        return f"Outage {self.outage_id} retracted"
+
+    def excerpt(self) -> str:
+        return self.reason

@@ -1,0 +1,147 @@
+"""One case with everything that bears on it, as the ledger knew it at a position."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+
+from domain.accounts.account import Account
+from domain.accounts.contracts import Contracts
+from domain.cases.case import Case
+from domain.cases.legal import Legal
+from domain.cases.outages import Outages
+from domain.cases.ticket_events import TicketState
+from domain.cases.tickets import Tickets
+from domain.events import Entry, Event
+from domain.evidence.evidence import Evidence
+from domain.links import Links
+from domain.messages.message import Message
+from domain.moments import instant
+from domain.products.product import Product
+from domain.signals import Party
+from domain.sla.assessment import Assessment, CaseFacts, Contract, Ruling, assess
+from domain.streams import Stream
+from projections.indexes.cases import cases_ever_of
+from projections.indexes.fingerprints import products_named
+from projections.indexes.links import ever_linked_to
+from projections.offers import offered_credits
+from projections.view import LedgerView
+
+
+@dataclass(frozen=True)
+class PurchaseChannel:
+    channel: str
+    entry: Entry[Event]
+    """The CRM record, message or reading that names it."""
+    quote: str | None = None
+    page: int | None = None
+
+
+class Dossier:
+    """Each piece is loaded when first asked for, and kept: after a change, make a new dossier."""
+
+    def __init__(self, ledger: LedgerView, case: Case, as_of: datetime | None = None) -> None:
+        self.ledger = ledger
+        self.case = case
+        self.as_of = as_of or ledger.now
+
+    @cached_property
+    def account(self) -> Account:
+        return self.ledger.get(Account, self.case.account_id)
+
+    @cached_property
+    def contracts(self) -> list[Contract]:
+        return Contracts.of(self.account).versions
+
+    @cached_property
+    def tickets(self) -> list[TicketState]:
+        return Tickets.of(self.case).current
+
+    @cached_property
+    def ever_filed(self) -> list[Stream]:
+        """The messages, files and replies that are or once were filed under the case."""
+        return self.ledger.get_many(Stream, ever_linked_to(self.ledger.db, self.case.id, self.ledger.position))
+
+    @cached_property
+    def filed(self) -> list[Stream]:
+        return [stream for stream in self.ever_filed if self.case.id in Links.of(stream)]
+
+    @cached_property
+    def messages(self) -> list[Message]:
+        """Those that stand, in the order in which they were written."""
+        standing = [stream for stream in self.filed if isinstance(stream, Message) and not stream.retracted]
+        return sorted(standing, key=lambda message: (instant(message.occurred_at), message.received.position))
+
+    @cached_property
+    def customer_messages(self) -> list[Message]:
+        return [m for m in self.messages if m.party is Party.CUSTOMER and not m.received.event.automatic]
+
+    @cached_property
+    def evidence(self) -> list[Evidence]:
+        return [stream for stream in self.filed if isinstance(stream, Evidence)]
+
+    @cached_property
+    def product_names(self) -> list[str]:
+        """What the tickets and the customer say that the complaint is about."""
+        topics = [ticket.topics for ticket in self.tickets]
+        topics += [message.marks.topics for message in self.customer_messages if message.marks]
+        return list(dict.fromkeys(name for topic in topics for name in topic.products))
+
+    @cached_property
+    def products(self) -> list[Product]:
+        return self.ledger.get_many(Product, products_named(self.ledger.db, self.product_names))
+
+    @cached_property
+    def channels(self) -> list[PurchaseChannel]:
+        return [*self._channel_in_crm(), *self._channels_in_evidence()]
+
+    @cached_property
+    def other_cases(self) -> list[Case]:
+        """The account's."""
+        ids = cases_ever_of(self.ledger.db, self.case.account_id, self.ledger.position)
+        others = self.ledger.get_many(Case, (id for id in ids if id != self.case.id))
+        return [case for case in others if case.account_id == self.case.account_id]
+
+    @property
+    def claimed_at(self) -> date | None:
+        return self.customer_messages[0].occurred_at if self.customer_messages else None
+
+    @cached_property
+    def facts(self) -> CaseFacts:
+        legal = Legal.of(self.case)
+        return CaseFacts(
+            case_id=self.case.id,
+            tickets=self.tickets,
+            channels=[mention.channel for mention in self.channels],
+            raised=frozenset(legal.raised),
+            rulings={
+                exclusion: Ruling(bool(entry.event.exclusion_applies), entry.event.relayed, entry.position)
+                for exclusion, entry in legal.rulings.items()
+            },
+            claimed_at=self.claimed_at,
+            outages=[entry.event for entry in Outages.of(self.case).latest.values()],
+        )
+
+    @cached_property
+    def sla(self) -> Assessment:
+        return assess(
+            self.facts,
+            self.contracts,
+            self.as_of,
+            others=lambda: (Dossier(self.ledger, case, self.as_of).facts for case in self.other_cases),
+            offered=offered_credits(self.ledger, self.case.account_id),
+        )
+
+    def _channel_in_crm(self) -> Iterator[PurchaseChannel]:
+        if channel := self.account.profile.purchase_channel:
+            first = next(entry for entry in self.account.profiles if entry.event.purchase_channel == channel)
+            yield PurchaseChannel(channel, first)
+
+    def _channels_in_evidence(self) -> Iterator[PurchaseChannel]:
+        for message in self.messages:
+            for mention in message.marks.channels if message.marks else ():
+                yield PurchaseChannel(mention.channel, message.received, mention.quote)
+        for reading in (file.reading for file in self.evidence if file.reading):
+            for number, page in enumerate(reading.event.pages, 1):
+                for mention in page.marks.channels if page.marks else ():
+                    yield PurchaseChannel(mention.channel, reading, mention.quote, number)

@@ -1,0 +1,92 @@
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+from uuid import UUID
+
+from sqlalchemy import BigInteger, Column, Connection, Index, Table, Text, Uuid, bindparam, select
+
+from domain.accounts.account import Account
+from domain.events import Entry
+from domain.model import ERASED
+from domain.names import name_key, probably_same
+from projections.indexing import Change, Drop, Put, indexes, metadata
+
+KeyKind = Literal["external_id", "alias", "name", "email", "domain"]
+
+_LOOKALIKES_COMPARED = 2000
+
+accounts = Table(
+    "ix_accounts",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger, nullable=False, index=True),
+    Column("name", Text, nullable=False),
+    Column("stem", Text, nullable=False, index=True),
+    Column("merged_into", Uuid),
+)
+
+account_keys = Table(
+    "ix_account_keys",
+    metadata,
+    Column("account_id", Uuid, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Index("ix_account_keys_by_key", "key", "kind"),
+)
+
+_BY_KEY = (
+    select(accounts.c.id)
+    .join_from(account_keys, accounts, account_keys.c.account_id == accounts.c.id)
+    .where(account_keys.c.kind == bindparam("kind"), account_keys.c.key == bindparam("key"))
+    .order_by(accounts.c.position)
+)
+
+
+@indexes(Account)
+def account_rows(account: Account, _: Sequence[Entry[Any]]) -> Iterator[Change]:
+    profile = account.profile
+    yield Put(
+        accounts,
+        {
+            "id": account.id,
+            "position": account.history[0].position,
+            "name": profile.name,
+            "stem": _stem(profile.name),
+            "merged_into": account.merged_into,
+        },
+    )
+    yield Drop(account_keys, {"account_id": account.id})
+    emails = [contact.email for contact in account.contacts.values() if contact.email]
+    spellings: dict[KeyKind, Sequence[str]] = {
+        "external_id": profile.external_ids,
+        "alias": profile.aliases,
+        "name": [profile.name],
+        "email": emails,
+        "domain": [email.rpartition("@")[2] for email in emails],
+    }
+    for kind, texts in spellings.items():
+        for key in {_key(kind, text) for text in texts if text != ERASED and not account.merged_into}:
+            yield Put(account_keys, {"account_id": account.id, "kind": kind, "key": key})
+
+
+def accounts_with(db: Connection, kind: KeyKind, text: str) -> list[UUID]:
+    """Oldest first. A merged account is never among them: its keys pass to the one it joined."""
+    return list(db.scalars(_BY_KEY, {"kind": kind, "key": _key(kind, text)}))
+
+
+def lookalikes(db: Connection, name: str) -> list[UUID]:
+    near = select(accounts.c.id, accounts.c.name).where(
+        accounts.c.stem == _stem(name), accounts.c.merged_into.is_(None), accounts.c.name != ERASED
+    )
+    rows = db.execute(near.order_by(accounts.c.position).limit(_LOOKALIKES_COMPARED))
+    return [id for id, known in rows if probably_same(name, known)]
+
+
+def _key(kind: KeyKind, text: str) -> str:
+    return name_key(text) if kind in {"alias", "name"} else text.strip().casefold()
+
+
+def _stem(name: str) -> str:
+    """What two names share if they are `probably_same`."""
+    key = name_key(name)
+    return " ".join([key[:2] if key.isascii() else "", *re.findall(r"\d+", key)])

@@ -1,0 +1,114 @@
+from collections.abc import Iterator, Sequence
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import BigInteger, Column, Connection, Index, Integer, Table, Text, Uuid, bindparam, func, select
+
+from domain.cases.case import Case, Status
+from domain.cases.events import CaseMoved
+from domain.cases.ticket_events import TicketLogged, TicketRemoved
+from domain.cases.tickets import Tickets
+from domain.events import Entry
+from domain.names import ticket_key
+from projections.indexing import Change, Drop, Instant, Put, indexes, metadata
+
+cases = Table(
+    "ix_cases",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger, nullable=False, index=True),
+    Column("number", Integer, nullable=False, index=True),
+    Column("key", Text, nullable=False),
+    Column("folded_key", Text, nullable=False, index=True),
+    Column("title", Text, nullable=False),
+    Column("account_id", Uuid, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("owner_id", Uuid),
+    Column("version", Integer, nullable=False),
+    Column("opened_at", Instant, nullable=False),
+    Column("updated_at", Instant, nullable=False),
+    Index("ix_cases_by_account", "account_id", "position"),
+    Index("ix_cases_by_status", "status", "position"),
+    Index("ix_cases_by_owner", "owner_id", "position"),
+)
+
+tickets = Table(
+    "ix_tickets",
+    metadata,
+    Column("case_id", Uuid, primary_key=True),
+    Column("ticket_key", Text, primary_key=True),
+    Column("account_id", Uuid, nullable=False),
+    Index("ix_tickets_by_account", "account_id", "ticket_key"),
+)
+
+account_cases = Table(
+    "ix_account_cases",
+    metadata,
+    Column("account_id", Uuid, primary_key=True),
+    Column("position", BigInteger, primary_key=True),
+    Column("case_id", Uuid, nullable=False),
+)
+"""Every account that a case has ever belonged to, for reading at an earlier position."""
+
+_BY_KEY = select(cases.c.id).where(cases.c.folded_key == bindparam("key"))
+_HOLDING = select(tickets.c.case_id).where(
+    tickets.c.account_id == bindparam("account_id"), tickets.c.ticket_key == bindparam("key")
+)
+
+
+@indexes(Case)
+def case_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    yield Put(
+        cases,
+        {
+            "id": case.id,
+            "position": case.opened.position,
+            "number": case.opened.event.number,
+            "key": case.key,
+            "folded_key": case.key.casefold(),
+            "title": case.title,
+            "account_id": case.account_id,
+            "status": case.status.value,
+            "owner_id": case.owner_id,
+            "version": case.version,
+            "opened_at": case.opened.recorded_at,
+            "updated_at": case.modified_on,
+        },
+    )
+    touched: set[str] = set()
+    for entry in entries:
+        if entry is case.opened or isinstance(entry.event, CaseMoved):
+            row = {"account_id": entry.event.account_id, "position": entry.position, "case_id": case.id}
+            yield Put(account_cases, row)
+            touched |= Tickets.of(case).latest.keys()
+        elif isinstance(entry.event, TicketLogged | TicketRemoved):
+            touched.add(ticket_key(entry.event.ticket_id))
+    for key in touched:
+        place = {"case_id": case.id, "ticket_key": key}
+        held = key in Tickets.of(case).latest
+        yield Put(tickets, place | {"account_id": case.account_id}) if held else Drop(tickets, place)
+
+
+def case_with_key(db: Connection, key: str) -> UUID | None:
+    found: UUID | None = db.scalar(_BY_KEY, {"key": key.casefold()})
+    return found
+
+
+def last_case_number(db: Connection) -> int:
+    return db.scalar(select(func.max(cases.c.number))) or 0
+
+
+def case_holding(db: Connection, account_id: UUID, ticket_id: str) -> UUID | None:
+    found: UUID | None = db.scalar(_HOLDING, {"account_id": account_id, "key": ticket_key(ticket_id)})
+    return found
+
+
+def cases_ever_of(db: Connection, account_id: UUID, up_to: int) -> list[UUID]:
+    own = account_cases.c
+    query = select(own.case_id).where(own.account_id == account_id, own.position <= up_to)
+    return list(db.scalars(query.order_by(own.position)))
+
+
+def open_cases_of(db: Connection, account_id: UUID) -> list[UUID]:
+    query = select(cases.c.id).where(cases.c.account_id == account_id, cases.c.status == Status.OPEN.value)
+    return list(db.scalars(query.order_by(cases.c.position)))

@@ -1,0 +1,98 @@
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import BigInteger, Column, Connection, Row, Table, Text, Uuid, bindparam, select
+
+from domain.actors import Role
+from domain.events import Entry
+from domain.principals.principal import Principal
+from projections.indexing import Change, Drop, Instant, Put, indexes, metadata
+
+principals = Table(
+    "ix_principals",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("folded_name", Text, nullable=False, index=True),
+    Column("roles", Text, nullable=False),
+)
+
+tokens = Table(
+    "ix_tokens",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("hash", Text, nullable=False, index=True),
+    Column("principal_id", Uuid, nullable=False, index=True),
+    Column("roles", Text, nullable=False),
+    Column("expires_at", Instant),
+)
+
+identities = Table(
+    "ix_identities",
+    metadata,
+    Column("principal_id", Uuid, primary_key=True),
+    Column("service", Text, primary_key=True),
+    Column("identity", Text, nullable=False, index=True),
+)
+
+_BY_TOKEN = (
+    select(principals.c.id, principals.c.name, tokens.c.roles, tokens.c.expires_at)
+    .join_from(tokens, principals, tokens.c.principal_id == principals.c.id)
+    .where(tokens.c.hash == bindparam("hash"))
+)
+
+
+@indexes(Principal)
+def principal_rows(principal: Principal, _: Sequence[Entry[Any]]) -> Iterator[Change]:
+    own = {"principal_id": principal.id}
+    yield Put(
+        principals,
+        {
+            "id": principal.id,
+            "position": principal.history[0].position,
+            "kind": principal.principal_kind,
+            "name": principal.name,
+            "folded_name": principal.name.casefold(),
+            "roles": " ".join(sorted(principal.roles)),
+        },
+    )
+    yield Drop(tokens, own)
+    for token in principal.tokens.values():
+        roles = " ".join(role for role in token.roles if role in principal.roles)
+        row = {"id": token.token_id, "hash": token.token_hash, "roles": roles, "expires_at": token.expires_at}
+        yield Put(tokens, own | row)
+    yield Drop(identities, own)
+    for service, identity in principal.identities.items():
+        yield Put(identities, own | {"service": service, "identity": identity})
+
+
+def roles_in(column: str) -> frozenset[Role]:
+    return frozenset(map(Role, column.split()))
+
+
+def principal_named(db: Connection, name: str, kind: str = "member") -> UUID | None:
+    found: UUID | None = db.scalar(
+        select(principals.c.id).where(principals.c.folded_name == name.casefold(), principals.c.kind == kind)
+    )
+    return found
+
+
+def principal_known_as(db: Connection, service: str, identity: str) -> UUID | None:
+    known = select(identities.c.principal_id)
+    found: UUID | None = db.scalar(known.where(identities.c.service == service, identities.c.identity == identity))
+    return found
+
+
+def token_holder(db: Connection, token_hash: str) -> Row[UUID, str, str, datetime | None] | None:
+    return db.execute(_BY_TOKEN, {"hash": token_hash}).first()
+
+
+def names_of(db: Connection, ids: Iterable[UUID | None]) -> dict[UUID | None, str]:
+    if not (wanted := {id for id in ids if id}):
+        return {}
+    rows = db.execute(select(principals.c.id, principals.c.name).where(principals.c.id.in_(wanted)))
+    return {row.id: row.name for row in rows}

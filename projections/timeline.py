@@ -1,0 +1,88 @@
+"""Who recorded what, and when."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection
+
+from domain.actors import Role
+from domain.events import Entry, Event
+from domain.moments import Moment
+from projections.dossier import Dossier
+from projections.indexes.principals import names_of
+
+_EXCERPT_LENGTH = 160
+
+
+class ActorView(BaseModel):
+    principal_id: UUID | None = Field(description="Null for the system.")
+    name: str | None = Field(description="Null for the system, and where personal text is withheld.")
+    role: Role
+    channel: str = Field(examples=["rest"])
+
+
+class TimelineItem(BaseModel):
+    position: int = Field(examples=[42])
+    type: str = Field(examples=["case.ticket_logged"])
+    schema_version: int
+    stream: UUID = Field(description="The case, account, message or other aggregate that holds the event.")
+    command_id: UUID
+    actor: ActorView
+    occurred_at: Moment
+    recorded_at: datetime
+    summary: str = Field(examples=["Ticket 4411 (P2) logged: Pump stops under load"])
+    data: dict[str, Any] = Field(description="The event's own fields. Ignore any that you do not know.")
+
+
+class PublicEvent(TimelineItem):
+    """An event for feeds: personal text in `data` is null."""
+
+    hash: str
+
+
+def case_entries(dossier: Dossier) -> list[Entry[Event]]:
+    """The case's own events, and those of its account, products and whatever was filed under it."""
+    streams = [dossier.case, dossier.account, *dossier.ever_filed, *dossier.products]
+    return sorted((entry for stream in streams for entry in stream.history), key=lambda entry: entry.position)
+
+
+def timeline_items(db: Connection, entries: Sequence[Entry[Event]]) -> list[TimelineItem]:
+    names = names_of(db, (entry.actor.principal_id for entry in entries))
+    return [
+        TimelineItem(**_fields(entry, names, None), summary=summary_of(entry.event)) for entry in entries
+    ]
+
+
+def public_event(entry: Entry[Event], digest: bytes) -> PublicEvent:
+    withheld = {"seal": lambda _: None}
+    return PublicEvent(**_fields(entry, {}, withheld), summary=entry.event.describe(), hash=digest.hex())
+
+
+def summary_of(event: Event) -> str:
+    excerpt = " ".join((event.excerpt() or "")[: 4 * _EXCERPT_LENGTH].split())
+    if len(excerpt) > _EXCERPT_LENGTH:
+        excerpt = excerpt[: _EXCERPT_LENGTH - 1] + "…"
+    return f"{event.describe()}: {excerpt}" if excerpt else event.describe()
+
+
+def _fields(entry: Entry[Event], names: Mapping[UUID | None, str], context: object) -> dict[str, Any]:
+    event, actor = entry.event, entry.actor
+    return {
+        "position": entry.position,
+        "type": event.event_type,
+        "schema_version": event.schema_version,
+        "stream": entry.originator_id,
+        "command_id": entry.stamp.command_id,
+        "actor": {
+            "principal_id": actor.principal_id,
+            "name": names.get(actor.principal_id),
+            "role": actor.role,
+            "channel": actor.channel,
+        },
+        "occurred_at": entry.occurred_at,
+        "recorded_at": entry.recorded_at,
+        "data": event.model_dump(mode="json", context=context) | {"schema_version": event.schema_version},
+    }
