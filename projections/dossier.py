@@ -60,7 +60,9 @@ class Dossier:
     @cached_property
     def ever_filed(self) -> list[Stream]:
         """The messages, files and replies that are or once were filed under the case."""
-        return self.ledger.get_many(Stream, ever_linked_to(self.ledger.db, self.case.id, self.ledger.position))
+        return self.ledger.get_many(
+            Stream, ever_linked_to(self.ledger.db, self.case.id, self.ledger.position)
+        )
 
     @cached_property
     def filed(self) -> list[Stream]:

@@ -51,9 +51,7 @@ def case_entries(dossier: Dossier) -> list[Entry[Event]]:
 
 def timeline_items(db: Connection, entries: Sequence[Entry[Event]]) -> list[TimelineItem]:
     names = names_of(db, (entry.actor.principal_id for entry in entries))
-    return [
-        TimelineItem(**_fields(entry, names, None), summary=summary_of(entry.event)) for entry in entries
-    ]
+    return [TimelineItem(**_fields(entry, names, None), summary=summary_of(entry.event)) for entry in entries]
 
 
 def public_event(entry: Entry[Event], digest: bytes) -> PublicEvent:

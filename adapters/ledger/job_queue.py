@@ -95,4 +95,14 @@ def _held(job: Job) -> ColumnElement[bool]:
 
 def _job(row: Row[*tuple[Any, ...]]) -> Job:
     payload = json.loads(row.payload)
-    return Job(row.id, row.kind, row.key, payload, row.attempts, row.generation, row.lease, row.causation_id, row.error)
+    return Job(
+        row.id,
+        row.kind,
+        row.key,
+        payload,
+        row.attempts,
+        row.generation,
+        row.lease,
+        row.causation_id,
+        row.error,
+    )

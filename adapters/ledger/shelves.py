@@ -37,7 +37,13 @@ class ReceiptShelf:
         return (row.fingerprint, row.answer) if row else None
 
     def put(self, principal_id: UUID, key: str, fingerprint: str, answer: str, at: datetime) -> None:
-        row = {"principal_id": principal_id, "key": key, "fingerprint": fingerprint, "answer": answer, "at": at}
+        row = {
+            "principal_id": principal_id,
+            "key": key,
+            "fingerprint": fingerprint,
+            "answer": answer,
+            "at": at,
+        }
         write(self.db, [Put(receipts, row)])
 
     def expire(self, before: datetime) -> None:

@@ -74,7 +74,9 @@ class SqlStore:
         session.bookmarks.put("indexes", schema.index_fingerprint())
 
     def indexes_are_current(self, session: Session) -> bool:
-        return session.bookmarks.get("indexes") == schema.index_fingerprint() and schema.has_indexes(session.db)
+        return session.bookmarks.get("indexes") == schema.index_fingerprint() and schema.has_indexes(
+            session.db
+        )
 
     def _open(self) -> UUID:
         try:

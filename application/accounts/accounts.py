@@ -5,7 +5,13 @@ from uuid import UUID
 from pydantic import ConfigDict, Field
 from sqlalchemy import select
 
-from application.accounts.matching import flag_lookalikes, match_account, profile_facts, record_account, surviving
+from application.accounts.matching import (
+    flag_lookalikes,
+    match_account,
+    profile_facts,
+    record_account,
+    surviving,
+)
 from application.intake.marking import Marker
 from application.intake.rows import AccountRow, ContactRow
 from application.ledger.callers import CASEWORKERS, FEEDERS, READERS
@@ -147,7 +153,9 @@ def list_accounts(ledger: Reading, window: Window, name: str | None = None) -> P
     listed = select(accounts.c.id).where(accounts.c.merged_into.is_(None))
     if name is not None:
         kinds: tuple[KeyKind, ...] = ("external_id", "alias", "name")
-        listed = listed.where(accounts.c.id.in_([id for k in kinds for id in accounts_with(ledger.db, k, name)]))
+        listed = listed.where(
+            accounts.c.id.in_([id for k in kinds for id in accounts_with(ledger.db, k, name)])
+        )
     rows, cursor = window.of_rows(ledger.db, listed, accounts.c.position)
     found = ledger.get_many(Account, (row.id for row in rows))
     return Page(items=[account_view(account) for account in found], next=cursor)
@@ -176,4 +184,6 @@ def _require_unclaimed(tx: Transaction, account: Account, change: AccountChange)
     for kind, text in claims:
         holders = accounts_with(tx.db, kind, text)
         if holders and account.id not in holders:
-            raise NameTaken(f"Account {holders[0]} is already known as {text!r}. Merge the two if they are one.")
+            raise NameTaken(
+                f"Account {holders[0]} is already known as {text!r}. Merge the two if they are one."
+            )

@@ -86,7 +86,7 @@ def flag_lookalikes(tx: Transaction, account: Account) -> None:
 
 
 def profile_facts(given: dict[str, Any]) -> dict[str, Any]:
-    """The profile's fields among those given. A remark on the channel goes to the vault; rules read the rest."""
+    """The profile's fields among those given. A remark on the channel is set apart, for the vault."""
     facts = {name: fact for name, fact in given.items() if name in Profile.model_fields}
     if written := facts.get("purchase_channel"):
         remark = _REMARK.search(written, 1)
@@ -103,6 +103,8 @@ def _naming(known: Profile, row: AccountRow) -> dict[str, Any]:
     """The account keeps its name, and learns other spellings as aliases."""
     spellings = {name_key(name): name for name in reversed((*known.aliases, row.name, *row.aliases))}
     spellings.pop(name_key(known.name), None)
-    aliases = tuple(dict.fromkeys(n for n in (*known.aliases, row.name, *row.aliases) if n in spellings.values()))
+    aliases = tuple(
+        dict.fromkeys(n for n in (*known.aliases, row.name, *row.aliases) if n in spellings.values())
+    )
     external_ids = known.external_ids or ((row.external_id,) if row.external_id else ())
     return {"name": known.name, "aliases": aliases, "external_ids": external_ids}

@@ -30,7 +30,7 @@ class NewGuidance(GuidanceRow):
         json_schema_extra={
             "examples": [
                 {
-                    "summary": "We invoiced through this reseller ourselves, so we cannot rely on the clause.",
+                    "summary": "We invoiced through this reseller ourselves, so the clause fails.",
                     "exclusion": "non_authorized_channel",
                     "exclusion_applies": False,
                 }

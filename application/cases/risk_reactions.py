@@ -42,6 +42,8 @@ def posts_in(marks: Marks | None) -> list[Signal]:
 def flag_posts(tx: Transaction, case_ids: Iterable[UUID], posts: Collection[Signal], seen_at: int) -> None:
     for case in tx.get_many(Case, case_ids) if posts else ():
         for post in posts:
-            risk = SocialMediaRiskFlagged(risk_id=uuid4(), platform=post.subject, summary=post.quote, seen_at=seen_at)
+            risk = SocialMediaRiskFlagged(
+                risk_id=uuid4(), platform=post.subject, summary=post.quote, seen_at=seen_at
+            )
             SocialMediaRisks.of(case).flag(risk, tx.system)
         tx.save(case)

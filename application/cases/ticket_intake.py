@@ -43,7 +43,7 @@ def take_ticket(
     case: Case | str | None = None,
     source: Source | None = None,
 ) -> Taken:
-    """Logs or revises the ticket. `case` is a case, the key of one that is opened if new, or None for its own.
+    """Logs or revises the ticket. `case` is a case, a key (opened if new), or None for one of its own.
 
     A refusal comes before anything is recorded, so a batch can carry on after it.
     """

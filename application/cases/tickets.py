@@ -100,7 +100,9 @@ def sync_tickets(call: Call, account_id: UUID, batch: TicketBatch) -> BatchRecei
 
 
 @command(*FEEDERS)
-def _sync_tickets(tx: Transaction, account_id: UUID, batch: Sequence[tuple[SyncedTicket, Topics]]) -> BatchReceipt:
+def _sync_tickets(
+    tx: Transaction, account_id: UUID, batch: Sequence[tuple[SyncedTicket, Topics]]
+) -> BatchReceipt:
     account, items = tx.about(surviving(tx, account_id)), []
     for index, (ticket, topics) in enumerate(batch):
         try:
@@ -109,7 +111,10 @@ def _sync_tickets(tx: Transaction, account_id: UUID, batch: Sequence[tuple[Synce
             raise InvalidInput(error.reason, f"items.{index}.{error.field}") from None
         items.append(
             TicketOutcome(
-                ticket_id=ticket.ticket_id, case_id=taken.case.id, outcome=taken.outcome, warnings=taken.warnings
+                ticket_id=ticket.ticket_id,
+                case_id=taken.case.id,
+                outcome=taken.outcome,
+                warnings=taken.warnings,
             )
         )
     outcomes = [item.outcome for item in items]
@@ -133,7 +138,9 @@ def _correct_ticket(
     zone = Contracts.of(tx.get(Account, case.account_id)).zone_or_utc(known.opened_at)
     corrected = known.revised_by(correction.placed_in(zone), tx.now, correction=True)
     corrected.check(zone)
-    Tickets.of(case).revise(corrected, merged_topics(known, correction, topics), None, tx.by, correction.reason)
+    Tickets.of(case).revise(
+        corrected, merged_topics(known, correction, topics), None, tx.by, correction.reason
+    )
     tx.save(case)
     return Receipt(id=case.id)
 

@@ -27,7 +27,9 @@ def analyse_sla(ledger: Reading, reference: str, as_of: datetime | None = None) 
 
 @query(*READERS)
 def read_timeline(ledger: Reading, reference: str, window: Window) -> Page[TimelineItem]:
-    entries = [entry for entry in case_entries(dossier_of(ledger, reference)) if entry.position > window.after]
+    entries = [
+        entry for entry in case_entries(dossier_of(ledger, reference)) if entry.position > window.after
+    ]
     shown = entries[: window.limit]
     cursor = str(shown[-1].position) if len(entries) > len(shown) else None
     return Page(items=timeline_items(ledger.db, shown), next=cursor)

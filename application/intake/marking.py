@@ -25,7 +25,9 @@ class Marker:
 
     def ticket(self, ticket: Ticket) -> Topics:
         found = self._reader.topics(" ".join(filter(None, (ticket.fault, ticket.issue))), self._products)
-        return Topics(products=_once(ticket.product, *found.products), faults=_once(ticket.fault, *found.faults))
+        return Topics(
+            products=_once(ticket.product, *found.products), faults=_once(ticket.fault, *found.faults)
+        )
 
 
 def _once(*codes: str | None) -> tuple[str, ...]:

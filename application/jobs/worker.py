@@ -135,7 +135,9 @@ class Worker:
     def _run(self, job: Job) -> None:
         kind, store = _kinds[job.kind], self._ledger.store
         try:
-            again_at = kind.handler(Call(self._ledger, Caller.system("worker"), causation_id=job.causation_id), job)
+            again_at = kind.handler(
+                Call(self._ledger, Caller.system("worker"), causation_id=job.causation_id), job
+            )
         except Exception as error:
             delay = _delay(job, error, kind.every)
             log.warning("job_failed", kind=job.kind, job=job.id, error=_cause(error), gave_up=delay is None)

@@ -74,7 +74,8 @@ class Transaction(Reading):
         if self.subject is None:
             self.subject = stream
             # A stream that this command starts has no version that the caller could have seen.
-            self._check_version(stream.version if stream.history[0].position else None)
+            is_new = stream.history[0].stamp.command_id == self.by.command_id
+            self._check_version(None if is_new else stream.version)
         return stream
 
     def save(self, *streams: Stream) -> None:

@@ -139,7 +139,7 @@ def query(*roles: Role) -> Callable[[Callable[Concatenate[Reading, P], A]], UseC
 
 
 def command(*roles: Role) -> Callable[[Callable[Concatenate[Transaction, P], R]], UseCase[P, R]]:
-    """Runs under the ledger lock, as the first of `roles` that the caller holds. All of it commits, or none."""
+    """Runs under the ledger lock, as the first of `roles` that the caller holds. It commits whole, or not."""
 
     def decorate(function: Callable[Concatenate[Transaction, P], R]) -> UseCase[P, R]:
         receipt_type = get_type_hints(function)["return"]

@@ -53,7 +53,9 @@ def take_message(
     if row.occurred_at:
         zone: tzinfo = Contracts.of(accounts[0]).zone_or_utc(row.occurred_at) if accounts else UTC
         row = row.model_copy(update={"occurred_at": placed(row.occurred_at, zone)})
-    contacts = [account.contact_for(row.author, row.sender) for account in accounts if party is Party.CUSTOMER]
+    contacts = [
+        account.contact_for(row.author, row.sender) for account in accounts if party is Party.CUSTOMER
+    ]
     links = [*links, *(Link(kind=LinkKind.CONTACT, id=contact.contact_id) for contact in contacts if contact)]
     fingerprint = fingerprint_of(row, party, links)
 

@@ -121,7 +121,9 @@ def message_on(ledger: Reading, case: Case, message_id: UUID) -> Message:
 def message_view(message: Message) -> MessageView:
     received = message.received
     return MessageView(
-        **received.event.model_dump(include={"subject", "author", "sender", "channel", "automatic", "attachments"}),
+        **received.event.model_dump(
+            include={"subject", "author", "sender", "channel", "automatic", "attachments"}
+        ),
         id=message.id,
         party=message.party,
         text=message.text,
@@ -142,4 +144,6 @@ def _is_said_again(tx: Transaction, case: Case, row: MessageRow, party: Party) -
     known = with_fingerprint(tx.db, Message, fingerprint_of(row, party, case.filing))
     if known is None:
         return False
-    return [known] != ever_linked_to(tx.db, case.id, tx.position, Message)[-1:] or tx.get(Message, known).retracted
+    return [known] != ever_linked_to(tx.db, case.id, tx.position, Message)[-1:] or tx.get(
+        Message, known
+    ).retracted

@@ -85,7 +85,9 @@ def get_principal(ledger: Reading, principal_id: UUID) -> PrincipalView:
 
 @query(*EVERYONE)
 def whoami(ledger: Reading) -> CallerView:
-    return CallerView(id=ledger.caller.principal_id, name=ledger.caller.name, roles=sorted(ledger.caller.roles))
+    return CallerView(
+        id=ledger.caller.principal_id, name=ledger.caller.name, roles=sorted(ledger.caller.roles)
+    )
 
 
 def _view(principal: Principal) -> PrincipalView:

@@ -50,7 +50,9 @@ class Account(Stream, kind="account"):
         """Completes the contact with this address, else the one with this name and no other address."""
         known = self.contact_for(name, email)
         if known is None:
-            return self.record(ContactRecorded(contact_id=uuid4(), name=name, email=email), by).event.contact_id
+            return self.record(
+                ContactRecorded(contact_id=uuid4(), name=name, email=email), by
+            ).event.contact_id
         fuller = known.model_copy(update={"name": known.name or name, "email": known.email or email})
         if fuller != known:
             self.record(fuller, by)
@@ -60,7 +62,9 @@ class Account(Stream, kind="account"):
         contacts = self.contacts.values()
         by_email = (c for c in contacts if email and _same(c.email, email))
         by_name = (
-            c for c in contacts if name and c.name and name_key(c.name) == name_key(name) and not (email and c.email)
+            c
+            for c in contacts
+            if name and c.name and name_key(c.name) == name_key(name) and not (email and c.email)
         )
         return next(by_email, None) or next(by_name, None)
 

@@ -32,7 +32,9 @@ class Contracts(Part[Account]):
         if (entry := self.recorded.get(contract_id)) is None:
             raise NotFound("This account has no contract with that id.")
         event, confirmed = entry.event, contract_id in self.confirmed
-        return Contract(contract_id, event.terms, confirmed, event.relayed, entry.position, event.effective_from)
+        return Contract(
+            contract_id, event.terms, confirmed, event.relayed, entry.position, event.effective_from
+        )
 
     def zone_for(self, moment: date) -> tzinfo | None:
         """The zone in which to read a time that has none, if the terms name one."""
@@ -96,7 +98,9 @@ class Contracts(Part[Account]):
                 )
 
     def _first_version(self, contract_id: UUID) -> UUID:
-        amends = {entry.event.contract_id: entry.event.amends for entry in self.stream.entries(ContractRecorded)}
+        amends = {
+            entry.event.contract_id: entry.event.amends for entry in self.stream.entries(ContractRecorded)
+        }
         while earlier := amends.get(contract_id):
             contract_id = earlier
         return contract_id

@@ -53,7 +53,9 @@ class Tickets(Part[Case]):
 
     def move(self, ticket_id: str, to: "Tickets", reason: str, by: Stamp) -> None:
         ticket = self.get(ticket_id)
-        self.stream.record(TicketRemoved(ticket_id=ticket.ticket_id, reason=reason, moved_to=to.stream.id), by)
+        self.stream.record(
+            TicketRemoved(ticket_id=ticket.ticket_id, reason=reason, moved_to=to.stream.id), by
+        )
         to.log(ticket, ticket.topics, ticket.source, by, moved_from=self.stream.id)
 
     def apply(self, entry: Entry[Any]) -> None:

@@ -62,7 +62,9 @@ def with_fingerprint(db: Connection, kind: type[Stream], fingerprint: str) -> UU
 def products_named(db: Connection, names: Iterable[str]) -> list[UUID]:
     if not (keys := {code_key(name) for name in names}):
         return []
-    return list(db.scalars(select(products.c.id).where(products.c.key.in_(keys)).order_by(products.c.position)))
+    return list(
+        db.scalars(select(products.c.id).where(products.c.key.in_(keys)).order_by(products.c.position))
+    )
 
 
 def product_names(db: Connection) -> list[str]:

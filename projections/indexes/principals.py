@@ -83,7 +83,9 @@ def principal_named(db: Connection, name: str, kind: str = "member") -> UUID | N
 
 def principal_known_as(db: Connection, service: str, identity: str) -> UUID | None:
     known = select(identities.c.principal_id)
-    found: UUID | None = db.scalar(known.where(identities.c.service == service, identities.c.identity == identity))
+    found: UUID | None = db.scalar(
+        known.where(identities.c.service == service, identities.c.identity == identity)
+    )
     return found
 
 

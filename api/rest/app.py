@@ -1,0 +1,38 @@
+"""Puts the web application together."""
+
+from typing import Any
+
+from fastapi import FastAPI
+
+from api.rest.problems import Problem, install_problems
+from api.rest.request_log import RequestLog
+from api.version import version
+from application.discovery import modules
+from application.ledger.ledger import Ledger
+
+_DESCRIPTION = """\
+An append-only ledger of customer complaints: what went wrong, what the contract owes, and who decided.
+
+Authorise with a token from `caseledger token create`. Every write answers with an `id` and the ledger's
+`position`, and takes `Idempotency-Key` and `If-Match`. Errors are RFC 9457 problems with a stable `code`.
+"""
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        if self.openapi_schema is None:
+            components = super().openapi().setdefault("components", {})
+            problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
+            components["schemas"] |= problem.pop("$defs") | {"Problem": problem}
+            components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return super().openapi()
+
+
+def create_app(ledger: Ledger) -> FastAPI:
+    app = _App(title="Caseledger", version=version(), description=_DESCRIPTION, redoc_url=None)
+    app.state.ledger = ledger
+    app.add_middleware(RequestLog)
+    install_problems(app)
+    for module in modules("api.rest.routes"):
+        app.include_router(module.routes.router)
+    return app

@@ -1,0 +1,100 @@
+"""Reads request bodies within their limits."""
+
+import hashlib
+import json
+from decimal import Decimal
+from typing import Any
+
+from fastapi import Request
+from starlette.datastructures import UploadFile
+from starlette.types import Message
+
+from api.rest.problems import UnsupportedMediaType
+from application.intake.ports import MAX_FILE_BYTES
+from domain.model import storable
+from domain.refusals import InvalidInput, TooLarge
+
+MAX_JSON_BYTES = 10 * 1024 * 1024
+MAX_UPLOAD_BYTES = MAX_FILE_BYTES + 64 * 1024
+MAX_NESTING = 32
+
+
+class BoundedRequest(Request):
+    """Stops reading at `limit` bytes, whatever Content-Length said."""
+
+    def __init__(self, request: Request, limit: int = MAX_JSON_BYTES) -> None:
+        super().__init__(request.scope, self._receive_within_limit)
+        self._source, self._limit, self._received = request.receive, limit, 0
+        self._parsed: list[Any] = []
+        declared = self.headers.get("content-length", "")
+        if declared.isdecimal():
+            self._refuse_past_limit(int(declared[:20]))
+
+    async def json(self) -> Any:
+        if not self._parsed:
+            self._parsed.append(parse_json(await self.body()))
+        return self._parsed[0]
+
+    async def read_json(self) -> None:
+        """Before FastAPI does, because it answers 400 to whatever goes wrong in there."""
+        if await self.body():
+            media_type = self.headers.get("content-type", "application/json").partition(";")[0]
+            if not media_type.strip().lower().endswith(("/json", "+json")):
+                raise UnsupportedMediaType("Send JSON, with the header Content-Type: application/json.")
+            await self.json()
+
+    async def fingerprint(self, is_upload: bool) -> str:
+        """The same for a retry, even if its keys come in another order or its form has another boundary."""
+        digest = hashlib.sha256(repr((self.method, self.scope["path"], self.scope["query_string"])).encode())
+        if is_upload:
+            for name, value in (await self.form()).multi_items():
+                digest.update(name.encode())
+                if isinstance(value, UploadFile):
+                    digest.update(repr(value.filename).encode())
+                    while chunk := await value.read(1 << 20):
+                        digest.update(chunk)
+                    await value.seek(0)
+                else:
+                    digest.update(repr(value).encode())
+        else:
+            digest.update(json.dumps(await self.json() if await self.body() else {}, sort_keys=True).encode())
+        return digest.hexdigest()
+
+    async def _receive_within_limit(self) -> Message:
+        message = await self._source()
+        self._received += len(message.get("body", b""))
+        self._refuse_past_limit(self._received)
+        return message
+
+    def _refuse_past_limit(self, size: int) -> None:
+        if size > self._limit:
+            raise TooLarge(f"The body is over the limit of {self._limit // 1024**2} MiB.")
+
+
+def parse_json(body: bytes) -> Any:
+    try:
+        return _cleaned(json.loads(body, parse_float=_exactly, parse_constant=str), 0)
+    except RecursionError:
+        raise InvalidInput(f"is nested deeper than {MAX_NESTING} levels", "body") from None
+    except json.JSONDecodeError as error:
+        raise InvalidInput(
+            f"is not JSON: {error.msg}, at line {error.lineno}, column {error.colno}", "body"
+        ) from None
+    except (ValueError, ArithmeticError):
+        raise InvalidInput("is not JSON in UTF-8, or holds a number that is far too long", "body") from None
+
+
+def _exactly(number: str) -> float | str:
+    # A float would round 500.0000000000000001 to 500, where an amount must be refused.
+    rounded = float(number)
+    return rounded if Decimal(repr(rounded)) == Decimal(number) else number
+
+
+def _cleaned(value: Any, depth: int) -> Any:
+    if depth > MAX_NESTING:
+        raise RecursionError
+    if isinstance(value, dict):
+        return {storable(key): _cleaned(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(item, depth + 1) for item in value]
+    return storable(value) if isinstance(value, str) else value

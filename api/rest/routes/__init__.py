@@ -1,0 +1,1 @@
+"""Each module here has a `routes`, which the app installs."""

@@ -1,0 +1,55 @@
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import Query
+
+from api.rest.parameters import Calling, Paging
+from api.rest.routing import Routes
+from application.accounts import accounts
+from application.accounts.accounts import AccountChange, AccountView, NewAccount
+from application.intake.rows import ContactRow
+from application.ledger.use_cases import Reason, Receipt, Upserted
+from projections.paging import Page
+
+routes = Routes("Accounts", prefix="/v1/accounts")
+
+
+@routes.write("", accounts.put_account, creates=True)
+def put_account(call: Calling, body: NewAccount) -> Upserted:
+    """Opens an account, or updates the one with this external id, alias or name."""
+    return accounts.put_account(call, body)
+
+
+@routes.read("", accounts.list_accounts)
+def list_accounts(
+    call: Calling,
+    window: Paging,
+    name: Annotated[str | None, Query(max_length=500, description="A name, alias or external id.")] = None,
+) -> Page[AccountView]:
+    return accounts.list_accounts(call, window, name)
+
+
+@routes.read("/{account_id}", accounts.get_account, past=True)
+def read_account(call: Calling, account_id: UUID) -> AccountView:
+    return accounts.get_account(call, account_id)
+
+
+@routes.write("/{account_id}", accounts.change_account, method="PATCH")
+def change_account(call: Calling, account_id: UUID, body: AccountChange) -> Receipt:
+    return accounts.change_account(call, account_id, body)
+
+
+@routes.write("/{account_id}/contacts", accounts.add_contact, creates=True)
+def add_contact(call: Calling, account_id: UUID, body: ContactRow) -> Receipt:
+    return accounts.add_contact(call, account_id, body)
+
+
+@routes.write("/{account_id}/contacts/{contact_id}/remove", accounts.remove_contact)
+def remove_contact(call: Calling, account_id: UUID, contact_id: UUID, body: Reason) -> Receipt:
+    return accounts.remove_contact(call, account_id, contact_id, body)
+
+
+@routes.write("/{account_id}/duplicates/{other_id}/dismiss", accounts.dismiss_duplicate)
+def dismiss_duplicate(call: Calling, account_id: UUID, other_id: UUID, body: Reason) -> Receipt:
+    """Says that a probable duplicate is another customer after all."""
+    return accounts.dismiss_duplicate(call, account_id, other_id, body)

@@ -1,0 +1,42 @@
+from uuid import UUID
+
+from api.rest.parameters import Calling, Paging
+from api.rest.routing import Routes
+from application.ledger.use_cases import Receipt
+from application.principals import principals, tokens
+from application.principals.principals import CallerView, PrincipalChange, PrincipalView
+from application.principals.tokens import IssuedToken, NewToken
+from projections.paging import Page
+
+routes = Routes("Principals")
+
+
+@routes.read("/me", principals.whoami)
+def read_own_principal(call: Calling) -> CallerView:
+    return principals.whoami(call)
+
+
+@routes.write("/tokens", tokens.create_token, creates=True)
+def create_token(call: Calling, body: NewToken) -> IssuedToken:
+    """Registers the principal if it is new, and adds any role that it lacks."""
+    return tokens.create_token(call, body)
+
+
+@routes.read("/principals", principals.list_principals)
+def list_principals(call: Calling, window: Paging) -> Page[PrincipalView]:
+    return principals.list_principals(call, window)
+
+
+@routes.read("/principals/{principal_id}", principals.get_principal)
+def read_principal(call: Calling, principal_id: UUID) -> PrincipalView:
+    return principals.get_principal(call, principal_id)
+
+
+@routes.write("/principals/{principal_id}", principals.change_principal, method="PATCH")
+def change_principal(call: Calling, principal_id: UUID, body: PrincipalChange) -> Receipt:
+    return principals.change_principal(call, principal_id, body)
+
+
+@routes.write("/principals/{principal_id}/tokens/{token_id}/revoke", tokens.revoke_token)
+def revoke_token(call: Calling, principal_id: UUID, token_id: UUID) -> Receipt:
+    return tokens.revoke_token(call, principal_id, token_id)
