@@ -1,11 +1,10 @@
 """Decodes a recording to what a speech model hears: one channel at 16 kHz.
 
 PyAV would read every format, but its wheels bundle GPL code. So libsndfile reads MP3, WAV, Ogg and FLAC,
-sphn reads M4A, and the rest goes to the `ffmpeg` program, where that is installed.
+and M4A and the rest go to the `ffmpeg` program, where that is installed.
 """
 
 import io
-import math
 import shutil
 import subprocess
 import tempfile
@@ -23,7 +22,6 @@ MAX_DECODING_SECONDS = 300
 
 # Naming the format keeps ffmpeg from taking the file for a playlist of other files.
 _FFMPEG_FORMATS = {"audio/mp4": "mov", "audio/aac": "aac", "audio/amr": "amr", "audio/webm": "matroska"}
-_BLOCK_SECONDS = 120
 _DAMAGED = "the recording is damaged, or holds no sound that can be decoded; save it as MP3 or WAV"
 
 
@@ -33,8 +31,7 @@ def samples_of(content: bytes, media_type: str) -> Any:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "recording")
             path.write_bytes(content)
-            samples = _by_sphn(path) if media_type == "audio/mp4" else None
-            samples = _by_ffmpeg(path, _FFMPEG_FORMATS[media_type]) if samples is None else samples
+            samples = _by_ffmpeg(path, _FFMPEG_FORMATS[media_type])
     else:
         samples = _by_libsndfile(content)
     _check_length(len(samples))
@@ -76,31 +73,12 @@ def _by_libsndfile(content: bytes) -> Any:
         raise UnreadableFile(_DAMAGED) from None
 
 
-def _by_sphn(path: Path) -> Any:
-    """None where the file holds a codec that sphn lacks."""
-    import sphn
-
-    try:
-        sound = sphn.FileReader(str(path))
-        _check_length(sound.duration_sec * RATE)
-        starts = range(0, math.ceil(sound.duration_sec), _BLOCK_SECONDS)
-        blocks = (sound.decode(start, _BLOCK_SECONDS).mean(axis=0) for start in starts)
-        return _resampled(blocks, sound.sample_rate) if starts else None
-    except ValueError:
-        return None
-    except BaseException as error:
-        # A panic in Rust arrives as a BaseException whose class cannot be imported.
-        if type(error).__name__ != "PanicException":
-            raise
-        return None
-
-
 def _by_ffmpeg(path: Path, container: str) -> Any:
     import numpy
 
     program = shutil.which("ffmpeg")
     if program is None:
-        raise NotRead("only the `ffmpeg` program may decode this recording; install it, or save it as MP3")
+        raise NotRead("this format needs the `ffmpeg` program; install it, or save it as MP3")
     source = ["-v", "quiet", "-nostdin", "-protocol_whitelist", "file", "-f", container, "-i", str(path)]
     target = ["-vn", "-t", str(MAX_MINUTES * 60 + 1), "-ac", "1", "-ar", str(RATE), "-f", "f32le", "-"]
     try:

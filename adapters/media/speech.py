@@ -11,7 +11,7 @@ from typing import Any
 from adapters.media.extras import Extra, NotRead
 from adapters.media.sound import RATE, samples_of
 
-EXTRA = Extra("speech", "transcribing a call", ("torch", "transformers", "soundfile", "soxr", "sphn"))
+EXTRA = Extra("speech", "transcribing a call", ("torch", "transformers", "soundfile", "soxr"))
 MODEL_SETTING = "CASELEDGER_SPEECH_MODEL"
 DEFAULT_MODEL = "openai/whisper-base"
 

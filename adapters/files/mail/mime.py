@@ -29,8 +29,10 @@ _TRANSPORT_FIELD = re.compile(
 )
 _LETTER_FIELD = re.compile(rb"^(from|to|subject|date|received|mime-version)[ \t]*:", re.I | re.M)
 _MACHINERY = re.compile(
-    r"application/(x-)?(pgp-(signature|encrypted)|pkcs7-signature|applefile)|message/.*(status|notification|report)"
+    r"application/(x-)?(pgp-(signature|encrypted)|pkcs7-signature|applefile)"
+    r"|(message|text)/.*(status|notification|report|headers|external-body)"
 )
+_FIRST_BOUNDARY = re.compile(rb"^--([!-~]{1,200}+)[ \t]*\r?\ncontent-t", re.I | re.M)
 
 
 class _RawHeaders(Compat32):
@@ -105,7 +107,14 @@ def _parse(content: bytes) -> Message:
     content = _without_envelope(content)
     if blank := _BLANK_LINE.search(content):
         content = _repaired(content[: blank.start()]) + content[blank.start() :]
-    return BytesParser(_Part, policy=_RawHeaders()).parsebytes(content)
+    parser = BytesParser(_Part, policy=_RawHeaders())
+    message = parser.parsebytes(content)
+    is_unsplit = message.get_content_maintype() == "multipart" and not message.is_multipart()
+    # A gateway rewrote the boundary in the header or in the body, and not in both.
+    if is_unsplit and (used := _FIRST_BOUNDARY.search(content)):
+        header = b'Content-Type: %s; boundary="%s"\n' % (message.get_content_type().encode(errors="replace"), used[1])
+        return parser.parsebytes(header + content)
+    return message
 
 
 def _repaired(head: bytes) -> bytes:
