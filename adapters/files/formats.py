@@ -34,7 +34,7 @@ _SIGNATURES = tuple(
         (rb"7z\xbc\xaf", "application/x-7z-compressed"),
         (rb"Rar!\x1a", "application/vnd.rar"),
         # PDF readers allow a little rubbish before the header.
-        (rb"[^%]{0,1024}?(?<![ -~])%PDF-\d", PDF),
+        (rb"[^!-~]{0,1024}+%PDF-\d", PDF),
     )
 )
 

@@ -12,6 +12,7 @@ import yaml
 from pydantic import ValidationError
 
 from adapters.files.dates import written_moment
+from adapters.tables.dates import DateOrder
 from application.intake.ports import UnreadableFile
 
 MAX_CHARACTERS = 256 * 1024
@@ -56,7 +57,7 @@ class Node:
             return {key: node.plain() for key, node in self.value.items()}
         return [node.plain() for node in self.value] if isinstance(self.value, list) else self.value
 
-    def moment(self, name: str, order: str | None) -> Any:
+    def moment(self, name: str, order: DateOrder | None) -> Any:
         try:
             return written_moment(str(self.plain()), order)
         except ValueError as error:

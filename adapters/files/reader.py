@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import structlog
 
 from adapters.charsets import decode_text
+from adapters.contracts.extract import is_contract, propose_terms
 from adapters.files.archive import Archive
 from adapters.files.chat.slack import read_slack_json, read_slack_zip
 from adapters.files.chat.telegram import read_telegram
@@ -19,6 +20,7 @@ from adapters.files.mail.loose import parse_saved
 from adapters.files.mail.mime import is_mime
 from adapters.files.mail.reader import read_mime, read_saved
 from adapters.files.stated import read_stated
+from adapters.tables.reader import read_table
 from application.intake.ports import (
     MAX_FILE_BYTES,
     File,
@@ -124,7 +126,7 @@ class _Reading:
             return _as_contract(paged)
         if media_type == ZIP and (chat := read_slack_zip(Archive(file.content))):
             return chat
-        return self._table(file) or _not_read(media_type)
+        return read_table(file, self.options) or _not_read(media_type)
 
     def _text(self, file: File, depth: int) -> FileContents:
         def read_attachment(attached: File) -> FileContents:
@@ -142,22 +144,17 @@ class _Reading:
             return found
         if "\r" in text:
             text = re.sub("\r\r\n|\r\n?", "\n", text)
-        is_saved_mail = not is_html(text) and parse_saved(tidy(text[:20_000]))
-        stated = read_stated(text, self.options)
-        # A mail may quote terms in its body, and guidance has `from` and `date` like a mail.
-        if stated and not (is_saved_mail and stated.malformed):
+        letter = None if is_html(text) else parse_saved(tidy(text[:20_000]))
+        # Guidance has `from` and `date` like a mail, and a mail may quote guidance in its body.
+        is_addressed = letter and letter.headers.keys() & {"to", "subject"}
+        if not is_addressed and (stated := read_stated(text, self.options)):
             return stated
-        if not is_saved_mail and (table := self._table(file)):
+        if not letter and (table := read_table(file, self.options)):
             return table
         document = read_text(text)
         if letter := parse_saved("\n".join(document.pages)):
             return replace(read_saved(letter, self.options, read_attachment), media_type=document.media_type)
         return _as_contract(document)
-
-    def _table(self, file: File) -> FileContents | None:
-        from adapters.tables.reader import read_table
-
-        return read_table(file, self.options)
 
 
 def _chat(text: str, name: str) -> FileContents | None:
@@ -180,11 +177,11 @@ def _as_contract(document: FileContents) -> FileContents:
     if document.kind is not FileKind.DOCUMENT or not document.pages:
         return document
     try:
-        from adapters.contracts.extract import is_contract, propose_terms
-
         if not is_contract(document.pages):
             return document
         return replace(document, kind=FileKind.CONTRACT, terms=propose_terms(document.pages).terms_file())
+    except UnreadableFile as error:
+        return replace(document, warnings=(*document.warnings, f"no contract terms were looked for: {error}"))
     except Exception as error:
         # The pages are evidence whether or not terms can be found in them.
         log.error("contract_reader_failed", error=type(error).__name__)

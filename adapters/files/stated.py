@@ -11,11 +11,13 @@ from application.intake.rows import GuidanceRow
 from domain.refusals import InvalidInput
 from domain.sla.terms import Terms
 
-_TERMS_SECTIONS = frozenset({"targets", "credits", "exclusions", "calendars", "uptime", "caps", "ladder"})
-_TERMS_DETAILS = frozenset(
-    {"metric", "within", "percent", "percent_per_breach", "authorized_channels", "annual_value", "hours"}
+_SECTION = re.compile(
+    r"""\b(targets|credits|exclusions|calendars|uptime|caps|ladder)["']? *+:[ \t]*+([\[{#&]|$)""", re.I | re.M
 )
-_RULINGS = frozenset({"exclusion_applies", "fault_confirmed"})
+_TERMS_DETAILS = frozenset(
+    {"metric", "within", "percent", "percent_per_breach", "authorized_channels", "annual_value", "timezone"}
+)
+_FROM_LEGAL = re.compile(r"""(from|author|by)["']? *+:.{0,80}(legal|counsel|法务)|guidance["']?:""", re.I)
 _GUIDANCE_SPELLINGS = {"from": "author", "by": "author", "date": "occurred_at", "time": "occurred_at"}
 _DATES = frozenset({"starts", "ends", "holidays", "workdays"})
 # Users choose the keys of these, so their letter case is kept.
@@ -49,17 +51,22 @@ def _kind(text: str) -> FileKind | None:
     if sum(1 for line in lines if _YAML_LINE.match(line)) < 0.6 * len(lines):
         return None
     keys = {field_name(key) for key in _KEY.findall(head)}
-    if keys & _TERMS_SECTIONS and (keys & _TERMS_DETAILS or {"starts", "ends"} <= keys or len(keys) == 1):
+    if _are_terms(head, keys):
         return FileKind.TERMS
-    if {"annual_value", "starts"} <= keys and keys <= {*Terms.model_fields, "account", "amount", "unit"}:
-        return FileKind.TERMS
-    known = {*GuidanceRow.model_fields, *_GUIDANCE_SPELLINGS, "guidance", "legal_guidance"}
-    from_legal = re.search(
-        r"""(?im)(from|author|by)["']?[ \t]*:.{0,80}(legal|counsel|法务)|^(legal.)?guidance:""", head
-    )
-    if keys & _RULINGS or ("summary" in keys and ("exclusion" in keys or (keys <= known and from_legal))):
+    foreign = keys - {*GuidanceRow.model_fields, *_GUIDANCE_SPELLINGS, "guidance", "legal_guidance"}
+    if "exclusion_applies" in keys or ("fault_confirmed" in keys and len(foreign) < 2):
+        return FileKind.GUIDANCE
+    if "summary" in keys and not foreign and ("exclusion" in keys or _FROM_LEGAL.search(head)):
         return FileKind.GUIDANCE
     return None
+
+
+def _are_terms(head: str, keys: set[str]) -> bool:
+    if head.lstrip().startswith("["):
+        return False
+    if _SECTION.search(head):
+        return bool(keys & _TERMS_DETAILS) or {"starts", "ends"} <= keys or keys == {"targets"}
+    return {"annual_value", "starts"} <= keys <= {*Terms.model_fields, "account", "amount", "unit"}
 
 
 def _unwrapped(node: Node) -> Node:

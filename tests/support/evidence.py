@@ -9,7 +9,9 @@ from application.intake.ports import File, ReadOptions
 
 
 def read(content, name="evidence", **options):
-    return read_file(File(name, content.encode() if isinstance(content, str) else content), ReadOptions(**options))
+    return read_file(
+        File(name, content.encode() if isinstance(content, str) else content), ReadOptions(**options)
+    )
 
 
 def messages(content, name="evidence", **options):

@@ -46,8 +46,9 @@ def header_block(lines: Sequence[str], start: int) -> tuple[dict[str, str], int]
         elif number > end or not _is_unknown_header(lines[number : number + 6]):
             break
         end = number + 1
-    enough = "from" in headers and headers.keys() & {"to", "date", "subject"}
-    return (headers, end) if enough and ("@" in headers["from"] or len(headers) > 2) else None
+    # A parcel or an outage has From, To and Date too, but no address and no subject.
+    is_mail = "from" in headers and ("@" in headers["from"] or ("subject" in headers and len(headers) > 2))
+    return (headers, end) if is_mail and headers.keys() & {"to", "date", "subject"} else None
 
 
 def parse_saved(text: str) -> Letter | None:
@@ -55,9 +56,7 @@ def parse_saved(text: str) -> Letter | None:
     lines = text.split("\n")
     filled = [number for number, line in enumerate(lines[:50]) if line.strip()]
     for start in filled[: MAX_TITLE_LINES + 1]:
-        block = header_block(lines, start)
-        # A memo or a letter has From, To and Date too.
-        if block and ("@" in block[0]["from"] or {"subject", "date"} <= block[0].keys()):
+        if block := header_block(lines, start):
             return Letter(block[0], "\n".join(lines[block[1] :]).strip())
     return None
 

@@ -112,7 +112,10 @@ def _parse(content: bytes) -> Message:
     is_unsplit = message.get_content_maintype() == "multipart" and not message.is_multipart()
     # A gateway rewrote the boundary in the header or in the body, and not in both.
     if is_unsplit and (used := _FIRST_BOUNDARY.search(content)):
-        header = b'Content-Type: %s; boundary="%s"\n' % (message.get_content_type().encode(errors="replace"), used[1])
+        header = b'Content-Type: %s; boundary="%s"\n' % (
+            message.get_content_type().encode(errors="replace"),
+            used[1],
+        )
         return parser.parsebytes(header + content)
     return message
 

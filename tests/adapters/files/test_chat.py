@@ -10,11 +10,26 @@ from tests.support.evidence import messages, read, zipped
 
 DAY = [
     {"type": "message", "subtype": "channel_join", "user": "U1", "ts": "1777886000.000100", "text": "joined"},
-    {"type": "message", "user": "U1", "ts": "1777887000.000200", "text": "<@U2> see <https://a.example|this> &lt;b&gt;"},
-    {"type": "message", "user": "U2", "ts": "1777887060.000300", "thread_ts": "1777887000.000200", "text": "", "files": [{"name": "log.txt"}]},
+    {
+        "type": "message",
+        "user": "U1",
+        "ts": "1777887000.000200",
+        "text": "<@U2> see <https://a.example|this> &lt;b&gt;",
+    },
+    {
+        "type": "message",
+        "user": "U2",
+        "ts": "1777887060.000300",
+        "thread_ts": "1777887000.000200",
+        "text": "",
+        "files": [{"name": "log.txt"}],
+    },
     {"type": "message", "subtype": "bot_message", "bot_id": "B1", "ts": "1777887070.000100", "text": "Paged"},
 ]
-USERS = [{"id": "U1", "profile": {"real_name": "Tom Ash"}}, {"id": "U2", "name": "ines", "is_restricted": True}]
+USERS = [
+    {"id": "U1", "profile": {"real_name": "Tom Ash"}},
+    {"id": "U2", "name": "ines", "is_restricted": True},
+]
 
 
 def workspace(day=None):
@@ -91,7 +106,8 @@ def chat(kind="personal_chat", name="Ines Vogt"):
         "id": 9,
         "messages": [
             {"id": 1, "type": "service", "date": "2026-05-04T11:00:00", "action": "pin_message"},
-            said | {"id": 2, "date_unixtime": "1777887000", "text": ["It ", {"type": "bold", "text": "stalls"}]},
+            said
+            | {"id": 2, "date_unixtime": "1777887000", "text": ["It ", {"type": "bold", "text": "stalls"}]},
             said | {"id": 3, "text": "", "photo": "photos/1.jpg", "reply_to_message_id": 2},
             said | {"id": 4, "text": "We are leaving.", "forwarded_from": "Kiln Works"},
         ],

@@ -20,6 +20,9 @@ from adapters.files.dates import written_moment
         ("May 4, 2026 at 2:30:10 PM GMT+8", "2026-05-04T14:30:10+08:00"),
         ("2026年5月4日(星期一) 下午2:30", "2026-05-04T14:30:00"),
         ("Mon May  4 09:30:00 2026", "2026-05-04T09:30:00"),
+        ("Mon, 4 May 2026 09:30:00 GMT", "2026-05-04T09:30:00+00:00"),
+        ("Mon, 4 May 2026 09:30:00 -0000", "2026-05-04T09:30:00+00:00"),
+        ("Mon, May 4, 2026 at 2:30\u202fPM", "2026-05-04T14:30:00"),
         ("2026-05-04 09:30 UTC", "2026-05-04T09:30:00+00:00"),
         ("4 May 2026 09:30 CST", "2026-05-04T09:30:00"),
     ],
@@ -30,7 +33,12 @@ def test_unambiguous_spellings_are_read(text, moment):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("04/05/2026", "day or the month"), ("31 April 2026", "exists"), ("May 2026", "not a date"), ("May 4, 9:30", "not a date")],
+    [
+        ("04/05/2026", "day first or month first"),
+        ("31 April 2026", "exists"),
+        ("May 2026", "not a date"),
+        ("May 4, 9:30", "not a date"),
+    ],
 )
 def test_a_date_is_never_guessed(text, cause):
     with pytest.raises(ValueError, match=cause):

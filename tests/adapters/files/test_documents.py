@@ -59,16 +59,23 @@ def test_a_slow_pdf_is_stopped(monkeypatch):
 
 def test_docx_gives_tables_and_puts_a_footnote_on_its_page():
     cells = "".join(f"<w:tc>{paragraph(text)}</w:tc>" for text in ("P1", "4 hours"))
-    body = paragraph("Times", after='<w:footnoteReference w:id="7"/>') + f"<w:tbl><w:tr>{cells}</w:tr></w:tbl>"
+    body = (
+        paragraph("Times", after='<w:footnoteReference w:id="7"/>') + f"<w:tbl><w:tr>{cells}</w:tr></w:tbl>"
+    )
     body += paragraph("", after='<w:br w:type="page"/><w:lastRenderedPageBreak/>') + paragraph("Signed")
     notes = f'<w:footnote w:id="7">{paragraph("Not on holidays.")}</w:footnote>'
-    assert read(docx(body, footnotes=notes)).pages == ("Times[1]\n\n| P1 | 4 hours |\n\n[1] Not on holidays.", "Signed")
+    assert read(docx(body, footnotes=notes)).pages == (
+        "Times[1]\n\n| P1 | 4 hours |\n\n[1] Not on holidays.",
+        "Signed",
+    )
 
 
 def test_docx_clause_numbers_are_written_out():
     levels = "".join(
         f'<w:lvl w:ilvl="{level}"><w:numFmt w:val="{style}"/><w:lvlText w:val="{label}"/></w:lvl>'
-        for level, (style, label) in enumerate([("decimal", "%1."), ("decimal", "%1.%2"), ("lowerRoman", "(%3)")])
+        for level, (style, label) in enumerate(
+            [("decimal", "%1."), ("decimal", "%1.%2"), ("lowerRoman", "(%3)")]
+        )
     )
     numbering = f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
     numbering += '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
@@ -79,7 +86,9 @@ def test_docx_clause_numbers_are_written_out():
 
 
 def test_docx_is_read_with_its_changes_accepted():
-    body = "<w:p><w:del><w:r><w:delText>8</w:delText></w:r></w:del><w:ins><w:r><w:t>4</w:t></w:r></w:ins></w:p>"
+    body = (
+        "<w:p><w:del><w:r><w:delText>8</w:delText></w:r></w:del><w:ins><w:r><w:t>4</w:t></w:r></w:ins></w:p>"
+    )
     assert read(docx(body)).pages == ("4",)
 
 
@@ -105,7 +114,8 @@ def test_a_zip_is_refused_before_it_unpacks_past_the_limit(monkeypatch):
 
 def test_html_gives_what_a_browser_shows():
     page = """<!DOCTYPE html><title>T</title><script>if (a<b) x("<p>")</script><!-- <p>no -->
-    <h1 title="a>b">Times</h1>a < b &amp; c<br>d<table><tr><th>P1<td><p>4 hours</p></tr></table><pre>1\n2</pre>"""
+    <h1 title="a>b">Times</h1>a < b &amp; c<br>d
+    <table><tr><th>P1<td><p>4 hours</p></tr></table><pre>1\n2</pre>"""
     assert read(page).pages == ("Times\n\na < b & c\nd\n\n| P1 | 4 hours |\n\n1\n2",)
 
 
@@ -118,7 +128,9 @@ def test_text_pages_end_at_form_feeds():
     assert pages_of(File("a", "Größe\r\neins\fzwei\f".encode("utf-16"))) == ("Größe\neins", "zwei")
 
 
-@pytest.mark.parametrize("content", [b"", b"%PDF-1.4 and no more", bytes(range(256)), zipped({"a": "b"})], ids=range(4))
+@pytest.mark.parametrize(
+    "content", [b"", b"%PDF-1.4 and no more", bytes(range(256)), zipped({"a": "b"})], ids=range(4)
+)
 def test_pages_of_raises_where_there_are_none(content):
     with pytest.raises(UnreadableFile):
         pages_of(File("a", content))

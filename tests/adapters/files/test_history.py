@@ -22,7 +22,9 @@ def mail(subject, body):
         "-----Original Message-----\nWe will sue.",
         f"________________\n{HEADERS}\n\nWe will sue.",
         f"------------------ 原始邮件 ------------------\n{CHINESE}\n\nWe will sue.",
-        f"Ines wrote:\n> ---------- Forwarded message ---------\n> {CHINESE}\n> We will sue.".replace("\n", "\n> "),
+        f"Ines wrote:\n> ---------- Forwarded message ---------\n> {CHINESE}\n> We will sue.".replace(
+            "\n", "\n> "
+        ),
     ],
 )
 def test_quoted_history_is_kept_apart(history):

@@ -145,7 +145,9 @@ def test_html_only_mail_gives_its_visible_text_and_keeps_the_quotation_apart():
     assert mail.quoted.endswith("> It is fixed.")
 
 
-@pytest.mark.parametrize(("plain", "text"), [("It stalls.", "It stalls."), ("Use an HTML viewer.", "Stalls!"), (" ", "Stalls!")])
+@pytest.mark.parametrize(
+    ("plain", "text"), [("It stalls.", "It stalls."), ("Use an HTML viewer.", "Stalls!"), (" ", "Stalls!")]
+)
 def test_plain_text_is_preferred_unless_it_is_a_stub(plain, text):
     mail = composed(plain)
     mail.add_alternative("<p>Stalls!</p>", subtype="html")
@@ -203,7 +205,9 @@ def test_mail_forwarded_as_an_attachment_is_its_own_message(filename):
     assert (note.sender, note.text) == ("tom@maker.example", "Yours?")
     assert (complaint.sender, complaint.text) == ("ines@kiln.example", "Die Pumpe läuft nicht.")
     assert complaint.attachments == ("log.txt",)
-    assert {file.name: inner.pages for file, inner in contents.attachments}["log.txt"] == ("It logged a fault.",)
+    assert {file.name: inner.pages for file, inner in contents.attachments}["log.txt"] == (
+        "It logged a fault.",
+    )
     assert not any(inner.rows for _, inner in contents.attachments)
 
 
@@ -225,7 +229,9 @@ def test_attachments_past_the_depth_limit_are_kept_unread():
     for level in range(MAX_ATTACHMENT_DEPTH + 1):
         content = carrying(content, f"level-{level}")
     unread = [(file.content, inner.unread) for file, inner in read(content).attachments if inner.unread]
-    assert unread == [(b"The innermost note.", "past the limit of 2,000 attachments, 3 deep; add it by itself")]
+    assert unread == [
+        (b"The innermost note.", "past the limit of 2,000 attachments, 3 deep; add it by itself")
+    ]
 
 
 def mbox(*mails):
@@ -282,7 +288,8 @@ def test_a_bad_date_falls_back_on_the_time_of_delivery():
     [
         "From: ines@kiln.example\nTo: desk@maker.example\nDate: May 4, 2026\nSubject: Pump",
         "FROM:\tines@kiln.example\r\nSENT:\tMonday, 4 May 2026\r\nTO:\tdesk@maker.example\r\nSUBJECT:\tPump",
-        "发件人：ines@kiln.example\n发送时间：2026年5月4日（星期一）\n收件人：desk@maker.example\n主　题：Pump",
+        "发件人：ines@kiln.example\n发送时间：2026年5月4日（星期一）\n"
+        "收件人：desk@maker.example\n主　题：Pump",
         "# Saved\n\n**From:** ines@kiln.example\n\n**Date:** 2026-05-04\n\n**Subject:** Pump",
         "Subject: Pump\nTicket: 12\nFrom:\nines@kiln.example\nDate: 2026/5/4",
     ],
@@ -311,16 +318,37 @@ def test_only_a_name_is_taken_from_the_sign_off(ending, name):
 def test_an_ambiguous_date_is_reported_until_the_order_is_given():
     text = "From: ines@kiln.example\nDate: 04/05/2026\n\nIt stalls."
     assert read(text).rows[0].value.occurred_at is None
-    assert "day or the month first" in read(text).warnings[0]
+    assert "day first or month first" in read(text).warnings[0]
     assert messages(text, date_order="dmy")[0].occurred_at == date(2026, 5, 4)
 
 
-_PIECES = ["=?utf-8?b?", "=?gbk?q?", "?=", "<", ">", "@", '"', "(", ";", "*=", "'", "%", "=", "\r\n ", "é", "a", "\x00", "1:30"]
+_PIECES = [
+    "=?utf-8?b?",
+    "=?gbk?q?",
+    "?=",
+    "<",
+    ">",
+    "@",
+    '"',
+    "(",
+    ";",
+    "*=",
+    "'",
+    "%",
+    "=",
+    "\r\n ",
+    "é",
+    "a",
+    "\x00",
+    "1:30",
+]
 
 
 @given(
     st.dictionaries(
-        st.sampled_from(["From", "To", "Subject", "Date", "Message_ID", "Content_Type", "Content_Disposition"]),
+        st.sampled_from(
+            ["From", "To", "Subject", "Date", "Message_ID", "Content_Type", "Content_Disposition"]
+        ),
         st.lists(st.sampled_from([*_PIECES, "text/plain; charset", "; filename", "multipart/"])).map("".join),
     ),
     st.binary(max_size=50),

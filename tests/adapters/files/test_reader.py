@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.contracts import extract
 from adapters.files import reader
 from application.intake.ports import FileKind
 from tests.support.evidence import CALL, PHOTO, read, zipped
@@ -25,7 +24,8 @@ def test_every_file_of_a_case_is_recognised_without_its_name():
 
 @needs_shared
 @pytest.mark.parametrize(
-    ("folder", "kind"), [("contracts", FileKind.CONTRACT), ("exports", FileKind.TABLE), ("key-accounts", FileKind.TABLE)]
+    ("folder", "kind"),
+    [("contracts", FileKind.CONTRACT), ("exports", FileKind.TABLE), ("key-accounts", FileKind.TABLE)],
 )
 def test_contracts_and_tables_reach_their_own_readers(folder, kind):
     paths = [path for path in (CASES / folder).iterdir() if path.name != "expected.json"]
@@ -68,7 +68,7 @@ def test_a_readers_failure_is_reported_without_the_files_words(monkeypatch, caps
 
 
 def test_pages_outlive_a_failure_to_find_terms(monkeypatch):
-    monkeypatch.setattr(extract, "is_contract", fail)
+    monkeypatch.setattr(reader, "is_contract", fail)
     contents = read("A note.")
     assert contents.pages == ("A note.",)
     assert "contract terms failed" in contents.warnings[0]
@@ -80,7 +80,16 @@ def test_importing_the_reader_loads_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "[]\n"
 
 
-STARTS = [b"", b"PK\x03\x04", PHOTO, CALL, b"<html>", b"From: a@b.example\nTo: c\n", b"targets:\n- metric: ", b'[{"ts":']
+STARTS = [
+    b"",
+    b"PK\x03\x04",
+    PHOTO,
+    CALL,
+    b"<html>",
+    b"From: a@b.example\nTo: c\n",
+    b"targets:\n- metric: ",
+    b'[{"ts":',
+]
 
 
 @given(st.sampled_from(STARTS), st.binary(max_size=200) | st.text(max_size=200).map(str.encode))

@@ -70,7 +70,7 @@ def test_anchors_and_merges_work():
     [
         ("within: 4h", "within: soon", "line 10: targets.0.within"),
         ("credits", "credtis", "line 11: credtis: is not a known field"),
-        ("2026-01-15", "01/02/2026", "line 2: starts: '01/02/2026' could have the day or the month first"),
+        ("2026-01-15", "01/02/2026", "line 2: starts: '01/02/2026' could be day first"),
         ("48000", "48.000", "line 3: amount: the point in 48.000 may mark thousands"),
         ("Kiln Works", "Kiln: Works", "line 1: not valid YAML"),
         ("starts", "Account: Other\nstarts", "line 2: Account is given twice"),
@@ -95,7 +95,11 @@ def test_aliases_cannot_multiply_without_bound():
 def test_guidance_gives_its_author_day_and_ruling():
     (guidance,) = read(GUIDANCE).guidance
     assert (guidance.author, guidance.occurred_at) == ("Legal", date(2026, 5, 4))
-    assert (guidance.exclusion, guidance.exclusion_applies, guidance.fault_confirmed) == ("misuse", False, None)
+    assert (guidance.exclusion, guidance.exclusion_applies, guidance.fault_confirmed) == (
+        "misuse",
+        False,
+        None,
+    )
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,9 @@ def present(monkeypatch):
 
 
 @pytest.mark.parametrize("media", [True, False])
-@pytest.mark.parametrize(("content", "kind", "extra"), [(PHOTO, FileKind.PHOTO, "ocr"), (CALL, FileKind.AUDIO, "speech")])
+@pytest.mark.parametrize(
+    ("content", "kind", "extra"), [(PHOTO, FileKind.PHOTO, "ocr"), (CALL, FileKind.AUDIO, "speech")]
+)
 def test_without_the_extra_the_file_says_what_to_install(absent, content, kind, extra, media):
     contents = read(content, media=media)
     assert (contents.kind, contents.malformed, contents.deferred) == (kind, False, False)

@@ -6,7 +6,10 @@ from adapters.media import ocr
 from tests.support.evidence import read
 from tests.support.shared import CASES, needs_shared
 
-pytestmark = [pytest.mark.media, pytest.mark.skipif(not ocr.EXTRA.installed, reason="the `ocr` extra is absent")]
+pytestmark = [
+    pytest.mark.media,
+    pytest.mark.skipif(not ocr.EXTRA.installed, reason="the `ocr` extra is absent"),
+]
 LABEL = "Sold by Harbour Outlet"
 
 

@@ -9,7 +9,10 @@ from adapters.media import sound, speech
 from tests.support.evidence import CALL, read
 from tests.support.shared import CASES, needs_shared
 
-pytestmark = [pytest.mark.media, pytest.mark.skipif(not speech.EXTRA.installed, reason="the `speech` extra is absent")]
+pytestmark = [
+    pytest.mark.media,
+    pytest.mark.skipif(not speech.EXTRA.installed, reason="the `speech` extra is absent"),
+]
 
 
 def tone(seconds, rate=sound.RATE, loudness=0.3):
@@ -45,7 +48,13 @@ def test_a_call_gives_its_promise_from_past_the_first_window():
 
 @pytest.mark.parametrize(
     ("kind", "codec", "rate"),
-    [("WAV", "ULAW", 8000), ("MP3", None, 44100), ("OGG", "OPUS", 48000), ("OGG", "VORBIS", 22050), ("FLAC", None, 16000)],
+    [
+        ("WAV", "ULAW", 8000),
+        ("MP3", None, 44100),
+        ("OGG", "OPUS", 48000),
+        ("OGG", "VORBIS", 22050),
+        ("FLAC", None, 16000),
+    ],
 )
 def test_each_format_decodes_to_the_same_sound(kind, codec, rate):
     assert_is_the_tone(recorded(tone(5, rate)[:, None].repeat(2, axis=1), rate, kind, codec), 5)
@@ -53,7 +62,9 @@ def test_each_format_decodes_to_the_same_sound(kind, codec, rate):
 
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="the ffmpeg program is absent")
 def test_m4a_is_decoded_by_ffmpeg(tmp_path):
-    subprocess.run(["ffmpeg", "-v", "error", "-i", "-", tmp_path / "a.m4a"], input=recorded(tone(3)), check=True)
+    subprocess.run(
+        ["ffmpeg", "-v", "error", "-i", "-", tmp_path / "a.m4a"], input=recorded(tone(3)), check=True
+    )
     assert_is_the_tone((tmp_path / "a.m4a").read_bytes(), 3)
 
 
