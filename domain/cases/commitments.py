@@ -1,0 +1,153 @@
+"""Customers' deadlines, our promises and regulators' deadlines. None of them ever pauses."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from domain.actors import Stamp
+from domain.cases.case import Case
+from domain.cases.commitment_events import (
+    CommitmentCancelled,
+    CommitmentKept,
+    CommitmentMade,
+    CommitmentMissed,
+    CommitmentReminded,
+    CommitmentRevised,
+    CommitmentTerms,
+)
+from domain.events import Entry
+from domain.refusals import InvalidInput, NotFound, RuleBroken
+from domain.streams import Part
+
+CommitmentStatus = Literal["open", "overdue", "kept", "kept_late", "cancelled"]
+
+
+class CommitmentSettled(RuleBroken):
+    pass
+
+
+@dataclass
+class Commitment:
+    terms: CommitmentTerms
+    made: Entry[CommitmentMade]
+    changed_at: datetime
+    """When its times were last recorded. Nothing fires for a time that had passed by then."""
+    reminded: bool = False
+    missed: bool = False
+    ever_missed: bool = False
+    """Stays true when a passed due time is put back."""
+    kept: CommitmentKept | None = None
+    cancelled: CommitmentCancelled | None = None
+
+    @property
+    def id(self) -> UUID:
+        return self.terms.commitment_id
+
+    @property
+    def outstanding(self) -> bool:
+        return self.kept is None and self.cancelled is None
+
+    def status(self, as_of: datetime) -> CommitmentStatus:
+        if self.cancelled:
+            return "cancelled"
+        if self.kept and self.kept.kept_at <= as_of:
+            return "kept_late" if self.kept.late else "kept"
+        return "overdue" if as_of > self.terms.due_at else "open"
+
+    @property
+    def next_alarm(self) -> datetime | None:
+        due_at, remind_at = self.terms.due_at, self.terms.remind_at
+        if not self.outstanding or self.missed or due_at < self.changed_at:
+            return None
+        return remind_at if remind_at and not self.reminded and remind_at >= self.changed_at else due_at
+
+
+class Commitments(Part[Case]):
+    def __init__(self, stream: Case) -> None:
+        super().__init__(stream)
+        self.all: dict[UUID, Commitment] = {}
+
+    @property
+    def outstanding(self) -> list[Commitment]:
+        """Neither kept nor cancelled, the earliest due first."""
+        return sorted((one for one in self.all.values() if one.outstanding), key=lambda one: one.terms.due_at)
+
+    def get(self, commitment_id: UUID) -> Commitment:
+        if commitment := self.all.get(commitment_id):
+            return commitment
+        raise NotFound("This case has no commitment with that id.")
+
+    def make(self, made: CommitmentMade, by: Stamp) -> None:
+        _check(made)
+        self.stream.record(made, by)
+
+    def revise(self, revised: CommitmentRevised, by: Stamp) -> None:
+        known = self._unsettled(revised.commitment_id).terms
+        _check(revised)
+        if any(getattr(known, name) != getattr(revised, name) for name in CommitmentTerms.model_fields):
+            self.stream.record(revised, by)
+
+    def keep(self, commitment_id: UUID, kept_at: datetime, note: str | None, by: Stamp) -> None:
+        late = kept_at > self._unsettled(commitment_id).terms.due_at
+        if kept_at > by.recorded_at:
+            raise InvalidInput("is in the future", "kept_at")
+        kept = CommitmentKept(commitment_id=commitment_id, kept_at=kept_at, late=late, note=note)
+        self.stream.record(kept, by, kept_at)
+
+    def cancel(self, commitment_id: UUID, reason: str, by: Stamp) -> None:
+        self._unsettled(commitment_id)
+        self.stream.record(CommitmentCancelled(commitment_id=commitment_id, reason=reason), by)
+
+    def move(self, commitment_id: UUID, to: "Commitments", reason: str, by: Stamp) -> None:
+        terms = self._unsettled(commitment_id).terms
+        fields = {name: getattr(terms, name) for name in CommitmentTerms.model_fields}
+        gone = CommitmentCancelled(commitment_id=commitment_id, reason=reason, moved_to=to.stream.id)
+        self.stream.record(gone, by)
+        to.stream.record(CommitmentMade(**fields, moved_from=self.stream.id), by)
+
+    def sound_alarms(self, by: Stamp) -> None:
+        """Records each reminder and miss that is due. A reminder that comes after the miss is left out."""
+        now = by.recorded_at
+        for commitment in self.outstanding:
+            terms, alarm = commitment.terms, commitment.next_alarm
+            if alarm is not None and now > alarm:
+                notice = CommitmentMissed if now > terms.due_at else CommitmentReminded
+                owner_id = terms.owner_id or self.stream.owner_id
+                event = notice(
+                    commitment_id=commitment.id, kind=terms.kind, due_at=terms.due_at, owner_id=owner_id
+                )
+                self.stream.record(event, by, terms.due_at if now > terms.due_at else alarm)
+
+    def apply(self, entry: Entry[Any]) -> None:
+        match event := entry.event:
+            case CommitmentMade():
+                self.all[event.commitment_id] = Commitment(event, entry, entry.recorded_at)
+            case CommitmentRevised():
+                known = self.all[event.commitment_id]
+                if (event.due_at, event.remind_at) != (known.terms.due_at, known.terms.remind_at):
+                    known.ever_missed |= entry.recorded_at > known.terms.due_at
+                    known.changed_at, known.reminded, known.missed = entry.recorded_at, False, False
+                known.terms = event
+            case CommitmentReminded():
+                self.all[event.commitment_id].reminded = True
+            case CommitmentMissed():
+                known = self.all[event.commitment_id]
+                known.missed = known.ever_missed = True
+            case CommitmentKept():
+                self.all[event.commitment_id].kept = event
+            case CommitmentCancelled():
+                self.all[event.commitment_id].cancelled = event
+
+    def _unsettled(self, commitment_id: UUID) -> Commitment:
+        commitment = self.get(commitment_id)
+        if not commitment.outstanding:
+            raise CommitmentSettled(
+                f"This commitment was already {'kept' if commitment.kept else 'cancelled'}."
+            )
+        return commitment
+
+
+def _check(terms: CommitmentTerms) -> None:
+    if terms.remind_at and terms.remind_at >= terms.due_at:
+        raise InvalidInput("must be before the due time", "remind_at")
