@@ -66,7 +66,7 @@ def read_account(record: Record) -> AccountRow:
         "name": name,
         "external_id": record.identifier("external_id"),
         "aliases": tuple(dict.fromkeys(alias for alias in aliases if alias != name)) or None,
-        "tier": record.label("tier"),
+        "tier": record.keyword("tier"),
         "annual_value": value or None,
         "unit": unit,
         "purchase_channel": record.label("purchase_channel"),
@@ -110,7 +110,7 @@ def _listed(cell: object) -> list[str]:
 def _noted(field: str, note: str | None, *, marked: bool = False) -> list[str]:
     """What follows a label in the notes, up to the end of its clause, and then up to its first comma."""
     for match in _IN_NOTE[field].finditer(note or ""):
-        if match["mark"] or not marked:
+        if match["mark"] or not marked or re.match("[A-Z][a-z]+ [A-Z]|[一-鿿]{2,3}$", match["value"]):
             clause = re.split(r"(?<=\w\w\w)\. |(?<=\d)\. | [(（/-] ?|（", match["value"])[0].strip(" .")
             return [text for text in (clause, clause.partition(", ")[0]) if text]
     return []

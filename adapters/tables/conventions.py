@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from adapters.tables.dates import DateOrder, looks_like_date, possible_orders, read_moment
 from adapters.tables.grid import BadCell, Line, is_empty, quoted, text_of
+from adapters.tables.headings import key_of
 from adapters.tables.layouts import Column
 from adapters.tables.numbers import DecimalMark, shown_mark, split_number
 from adapters.tables.splitting import Table
@@ -26,6 +27,7 @@ class Conventions:
 
     def __init__(self, date_order: DateOrder | None, separator: str | None) -> None:
         self.date_order = date_order
+        self.transaction_types: set[str] = set()
         self._stated = date_order is not None
         self._separator = separator
         self._proofs: Counter[DateOrder] = Counter()
@@ -37,17 +39,20 @@ class Conventions:
         self._unitless: str | None = None
         self._marks: dict[tuple[Table, int], set[DecimalMark]] = {}
         self._file_marks: set[DecimalMark] = set()
+        self._serial_times: set[tuple[Table, int]] = set()
         self._largest: dict[tuple[Table, str], Decimal] = {}
 
     def see(self, table: Table, line: Line) -> None:
         for field, columns in table.layout.columns.items():
             for column in columns:
                 if column.index < len(line.cells) and not is_empty(cell := line.cells[column.index]):
-                    if field in DATE_FIELDS and not self._stated:
+                    if field in DATE_FIELDS:
                         self._see_date(table, column, cell, line.row)
+                    elif field == "type" and len(self.transaction_types) < 100:
+                        self.transaction_types.add(key_of(text_of(cell)[:100]))
                     elif field in NUMBER_FIELDS:
                         self._see_number(table, field, column, cell, line.row)
-        if self._undecided and not self._proofs:
+        if self._undecided and not self._proofs and not self._stated:
             self._see_hints(table, line)
 
     def settle(self) -> None:
@@ -75,19 +80,27 @@ class Conventions:
 
     def decimal_mark(self, table: Table, field: str, column: Column, cell: object) -> DecimalMark | None:
         """For a number such as 1,250. None if nothing tells."""
-        for marks in (self._marks.get((table, column.index), set()), self._file_marks):
-            if len(marks) == 1:
-                return next(iter(marks))
-        if field in _MONEY_FIELDS:
-            # Money seldom has three decimals, unless a database wrote it.
-            return "." if "," in text_of(cell) else "," if self._separator == ";" else None
-        return None if self._separator == ";" else "."
+        if len(marks := self._marks.get((table, column.index), set())) == 1:
+            return next(iter(marks))
+        in_file = next(iter(self._file_marks)) if len(self._file_marks) == 1 else None
+        if field not in _MONEY_FIELDS:
+            return in_file or (None if self._separator == ";" else ".")
+        # Money seldom has three decimals, so another column cannot prove that it does.
+        if "," in text_of(cell):
+            return None if in_file == "," else "."
+        return "," if in_file == "," or self._separator == ";" else None
+
+    def has_serial_times(self, table: Table, column: Column) -> bool:
+        """Whether a whole serial number in a column is midnight, and not a bare date."""
+        return (table, column.index) in self._serial_times
 
     def largest(self, table: Table, *fields: str) -> Decimal:
         """The largest bare number in some fields, which shows their scale."""
         return max(self._largest.get((table, field), Decimal(0)) for field in fields)
 
     def _see_date(self, table: Table, column: Column, cell: object, row: int) -> None:
+        if re.fullmatch(r"\d{5}[.,]0*[1-9]\d*", text_of(cell)[:30]):
+            self._serial_times.add((table, column.index))
         orders, mark = possible_orders(cell)
         if len(orders) == 1:
             self._proofs[orders[0]] += 1

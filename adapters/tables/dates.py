@@ -41,6 +41,7 @@ _SPELLINGS = (
     re.compile(rf"(?P<month>[a-z]{{3,10}})[-/. ]+{_DAY}[-/, ]+{_YEAR}", re.I),
     re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)"),
 )
+_YEAR_LAST = re.compile(r"^([A-Za-z]{3} \d\d?) (\d\d:\d\d.*) (\d{4})$")
 _CLOCK = re.compile(
     r"(?P<before>上午|下午|晚上|凌晨|中午)? ?(?P<hour>\d\d?)"
     r"(?:[:.h时点]?(?P<minute>\d\d)分?"
@@ -48,7 +49,7 @@ _CLOCK = re.compile(
     r" ?(?:(?P<after>[ap])\.? ?m\b\.?|(?P<late>上午|下午)|h\b)? ?(?P<zone>.*)",
     re.IGNORECASE,
 )
-_OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])(\d\d?):?([0-5]\d)?(?: ?[(\[].*| UTC)?", re.IGNORECASE)
+_OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])(\d\d?):?([0-5]\d)?(?: ?[(\[].*| [A-Z]{2,5})?", re.IGNORECASE)
 # CST, IST and BST are left out, because each names several zones.
 _ABBREVIATIONS = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ABBREVIATIONS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "KST": 9}
@@ -136,10 +137,10 @@ def _parse(text: str, order: DateOrder | None, zone: tzinfo | None) -> date | No
         return None
     if re.fullmatch(r"[2-7]\d{4}(?:[.,]\d+)?", text):
         moment = _SERIAL_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
-        return moment.date() if text.isdigit() else moment
+        return moment if re.search("[.,]0*[1-9]", text) else moment.date()
     if re.fullmatch(r"1\d{9}(?:\d{3}|\.\d+)?", text):
         return datetime.fromtimestamp(float(text) / (1000 if len(text) == 13 and text.isdigit() else 1), UTC)
-    day, rest = _split_day(text, order)
+    day, rest = _split_day(_YEAR_LAST.sub(r"\1 \3 \2", text), order)
     rest = re.sub(r"^[-, Tt_]*(?:at |a las? |@ ?)?", "", rest)
     if not rest:
         return day

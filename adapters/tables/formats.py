@@ -9,7 +9,7 @@ from typing import BinaryIO, TextIO
 from adapters.charsets import open_text
 from adapters.tables.delimited import delimited_lines, find_separator, is_regular
 from adapters.tables.grid import Line
-from adapters.tables.json_records import json_entries, json_lines_entries, record_lines
+from adapters.tables.json_records import PREAMBLE, json_entries, json_lines_entries, record_lines
 from adapters.tables.markup import html_lines, spreadsheet_xml_lines
 from adapters.tables.workbooks import is_xlsx, xls_lines, xlsx_lines
 from application.intake.ports import UnreadableFile
@@ -19,7 +19,7 @@ _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _XLS = "application/vnd.ms-excel"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".jsonl", ".ndjson")
 _FORMATS = "use CSV, TSV, XLSX, XLS, JSON or JSON Lines"
-_JSON = re.compile(r'(?://[^\n]*\n\s*)?(?:\[\s*(?:[\[\]{"]|null|$)|\{\s*["}])')
+_JSON = re.compile(r'(?:\[\s*(?:[\[\]{"]|null|$)|\{\s*["}])')
 _MAIL_HEADER = re.compile(r"^(?:from|to|received|message-id|mime-version|return-path): ", re.I | re.M)
 _MARKDOWN_RULE = re.compile(r"^[ |:]{0,4}-{3,}[ :]{0,3}\|", re.MULTILINE)
 
@@ -76,7 +76,7 @@ def _text_source(text: TextIO, wanted: Collection[str], claimed: bool) -> Source
         raise NotATable(f"the file is a web page or XML, not a table; {_FORMATS}")
     if start.startswith("{") and re.search(r'^\{ ?".*[\r\n]+\{ ?"', start, re.MULTILINE):
         return Source(record_lines(lambda: json_lines_entries(text), wanted), "application/x-ndjson")
-    if _JSON.match(start):
+    if _JSON.match(PREAMBLE.sub("", start)):
         lines = record_lines(lambda: json_entries(text, lone_record=claimed), wanted)
         return Source(lines, "application/json", claimed or start.startswith("["))
     if not claimed and (len(_MAIL_HEADER.findall(start[:8192])) > 1 or _MARKDOWN_RULE.search(start)):

@@ -21,6 +21,7 @@ _BRACKETS = re.compile(r"[(\[【]([^()\[\]【】]*)[)\]】]")
 _BUSINESS_HOURS = re.compile(
     r" (?:(?:within|in) (?:business|calendar) hours|business hours(?= )|business|calendar)\b"
 )
+_IMPLIED_UNITS = {"time_to_first_agent_reply": "ms"}  # HubSpot's API.
 _PERCENT_WORDS = ("percent", "pct", "percentage", "porcentaje")
 
 
@@ -82,7 +83,7 @@ def _read_heading(text: str) -> Heading:
     if last == "" and parts[0] in ("hours", "minutes", "horas", "minutos") and len(parts) > 2:
         last, core = parts[0], (["time", *parts[1:]] if parts[1] == "to" else parts[2:])
     hints = [*remarks, last]
-    units = [last, *(key_of(remark) for remark in remarks)]
+    units = [last, *map(key_of, remarks), _IMPLIED_UNITS.get(name, "")]
     bilingual = (
         (re.sub(r"[ -~]", "", stem), re.sub(r"[^ -~]", "", stem)) if re.search("[一-鿿]", stem) else ()
     )

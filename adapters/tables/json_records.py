@@ -1,21 +1,38 @@
 """JSON, JSON Lines and records in memory, laid out as tables."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from decimal import Decimal
 from typing import TextIO
 
-import ijson  # type: ignore[import-untyped]
-
 from adapters.tables.grid import MAX_COLUMNS, MAX_ROW_CHARACTERS, Line, too_long
 from adapters.tables.headings import is_known
+from adapters.tables.vocabulary import HEADINGS
 from application.intake.ports import UnreadableFile
 
 MAX_DEPTH = 64
 MAX_LISTS = 100
+PREAMBLE = re.compile(r"\A(?:\s*+(?:```|//)[^\n]*+\n)*+\s*+")
 
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_DEPTH} levels"
 _UNKNOWN_KEYS_KEPT = 200
+_CHUNK = 64 * 1024
+_DECODER = json.JSONDecoder(parse_float=Decimal, strict=False)
+_NOT_SPACE = re.compile(r"[^\s\x00\x1a]")
+_ENVELOPES = {
+    "",
+    "data",
+    "items",
+    "records",
+    "result",
+    "results",
+    "rows",
+    "values",
+    "issues",
+    "cases",
+    *HEADINGS,
+}
 
 Entry = tuple[str, int, object]
 """The list that a value is in, its place there, and the value or the error that stands for it."""
@@ -59,87 +76,121 @@ def json_lines_entries(text: TextIO) -> Iterator[Entry]:
 def json_entries(text: TextIO, *, lone_record: bool) -> Iterator[Entry]:
     """The items of the top list, or of each list that an envelope holds."""
     text.seek(0)
-    stream = _Utf8(text)
-    events = ijson.basic_parse(stream, allow_comments=True)
-    path: list[str] = []
-    listed = False
-    try:
-        for event, value in events:
-            if event == "start_map":
-                path.append("")
-                if len(path) > MAX_DEPTH:
-                    raise UnreadableFile(_TOO_DEEP)
-            elif event == "map_key":
-                path[-1] = value[:100]
-            elif event == "end_map":
-                path.pop()
-            elif event == "start_array":
-                stream.row = 1
-                while (first := next(events))[0] != "end_array":
-                    item = _build(first, events, len(path) + 1)
-                    listed = listed or isinstance(item, dict | list)
-                    yield ".".join(path), stream.row, item
-                    stream.row, stream.unfinished = stream.row + 1, 0
-    except (ijson.JSONError, ValueError, ArithmeticError) as error:
-        cause = (
-            error.args[0] if error.args and isinstance(error, ijson.JSONError) else "a value is out of range"
-        )
-        cause = cause.decode(errors="replace") if isinstance(cause, bytes) else str(cause)
-        raise UnreadableFile(
-            f"the JSON is broken near record {stream.row} ({cause.splitlines()[0].rstrip('.')}); "
-            "correct it or export it again"
-        ) from None
-    if lone_record and not listed:
+    scanner = _Scanner(text)
+    lists: set[str] = set()
+    while scanner.peek() not in ("", "`"):
+        for entry in scanner.entries(()):
+            if len(lists) < MAX_LISTS and isinstance(entry[2], dict | list):
+                lists.add(entry[0].rpartition(".")[2].lower())
+            yield entry
+    if lone_record and lists.isdisjoint(_ENVELOPES):
         text.seek(0)
-        if isinstance(record := _load(text.read(MAX_ROW_CHARACTERS)), dict):
+        record = _load(text.read(MAX_ROW_CHARACTERS))
+        if not isinstance(record, dict) or any(record.get(name) == [] for name in _ENVELOPES):
+            return
+        if not lists or "id" in record or "key" in record:
             yield "", 1, record
 
 
-class _Utf8:
-    """Feeds the parser, and stops it before one record fills the memory."""
+class _Scanner:
+    """Walks the outer structure, and leaves each record to the standard decoder.
+
+    It forgives a comma after a list's last item, and a code fence around the text.
+    """
 
     def __init__(self, text: TextIO) -> None:
         self._text = text
-        self.row, self.unfinished = 1, 0
+        self._held = PREAMBLE.sub("", text.read(_CHUNK))
+        self._at, self._row = 0, 1
 
-    def read(self, size: int) -> bytes:
-        chunk = self._text.read(size)
-        self.unfinished += len(chunk)
-        if self.unfinished > MAX_ROW_CHARACTERS:
-            raise too_long(self.row)
-        return chunk.encode(errors="replace")
+    def peek(self) -> str:
+        while not (mark := _NOT_SPACE.search(self._held, self._at)):
+            self._at = len(self._held)
+            if not self._read_more():
+                return ""
+        self._at = mark.start()
+        return mark[0]
 
+    def entries(self, path: tuple[str, ...]) -> Iterator[Entry]:
+        if len(path) > MAX_DEPTH:
+            raise UnreadableFile(_TOO_DEEP)
+        if self._takes("["):
+            for row, _ in enumerate(self._members("]"), 1):
+                self._row = row
+                yield ".".join(path), row, self._value()
+        elif self._takes("{"):
+            for _ in self._members("}"):
+                if not isinstance(key := self._value(), str) or not self._takes(":"):
+                    raise self._broken("a name in quotes and a colon were expected")
+                yield from self.entries((*path, key[:100]))
+        elif path:
+            self._value()
+        else:
+            raise self._broken("there is text after its end")
 
-def _build(first: tuple[str, object], events: Iterator[tuple[str, object]], depth: int) -> object:
-    event, value = first
-    if depth > MAX_DEPTH:
-        raise UnreadableFile(_TOO_DEEP)
-    if event == "start_map":
-        record = {}
-        while (key := next(events))[0] != "end_map":
-            record[key[1]] = _build(next(events), events, depth + 1)
-        return record
-    if event == "start_array":
-        items = []
-        while (item := next(events))[0] != "end_array":
-            items.append(_build(item, events, depth + 1))
-        return items
-    return value
+    def _members(self, closing: str) -> Iterator[None]:
+        while not self._takes(closing):
+            yield
+            if not self._takes(",") and self.peek() != closing:
+                raise self._broken(f"a comma or {closing} was expected")
+
+    def _takes(self, mark: str) -> bool:
+        found = self.peek() == mark
+        self._at += found
+        return found
+
+    def _value(self) -> object:
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._held, self._at)
+            except json.JSONDecodeError as error:
+                cut_short = error.pos > len(self._held) - 16 or error.msg.startswith("Unterminated")
+                if cut_short and self._read_more():
+                    continue
+                raise self._broken(error.msg.removesuffix(" starting at")) from None
+            except RecursionError:
+                raise UnreadableFile(_TOO_DEEP) from None
+            except (ValueError, ArithmeticError):
+                raise self._broken("a number is out of range") from None
+            # A number at the very end of what is held may go on.
+            if end < len(self._held) - 2 or not self._read_more():
+                if _is_too_deep(value):
+                    raise UnreadableFile(_TOO_DEEP)
+                self._at = end
+                return value
+
+    def _read_more(self) -> bool:
+        rest = self._held[self._at :]
+        if len(rest) > MAX_ROW_CHARACTERS:
+            raise too_long(self._row)
+        if chunk := self._text.read(max(_CHUNK, min(len(rest), MAX_ROW_CHARACTERS - len(rest)))):
+            self._held, self._at = rest + chunk, 0
+        return bool(chunk)
+
+    def _broken(self, cause: str) -> UnreadableFile:
+        return UnreadableFile(
+            f"the JSON is broken near record {self._row} ({cause}); correct it or export it again"
+        )
 
 
 def _load(line: str) -> object:
     try:
-        value = json.loads(line, parse_float=Decimal, strict=False)
+        value = _DECODER.decode(line)
     except RecursionError:
         return UnreadableFile(_TOO_DEEP)
     except (ValueError, ArithmeticError) as error:
-        return UnreadableFile(f"is not valid JSON ({error})")
+        return UnreadableFile(f"is not valid JSON ({getattr(error, 'msg', 'a number is out of range')})")
+    return UnreadableFile(_TOO_DEEP) if _is_too_deep(value) else value
+
+
+def _is_too_deep(value: object) -> bool:
     level = [value]
     for _ in range(MAX_DEPTH):
         nested = (v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list))
         if not (level := [child for children in nested for child in children]):
-            return value
-    return UnreadableFile(_TOO_DEEP)
+            return False
+    return True
 
 
 def _is_kept(key: str, kept: int, wanted: Collection[str]) -> bool:

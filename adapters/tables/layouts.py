@@ -72,7 +72,9 @@ def recognise(cells: Sequence[object], wanted: Kind | None, mapped: Mapping[str,
             return layout
     elif len(ranked) > 1 and ranked[0].score == ranked[1].score and not ranked[1].missing:
         return replace(ranked[0], rival=ranked[1].kind)
-    return ranked[0] if ranked else None
+    # None of these headings says much alone, but together they make a list of tickets.
+    plain = {"ticket_id", "opened_at", "issue", "status"} <= layouts["tickets"].columns.keys()
+    return ranked[0] if ranked else layouts["tickets"] if plain else None
 
 
 def find_column(headings: Sequence[str], name: str) -> int | None:

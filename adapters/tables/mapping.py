@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import takewhile
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -24,7 +25,7 @@ from application.intake.rows import Numbered, Rejection
 from domain.moments import parse_zone
 from domain.money import parse_unit
 from domain.names import ticket_key
-from domain.refusals import explain
+from domain.refusals import InvalidInput, explain
 
 MAX_ROWS_PER_TICKET = 10_000
 MAX_WARNINGS = 50
@@ -84,9 +85,15 @@ class TableReading:
     def _is_read(self, table: Table) -> bool:
         return self._kind in (None, table.layout.kind) and not (table.layout.rival or table.layout.missing)
 
+    def _is_document(self, source: Source) -> bool:
+        """A few lines that look like a table, after many that do not, are part of a document."""
+        return not source.tabular and bool(source.separator) and self._splitter.stray_rows > 8
+
     def _survey(self, source: Source) -> None:
         known: dict[Table, tuple[int, set[int]]] = {}
-        for table, line in self._splitter.rows(source.lines):
+        for table, line in self._splitter.rows(
+            takewhile(lambda _: not self._is_document(source), source.lines)
+        ):
             if table not in known:
                 if not self._is_read(table):
                     continue
@@ -119,7 +126,7 @@ class TableReading:
                 if len(states) >= MAX_ROWS_PER_TICKET:
                     raise BadRow(f"the ticket has more than the limit of {MAX_ROWS_PER_TICKET:,} rows")
                 states.append(state)
-            except (BadRow, ValidationError) as error:
+            except (BadRow, InvalidInput, ValidationError) as error:
                 reason = explain(error) if isinstance(error, ValidationError) else str(error)
                 several = self._tables[0].sheet != self._tables[-1].sheet
                 yield Rejection(
@@ -152,8 +159,7 @@ class TableReading:
                 return
             best = max(tables, key=lambda t: (t.layout.kind == self._kind, t.layout.score), default=None)
             raise NoKnownTable(self._why_unread(best) if best else self._why_unknown(headers))
-        # A few lines that look like a table, amid many that do not, are part of a document.
-        if not source.tabular and source.separator and self._splitter.stray_rows > 8:
+        if self._is_document(source):
             raise NoKnownTable("the file is a document")
         sheets = {table.sheet for table in read}
         for table in tables:

@@ -44,7 +44,7 @@ def read_message(record: Record) -> MessageRow:
     elif author and not sender and re.fullmatch(r"[^@\s]+@[^@\s]+", author):
         sender = author
     recipients = record.label("recipients") or ""
-    channel = (record.label("channel") or "").lower()
+    channel = (record.keyword("channel") or "").lower()
     mailed = "@" in (sender or "") and bool(record.columns("subject"))
     return MessageRow(
         party=_party(record),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date, datetime, tzinfo
+from datetime import date, datetime, time, tzinfo
 from decimal import Decimal
 
 from adapters.tables.conventions import Conventions
@@ -13,6 +13,7 @@ from adapters.tables.grid import BadCell, BadRow, is_empty, label_of, quoted, sa
 from adapters.tables.layouts import Column
 from adapters.tables.numbers import DecimalMark, find_currency, read_amount
 from adapters.tables.splitting import Table
+from domain.money import MINOR_DIGITS
 
 _SHARED_SIGNS = {"$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP", "¥": "CNY JPY"}
 
@@ -65,6 +66,10 @@ class Record:
     def label(self, field: str) -> str | None:
         return (label_of(found[1]) or None) if (found := self.best(field)) else None
 
+    def keyword(self, field: str) -> str | None:
+        """A label from a short list, such as a status."""
+        return (self.label(field) or "").rstrip(".。") or None
+
     def identifier(self, field: str) -> str | None:
         if not (found := self.best(field)):
             return None
@@ -106,7 +111,11 @@ class Record:
     def read_moment(self, cell: object, column: Column) -> date | None:
         stated = find_zone(name) if (name := self.label("timezone")) else None
         zone = stated or column.heading.zone or self.table.zone or self.context.zone
-        return read_moment(cell, self.context.conventions.date_order, zone)
+        conventions = self.context.conventions
+        moment = read_moment(cell, conventions.date_order, zone)
+        if moment and not isinstance(moment, datetime) and conventions.has_serial_times(self.table, column):
+            return read_moment(datetime.combine(moment, time.min), None, zone)
+        return moment
 
     def decimal_mark(self, field: str, column: Column, cell: object) -> DecimalMark | None:
         return self.context.conventions.decimal_mark(self.table, field, column, cell)
@@ -117,7 +126,13 @@ class Record:
             return None, self.unit(None)
         column, cell = found
         with reading(column, cell):
-            amount, currency = read_amount(cell, self.decimal_mark(field, column, cell), column.heading.scale)
+            mark = self.decimal_mark(field, column, cell)
+            if (
+                MINOR_DIGITS.get(self.unit(find_currency(text_of(cell)[:200]), column.heading.currency) or "")
+                == 3
+            ):
+                mark = mark or "."
+            amount, currency = read_amount(cell, mark, column.heading.scale)
         return amount, self.unit(currency, column.heading.currency)
 
     def unit(self, in_cell: str | None, in_heading: str | None = None) -> str | None:

@@ -10,8 +10,8 @@ from adapters.tables.dates import find_zone, looks_like_date
 from adapters.tables.grid import Line, is_empty, label_of, quoted
 from adapters.tables.headings import is_known, read_heading
 from adapters.tables.layouts import Column, Layout, recognise
-from adapters.tables.numbers import SECONDS, find_currency
-from adapters.tables.vocabulary import DATE_FIELDS, Kind
+from adapters.tables.numbers import SECONDS
+from adapters.tables.vocabulary import DATE_FIELDS, NUMBER_FIELDS, Kind
 from application.intake.ports import UnreadableFile
 
 MAX_TABLES = 1000
@@ -149,9 +149,11 @@ class Splitter:
         if already:
             return bool(dated) or len(filled) < table.width
         wordy = all(isinstance(cell, str) and not re.search(r"\d", cell) for cell in filled)
-        if not wordy or len(filled) < 2 or (not dated and not any(is_known(str(cell)) for cell in filled)):
+        indent = next(index for index, text in enumerate(table.layout.headings) if text)
+        if not wordy or len(filled) < 2 or list(cells[indent : indent + len(filled)]) != filled:
             return False
-        if table.layout.kind in ("accounts", "messages") and not is_known(str(filled[0])):
+        # These kinds have good rows with no digit in them.
+        if table.layout.kind in ("accounts", "messages") and not all(is_known(str(c)) for c in filled):
             return False
         self._warn(f"row {line.row} starts a table of no known kind, which was skipped: {quoted(filled)}")
         return True
@@ -168,15 +170,8 @@ def _shared_out(tables: list[Table], line: Line) -> Iterator[tuple[Table, Line]]
 
 def _is_remark(table: Table, line: Line, filled: list[object], after_gap: bool) -> bool:
     words = [cell for cell in filled if isinstance(cell, str) and not cell.lstrip("$€£¥(- ")[:1].isdigit()]
-    if (
-        len(words) == 1
-        and _TOTAL.fullmatch(words[0].strip())
-        and not any(map(looks_like_date, line.cells[:1]))
-    ):
-        spelled_dates = (
-            c for c in filled if looks_like_date(c) and not label_of(c).replace(".", "").isdigit()
-        )
-        return not any(spelled_dates)
+    if words == filled[:1] and _TOTAL.fullmatch(words[0].strip()):
+        return not any(looks_like_date(c) and not label_of(c).replace(".", "").isdigit() for c in filled)
     if len(filled) > 2 or len(words) == 0 or table.width < 2:
         return False
     text = label_of(filled[0])
@@ -192,14 +187,18 @@ def _take_units(table: Table, line: Line) -> bool:
     """Folds a row of units under the header into the headings."""
     units = [label_of(cell).strip("()[]").lower() for cell in line.cells]
     stated = [unit for unit in units if unit not in ("", "-")]
-    if not stated or not all(
-        unit in SECONDS or unit == "%" or "yy" in unit or (len(unit) < 4 and find_currency(unit))
-        for unit in stated
-    ):
+    numeric = {c.index for f, found in table.layout.columns.items() if f in NUMBER_FIELDS for c in found}
+    # Anything under a heading that holds no number must be a unit for sure.
+    others = [units[index] for index in table.layout.used - numeric if index < len(units)]
+    if not stated or any(len(unit) > 20 or re.search(r"\d", unit) for unit in stated):
+        return False
+    if not all(unit in ("", "-", "text", "utc", *SECONDS) or "yy" in unit for unit in others):
         return False
 
     def with_unit(column: Column) -> Column:
         if column.index >= len(units) or units[column.index] not in stated:
+            return column
+        if column.heading.seconds or column.heading.currency:
             return column
         return replace(column, heading=read_heading(f"{column.heading.text} ({units[column.index]})"))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -15,6 +15,7 @@ from adapters.tables.numbers import read_hours
 from adapters.tables.records import Record, reading
 from application.intake.rows import TicketRow
 from domain.moments import instant
+from domain.sla.statuses import means_closed
 
 # What the numbers in these tools' raw exports stand for. In Freshdesk, 1 is the lowest priority.
 _CODES = {
@@ -71,6 +72,11 @@ def read_ticket(record: Record) -> TicketState:
     }
     fields |= {name: cell for name in _LISTS for _, cell in record.filled(name) if isinstance(cell, list)}
     ticket = TicketRow.model_validate({name: value for name, value in fields.items() if value is not None})
+    ticket.check(record.context.zone or UTC)
+    if not any(map(record.columns, ("responded_at", "response_time_h", "event"))):
+        record.context.warn(
+            "no column tells when tickets were first answered; if one does, name it with --map"
+        )
     if _is_event_log(record):
         return TicketState(record.row, ticket, opened_at, record.label("event") or ticket.status or "")
     changed_at = None
@@ -116,7 +122,7 @@ def _reopens(state: TicketState) -> bool:
     if state.event is not None:
         return _REOPENING_EVENT.search(state.event) is not None
     ticket = state.ticket
-    return ticket.resolved_at is None and bool(ticket.status and not _RESOLUTION_EVENT.search(ticket.status))
+    return ticket.resolved_at is None and bool(ticket.status and not means_closed(ticket.status))
 
 
 def _is_event_log(record: Record) -> bool:
@@ -126,7 +132,7 @@ def _is_event_log(record: Record) -> bool:
 
 
 def _decoded(record: Record, field: str) -> str | None:
-    label = record.label(field)
+    label = record.keyword(field)
     if label and re.fullmatch(r"\d\.0", label):
         label = label[0]
     return label and _CODES.get((record.table.layout.tool or "", field), {}).get(label, label)

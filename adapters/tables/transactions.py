@@ -1,6 +1,7 @@
 """Money in and out. The importer finds the account, by its id, its name or the description."""
 
 from decimal import Decimal
+from typing import Literal
 
 from adapters.tables.grid import BadRow, quoted
 from adapters.tables.headings import key_of
@@ -26,12 +27,10 @@ def read_transaction(record: Record) -> TransactionRow:
     if not (moment := record.moment("date")):
         raise record.missing("date", "date")
     label = record.label("type")
-    if label and amount > 0 and key_of(label) not in _TYPES:
-        raise BadRow(f"type: {quoted(label)} does not say which way the money went; write revenue or expense")
-    spent = amount < 0 or _TYPES.get(key_of(label or "")) == "expense"
+    direction = "expense" if amount < 0 else _direction(record, label) if label else "revenue"
     return TransactionRow(
         transaction_id=record.identifier("transaction_id"),
-        type="expense" if spent else "revenue",
+        type=direction,
         amount=abs(amount),
         unit=unit,
         date=moment,
@@ -40,6 +39,17 @@ def read_transaction(record: Record) -> TransactionRow:
         description=record.text("description"),
         category=record.label("category"),
     )
+
+
+def _direction(record: Record, label: str) -> Literal["revenue", "expense"]:
+    direction = _TYPES.get(key_of(label))
+    types = record.context.conventions.transaction_types
+    # Beside invoices, a credit is one given to the customer.
+    if key_of(label) == "credit" and "debit" not in types and "revenue" in map(_TYPES.get, types):
+        direction = "expense"
+    if direction is None:
+        raise BadRow(f"type: {quoted(label)} does not say which way the money went; write revenue or expense")
+    return "revenue" if direction == "revenue" else "expense"
 
 
 def _signed_amount(record: Record) -> tuple[Decimal, str | None]:

@@ -63,7 +63,7 @@ HEADINGS: dict[Kind, dict[str, str]] = {
             fecha de primera respuesta, fecha de la primera respuesta, fecha primera respuesta,
             fecha de respuesta, hora de respuesta inicial, respondido, {_RESPONSE}""",
         "response_time_h": f"""{_RESPONSE}, time to first agent email reply, time to first agent reply,
-            time to first response, time to first reply, time to respond, response, frt, 首次响应时长,
+            time to first response, time to first response in sla hours, time to first reply, time to respond, response, frt, 首次响应时长,
             响应时长, 首响时长, 响应, 响应耗时, 回應時長, tiempo de primera respuesta,
             tiempo de la primera respuesta, tiempo de respuesta, tiempo respuesta, respuesta""",
         "resolved_at": """resolved at, resolved time, solved at, resolved, resolved on, resolved date,

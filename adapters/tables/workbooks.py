@@ -14,7 +14,8 @@ from adapters.tables.grid import Line, Marked
 from application.intake.ports import MAX_FILE_BYTES, UnreadableFile
 
 MAX_UNPACKED_BYTES = 1024 * 1024 * 1024
-MAX_HELD_BYTES = 128 * 1024 * 1024
+MAX_HELD_BYTES = 16 * 1024 * 1024
+MAX_SHARED_TEXT_BYTES = 128 * 1024 * 1024
 MAX_PACKING_RATIO = 100
 MAX_SHEET_ROWS = 1_048_576
 MAX_CELLS = 50_000_000
@@ -41,7 +42,7 @@ def xlsx_lines(source: BinaryIO) -> Iterator[Line]:
             book = openpyxl.load_workbook(source, read_only=True, data_only=True, keep_links=False)
         seen = 0
         for sheet in book.worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # Some writers state a wrong size.
+            sheet.reset_dimensions()  # Some writers state a wrong size.
             for row, cells in enumerate(sheet.iter_rows(), 1):
                 seen += len(cells) + 10
                 if row > MAX_SHEET_ROWS or seen > MAX_CELLS:
@@ -123,13 +124,26 @@ def _xls_value(book: Any, cell: Any) -> object:
 
 
 def _check_unpacked_size(source: BinaryIO) -> None:
-    # zipfile stops at a member's stated size, so the directory cannot understate it.
-    with zipfile.ZipFile(source) as archive:
-        members = archive.infolist()
-    unpacked = sum(member.file_size for member in members)
-    held = sum(m.file_size for m in members if not m.filename.startswith(("xl/worksheets/", "xl/media/")))
     allowed = max(_ALWAYS_SAFE_BYTES, MAX_PACKING_RATIO * source.seek(0, io.SEEK_END))
-    if unpacked > min(allowed, MAX_UNPACKED_BYTES) or held > MAX_HELD_BYTES:
-        raise UnreadableFile(
-            f"the workbook unpacks to {unpacked >> 20:,} MB, over the limit; export it as CSV"
-        )
+    with zipfile.ZipFile(source) as archive:
+        # zipfile stops at a member's stated size, so the directory cannot understate it.
+        unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked > min(allowed, MAX_UNPACKED_BYTES) or not all(
+            _fits(archive, m) for m in archive.infolist()
+        ):
+            raise UnreadableFile(
+                f"the workbook unpacks to {unpacked >> 20:,} MB, over a limit; export it as CSV"
+            )
+
+
+def _fits(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
+    """Whether as much of a part as must be held at once is within bounds. Sheets are held by the row."""
+    if member.file_size <= MAX_HELD_BYTES or member.filename.startswith(("xl/media/", "xl/pivotCache/")):
+        return True
+    if not member.filename.startswith("xl/worksheets/"):
+        return "sharedstrings" in member.filename.lower() and member.file_size <= MAX_SHARED_TEXT_BYTES
+    unfinished = 0
+    with archive.open(member) as part:
+        while unfinished <= MAX_HELD_BYTES and (chunk := part.read(1 << 20)):
+            unfinished = 0 if re.search(rb"</(?:\w{1,9}:)?row>", chunk) else unfinished + len(chunk)
+    return unfinished <= MAX_HELD_BYTES
