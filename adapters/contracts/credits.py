@@ -24,10 +24,10 @@ from adapters.contracts.vocabulary import (
 )
 
 _PER_BREACH = words(
-    r"\b(?:each|every|per|any)\b(?: [\w-]+){0,5}? (?:breach|miss|fail|violat|incident|ticket|occurrence"
+    r"\b(?:each|every|per|any)\b(?: [\w-]+){0,5}? (?:breach|miss|fail|fault|violat|incident|ticket|occurrence"
     r"|occasion|instance"
     r"|event|case|request|default|time\b|late|target)|\bnumber of\b.{0,40}(?:breach|miss|fail|violat)"
-    r"|\bbreaches ?[×x*]|\bwhenever\b|每(?:发生|出现|违[约反]|超时|有)?一?[次起单张例]|次数"
+    r"|\bbreaches ?[×x*]|\bwhenever\b|每(?:发生|出现|违[约反]|超时|延[误迟]|有)?一?[次起单张例]|次数"
 )
 _CONDITIONAL = words(
     r"\b(?:first|second|third|subsequent|further|additional|consecutive|repeated) (?:(?!response)\w+ )?"
@@ -37,6 +37,10 @@ _CONDITIONAL = words(
     r"|\b(?:each|every|per)(?: (?:full|whole|additional|further|cumulative|complete|started|business|working"
     r"|\d+)){0,3}"
     r" (?:hour|day|minute)s?\b|每(?:逾期|延[迟误]|超[过时出]|迟延)?[一\d]{0,3} ?个?(?:小时|天|日|分钟|工作日)"
+)
+_LIMIT_PER_BREACH = words(
+    r"\b(?:more than|exceed|up to|at least|m(?:ax|in)imum of|capped at) [^;]{1,24}? per (?:breach|incident"
+    r"|ticket)"
 )
 _DEFINES_BREACH = words(
     r'(?:an? )?"[\w ]{0,30}(?:breach|failure|default|miss)[\w ]{0,12}" (?:means|is|occurs)'
@@ -129,6 +133,8 @@ def _per_breach(
         (each for each in reversed(earlier if sentence.bulleted else earlier[-1:]) if each.endswith(":")), ""
     )
     scope = f"{lead_in} {text}"
+    if _LIMIT_PER_BREACH.search(sentence.text):
+        return
     if not _PER_BREACH.search(scope) or _CONDITIONAL.search(scope):
         return
     if (UPTIME.search(scope) or metrics(text)) and not clocks_named(scope):

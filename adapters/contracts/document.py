@@ -32,7 +32,7 @@ _UNFINISHED = re.compile(
 )
 _SENTENCE_END = re.compile(r"[.!?](?:[\"”’)]|\*\*|</\w{1,8}>){0,3}\s+(?=[A-Z\"“(<*])|[。！？]")
 _ABBREVIATION = re.compile(
-    r"\b(?:Inc|Ltd|Co|Corp|Pte|Pty|No|Ref|Sev|Mr|Ms|Dr|St|Sec|Max|e\.g|i\.e|U\.S|S\.A)$"
+    r"\b(?:Inc|Ltd|Co|Corp|Pte|Pty|No|Ref|Sev|Mr|Ms|Dr|St|Sec|Max|e\.g|i\.e|[A-Z]\.[A-Z])$"
 )
 _PUNCTUATION = str.maketrans(
     {"“": '"', "”": '"', "‘": "'", "’": "'", "‑": "-", "ı": "i", "İ": "I", "\u00ad": "", "\ufeff": ""}

@@ -1,6 +1,5 @@
 """The entry points: whether pages are a contract, and which terms they state."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -17,8 +16,8 @@ from adapters.contracts.uptime import read_uptime
 from adapters.contracts.vocabulary import words
 from application.intake.ports import UnreadableFile
 
-MAX_CHARACTERS = 2_000_000
-MAX_LINES = 50_000
+MAX_CHARACTERS = 1_000_000
+MAX_LINES = 25_000
 MAX_TARGETS = 200
 
 C = TypeVar("C", bound=Cited)

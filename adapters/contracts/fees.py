@@ -44,6 +44,11 @@ def fee_of(text: str, start: int, end: int) -> Fee | None:
     found = _FEE_AFTER.match(text, end) or _FEE_BEFORE.search(text[max(0, start - 60) : start])
     if not found:
         return None
+    if re.search(
+        r"(?i)twelfth|1/\d|divided|pro[- ]?rat|[÷/] ?\d|十二分之",
+        text[max(0, start - 30) : end + 70].replace(text[start:end], ""),
+    ):
+        return "other"
     return next(filter(None, (period_in(phrase) for phrase in found.groups() if phrase)), "other")
 
 

@@ -23,7 +23,7 @@ _NO_TIME = words(
     r"|\b(?:best|reasonable)[- ](?:efforts?|endeavou?rs)|\b(?:next|future) (?:\w+ ){0,2}release"
     r"|\b(?:up)?on request"
     r"|\bnot applicable|\bno target|\bcontinuous(?:ly)?|\bimmediate(?:ly)?(?= \d| every|$)|\bdaily|\bweekly"
-    r"|\bhourly|\[[^\]]{0,30}\]|_{2,}|按需|视情况|不适用|协商|下一?个?版本|立即"
+    r"|\[[^\]]{0,30}\]|_{2,}|按需|视情况|不适用|协商|下一?个?版本|立即"
 )
 _GOES_ON_DESCRIBING = re.compile(
     r" (?!(?:priority|severity|incidents?|issues?|tickets?|within|every) )[a-z]{2,} [a-z]"

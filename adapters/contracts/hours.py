@@ -30,6 +30,7 @@ _ZONE = re.compile("|".join(f"({pattern})" for pattern in _ZONES.values()))
 _COUNTRIES = {
     "US": r"\b(?:U\.?S\.?|United States)(?: \w+){0,2} holidays",
     "GB": r"\b(?:UK|United Kingdom)(?: \w+){0,2} holidays",
+    "GB-ENG": r"holidays? in England",
     "CN": r"\bChin(?:a|ese)(?: \w+){0,2} holidays|法定节?假日",
     "DE": r"\bGerman(?: \w+){0,2} holidays|holidays in Germany",
     "FR": r"\bFrench(?: \w+){0,2} holidays|holidays in France",

@@ -11,8 +11,8 @@ from adapters.contracts.vocabulary import CREDIT, EXAMPLE, words
 from domain.money import Money
 
 _REFERENCE = words(
-    r"(?:\b(?:contract|agreement|SLA)(?: (?:reference|ref\b\.?))?(?: (?:reference|ref\b\.?|no\b\.?|number"
-    r"|id\b|#))|^(?:our )?(?:reference|ref\b\.?)(?: no\.?| number)?|(?:合同|协议)编?号)"
+    r"(?:\b(?:contract|agreement|SLA)(?: (?:reference|ref\b\.?))?(?: (?:reference|ref\b\.?|no\b\.?|numbered"
+    r"|number|id\b|#))|^(?:our )?(?:reference|ref\b\.?)(?: no\.?| number)?|(?:合同|协议)编?号)"
     r"(?: is)?[ :|#]{0,4}((?-i:[A-Z\d][A-Za-z\d]*(?:[-/._][A-Za-z\d]+)*))(?![-/_]?[\[_])"
 )
 _BUYER = r"(?:customer|client|licensee|subscriber|buyer|purchaser)"
@@ -25,7 +25,10 @@ _DEFINED_BUYER = words(rf"\((?:[a-z ,]{{0,40}})\"(?:the )?{_BUYER}\"[^()]{{0,30}
 _CHINESE_BUYER = re.compile(
     r"(?:^|[由与和,:])([一-鿿()]{4,30}?公司)\((?:以下简称|下称)?\"?(?:甲方|客户)\"?\)"
 )
-_LEGAL_FORM = r"(?:Inc|LLC|L\.L\.C|Ltd|Limited|LLP|L\.?P|PLC|plc|Corp|Co|GmbH|S\.A|N\.A|B\.V)\b\.?"
+_LEGAL_FORM = r"(?:Inc|LLC|L\.L\.C|Ltd|Limited|LLP|L\.?P|PLC|plc|Corp|Co|GmbH|S\.A|N\.A|[BN]\.V)\b\.?"
+_ONLY_THE_LABEL = words(rf"{_BUYER}(?: name)?:?")
+# With no colon, only a legal form tells a name from a heading such as "Customer Duties".
+_FLATTENED_BUYER = re.compile(rf"(?i:{_BUYER}(?: name)?) ([^:]+ {_LEGAL_FORM})")
 _NAME = re.compile(
     r"[A-ZÀ-Þ\d][\w.&'-]*(?: (?:(?:&|of|de|la|du|von|and) )?(?:[A-ZÀ-Þ][\w.&'-]*|\([A-Z]\w+\))"
     rf"|,? {_LEGAL_FORM}){{0,8}}"
@@ -96,7 +99,11 @@ def read_references(document: Document) -> Iterator[Stated[str]]:
 
 def read_accounts(document: Document) -> Iterator[Stated[str]]:
     """The customer's name: first where it is labelled, then where the parties are introduced."""
-    for line in document.lines:
+    for place, line in enumerate(document.lines):
+        if _ONLY_THE_LABEL.fullmatch(line.text):
+            line = document.span(document.lines[place : place + 2])
+        if (found := _FLATTENED_BUYER.fullmatch(line.text[:200])) and (name := _name(found[1])):
+            yield Stated[str](value=name, **cite(line))
         found = _LABELLED_BUYER.search(_as_fields(line)[:400])
         if (
             found
@@ -111,7 +118,7 @@ def read_accounts(document: Document) -> Iterator[Stated[str]]:
                 r"(?i:between):? |\)[,;]? (?:and|to|for|with) |^and |^\(\d\) |\(\d\) | to (?=[A-Z])", before
             )[-1]
             name = _name(party)
-            rest = party[len(name or "") :].strip()
+            rest = party[len(name or "") :].strip(". ")
             if (
                 name
                 and re.match(r"$|[,(]|(?:an?|of|whose|with|having|incorporated|registered)\b", rest)

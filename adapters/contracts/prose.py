@@ -80,13 +80,20 @@ class _Context:
 
 def read_prose(sentences: Sequence[Passage]) -> Iterator[Reading]:
     context = _Context()
-    for sentence in sentences:
+    for above, sentence in zip([None, *sentences], sentences, strict=False):
         text = sentence.text
+        in_list = above and not above.text.endswith(".") and allowances(above.text)
         if sentence.opens_clause:
             # A numbered item may still belong to the list that a lead-in opened.
             context = context if leading_priority(text) and context.metrics else _Context()
         times = allowances(text)
         if not times:
+            if (
+                in_list
+                and text.endswith(".")
+                and not (sentence.bulleted or metrics(text) or priorities(text))
+            ):
+                context.metrics = ()  # Prose on another subject has ended the list.
             _update(context, sentence)
         elif not (context.forbidden or _is_no_promise(text)) and len(times) <= _MAX_MENTIONS:
             yield from _read(sentence, times, context)

@@ -32,9 +32,13 @@ _DURATION = re.compile(
     r"|日历)?"
     r"[- ]?(?P<unit>(?:minutes?|mins?|hours?|hrs?|days?|weeks?|months?|years?|(?<=\d)[hmd]|(?<=\d )h|b[hd])"
     r"(?![a-z])|分钟|小时|天|(?<=[作然历])日|日(?=之?内)|周|(?<=个)月|年)"
-    r"|(?P<next>next (?:business|working) day|\bNBD\b|下一?个工作日)",
+    r"|(?P<next>next (?:business|working) day|\bNBD\b|下一?个工作日)"
+    r"|(?P<hourly>\bevery hour\b|\bhourly\b(?! (?:rate|fee|charge))|每小时)",
     re.IGNORECASE,
 )
+# Most sentences hold no figure, and these tell so at a tenth of the cost.
+_ANY_UNIT = re.compile(r"min|hour|hr|day|week|month|year|\d[ -]?b?[hmd]|nbd|[钟时天日周月年]")
+_ANY_SHARE = re.compile("%|‰|cent|分之")
 _NUMBER = re.compile(NUMBER, re.IGNORECASE)
 _NUMBER_LIST = re.compile(
     rf"\b(?:within|in|of|are|is) ({NUMBER}(?:, {NUMBER}){{0,5}}),? and $", re.IGNORECASE
@@ -106,7 +110,10 @@ class Duration:
 
 
 def durations(text: str) -> Iterator[Duration]:
-    for found in _DURATION.finditer(text):
+    for found in _DURATION.finditer(text) if _ANY_UNIT.search(text.lower()) else ():
+        if found["hourly"]:
+            yield Duration(*found.span(), Decimal(1), "hour")
+            continue
         if found["next"]:
             yield Duration(*found.span(), Decimal(1), "day", business=True)
             continue
@@ -171,7 +178,7 @@ class Percentage:
 
 
 def percentages(text: str) -> Iterator[Percentage]:
-    for found in _PERCENT.finditer(text):
+    for found in _PERCENT.finditer(text) if _ANY_SHARE.search(text.lower()) else ():
         value = parse_number(found["share"]) if found["parts"] else _agreed(found, _fraction(found))
         divisor = {"‰": 10, "千": 10, "万": 100}.get(found["parts"] or found["sign"], 1)
         if value is not None and not _is_range(text[max(0, found.start() - 12) : found.start()]):

@@ -19,6 +19,7 @@ from adapters.contracts.vocabulary import (
     words,
 )
 
+_COVERAGE = words(r"cover|hours|availab|clock|calendar|window|服务时[间段]|计时")
 _OUT_OF_HOURS = words(r"\b(?:outside|after|out[- ]of|off|non)[- ](?:\w+ )?hours|weekend|非工作时")
 
 
@@ -73,7 +74,11 @@ def _ruled_row(line: Passage, cells: list[str], header: list[str], caption: str)
             priority = _own_name(cells[0], header[0])
             if priority is None:
                 continue
-        coverage = [text for text in cells[1:] if len(text) < 40 and not allowances(text)]
+        coverage = [
+            text
+            for text, name in zip(cells, header, strict=True)
+            if _COVERAGE.search(name) and not metrics(name)
+        ]
         business = counts_business_time(cell, heading, *coverage)
         binding = not ASPIRATION.search(f"{heading} {cell}")
         for place, metric in enumerate(named):
@@ -83,7 +88,7 @@ def _ruled_row(line: Passage, cells: list[str], header: list[str], caption: str)
 
 
 def _plan(heading: str, header: list[str], caption: str) -> str | None:
-    """A column is a plan's if it is named like one, or stands among such; a caption can name a whole table's."""
+    """The plan that a column is named for or stands among, or that the table's caption names."""
     if PLAN.search(heading) or (not metrics(heading) and any(map(PLAN.search, header[1:]))):
         return heading
     titled = re.search(rf"(?i)(?:{PLAN.pattern}) (?:plan|tier|package|edition)\b", caption)
@@ -120,6 +125,6 @@ def _as_plan_says(reading: Reading, header: list[str], rows: list[tuple[Passage,
         if len(cells) == len(header) and not metrics(cells[0]) and not leading_priority(cells[0]):
             if ASPIRATION.search(cells[column]):
                 reading = replace(reading, binding=False)
-            if reading.in_business_time is None and re.search(r"(?i)hours|cover", cells[0]):
+            if reading.in_business_time is None and _COVERAGE.search(cells[0]):
                 reading = replace(reading, in_business_time=counts_business_time(cells[column]))
     return reading

@@ -14,7 +14,9 @@ from adapters.contracts.quantities import durations, percentages, show
 from adapters.contracts.vocabulary import BUSINESS_TIME, CREDIT, EXAMPLE, UPTIME, clocks_named, words
 from domain.sla.terms import Tier
 
-_PROMISES = words(r"commit|guarantee|at least|target|maintain|(?:shall|will) (?:be|make)|不低于|保证|承诺")
+_PROMISES = words(
+    r"uptime:|commit|guarantee|at least|target|maintain|(?:shall|will) (?:be|make)|不低于|保证|承诺"
+)
 _BOUND = words(
     r"(?:(?P<at_most>less than or equal to|equal to or (?:less|lower) than|at or below|at most|<=|≤|不高于)"
     r"|(?P<at_least>(?:greater|more) than or equal to|equal to or (?:greater|higher|more) than|at or above"

@@ -60,7 +60,7 @@ _GRADES_A_TICKET = words(
 BUSINESS_TIME = words(
     r"\b(?:business|working|office|support|service) (?:hours|days?)\b|\b(?:8|9|10|12) ?[x×*/] ?5\b"
     r"|\b5 ?[x×*] ?\d"
-    r"|\d ?[ap]\.?m\b|\d:\d\d ?[-–]|\bmon(?:day)?\W{1,3}(?:to |through )?fri|工作时[间段]|工作日"
+    r"|\d ?[ap]\.?m\b|\d:\d\d ?[-–]|\bmon(?:day)?\W{1,3}(?:to |through )?fri|\(business\)|工作时[间段]|工作日"
 )
 ROUND_THE_CLOCK = words(
     r"\b24 ?[x×*/] ?7|(?<!\d)7 ?[x×*] ?24|a?round[- ]the[- ]clock|24 hours a day|at all times|全天"

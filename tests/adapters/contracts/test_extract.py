@@ -44,7 +44,7 @@ def test_no_pages_give_an_empty_proposal():
 
 
 def test_text_past_the_limit_is_refused():
-    with pytest.raises(UnreadableFile, match="2,000,000 characters"):
+    with pytest.raises(UnreadableFile, match="1,000,000 characters"):
         propose_terms(["x" * MAX_CHARACTERS, "x"])
 
 

@@ -38,6 +38,11 @@ def stated(part):
         ),
         ("A credit of 5% of the monthly fee is due for each hour by which a response is late.", []),
         ("The second breach, and each one after it, earns a credit of 2% of the annual fee.", []),
+        ("The credit for each breach is 1% of the annual fee, but no more than $500 per breach.", []),
+        (
+            "Each late response earns a credit of 5% of one-twelfth of the annual fee.",
+            [("response", None, "5", "other")],
+        ),
         ("For example, each late response might earn a credit of 9% of the annual fee.", []),
         ("Credits for any breach shall not exceed 8% of the annual fee.", []),
         ("For each late payment the Customer shall pay a penalty of 1% of the annual fee.", []),
@@ -97,7 +102,7 @@ def test_only_the_customers_deadline_is_the_claim_window(text, expected):
             ("Elm Direct", "Elm Partner"),
         ),
         (
-            "Grey market units are excluded. The authorized dealers are:\n- Elm Direct\n- Oak IT\n\nOther terms",
+            "Grey market units are excluded. The authorized dealers are:\n- Elm Direct\n- Oak IT\nEnd",
             ("Elm Direct", "Oak IT"),
         ),
         ("Grey market units are excluded. Authorized dealers are those listed in Appendix A.", ()),
