@@ -13,8 +13,12 @@ from adapters.tables.vocabulary import HEADINGS, Kind
 from domain.money import MINOR_DIGITS
 from domain.names import words
 
+RANK_STEP = 20
+"""Ranks within one step are spellings of the same heading."""
+
 _LONGEST = 120
 _ENVELOPE = re.compile(r"^(?:(?:fields|properties|_source|attributes|stats|metric_set|dates|ticket)\.)+")
+_OBJECT = re.compile(r"^(?:case|account|account name): ", re.IGNORECASE)
 _CUSTOM_FIELD = re.compile(r"(?:custom field|campo personalizado) \((.*)\)", re.IGNORECASE)
 _LEAF = re.compile(r"\.(display_value|displayName|name|label|calendar|value|start)$|__c$|^(?:u|cf|inc)_")
 _BRACKETS = re.compile(r"[(\[【]([^()\[\]【】]*)[)\]】]")
@@ -51,7 +55,9 @@ class Heading:
             if found := _MEANINGS.get(key):
                 # "Resolved (days)" is a duration, whatever its first word says.
                 fitting = (m for m in found if self.seconds is None or m.field == "response_time_h")
-                return [m._replace(rank=m.rank * 10 + step + 5 * self.business_hours) for m in fitting]
+                return [
+                    m._replace(rank=m.rank * RANK_STEP + step + 10 * self.business_hours) for m in fitting
+                ]
         return []
 
 
@@ -87,7 +93,7 @@ def _read_heading(text: str) -> Heading:
     bilingual = (
         (re.sub(r"[ -~]", "", stem), re.sub(r"[^ -~]", "", stem)) if re.search("[一-鿿]", stem) else ()
     )
-    keys = (name, stem, "".join(core), _BRACKETS.sub("", stem), *bilingual)
+    keys = (name, stem, "".join(core), _BRACKETS.sub("", stem), *bilingual, _OBJECT.sub("", stem))
     pattern = re.search(r"\b(dd?)\W(mm?)\Wyy|\bmm?\Wdd?\Wyy", name.lower())
     return Heading(
         text,

@@ -10,6 +10,7 @@ from decimal import Decimal
 from adapters.tables.conventions import Conventions
 from adapters.tables.dates import find_zone, means_never, read_moment, time_of_day
 from adapters.tables.grid import BadCell, BadRow, is_empty, label_of, quoted, says_nothing, text_of
+from adapters.tables.headings import RANK_STEP
 from adapters.tables.layouts import Column
 from adapters.tables.numbers import DecimalMark, find_currency, read_amount
 from adapters.tables.splitting import Table
@@ -54,7 +55,7 @@ class Record:
         if not (filled := self.filled(field)):
             return None
         rank = self.columns(field)[0].rank
-        found = [(column, cell) for column, cell in filled if column.rank // 10 == rank // 10]
+        found = [(column, cell) for column, cell in filled if column.rank // RANK_STEP == rank // RANK_STEP]
         for column, cell in found[1:]:
             if column.heading.text == found[0][0].heading.text and text_of(cell) != text_of(found[0][1]):
                 raise BadRow(

@@ -64,7 +64,7 @@ def read_ticket(record: Record) -> TicketState:
         "resolved_at": record.moment("resolved_at", _without_flags(record, "resolved_at")),
         "status": _decoded(record, "status"),
         "resolution": record.text("resolution"),
-        "product": record.label("product"),
+        "product": record.text("product"),
         "fault": record.label("fault"),
         "account": account,
         "account_external_id": account_id,
