@@ -116,7 +116,7 @@ class Recorder(ApplicationRecorder):
         raise NotImplementedError("a recorder lives for one transaction; poll `entries_after` instead")
 
     def entries_of(self, streams: Collection[UUID], up_to: int) -> list[Entry[Event]]:
-        ids, rows = list(streams), []
+        ids, rows = list(streams), list[Sequence[Any]]()
         for start in range(0, len(ids), _STREAMS_AT_ONCE):
             rows += self._db.execute(_OF_STREAMS, {"streams": ids[start : start + _STREAMS_AT_ONCE]}).all()
         return [decode(record.state, record.texts) for record in _assemble(rows) if record.id <= up_to]

@@ -1,6 +1,6 @@
 """Legal's rulings. Nothing else decides an exclusion or confirms a fault."""
 
-from datetime import datetime
+from datetime import date, datetime
 from uuid import UUID, uuid4
 
 from pydantic import ConfigDict, Field
@@ -58,24 +58,31 @@ class GuidanceView(View):
 
 @command(Role.LEGAL, Role.OPERATOR)
 def give_guidance(tx: Transaction, reference: str, guidance: GuidanceRow) -> Receipt:
-    return Receipt(id=record_guidance(tx, addressed_case(tx, reference), guidance))
+    case = addressed_case(tx, reference)
+    received = guidance_from(tx, case, guidance)
+    record_guidance(tx, case, received, guidance.occurred_at)
+    return Receipt(id=received.guidance_id)
 
 
-def record_guidance(tx: Transaction, case: Case, row: GuidanceRow, source: Source | None = None) -> UUID:
-    tx.caller.acting_as((Role.LEGAL, Role.OPERATOR))
+def guidance_from(
+    tx: Transaction, case: Case, row: GuidanceRow, source: Source | None = None
+) -> LegalGuidanceReceived:
+    role = tx.caller.acting_as((Role.LEGAL, Role.OPERATOR))
     contracts = Contracts.of(tx.get(Account, case.account_id))
     rules_on_one = row.exclusion is not None or row.exclusion_applies is not None
-    guidance = LegalGuidanceReceived(
+    return LegalGuidanceReceived(
         **row.model_dump(include={"summary", "author", "exclusion_applies", "fault_confirmed"}),
         guidance_id=uuid4(),
         exclusion=_exclusion_id(contracts, row.exclusion) if rules_on_one else None,
-        relayed=Role.LEGAL not in tx.caller.roles,
+        relayed=role is Role.OPERATOR,
         source=source,
     )
-    occurred_at = row.occurred_at and placed(row.occurred_at, contracts.zone_or_utc(row.occurred_at))
-    Legal.of(case).receive(guidance, tx.by, occurred_at)
+
+
+def record_guidance(tx: Transaction, case: Case, guidance: LegalGuidanceReceived, at: date | None) -> None:
+    contracts = Contracts.of(tx.get(Account, case.account_id))
+    Legal.of(case).receive(guidance, tx.by, at and placed(at, contracts.zone_or_utc(at)))
     tx.save(case)
-    return guidance.guidance_id
 
 
 @command(*CASEWORKERS, Role.LEGAL)

@@ -56,7 +56,7 @@ def take_ticket(
         known = holder.get(ticket.ticket_id)
         topics = merged_topics(known, ticket, topics)
         erased = {name: ERASED for name, fact in ticket_fields(known).items() if fact == ERASED}
-        ticket = known.revised_by(ticket, tx.now).model_copy(update=erased)
+        ticket = known.revised_by(ticket, tx.now, zone=zone).model_copy(update=erased)
     ticket.check(zone or UTC)
 
     if holder is None:

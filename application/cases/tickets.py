@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Sequence
 from uuid import UUID
 
@@ -117,8 +118,8 @@ def _sync_tickets(
                 warnings=taken.warnings,
             )
         )
-    outcomes = [item.outcome for item in items]
-    created, updated, unchanged = map(outcomes.count, ("created", "updated", "unchanged"))
+    outcomes = Counter[str](item.outcome for item in items)
+    created, updated, unchanged = (outcomes[outcome] for outcome in ("created", "updated", "unchanged"))
     return BatchReceipt(id=account.id, imported=created, updated=updated, unchanged=unchanged, items=items)
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import UTC, tzinfo
 
 from application.intake.rows import MessageRow
@@ -17,12 +17,6 @@ from domain.messages.message import Message
 from domain.moments import instant, placed
 from domain.signals import Marks, Party
 from projections.indexes.fingerprints import with_fingerprint
-
-
-def party_of(row: MessageRow, company_domains: Collection[str]) -> Party:
-    """Unless the source says otherwise, only mail from the company's own domains is from staff."""
-    domain = (row.sender or "").rpartition("@")[2].casefold()
-    return row.party or (Party.SUPPORT if domain in map(str.casefold, company_domains) else Party.CUSTOMER)
 
 
 def source_fingerprint(channel: str | None, source_id: str) -> str:

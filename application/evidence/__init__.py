@@ -1,0 +1,1 @@
+"""Storing files, reading them, and giving them back."""

@@ -1,0 +1,141 @@
+"""Takes a file that was read into a case: its bytes, its rows, its text and its attachments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from uuid import UUID
+
+from application.evidence.storing import READ_EVIDENCE, digest_of, store_file, stored_as
+from application.intake.marked_rows import MarkedRow, mark_row, take_row_on_case
+from application.intake.marking import Marker
+from application.intake.ports import File, FileContents, FileKind
+from application.intake.stated_files import take_guidance, take_terms
+from application.ledger.callers import FEEDERS
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Call, Upserted, command
+from domain.accounts.account import Account
+from domain.cases.case import Case
+from domain.events import Source
+from domain.evidence.events import EvidenceLeftUnread, EvidenceRead, Page
+from domain.evidence.evidence import Evidence
+from domain.refusals import InvalidInput
+
+BATCH = 500
+_MAX_REMARKS = 1000
+_ATTACHED_ROWS = "Its rows were not taken as facts, because anyone can attach a table. Add it by itself."
+_WAITING = "it waits for the worker, which reads photos and calls"
+
+
+@dataclass
+class _Intake:
+    file: File
+    sha256: str
+    contents: FileContents
+    case_id: UUID | None
+    attached_to: UUID | None
+    pages: tuple[Page, ...]
+    rejections: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def take_file(
+    call: Call, case_id: UUID | None, file: File, contents: FileContents, attached_to: UUID | None = None
+) -> Upserted:
+    """Safe to repeat. The file counts as read only with its last batch, so an interrupted run resumes."""
+    sha256, marker = digest_of(file), Marker(call.ledger)
+    with call.ledger.reading(call.caller) as ledger:
+        domains = ledger.rules.company_domains
+        account = ledger.get(Account, ledger.get(Case, case_id).account_id) if case_id else None
+        known = stored_as(ledger, sha256)
+    if attached_to and contents.kind is FileKind.TABLE and contents.rows:
+        contents = replace(contents, rows=(), rejected=(), warnings=(_ATTACHED_ROWS,))
+    # A contract speaks of faults and refunds without anyone having said them.
+    speaks = contents.kind is not FileKind.CONTRACT
+    pages = tuple(
+        Page(text=text, marks=marker.text(text, None) if speaks else None) for text in contents.pages
+    )
+    intake = _Intake(file, sha256, contents, case_id, attached_to, pages, warnings=list(contents.warnings))
+    intake.rejections += [f"row {rejection.row}: {rejection.reason}" for rejection in contents.rejected]
+
+    rows = contents.rows if case_id else ()
+    batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)] or [()]
+    if contents.attachments:
+        batches.append(())
+    for batch in batches[:-1]:
+        evidence_id = _take_batch(
+            call.step, intake, [mark_row(row, marker, domains, account) for row in batch]
+        ).id
+        if len(batch) == BATCH:
+            call.ledger.store.yield_lock()
+    for attachment, attached in contents.attachments:
+        take_file(call.step, case_id, attachment, attached, evidence_id)
+    last = [mark_row(row, marker, domains, account) for row in batches[-1]]
+    return _finish(call, intake, last, was_known=known is not None)
+
+
+@command(*FEEDERS)
+def _take_batch(tx: Transaction, intake: _Intake, rows: Sequence[MarkedRow]) -> Upserted:
+    return Upserted(id=_take_rows(tx, intake, rows).id, outcome="updated")
+
+
+@command(*FEEDERS)
+def _finish(tx: Transaction, intake: _Intake, rows: Sequence[MarkedRow], was_known: bool) -> Upserted:
+    case = tx.about(tx.get(Case, intake.case_id)) if intake.case_id else None
+    evidence, contents = _take_rows(tx, intake, rows), intake.contents
+    unread = _WAITING if contents.deferred and contents.unread else contents.unread
+    malformed = contents.malformed
+    try:
+        if case and contents.terms:
+            take_terms(tx, case, contents.terms, evidence.id, contents.kind is FileKind.CONTRACT)
+        if case and contents.guidance:
+            take_guidance(tx, case, contents.guidance, evidence.id)
+    except InvalidInput as error:
+        if contents.pages:
+            intake.warnings.append(f"Its terms were not used: {error}")
+        else:
+            unread, malformed = str(error), True
+
+    evidence.link(*(case.filing if case else ()), by=tx.by)
+    if unread:
+        evidence.leave_unread(
+            EvidenceLeftUnread(kind=contents.kind, reason=unread, malformed=malformed), tx.by
+        )
+    elif not (contents.deferred and evidence.reading):
+        evidence.read(_reading(intake), tx.by)
+    tx.save(evidence)
+    if contents.deferred:
+        tx.enqueue(READ_EVIDENCE, evidence.id)
+    return Upserted(
+        id=evidence.id, outcome="created" if not was_known else "updated" if tx.saved else "unchanged"
+    )
+
+
+def _take_rows(tx: Transaction, intake: _Intake, rows: Sequence[MarkedRow]) -> Evidence:
+    case = tx.get(Case, intake.case_id) if intake.case_id else None
+    links = case.filing if case else ()
+    evidence = store_file(
+        tx, intake.file, intake.sha256, intake.contents.media_type, links, intake.attached_to
+    )
+    is_table = intake.contents.kind is FileKind.TABLE
+    for marked in rows:
+        source = Source(evidence_id=evidence.id, row=marked.number if is_table else None)
+        try:
+            intake.warnings += take_row_on_case(tx, case, marked, source) if case else ()
+        except InvalidInput as error:
+            intake.rejections.append(f"row {marked.number}: {error}")
+    return evidence
+
+
+def _reading(intake: _Intake) -> EvidenceRead:
+    return EvidenceRead(
+        kind=intake.contents.kind,
+        reader=intake.contents.reader,
+        pages=intake.pages,
+        rows=len(intake.contents.rows),
+        rejections=_shortened(intake.rejections),
+        warnings=_shortened(list(dict.fromkeys(intake.warnings))),
+    )
+
+
+def _shortened(remarks: Sequence[str]) -> tuple[str, ...]:
+    more = len(remarks) - _MAX_REMARKS
+    return (*remarks[:_MAX_REMARKS], f"and {more:,} more") if more > 0 else tuple(remarks)

@@ -1,0 +1,195 @@
+"""Takes a folder of evidence into one case."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from application.accounts.matching import account_named, match_account, surviving
+from application.cases.lookup import as_id, match_case
+from application.cases.opening import start_case
+from application.cases.risk_reactions import flag_posts, posts_in
+from application.evidence.evidence import EvidenceView, evidence_view
+from application.evidence.storing import digest_of, stored_as
+from application.evidence.taking import take_file
+from application.intake.ports import File, FileContents, FileKind, FileReader, ReadOptions, Row
+from application.intake.rows import AccountRow, MessageRow, ProductRow, TicketRow
+from application.intake.stated_files import ContractOfAnotherAccount, given_at, names_of, require_same_account
+from application.ledger.reading import Reading
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Call, Receipt, Upserted, command, use_case
+from domain.accounts.account import Account
+from domain.actors import Role
+from domain.cases.case import Case
+from domain.evidence.evidence import Evidence
+from domain.names import name_key
+from domain.refusals import InvalidInput
+
+_MAX_TITLE = 200
+# What other facts rest on goes first: tickets need the products' names and the contract's zone.
+_ORDER: tuple[FileKind | type[Row], ...] = (
+    ProductRow,
+    AccountRow,
+    FileKind.TERMS,
+    FileKind.CONTRACT,
+    TicketRow,
+)
+
+
+@dataclass(frozen=True)
+class Folder:
+    files: Sequence[File]
+    case_key: str
+    account: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+
+@dataclass(frozen=True)
+class TakenFile:
+    name: str
+    is_new: bool
+    evidence: EvidenceView
+    malformed: bool
+
+
+@dataclass(frozen=True)
+class TakenFolder:
+    case_id: UUID
+    files: Sequence[TakenFile]
+    changed: bool
+    """False for a run that recorded no event."""
+
+
+@dataclass(frozen=True)
+class _Read:
+    file: File
+    contents: FileContents
+
+    @property
+    def rows(self) -> list[Row]:
+        return [numbered.value for numbered in self.contents.rows]
+
+    @property
+    def turn(self) -> tuple[int, float]:
+        if self.contents.guidance:
+            return len(_ORDER) + 1, max(map(given_at, self.contents.guidance))
+        kinds = {self.contents.kind, *map(type, self.rows)}
+        return next((turn for turn, kind in enumerate(_ORDER) if kind in kinds), len(_ORDER)), 0
+
+
+@use_case(Role.OPERATOR)
+def take_folder(
+    call: Call, folder: Folder, on_reading: Callable[[str], None] = lambda _: None
+) -> TakenFolder:
+    """Reads every file before it records anything, so a folder that is refused leaves no trace."""
+    with call.ledger.reading(call.caller) as ledger:
+        case = match_case(ledger, folder.case_key)
+        unread = [file for file in folder.files if not _is_read_into(ledger, case, file)]
+    readings = []
+    for file in unread:
+        on_reading(file.name)
+        readings.append(_Read(file, call.ledger.ports[FileReader](file, folder.options)))
+    readings.sort(key=lambda reading: reading.turn)
+
+    opened = _open(call, folder, readings)
+    outcomes = {r.file.name: take_file(call, opened.id, r.file, r.contents).outcome for r in readings}
+    changed = opened.outcome == "created" or set(outcomes.values()) - {"unchanged"}
+    if changed:
+        _flag_posts_in_note(call, opened.id)
+    with call.ledger.reading(call.caller) as ledger:
+        stored = [(file.name, stored_as(ledger, digest_of(file))) for file in folder.files]
+    files = [
+        TakenFile(
+            name, outcomes.get(name, "unchanged") != "unchanged", evidence_view(file), _is_malformed(file)
+        )
+        for name, file in stored
+        if file
+    ]
+    return TakenFolder(opened.id, files, bool(changed))
+
+
+def _is_read_into(ledger: Reading, case: Case | None, file: File) -> bool:
+    evidence = stored_as(ledger, digest_of(file))
+    if case is None or evidence is None or evidence.reading is None or case.id not in evidence.links:
+        return False
+    # An upload of the same terms or guidance was only a suggestion.
+    return evidence.reading.event.kind not in {FileKind.TERMS, FileKind.GUIDANCE}
+
+
+def _is_malformed(evidence: Evidence) -> bool:
+    return evidence.unread is not None and evidence.unread.event.malformed
+
+
+@command(Role.OPERATOR)
+def _open(tx: Transaction, folder: Folder, readings: Sequence[_Read]) -> Upserted:
+    case = match_case(tx, folder.case_key)
+    crm = [row for reading in readings for row in reading.rows if isinstance(row, AccountRow)]
+    if case is None:
+        account = _account_for(tx, folder.account or _named_by(readings, crm), crm)
+    else:
+        account = tx.get(Account, case.account_id)
+        if folder.account and _account_for(tx, folder.account, crm) is not account:
+            raise InvalidInput(
+                f"case {case.key} is for {account.name!r}, not {folder.account!r}", "--account"
+            )
+
+    own_rows = [row for row in crm if match_account(tx, row.name, row.external_id) is account]
+    names = [*names_of(account), *(name for row in own_rows for name in _names_in(row))]
+    has_terms_file = any(reading.contents.kind is FileKind.TERMS for reading in readings)
+    for reading in readings:
+        is_extracted = reading.contents.kind is FileKind.CONTRACT
+        if reading.contents.terms and not (is_extracted and has_terms_file):
+            try:
+                require_same_account(reading.contents.terms, names, is_extracted=is_extracted)
+            except ContractOfAnotherAccount as error:
+                advice = "Nothing was recorded. Give this folder a --case of its own."
+                raise ContractOfAnotherAccount(f"{error}. {advice}", reading.file.name) from None
+    if case:
+        return Upserted(id=case.id, outcome="unchanged")
+    return Upserted(
+        id=start_case(tx, account.id, _title(readings, account), folder.case_key).id, outcome="created"
+    )
+
+
+def _named_by(readings: Sequence[_Read], crm: Sequence[AccountRow]) -> str:
+    contracts = (reading.contents.terms for reading in readings)
+    if named := next((stated.account for stated in contracts if stated and stated.account), None):
+        return named
+    tickets = (row for reading in readings for row in reading.rows if isinstance(row, TicketRow))
+    names = {
+        name_key(name): name for name in [row.name for row in crm] or [t.account for t in tickets] if name
+    }
+    if len(names) == 1:
+        return names.popitem()[1]
+    faults = [f"{r.file.name}: {r.contents.unread}" for r in readings if r.contents.malformed]
+    faults += [f"{r.file.name}: row {x.row}: {x.reason}" for r in readings for x in r.contents.rejected[:3]]
+    found = f"names {len(names)} accounts" if names else "names no account"
+    raise InvalidInput("\n".join([f"The folder {found}. Say whose case it is with --account NAME.", *faults]))
+
+
+def _account_for(tx: Transaction, reference: str, crm: Sequence[AccountRow]) -> Account:
+    if (id := as_id(reference)) and tx.find(Account, id):
+        return surviving(tx, id)
+    for row in crm:
+        if name_key(reference) in map(name_key, _names_in(row)):
+            return account_named(tx, row.name, row.external_id)
+    return account_named(tx, reference)
+
+
+def _names_in(row: AccountRow) -> list[str]:
+    return [row.name, *row.aliases, *filter(None, [row.external_id])]
+
+
+def _title(readings: Sequence[_Read], account: Account) -> str:
+    rows = [row for reading in readings for row in reading.rows]
+    subjects = [row.subject for row in rows if isinstance(row, MessageRow) and not row.automatic]
+    issues = [row.issue for row in rows if isinstance(row, TicketRow)]
+    title = next(filter(None, [*subjects, *issues[::-1]]), f"Complaint from {account.name}")
+    return " ".join(title.split())[:_MAX_TITLE]
+
+
+@command(Role.OPERATOR)
+def _flag_posts_in_note(tx: Transaction, case_id: UUID) -> Receipt:
+    """The note may have been recorded before this case was opened."""
+    for note in tx.get(Account, tx.get(Case, case_id).account_id).notes[-1:]:
+        flag_posts(tx, [case_id], posts_in(note.event.marks), note.position)
+    return Receipt(id=case_id)
