@@ -3,7 +3,16 @@ from typing import Any
 from uuid import UUID
 
 from domain.actors import Stamp
-from domain.cases.events import CaseAssigned, CaseClosed, CaseMoved, CaseOpened, CaseReopened, CaseRetitled
+from domain.cases.events import (
+    CaseAbsorbed,
+    CaseAssigned,
+    CaseClosed,
+    CaseMerged,
+    CaseMoved,
+    CaseOpened,
+    CaseReopened,
+    CaseRetitled,
+)
 from domain.events import Entry
 from domain.links import Link, LinkKind
 from domain.model import ERASED
@@ -24,6 +33,10 @@ class CaseIsOpen(RuleBroken):
     pass
 
 
+class CaseWasMerged(RuleBroken):
+    pass
+
+
 def numbered_key(number: int) -> str:
     return f"CL-{number}"
 
@@ -37,6 +50,10 @@ class Case(Stream, kind="case"):
         self.title = ""
         self.status = Status.OPEN
         self.owner_id: UUID | None = None
+        self.closing: Entry[CaseClosed] | None = None
+        self.merged_into: UUID | None = None
+        self.absorbed: list[UUID] = []
+        """Every case that was merged into this one. Their compensation counts as this case's."""
 
     @property
     def key(self) -> str:
@@ -48,7 +65,12 @@ class Case(Stream, kind="case"):
         """The links that file a message or a file under this case."""
         return Link(kind=LinkKind.CASE, id=self.id), Link(kind=LinkKind.ACCOUNT, id=self.account_id)
 
+    def require_unmerged(self) -> None:
+        if self.merged_into:
+            raise CaseWasMerged(f"Case {self.key} was merged into case {self.merged_into}. Use that one.")
+
     def require_open(self) -> None:
+        self.require_unmerged()
         if self.status is Status.CLOSED:
             raise CaseIsClosed("This case is closed. Reopen it first.")
 
@@ -65,9 +87,18 @@ class Case(Stream, kind="case"):
         self.record(closing, by)
 
     def reopen(self, reason: str | None, by: Stamp) -> None:
+        self.require_unmerged()
         if self.status is Status.OPEN:
             raise CaseIsOpen("This case is open already.")
         self.record(CaseReopened(reason=reason), by)
+
+    def merge_into(self, survivor: "Case", reason: str, by: Stamp) -> None:
+        self.require_unmerged()
+        survivor.require_open()
+        if self.status is Status.OPEN:
+            self.close(CaseClosed(outcome="merged"), by)
+        self.record(CaseMerged(into_id=survivor.id, reason=reason), by)
+        survivor.record(CaseAbsorbed(case_ids=(self.id, *self.absorbed), reason=reason), by)
 
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:
@@ -80,6 +111,10 @@ class Case(Stream, kind="case"):
             case CaseAssigned():
                 self.owner_id = event.owner_id
             case CaseClosed():
-                self.status = Status.CLOSED
+                self.status, self.closing = Status.CLOSED, entry
             case CaseReopened():
-                self.status = Status.OPEN
+                self.status, self.closing = Status.OPEN, None
+            case CaseMerged():
+                self.merged_into = event.into_id
+            case CaseAbsorbed():
+                self.absorbed += event.case_ids

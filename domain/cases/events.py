@@ -58,3 +58,28 @@ class CaseMoved(Event, name="case.moved"):
 
     def excerpt(self) -> str:
         return self.reason
+
+
+class CaseMerged(Event, name="case.merged"):
+    """Its facts went to another case. Its decisions stay here, and it never reopens."""
+
+    into_id: UUID
+    reason: Personal
+
+    def describe(self) -> str:
+        return "Case merged into another"
+
+    def excerpt(self) -> str:
+        return self.reason
+
+
+class CaseAbsorbed(Event, name="case.absorbed"):
+    case_ids: tuple[UUID, ...]
+    """The case that was merged into this one, then any that it had absorbed."""
+    reason: Personal
+
+    def describe(self) -> str:
+        return "Another case merged into this one"
+
+    def excerpt(self) -> str:
+        return self.reason

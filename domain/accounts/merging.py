@@ -1,0 +1,78 @@
+"""What the surviving account takes over from its duplicate."""
+
+from typing import Any
+from uuid import UUID
+
+from domain.accounts.account import Account
+from domain.accounts.contract_events import ContractRecorded
+from domain.accounts.contracts import Contracts
+from domain.accounts.events import AccountMerged, Profile
+from domain.accounts.merge_events import AccountAbsorbed
+from domain.actors import Stamp
+from domain.model import ERASED
+from domain.names import name_key
+
+# An amount means nothing without its unit, nor a remark without its channel.
+_COMPANIONS = {"annual_value": "unit", "purchase_channel": "channel_remark"}
+
+
+def absorbed_by(account: Account) -> list[UUID]:
+    """Every account that was merged into this one. What was booked to them counts as this one's."""
+    return [id for entry in account.entries(AccountAbsorbed) for id in entry.event.account_ids]
+
+
+def absorb(survivor: Account, duplicate: Account, reason: str, by: Stamp) -> dict[UUID, UUID]:
+    """Gives, for each of the duplicate's contacts, its id in the survivor."""
+    _take_contracts(Contracts.of(survivor), Contracts.of(duplicate), by)
+    survivor.revise(_joined_profile(survivor.profile, duplicate.profile), None, by)
+    if duplicate.notes and not survivor.notes:
+        survivor.take_note(duplicate.notes[-1].event, by)
+    contacts = {}
+    for contact in duplicate.contacts.values():
+        if ERASED in (contact.name, contact.email):
+            continue
+        if survivor.contact_for(contact.name, contact.email) is None:
+            survivor.record(contact, by)
+        contacts[contact.contact_id] = survivor.add_contact(contact.name, contact.email, by)
+    joined = (duplicate.id, *absorbed_by(duplicate))
+    survivor.record(AccountAbsorbed(account_ids=joined, reason=reason), by)
+    duplicate.record(AccountMerged(into_id=survivor.id, reason=reason), by)
+    for other_id in sorted(duplicate.probable_duplicates - {survivor.id, *absorbed_by(survivor)}):
+        survivor.suspect_duplicate(other_id, by)
+    for other_id in joined:
+        survivor.dismiss_duplicate(other_id, reason, by)
+    return contacts
+
+
+def _joined_profile(kept: Profile, other: Profile) -> dict[str, Any]:
+    """The survivor's facts stand, and the duplicate's fill its gaps."""
+    facts: dict[str, Any] = {}
+    for name in Profile.model_fields:
+        if (
+            getattr(kept, name) is None
+            and getattr(other, name) is not None
+            and name not in _COMPANIONS.values()
+        ):
+            facts |= {field: getattr(other, field) for field in (name, _COMPANIONS.get(name, name))}
+    spellings = {name_key(kept.name): kept.name}
+    for spelling in (*kept.aliases, other.name, *other.aliases):
+        spellings.setdefault(name_key(spelling), spelling)
+    external_ids = dict.fromkeys((*kept.external_ids, *other.external_ids))
+    return facts | {
+        "aliases": tuple(name for name in list(spellings.values())[1:] if name != ERASED),
+        "external_ids": tuple(id for id in external_ids if id != ERASED),
+    }
+
+
+def _take_contracts(kept: Contracts, other: Contracts, by: Stamp) -> None:
+    """Terms that both hold are kept once. Different terms for the same days are refused as overlapping."""
+    first_of: dict[UUID, UUID] = {}
+    taken_as: dict[UUID, UUID] = {}
+    for entry in other.stream.entries(ContractRecorded):
+        version = entry.event
+        first = first_of[version.contract_id] = (
+            first_of[version.amends] if version.amends else version.contract_id
+        )
+        if version.contract_id in other.recorded:
+            state = {"confirmed": version.contract_id in other.confirmed, "amends": taken_as.get(first)}
+            taken_as.setdefault(first, kept.record(version.model_copy(update=state), by))
