@@ -1,0 +1,1 @@
+"""The verifier, signing keys and bundles."""

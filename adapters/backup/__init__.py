@@ -1,0 +1,1 @@
+"""Backups, and moving a ledger between databases."""

@@ -1,0 +1,1 @@
+"""Clears the vault and the other durable tables."""

@@ -1,0 +1,1 @@
+"""Replay, verification, checkpoints and bundles."""

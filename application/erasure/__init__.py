@@ -1,0 +1,1 @@
+"""Finding what is held about someone, clearing it, and keeping it out."""

@@ -1,0 +1,1 @@
+"""The record of who looked, exported or was refused, and signed checkpoints."""

@@ -1,0 +1,91 @@
+"""Erasures and legal holds, and the stand-ins for look-up keys that were erased."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import BigInteger, Boolean, Column, Connection, Table, Text, Uuid, bindparam, select
+
+from domain.erasure.digests import keyed_digest
+from domain.erasure.erasure import Erasure, Hold
+from domain.erasure.events import ErasureCleared
+from domain.events import Entry
+from domain.model import ERASED
+from projections.indexing import Change, Drop, Put, indexes, metadata
+
+erasures = Table(
+    "ix_erasures",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("keeps_out", Boolean, nullable=False),
+)
+
+erasure_keys = Table("ix_erasure_keys", metadata, Column("key", Text, primary_key=True))
+
+stand_ins = Table(
+    "ix_erased_stand_ins",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("erasure_id", Uuid, primary_key=True),
+    Column("stream_id", Uuid, primary_key=True),
+)
+
+holds = Table(
+    "ix_holds",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger, nullable=False),
+    Column("target_id", Uuid, nullable=False),
+    Column("stands", Boolean, nullable=False),
+)
+
+_KEYS = select(erasure_keys.c.key).order_by(erasure_keys.c.key)
+_STOOD_FOR = select(stand_ins.c.stream_id).where(
+    stand_ins.c.digest == bindparam("digest"), stand_ins.c.kind == bindparam("kind")
+)
+
+
+@indexes(Erasure)
+def erasure_rows(erasure: Erasure, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    subject = erasure.subject
+    # A bundle withholds the key.
+    if subject.key == ERASED:
+        return
+    keeps_out = subject.scope != "retention" and not erasure.is_lifted
+    row = {"id": erasure.id, "position": erasure.started.position, "keeps_out": keeps_out}
+    yield Put(erasures, row | {"subject": subject.model_dump_json()})
+    yield Put(erasure_keys, {"key": subject.key})
+    if erasure.is_lifted:
+        yield Drop(stand_ins, {"erasure_id": erasure.id})
+        return
+    for entry in entries:
+        for one in entry.event.stand_ins if isinstance(entry.event, ErasureCleared) else ():
+            known = {"digest": one.digest, "kind": one.kind, "stream_id": one.stream}
+            yield Put(stand_ins, known | {"erasure_id": erasure.id})
+
+
+@indexes(Hold)
+def hold_rows(hold: Hold, _: Sequence[Entry[Any]]) -> Iterator[Change]:
+    row = {"id": hold.id, "position": hold.placed.position, "target_id": hold.placed.event.target_id}
+    yield Put(holds, row | {"stands": hold.released is None})
+
+
+def digest_keys(db: Connection) -> list[str]:
+    return list(db.scalars(_KEYS))
+
+
+def erased_stream(db: Connection, kind: str, value: str) -> UUID | None:
+    """The stream that a look-up of this kind found by `value`, until that was erased."""
+    for key in digest_keys(db):
+        found: UUID | None = db.scalar(_STOOD_FOR, {"digest": keyed_digest(key, value), "kind": kind})
+        if found:
+            return found
+    return None
+
+
+def held_ids(db: Connection) -> set[UUID]:
+    """The accounts and cases under a legal hold."""
+    return set(db.scalars(select(holds.c.target_id).where(holds.c.stands)))
