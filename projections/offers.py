@@ -1,11 +1,88 @@
-"""What has been offered or paid for each breach."""
+"""What an account has been offered or paid, over all its cases."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from functools import cached_property
 from uuid import UUID
 
+from sqlalchemy import ColumnElement, bindparam, select
+
+from domain.cases.case import Case
+from domain.cases.compensations import Compensation, Compensations, CompensationStatus
+from domain.money import Money
+from projections.indexes.compensations import breach_offers, compensations
+from projections.indexes.merges import with_merged
 from projections.view import LedgerView
 
+_OFFERS = select(breach_offers.c.breach_key, breach_offers.c.case_id).where(
+    breach_offers.c.account_id.in_(bindparam("accounts", expanding=True))
+)
 
-def offered_credits(ledger: LedgerView, account_id: UUID) -> dict[str, Decimal]:
-    """By breach key, over all the account's cases."""
-    return {}
+
+class OfferedCredits(Mapping[str, Decimal]):
+    """Reads nothing until a breach is asked for, and then loads only the cases that offered for it."""
+
+    def __init__(self, ledger: LedgerView, account_id: UUID) -> None:
+        self._ledger = ledger
+        self._account_id = account_id
+
+    @cached_property
+    def _accounts(self) -> list[UUID]:
+        return with_merged(self._ledger.db, self._account_id, self._ledger.position)
+
+    @cached_property
+    def _candidates(self) -> dict[str, list[UUID]]:
+        found: dict[str, list[UUID]] = defaultdict(list)
+        for key, case_id in self._ledger.db.execute(_OFFERS, {"accounts": self._accounts}):
+            found[key].append(case_id)
+        return dict(found)
+
+    def paying(self, key: str) -> list[tuple[Compensation, Decimal]]:
+        """The waiting, approved and issued credits for a breach, each with what it pays for it."""
+        return [
+            (credit, paid.amount)
+            for case in self._ledger.get_many(Case, self._candidates.get(key, ()))
+            for credit in Compensations.of(case).all
+            if credit.is_live and not credit.account_ids.isdisjoint(self._accounts)
+            for paid in credit.breaches
+            if paid.key == key
+        ]
+
+    def __getitem__(self, key: str) -> Decimal:
+        if paying := self.paying(key):
+            return sum((amount for _, amount in paying), Decimal(0))
+        raise KeyError(key)
+
+    def __iter__(self) -> Iterator[str]:
+        return (key for key in self._candidates if self.paying(key))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+def offered_credits(ledger: LedgerView, account_id: UUID) -> OfferedCredits:
+    """By breach key. A credit still counts after its case leaves the account."""
+    return OfferedCredits(ledger, account_id)
+
+
+def compensations_where(ledger: LedgerView, *conditions: ColumnElement[bool]) -> list[Compensation]:
+    """Those whose index rows meet the conditions now, as they stood at the ledger's position."""
+    own = compensations.c
+    query = select(own.id, own.case_id).where(own.position <= ledger.position, *conditions)
+    homes = {row.id: row.case_id for row in ledger.db.execute(query.order_by(own.position))}
+    cases = {case.id: case for case in ledger.get_many(Case, homes.values())}
+    return [Compensations.of(cases[case_id]).by_id[id] for id, case_id in homes.items()]
+
+
+def account_compensations(ledger: LedgerView, account_id: UUID) -> list[Compensation]:
+    """In any status, on the cases that belong to the account or to one merged into it."""
+    accounts = with_merged(ledger.db, account_id, ledger.position)
+    candidates = compensations_where(ledger, compensations.c.account_id.in_(accounts))
+    return [c for c in candidates if ledger.get(Case, c.case_id).account_id in accounts]
+
+
+def issued_totals(ledger: LedgerView, account_id: UUID) -> list[Money]:
+    """What has been posted to the account and not reversed, a total for each unit."""
+    issued = (c for c in account_compensations(ledger, account_id) if c.status is CompensationStatus.ISSUED)
+    return Money.totals(compensation.money for compensation in issued if compensation.money)

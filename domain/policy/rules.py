@@ -4,8 +4,11 @@ from decimal import Decimal
 
 from pydantic import Field
 
+from domain.authority.rules import CompensationRules
 from domain.model import Code, Model
 from domain.money import Number
+from domain.policy.deadlines import DeadlineRules
+from domain.replies.rules import ReplyRules
 
 
 class FindingRules(Model):
@@ -15,6 +18,9 @@ class FindingRules(Model):
 
 
 class Rules(Model):
+    compensation: CompensationRules = CompensationRules()
+    replies: ReplyRules = ReplyRules()
+    deadlines: DeadlineRules = DeadlineRules()
     findings: FindingRules = FindingRules()
     company_domains: tuple[Code, ...] = ()
     """Mail from these domains is from staff, and briefings may go to them."""

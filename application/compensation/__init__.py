@@ -1,0 +1,1 @@
+"""Proposing, issuing and accounting for compensation."""

@@ -1,0 +1,1 @@
+"""Asking someone with more authority, and their answer."""

@@ -1,0 +1,1 @@
+"""Revenue and expense entries."""

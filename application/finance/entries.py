@@ -1,0 +1,98 @@
+"""Takes in a revenue or expense entry, from whichever file or route."""
+
+import json
+from datetime import UTC
+from hashlib import sha256
+from typing import Any
+
+from application.accounts.matching import surviving
+from application.intake.rows import TransactionRow
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Outcome
+from domain.accounts.account import Account
+from domain.events import Source
+from domain.finance.entry import FinanceEntry, account_link
+from domain.finance.events import TransactionRecorded
+from domain.moments import instant, placed
+from domain.names import name_key
+from domain.refusals import InvalidInput
+from projections.indexes.finance import transactions_with
+
+MAX_TRANSACTION_ID = 200
+
+
+def record_transaction(
+    tx: Transaction,
+    row: TransactionRow,
+    account: Account | None,
+    source: Source | None = None,
+    occurrence: int = 1,
+) -> Outcome:
+    """`occurrence` tells apart the equal rows of one file that have no transaction id: 1, 2 and so on."""
+    return upsert_entry(tx, row, account, source, occurrence)[1]
+
+
+def upsert_entry(
+    tx: Transaction,
+    row: TransactionRow,
+    account: Account | None,
+    source: Source | None = None,
+    occurrence: int = 1,
+) -> tuple[FinanceEntry, Outcome]:
+    """An entry is known by its transaction id, else by its content. A retracted one stays retracted."""
+    facts = _facts(row, account)
+    fingerprint = None if row.transaction_id else _fingerprint(facts, row, account, occurrence)
+    candidates = tx.get_many(FinanceEntry, transactions_with(tx.db, row.transaction_id or fingerprint or ""))
+    entry = _same_entry(tx, candidates, row, account)
+    if entry is None:
+        links = (account_link(account.id),) if account else ()
+        recorded = TransactionRecorded(**facts, links=links, fingerprint=fingerprint, source=source)
+        entry = FinanceEntry.start(recorded, tx.by, recorded.date)
+        tx.save(entry)
+        return entry, "created"
+    before = entry.version
+    if row.transaction_id and not entry.retracted:
+        spellings = {"transaction_id", "account_name"}
+        entry.revise({name: fact for name, fact in facts.items() if name not in spellings}, source, tx.by)
+    if account and entry.account_id is None and not entry.retracted:
+        entry.file_under(account.id, "Its account is now known.", tx.by)
+    tx.save(entry)
+    return entry, "updated" if entry.version > before else "unchanged"
+
+
+def _facts(row: TransactionRow, account: Account | None) -> dict[str, Any]:
+    """A fact that the row leaves out keeps its value."""
+    unit = row.unit or (account.profile.unit if account else None)
+    if unit is None:
+        raise InvalidInput("is missing, and the account has none; give one such as USD", "unit")
+    if len(row.transaction_id or "") > MAX_TRANSACTION_ID:
+        raise InvalidInput(f"has more than {MAX_TRANSACTION_ID} characters", "transaction_id")
+    given = {name: fact for name, fact in row if fact is not None and not name.startswith("account")}
+    named = row.account or row.account_external_id
+    return given | {"unit": unit, "date": placed(row.date, UTC), "account_name": named}
+
+
+def _fingerprint(facts: dict[str, Any], row: TransactionRow, account: Account | None, occurrence: int) -> str:
+    payer = name_key(facts["account_name"]) if facts["account_name"] else str(account.id) if account else ""
+    amount, description = str(row.amount.normalize()), (row.description or "").casefold().split()
+    content = [payer, row.type, amount, facts["unit"], instant(row.date).isoformat(), description, occurrence]
+    return sha256(json.dumps(content).encode()).hexdigest()
+
+
+def _same_entry(
+    tx: Transaction, candidates: list[FinanceEntry], row: TransactionRow, account: Account | None
+) -> FinanceEntry | None:
+    """Two accounts' books may use one id, so the payer must match too, unless one side names none."""
+    payer = name_key(row.account or row.account_external_id or "")
+    for entry in candidates:
+        if account and entry.account_id and surviving(tx, entry.account_id).id == account.id:
+            return entry
+    for entry in candidates:
+        written = name_key(entry.booking.account_name or "")
+        # A person filed it where it is now, and a second import must not undo or double that.
+        refiled = {link.id for link in entry.recorded.event.links} != {entry.account_id}
+        if written == payer and (account is None or refiled):
+            return entry
+        if (account is None and not payer) or (entry.account_id is None and not written):
+            return entry
+    return None

@@ -1,0 +1,1 @@
+"""Who may grant what: limits, and the grounds on which a proposal escalates."""

@@ -1,0 +1,46 @@
+"""The part of the policy that governs compensation."""
+
+from decimal import Decimal
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from domain.actors import Role
+from domain.model import Code, Model
+from domain.money import POINTS, Money, Number, Unit
+
+Amounts = dict[Unit, Annotated[Number, Field(gt=0)]]
+StaffRole = Literal["agent", "manager"]
+
+
+def _default_limits() -> dict[StaffRole, Amounts]:
+    limits = dict.fromkeys(("USD", "CNY", POINTS), Decimal(500))
+    return {"agent": limits, "manager": dict(limits)}
+
+
+class Desk(Model):
+    """A named group that decides escalations in place of the managers."""
+
+    members: tuple[UUID, ...] = Field(max_length=1000)
+    units: tuple[Unit, ...] = ()
+    ceilings: Amounts = Field(default_factory=dict)
+
+
+class CompensationRules(Model):
+    limits: dict[StaffRole, Amounts] = Field(default_factory=_default_limits)
+    """What a role decides alone. A unit that is left out always escalates."""
+    window_days: int = Field(default=30, ge=0, le=3660)
+    """How long compensation on an account's other cases counts towards the limit."""
+    goodwill_months: int = Field(default=12, ge=0, le=120)
+    """A second goodwill grant within this many months escalates."""
+    ceilings: Amounts = Field(default_factory=dict)
+    """The most that a manager may approve."""
+    desks: dict[Code, Desk] = Field(default_factory=dict, max_length=100)
+
+    def limits_of(self, role: Role) -> dict[str, Money]:
+        amounts = next((amounts for name, amounts in self.limits.items() if name == role), {})
+        return {unit: Money.model_construct(amount=amount, unit=unit) for unit, amount in amounts.items()}
+
+    def desk_for(self, unit: str | None) -> str | None:
+        return next((name for name, desk in self.desks.items() if unit in desk.units), None)

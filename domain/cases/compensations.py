@@ -1,0 +1,240 @@
+"""A case's compensation, from proposal to posting."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+from uuid import UUID
+
+from domain.actors import Stamp
+from domain.cases.case import Case
+from domain.cases.compensation_events import (
+    Award,
+    Basis,
+    BreachPayment,
+    CompensationApproved,
+    CompensationDeclined,
+    CompensationEvent,
+    CompensationIssued,
+    CompensationProposed,
+    CompensationRejected,
+    CompensationReversed,
+    CompensationSettled,
+    CompensationWithdrawn,
+)
+from domain.cases.events import CaseMoved
+from domain.events import Entry
+from domain.money import Money
+from domain.refusals import NotFound, RuleBroken
+from domain.streams import Part
+
+
+class CompensationStatus(StrEnum):
+    ESCALATED = "escalated"
+    APPROVED = "approved"
+    ISSUED = "issued"
+    DECLINED = "declined"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+    REVERSED = "reversed"
+
+
+OUTSTANDING = (CompensationStatus.ESCALATED, CompensationStatus.APPROVED)
+LIVE = (*OUTSTANDING, CompensationStatus.ISSUED)
+
+
+class NotApproved(RuleBroken):
+    pass
+
+
+class AlreadyIssued(RuleBroken):
+    pass
+
+
+class NotIssued(RuleBroken):
+    pass
+
+
+class CompensationEnded(RuleBroken):
+    pass
+
+
+@dataclass(eq=False)
+class Compensation:
+    proposed: Entry[CompensationProposed]
+    status: CompensationStatus
+    award: Entry[Award]
+    """The latest of its proposal, approval and issue."""
+    account_ids: set[UUID]
+    """Every account that its case has belonged to since. It counts against the limits of each."""
+    approved: Entry[Award] | None = None
+    """The proposal itself, where that was within the proposer's limit."""
+    issued: Entry[CompensationIssued] | None = None
+    billing_reference: str | None = None
+    """Set once billing has settled it. The status stays `issued`."""
+
+    @property
+    def id(self) -> UUID:
+        return self.proposed.event.compensation_id
+
+    @property
+    def case_id(self) -> UUID:
+        return self.proposed.originator_id
+
+    @property
+    def basis(self) -> Basis:
+        return self.proposed.event.basis
+
+    @property
+    def money(self) -> Money | None:
+        """As approved, which may be less than was proposed. None for a non-cash remedy."""
+        return self.award.event.money
+
+    @property
+    def remedy(self) -> str | None:
+        return self.proposed.event.remedy
+
+    @property
+    def breaches(self) -> tuple[BreachPayment, ...]:
+        return self.award.event.breaches
+
+    @property
+    def escalation_id(self) -> UUID | None:
+        return self.proposed.event.escalation_id
+
+    @property
+    def proposer_id(self) -> UUID | None:
+        return self.proposed.actor.principal_id
+
+    @property
+    def approver_id(self) -> UUID | None:
+        return self.approved.actor.principal_id if self.approved else None
+
+    @property
+    def is_live(self) -> bool:
+        """Waiting, approved or issued."""
+        return self.status in LIVE
+
+    @property
+    def counted_at(self) -> datetime:
+        """Rolling limits count from the latest step, so that holding an offer back gains nothing."""
+        return self.award.recorded_at
+
+    @property
+    def terms(self) -> dict[str, Any]:
+        """The fields that one `Award` hands on to the next."""
+        return {name: getattr(self.award.event, name) for name in Award.model_fields if name != "assessed_at"}
+
+    def require_outstanding(self) -> None:
+        if self.status is CompensationStatus.ISSUED:
+            raise AlreadyIssued(
+                "This was issued already, and issuing is final. Only a manager can reverse it."
+            )
+        if self.status not in OUTSTANDING:
+            raise CompensationEnded(
+                f"This compensation was {self.status}. Propose a new one if it is needed."
+            )
+
+    def require_approved(self) -> None:
+        self.require_outstanding()
+        if self.status is CompensationStatus.ESCALATED:
+            raise NotApproved("This is escalated, and not yet approved. Wait for the decision.")
+
+    def require_issued(self) -> None:
+        if self.status is not CompensationStatus.ISSUED:
+            raise NotIssued(f"This compensation is {self.status}. Only an issued one is settled or reversed.")
+
+
+class Compensations(Part[Case]):
+    def __init__(self, stream: Case) -> None:
+        super().__init__(stream)
+        self.by_id: dict[UUID, Compensation] = {}
+
+    @property
+    def all(self) -> list[Compensation]:
+        return list(self.by_id.values())
+
+    @property
+    def outstanding(self) -> list[Compensation]:
+        """Waiting for a decision, or approved and not yet issued."""
+        return self.with_status(*OUTSTANDING)
+
+    def with_status(self, *statuses: CompensationStatus) -> list[Compensation]:
+        return [compensation for compensation in self.by_id.values() if compensation.status in statuses]
+
+    def get(self, compensation_id: UUID) -> Compensation:
+        if compensation := self.by_id.get(compensation_id):
+            return compensation
+        raise NotFound("This case has no compensation with that id.")
+
+    def propose(self, proposal: CompensationProposed, by: Stamp) -> Compensation:
+        self.stream.require_open()
+        self.stream.record(proposal, by)
+        return self.by_id[proposal.compensation_id]
+
+    def issue(self, compensation_id: UUID, assessed_at: int | None, by: Stamp) -> None:
+        compensation = self.get(compensation_id)
+        compensation.require_approved()
+        issued = CompensationIssued(
+            **compensation.terms,
+            assessed_at=assessed_at,
+            account_id=self.stream.account_id,
+            payment_id=compensation.proposed.event.payment_id,
+        )
+        self.stream.record(issued, by)
+
+    def drop(self, ending: CompensationDeclined | CompensationWithdrawn, by: Stamp) -> None:
+        self.get(ending.compensation_id).require_outstanding()
+        self.stream.record(ending, by)
+
+    def settle(self, compensation_id: UUID, billing_reference: str, by: Stamp) -> None:
+        """Another reference corrects the first."""
+        compensation = self.get(compensation_id)
+        compensation.require_issued()
+        if compensation.billing_reference != billing_reference:
+            settled = CompensationSettled(
+                compensation_id=compensation_id, billing_reference=billing_reference
+            )
+            self.stream.record(settled, by)
+
+    def reverse(self, compensation_id: UUID, reason: str, by: Stamp) -> None:
+        compensation = self.get(compensation_id)
+        compensation.require_issued()
+        account_id = self.stream.account_id
+        self.stream.record(
+            CompensationReversed(**compensation.terms, account_id=account_id, reason=reason), by
+        )
+
+    def apply(self, entry: Entry[Any]) -> None:
+        match event := entry.event:
+            case CompensationProposed():
+                approved = entry if event.status == "approved" else None
+                status = CompensationStatus(event.status)
+                self.by_id[event.compensation_id] = Compensation(
+                    entry, status, entry, {event.account_id}, approved
+                )
+            case CompensationEvent():
+                _advance(self.by_id[event.compensation_id], entry)
+            case CaseMoved():
+                for compensation in self.by_id.values():
+                    compensation.account_ids.add(event.account_id)
+
+
+def _advance(compensation: Compensation, entry: Entry[Any]) -> None:
+    match event := entry.event:
+        case CompensationApproved():
+            compensation.status = CompensationStatus.APPROVED
+            compensation.approved = compensation.award = entry
+        case CompensationIssued():
+            compensation.status = CompensationStatus.ISSUED
+            compensation.issued = compensation.award = entry
+        case CompensationSettled():
+            compensation.billing_reference = event.billing_reference
+        case CompensationRejected():
+            compensation.status = CompensationStatus.REJECTED
+        case CompensationDeclined():
+            compensation.status = CompensationStatus.DECLINED
+        case CompensationWithdrawn():
+            compensation.status = CompensationStatus.WITHDRAWN
+        case CompensationReversed():
+            compensation.status = CompensationStatus.REVERSED

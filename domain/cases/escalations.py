@@ -1,0 +1,131 @@
+"""What a case has asked of someone with more authority: money, or a question."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+from uuid import UUID
+
+from domain.actors import Stamp
+from domain.cases.case import Case
+from domain.cases.escalation_events import (
+    EXCLUSION,
+    EscalationAnswered,
+    EscalationApproved,
+    EscalationEnded,
+    EscalationRaised,
+    EscalationRejected,
+    EscalationWithdrawn,
+)
+from domain.events import Entry
+from domain.names import code_key
+from domain.refusals import NotFound, RuleBroken
+from domain.streams import Part
+
+
+class EscalationStatus(StrEnum):
+    OPEN = "open"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+    ANSWERED = "answered"
+
+
+_ENDINGS: dict[type[EscalationEnded], EscalationStatus] = {
+    EscalationApproved: EscalationStatus.APPROVED,
+    EscalationRejected: EscalationStatus.REJECTED,
+    EscalationWithdrawn: EscalationStatus.WITHDRAWN,
+    EscalationAnswered: EscalationStatus.ANSWERED,
+}
+
+
+class AlreadyDecided(RuleBroken):
+    pass
+
+
+class NeedsLegalGuidance(RuleBroken):
+    pass
+
+
+@dataclass(eq=False)
+class Escalation:
+    raised: Entry[EscalationRaised]
+    ended: Entry[EscalationEnded] | None = None
+
+    @property
+    def id(self) -> UUID:
+        return self.raised.event.escalation_id
+
+    @property
+    def to(self) -> str:
+        return self.raised.event.to
+
+    @property
+    def topic(self) -> str:
+        return self.raised.event.topic
+
+    @property
+    def compensation_id(self) -> UUID | None:
+        """None for a question."""
+        return self.raised.event.compensation_id
+
+    @property
+    def exclusion(self) -> str | None:
+        """The exclusion that legal is asked to rule on."""
+        return self.raised.event.subject if self.topic == EXCLUSION else None
+
+    @property
+    def status(self) -> EscalationStatus:
+        return _ENDINGS[type(self.ended.event)] if self.ended else EscalationStatus.OPEN
+
+    def require_open(self) -> None:
+        if self.ended:
+            raise AlreadyDecided(f"This escalation was {self.status} already.")
+
+
+class Escalations(Part[Case]):
+    def __init__(self, stream: Case) -> None:
+        super().__init__(stream)
+        self.by_id: dict[UUID, Escalation] = {}
+
+    @property
+    def all(self) -> list[Escalation]:
+        return list(self.by_id.values())
+
+    @property
+    def open(self) -> list[Escalation]:
+        return [escalation for escalation in self.by_id.values() if escalation.ended is None]
+
+    def get(self, escalation_id: UUID) -> Escalation:
+        if escalation := self.by_id.get(escalation_id):
+            return escalation
+        raise NotFound("This case has no escalation with that id.")
+
+    def about(self, topic: str, subject: str) -> Escalation | None:
+        for escalation in self.by_id.values():
+            known = escalation.raised.event.subject
+            if escalation.topic == topic and known and code_key(known) == code_key(subject):
+                return escalation
+        return None
+
+    def ask(self, raised: EscalationRaised, by: Stamp) -> Escalation:
+        """A subject that was raised before is not raised again, whatever became of it."""
+        if raised.subject and (earlier := self.about(raised.topic, raised.subject)):
+            return earlier
+        self.stream.record(raised, by)
+        return self.by_id[raised.escalation_id]
+
+    def end(self, ending: EscalationEnded, by: Stamp) -> None:
+        escalation = self.get(ending.escalation_id)
+        escalation.require_open()
+        if escalation.exclusion and not isinstance(ending, EscalationAnswered):
+            raise NeedsLegalGuidance(
+                f"Only legal guidance settles this. Legal records whether {escalation.exclusion} applies."
+            )
+        self.stream.record(ending.model_copy(update={"compensation_id": escalation.compensation_id}), by)
+
+    def apply(self, entry: Entry[Any]) -> None:
+        match event := entry.event:
+            case EscalationRaised():
+                self.by_id[event.escalation_id] = Escalation(entry)
+            case EscalationEnded():
+                self.by_id[event.escalation_id].ended = entry

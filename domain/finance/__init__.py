@@ -1,0 +1,1 @@
+"""What an account has paid us, and what it has cost."""

@@ -1,0 +1,82 @@
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from domain.actors import Stamp
+from domain.events import Entry, Source
+from domain.finance.events import (
+    Booked,
+    Booking,
+    TransactionLinked,
+    TransactionRecorded,
+    TransactionRetracted,
+    TransactionRevised,
+    TransactionUnlinked,
+)
+from domain.links import Link, LinkKind, Links
+from domain.refusals import RuleBroken
+from domain.streams import Stream
+
+
+class TransactionWasRetracted(RuleBroken):
+    pass
+
+
+def reference_key(reference: str) -> str:
+    """Billing's ids are compared without letter case or spaces."""
+    return "".join(reference.casefold().split())
+
+
+def account_link(account_id: UUID) -> Link:
+    return Link(kind=LinkKind.ACCOUNT, id=account_id)
+
+
+class FinanceEntry(Stream, kind="transaction"):
+    """One payment from an account, or one cost of serving it."""
+
+    def __init__(self) -> None:
+        self.recorded: Entry[TransactionRecorded]
+        self.booking: Booked
+        self.retracted = False
+
+    @property
+    def account_id(self) -> UUID | None:
+        """None while it matches no account, or several."""
+        return next(reversed(Links.of(self).to(LinkKind.ACCOUNT)), None)
+
+    def revise(
+        self, facts: Mapping[str, Any], source: Source | None, by: Stamp, reason: str | None = None
+    ) -> None:
+        self._require_standing()
+        known = {name: getattr(self.booking, name) for name in Booking.model_fields}
+        if changed := {name: fact for name, fact in facts.items() if fact != known[name]}:
+            revised = TransactionRevised(
+                **known | changed, changed=tuple(changed), source=source, reason=reason
+            )
+            self.record(revised, by)
+
+    def file_under(self, account_id: UUID | None, reason: str, by: Stamp) -> None:
+        self._require_standing()
+        if account_id == self.account_id:
+            return
+        if self.account_id:
+            self.record(TransactionUnlinked(links=(account_link(self.account_id),), reason=reason), by)
+        if account_id:
+            self.record(TransactionLinked(links=(account_link(account_id),)), by)
+
+    def retract(self, reason: str, by: Stamp) -> None:
+        if not self.retracted:
+            self.record(TransactionRetracted(reason=reason), by)
+
+    def apply(self, entry: Entry[Any]) -> None:
+        match event := entry.event:
+            case TransactionRecorded():
+                self.recorded, self.booking = entry, event
+            case TransactionRevised():
+                self.booking = event
+            case TransactionRetracted():
+                self.retracted = True
+
+    def _require_standing(self) -> None:
+        if self.retracted:
+            raise TransactionWasRetracted("A retracted entry cannot be changed. Record a new one.")
