@@ -33,7 +33,7 @@ def read_docx(archive: Archive, part: str) -> FileContents:
 def read_pdf(content: bytes, options: ReadOptions) -> FileContents:
     pdf = pdf_text(content)
     pages = list(pdf.pages)
-    damage = (f"{_numbers(pdf.damaged)}: damaged, and not read",) if pdf.damaged else ()
+    damage: tuple[str, ...] = (f"{_numbers(pdf.damaged)}: damaged, and not read",) if pdf.damaged else ()
     scans = [index for index in pdf.pictured if len(pages[index]) < MIN_PAGE_CHARACTERS]
     contents = replace(_document(PDF, pdf.reader, pdf.pages), warnings=damage)
     if not scans:

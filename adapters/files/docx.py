@@ -37,7 +37,7 @@ class _Builder(TreeBuilder):
     def doctype(self, *_: object) -> None:
         raise UnreadableFile("the document declares XML entities, which Word never writes")
 
-    def start(self, tag: str, attrs: dict[str, str]) -> Element:  # type: ignore[override]
+    def start(self, tag: str, attrs: dict[str, str]) -> Element:
         self._elements += 1
         self._depth += 1
         if self._elements > MAX_ELEMENTS or self._depth > MAX_DEPTH:

@@ -12,6 +12,7 @@ import yaml
 from pydantic import ValidationError
 
 from adapters.files.dates import written_moment
+from adapters.files.layout import composed
 from adapters.tables.dates import DateOrder
 from application.intake.ports import UnreadableFile
 
@@ -89,6 +90,7 @@ def read_outline(text: str) -> list[Node]:
     """The file's documents, less the empty ones."""
     if len(text) > MAX_CHARACTERS:
         raise UnreadableFile(f"terms and guidance are limited to {MAX_CHARACTERS // 1024} KB a file")
+    text = composed(text).replace("\xa0", " ")
     # YAML forbids tabs in indentation; editors and JSON writers put them there.
     text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(4), text).replace(":\t", ": ")
     try:

@@ -15,7 +15,7 @@ from adapters.files.documents import read_docx, read_media, read_pdf, read_text
 from adapters.files.docx import main_part
 from adapters.files.formats import BINARY, OLE, PDF, ZIP, binary_type
 from adapters.files.html_text import is_html
-from adapters.files.layout import tidy
+from adapters.files.layout import tidy, unwrapped
 from adapters.files.mail.loose import parse_saved
 from adapters.files.mail.mime import is_mime
 from adapters.files.mail.reader import read_mime, read_saved
@@ -140,14 +140,14 @@ class _Reading:
             return _not_read(BINARY)
         if b"\x00" in file.content[:8] and is_mime(narrow := text.encode(errors="replace")):
             return read_mime(narrow, self.options, read_attachment)
-        if found := _chat(text, file.name):
+        if found := _chat(unwrapped(text), file.name):
             return found
         if "\r" in text:
             text = re.sub("\r\r\n|\r\n?", "\n", text)
         letter = None if is_html(text) else parse_saved(tidy(text[:20_000]))
         # Guidance has `from` and `date` like a mail, and a mail may quote guidance in its body.
         is_addressed = letter and letter.headers.keys() & {"to", "subject"}
-        if not is_addressed and (stated := read_stated(text, self.options)):
+        if not is_addressed and (stated := read_stated(unwrapped(text), self.options)):
             return stated
         if not letter and (table := read_table(file, self.options)):
             return table

@@ -58,8 +58,11 @@ def _model_name() -> str:
 
 @cache
 def _load(name: str) -> tuple[Any, Any]:
+    import torch
     import transformers
 
+    # Threads that wait for a busy core are slower than one thread, and requests need a core too.
+    torch.set_num_threads(max(1, min(torch.get_num_threads(), (os.cpu_count() or 1) // 2)))
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     # A copy on disk comes first, so that a node with no network does not wait for the hub.

@@ -135,7 +135,7 @@ class _Channel:
         )
 
     def _source_id(self, stamp: str) -> str:
-        return f"slack:{self.id}:{stamp}"
+        return f"{self.id}:{stamp}"
 
     def _plain(self, text: str) -> str:
         return _MARKUP.sub(self._shown, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from adapters.files.chat.export import Message, chat_contents, party_of_channel
+from adapters.files.dates import written_moment
 from adapters.files.layout import one_line, tidy
 from application.intake.ports import FileContents
 from application.intake.rows import MessageRow
-from domain.moments import parse_moment
 from domain.signals import Party
 
 READER = "telegram/1"
@@ -36,7 +36,7 @@ def _is_chat(chat: Any) -> bool:
 
 
 def _row(chat: Message, message: Message) -> MessageRow | None:
-    if message.get("type") != "message":
+    if message.get("type") == "service":
         return None
     pieces = message.get("text") or ""
     text = tidy(pieces if isinstance(pieces, str) else "".join(map(_piece, pieces)))
@@ -50,7 +50,7 @@ def _row(chat: Message, message: Message) -> MessageRow | None:
     forwarded_from = one_line(message.get("forwarded_from"))
     sender = None if forwarded_from else one_line(str(message.get("from_id") or "").removeprefix("user"))
     parent = message.get("reply_to_message_id")
-    prefix = f"telegram:{chat.get('id') or chat.get('name')}"
+    prefix = chat.get("id") or chat.get("name")
     return MessageRow(
         party=None if forwarded_from else _party(chat),
         text=text,
@@ -85,6 +85,6 @@ def _moment(message: Message) -> date:
     try:
         if seconds.isdecimal() and len(seconds) <= 10:
             return datetime.fromtimestamp(int(seconds), UTC)
-        return parse_moment(message.get("date"))
+        return written_moment(str(message.get("date")))
     except ValueError as error:
         raise ValueError(f"date: {error}") from None

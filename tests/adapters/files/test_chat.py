@@ -48,7 +48,7 @@ def test_slack_zip_gives_names_threads_and_the_channels_party():
     assert (first.party, first.author, first.conversation) == (Party.ENGINEERING, "Tom Ash", "#engineering")
     assert first.text == "@ines see this (https://a.example) <b>"
     assert first.occurred_at == datetime(2026, 5, 4, 9, 30, tzinfo=UTC)
-    assert reply.in_reply_to == first.source_id == "slack:C7:1777887000.000200"
+    assert reply.in_reply_to == first.source_id == "C7:1777887000.000200"
     assert reply.attachments == ("log.txt",)
     assert [first.automatic, bot.automatic] == [False, True]
 
@@ -89,6 +89,10 @@ def test_a_bad_message_is_rejected_by_number_and_the_rest_load():
     assert [row.row for row in contents.rows] == [1, 4]
     assert [rejection.row for rejection in contents.rejected] == [2, 3]
     assert contents.rejected[0].reason.startswith("ts:")
+
+
+def test_a_comment_above_an_export_changes_nothing():
+    assert messages("// saved on Monday\n" + json.dumps(DAY)) == messages(json.dumps(DAY))
 
 
 def test_an_export_that_was_cut_short_names_the_place():

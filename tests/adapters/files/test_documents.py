@@ -124,6 +124,10 @@ def test_a_megabyte_of_unclosed_markup_is_skipped(piece):
     assert html_text("Seen" + piece * 250_000) == "Seen"
 
 
+def test_accents_are_composed():
+    assert read("Ine\u0301s wrote.").pages == ("In\xe9s wrote.",)
+
+
 def test_text_pages_end_at_form_feeds():
     assert pages_of(File("a", "Größe\r\neins\fzwei\f".encode("utf-16"))) == ("Größe\neins", "zwei")
 

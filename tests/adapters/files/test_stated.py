@@ -45,6 +45,7 @@ def test_values_mean_what_was_typed():
         ("48000", '"48,000"'),
         ("48000", '"48.000,00"'),
         ("0.5", "0.5%"),
+        (" ", "\xa0"),
         ("\n", "\r\n"),
         ("\n  ", "\n\t"),
         ("account", "---\nexclusions:\naccount"),
@@ -58,6 +59,10 @@ def test_json_gives_the_same_terms():
     terms = read(TERMS).terms.terms
     contents = read(json.dumps(terms.model_dump(mode="json"), indent="\t"))
     assert (contents.terms.terms, contents.media_type) == (terms, "application/json")
+
+
+def test_terms_pasted_with_a_code_fence_are_read():
+    assert read(f"```yaml\n{TERMS}```\n").terms.terms == read(TERMS).terms.terms
 
 
 def test_anchors_and_merges_work():
@@ -128,6 +133,7 @@ def test_a_ruling_is_never_guessed(old, new, message):
 @pytest.mark.parametrize(
     "text",
     [
+        "# Service\nUptime: 99.9%\nTimezone: UTC\nWithin: reason",
         "Summary: the pump failed.\nDate: 4 May 2026",
         "Exclusions:\n- Misuse of the pump\n- Floods",
         "From: ines@kiln.example\nSubject: Ruling\n\nsummary: You owe us.\nfault_confirmed: true",
