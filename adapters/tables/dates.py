@@ -4,6 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import lru_cache
 from typing import Literal
 
 from adapters.tables.grid import BadCell, text_of
@@ -126,7 +127,11 @@ def find_zone(text: str) -> tzinfo | None:
 
 
 def _plain(cell: object) -> str:
-    text = text_of(cell)[: _LONGEST + 1]
+    return _tidied(text_of(cell)[: _LONGEST + 1])
+
+
+@lru_cache(16)  # One cell is looked at several times in a row.
+def _tidied(text: str) -> str:
     if not text.isascii():
         text = re.sub("[‐-―−]", "-", unicodedata.normalize("NFKC", text))
     return " ".join(_WEEKDAY.sub("", text).lstrip("'").split())

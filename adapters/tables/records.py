@@ -1,7 +1,7 @@
 """One row of a table, read field by field."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, time, tzinfo
@@ -42,13 +42,15 @@ class Record:
     cells: Mapping[int, object]
     context: Context
 
-    def columns(self, field: str) -> list[Column]:
-        return list(self.table.layout.columns.get(field, ()))
+    def columns(self, field: str) -> Sequence[Column]:
+        return self.table.layout.columns.get(field, ())
 
     def filled(self, field: str) -> list[tuple[Column, object]]:
         """Every cell that may hold a field and says something, best first."""
-        cells = ((column, self.cells.get(column.index)) for column in self.columns(field))
-        return [(column, cell) for column, cell in cells if cell is not None and not says_nothing(cell)]
+        if not (columns := self.table.layout.columns.get(field)):
+            return []
+        cells = self.cells
+        return [(c, cells[c.index]) for c in columns if c.index in cells and not says_nothing(cells[c.index])]
 
     def best(self, field: str) -> tuple[Column, object] | None:
         """The cell under a field's best heading. If that heading repeats, its cells must agree."""

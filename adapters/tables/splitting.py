@@ -190,7 +190,7 @@ def _take_units(table: Table, line: Line) -> bool:
     numeric = {c.index for f, found in table.layout.columns.items() if f in NUMBER_FIELDS for c in found}
     # Anything under a heading that holds no number must be a unit for sure.
     others = [units[index] for index in table.layout.used - numeric if index < len(units)]
-    if not stated or any(len(unit) > 20 or re.search(r"\d", unit) for unit in stated):
+    if any(len(unit) > 20 or re.search(r"\d", unit) for unit in stated):
         return False
     if not all(unit in ("", "-", "text", "utc", *SECONDS) or "yy" in unit for unit in others):
         return False

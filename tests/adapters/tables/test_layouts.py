@@ -154,6 +154,7 @@ EXPORTS = {
         {"opened_at": IN_UTC},
     ),
     "units below": ("Ticket,Created,Response time\n,,min\n7,2026-05-14 09:30,90", {"response_time_h": 1.5}),
+    "no units below": ("Ticket,Created,Replies\n,,-\n7,2026-05-14 09:30,2", {"ticket_id": "7"}),
     "rest names": (
         [{"ticket_id": "7", "opened_at": "2026-05-14T09:30", "pauses": [["2026-05-14T09:30", None]]}],
         {"pauses": ((OPENED, None),)},
