@@ -150,11 +150,13 @@ class Splitter:
             return bool(dated) or len(filled) < table.width
         wordy = all(isinstance(cell, str) and not re.search(r"\d", cell) for cell in filled)
         indent = next(index for index, text in enumerate(table.layout.headings) if text)
-        if not wordy or len(filled) < 2 or list(cells[indent : indent + len(filled)]) != filled:
+        if not wordy or len(filled) < 2:
             return False
-        # These kinds have good rows with no digit in them.
-        if table.layout.kind in ("accounts", "messages") and not all(is_known(str(c)) for c in filled):
-            return False
+        if not all(is_known(str(cell)) for cell in filled):
+            # Accounts and messages have good rows with no digit in them.
+            unbroken = list(cells[indent : indent + len(filled)]) == filled
+            if not unbroken or table.layout.kind in ("accounts", "messages"):
+                return False
         self._warn(f"row {line.row} starts a table of no known kind, which was skipped: {quoted(filled)}")
         return True
 

@@ -181,6 +181,12 @@ def test_bad_rows_after_a_gap_are_still_reported():
     assert [result.row for result in found if isinstance(result, Rejection)] == [4, 5]
 
 
+def test_an_incomplete_second_table_is_skipped_with_a_warning():
+    contents = evidence("Ticket,Issue,Date\nA1,Fan,2026-05-14\n\nProduct,,Note\nZ-1,,Normal\n")
+    assert (len(contents.rows), contents.rejected) == (1, ())
+    assert "row 4 starts a table" in contents.warnings[0]
+
+
 def test_tables_may_stand_side_by_side():
     text = "Ticket,Date,,Product,Defect rate\nA1,2026-05-14,,Z-1,3%\nA2,2026-05-15,,,\n"
     assert [type(row.value).__name__ for row in evidence(text).rows] == [
