@@ -23,7 +23,7 @@ class Listing:
 
 
 def load_folder(folder: Path, skipping: Collection[Path], skipped_names: Collection[str]) -> Listing:
-    """Its files at any depth, named by their path inside it. Hidden files and linked folders are passed over."""
+    """Its files at any depth, named by their path. Hidden files and linked folders are passed over."""
     if not folder.is_dir():
         raise InvalidInput("is not a folder" if folder.exists() else "there is no such folder", str(folder))
     listing, total = Listing(), 0

@@ -61,7 +61,7 @@ def download_evidence(call: Calling, case_id: CaseId, evidence_id: UUID) -> Resp
 
 @routes.write("/{evidence_id}/transcript", evidence.correct_transcript, method="PUT")
 def correct_transcript(call: Calling, case_id: CaseId, evidence_id: UUID, body: Transcript) -> Receipt:
-    """Replaces the text that was read, or supplies it for a file that was not. It is read for signals anew."""
+    """Replaces the text that was read, or supplies it for a file that was not."""
     return evidence.correct_transcript(call, case_id, evidence_id, body)
 
 

@@ -1,0 +1,44 @@
+# Needs only make and Python 3.11 or later. `make PYTHON=/path/to/python …` chooses one.
+PYTHON ?= $(shell for name in python3.11 python3 python; do \
+	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: install install-all demo test lint format
+
+install: .venv/installed
+
+install-all: .venv/installed-all
+
+# The example gets a ledger of its own, so that it never mixes with real cases.
+demo: install
+	CASELEDGER_HOME=.caseledger/demo CASELEDGER_DATABASE_URL= $(BIN)/caseledger serve --demo $(if $(PORT),--port $(PORT))
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/installed-dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+$(BIN)/python:
+	$(if $(PYTHON),,$(error Python 3.11 or later was not found. Name one with PYTHON=/path/to/python))
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[dev]'
+	touch $@ .venv/installed
+
+.venv/installed-all: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[ocr,speech]'
+	touch $@ .venv/installed

@@ -1,0 +1,96 @@
+from datetime import timedelta
+from threading import Event
+
+import pytest
+
+from application.jobs import worker as worker_module
+from application.jobs.worker import BACKOFF_SECONDS, GiveUp, RetryLater, Worker, handles
+
+
+@pytest.fixture(autouse=True)
+def no_other_jobs(ledger, monkeypatch):
+    monkeypatch.setattr(worker_module, "_kinds", {})
+
+
+def put(ledger, key="1", **payload):
+    with ledger.store.housekeeping() as session:
+        session.jobs.put("chore", key, payload, ledger.clock(), None)
+
+
+def failing(error):
+    def fail(call, job):
+        raise error
+
+    return fail
+
+
+def test_job_put_twice_runs_once_with_the_newer_payload(ledger):
+    seen = []
+    handles("chore")(lambda call, job: seen.append(job.payload))
+    put(ledger, n=1)
+    put(ledger, n=2)
+    Worker(ledger).drain()
+    assert (seen, Worker(ledger).drain()) == ([{"n": 2}], 0)
+
+
+def test_job_put_again_while_it_runs_runs_again(ledger):
+    handles("chore")(lambda call, job: put(ledger, again=True) if not job.payload else None)
+    put(ledger)
+    assert Worker(ledger).drain() == 2
+
+
+def test_job_of_a_dead_worker_is_taken_up_when_its_lease_ends(ledger, clock):
+    attempts = []
+    handles("chore")(lambda call, job: attempts.append(job.attempts))
+    put(ledger)
+    with ledger.store.housekeeping() as session:
+        session.jobs.claim(["chore"], clock(), clock() + timedelta(seconds=15))
+    assert Worker(ledger).drain() == 0
+    clock.advance(seconds=16)
+    Worker(ledger).drain()
+    assert attempts == [2]
+
+
+def test_failing_job_backs_off_gives_up_and_can_be_retried(api, clock):
+    handles("chore")(failing(ValueError("Ines Duarte")))
+    put(api.ledger)
+    for _ in range(len(BACKOFF_SECONDS) + 1):
+        assert (api.work(), api.work()) == (1, 0)
+        clock.advance(days=2)
+    [failed] = api.admin.get("/jobs/failed")["items"]
+    assert (api.work(), failed["error"]) == (0, "ValueError")
+
+    handles("chore")(lambda call, job: None)
+    api.admin.post(f"/jobs/{failed['id']}/retry")
+    assert (api.work(), api.admin.get("/jobs/failed")["items"]) == (1, [])
+
+
+def test_job_waits_as_long_as_it_was_told_to(ledger, clock):
+    handles("chore")(failing(RetryLater("http_429", timedelta(minutes=10))))
+    put(ledger)
+    runs = []
+    for _ in range(3):
+        runs.append(Worker(ledger).drain())
+        clock.advance(minutes=6)
+    assert runs == [1, 0, 1]
+
+
+def test_job_that_cannot_succeed_gives_up_at_once(api):
+    handles("chore")(failing(GiveUp("http_410")))
+    put(api.ledger)
+    api.work()
+    assert [job["error"] for job in api.admin.get("/jobs/failed")["items"]] == ["http_410"]
+
+
+def test_hanging_job_delays_no_other(ledger):
+    release, other_ran = Event(), Event()
+    handles("chore")(lambda call, job: (release.wait(30) if job.key == "slow" else other_ran.set()) and None)
+    put(ledger, "slow")
+    put(ledger, "quick")
+    worker = Worker(ledger)
+    worker.start(poll_seconds=0.01)
+    try:
+        assert other_ran.wait(20)
+    finally:
+        release.set()
+        worker.stop()
