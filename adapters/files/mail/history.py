@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from adapters.files.layout import tidy
 from adapters.files.mail.letter import Letter
-from adapters.files.mail.loose import header_block
+from adapters.files.mail.loose import header_block, opens_mail
 
 _FORWARD_SUBJECT = re.compile(
     r"(\[[^\]]{0,40}\]\s*)*\[?(fwd?|wg|rv|tr|enc|转发|轉寄|轉發|転送|전달)\s*[:：]", re.I
@@ -56,7 +56,7 @@ def split_history(text: str, subject: str) -> Body:
         line = lines[number]
         bare = line.lstrip("> ") if is_forward and not quoted else line.strip()
         marked = bool(_FORWARD_MARK.fullmatch(bare))
-        if marked or _ORIGINAL_MARK.fullmatch(bare) or header_block(lines, number):
+        if marked or _ORIGINAL_MARK.fullmatch(bare) or opens_mail(lines, number):
             rest = lines[number:]
             forwarded = _forwarded(rest) if marked or is_forward else None
             break

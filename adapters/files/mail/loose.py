@@ -51,6 +51,12 @@ def header_block(lines: Sequence[str], start: int) -> tuple[dict[str, str], int]
     return (headers, end) if is_mail and headers.keys() & {"to", "date", "subject"} else None
 
 
+def opens_mail(lines: Sequence[str], start: int) -> bool:
+    """Inside a body, headers start with From. Trying every label would read each line many times."""
+    header = _header(lines[start])
+    return header is not None and header[0] == "from" and header_block(lines, start) is not None
+
+
 def parse_saved(text: str) -> Letter | None:
     """A mail that was saved, pasted or printed as text, perhaps under a title."""
     lines = text.split("\n")
