@@ -50,9 +50,12 @@ _AMOUNT = (
     rf"(?: ?多?(?P<scale>{_either(set(_POWERS))})(?![a-z]))?"
     rf"(?: ?多?(?P<after>{_either(set(_UNITS))}|{_CODE})(?![a-z0-9]))?"
 )
+_ALSO_COUNTS = ("块", "points", "pounds")
+# A number with no currency counts things when a noun follows it.
 _COUNTED = re.compile(
-    r"\s?(?:[%台个条次人套件天年月家名位]|小时|用户|粉丝|[-/:]\d"
-    r"|(?:users|units|records|rows|followers|seats|devices|hours|days|weeks|months|people|orders|times)\b)"
+    r"\s?(?:[%台个条次人套件天年月家名位]|小时|用户|粉丝|[-/:]\d)"
+    r"| (?!(?:an?|per|in|on|for|to|of|and|or|but|so|this|last|next|because|due|over|from|which|that|is|was"
+    r"|annual\w{0,2}|budget|contract|deal|loss|refund|credit|already|since|with|at|by)\b)[a-z]"
 )
 
 
@@ -63,11 +66,10 @@ def quoted_amounts(sentence: Sentence) -> Iterator[QuotedAmount]:
         large = match["scale"] or re.search(r"[万亿]|\d[,.]\d{3}", match["number"])
         if not named and (not large or _COUNTED.match(text, match.end())):
             continue
-        if match["number"] == "一" and match["after"] == "块":  # also "together"
-            continue
         kind = _kind(sentence, len(plain_form(text[: match.start()])), len(match.group()))
         amount = _number(match["number"]) * 10 ** _POWERS.get((match["scale"] or "").lower(), 0)
-        if 0 < amount < 10**15 and (named or kind is not AmountKind.OTHER):
+        surely_money = named and match["after"] not in _ALSO_COUNTS
+        if 0 < amount < 10**15 and (surely_money or kind is not AmountKind.OTHER):
             unit = named[0] if named else "CNY" if re.search("[万亿]", match.group()) else None
             whole = amount.to_integral_value()
             yield QuotedAmount(kind=kind, amount=whole if whole == amount else amount, unit=unit, quote=text)

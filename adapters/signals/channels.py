@@ -26,7 +26,8 @@ _PATTERNS = (
     r"|上面|上|处)?(?:购买|采购|购入|买|订购)",
 )
 _NEXT_FIELD = re.compile(
-    r"(?: |(?<=[a-z]))(?:S/?N|Serial|Model|Tel|Phone|Date|Made|Warranty|Order|Invoice|Lot|P/?N"
+    r"(?: |(?<=[a-z]))(?:S/?N|Mfg|MFG|Mfd|Batch|Voltage|Serial|Model|Tel|Phone|Date|Made"
+    r"|Warranty|Order|Invoice|Lot|P/?N"
     r"|I)\b.*| \d.*|['’]s\b.*"
 )
 _BUSINESS = re.compile(
@@ -45,7 +46,7 @@ _NO_SELLER = re.compile(
     r"(?i:(?:mrs?|ms|dr|miss|xiao|lao|the|our|your|an?|us|you|none|unknown|n/?a|(?:mon|tues"
     r"|wednes|thurs|fri|satur|sun)day"
     r"|january|february|march|april|may|june|july|august|september|october|november|december)\b)"
-    r"|(?-i:Ma?c[A-Z][a-z]+$)|.*(?:先生|女士|经理|你们|贵司|我们|一家|这家|那家|别的|其他)"
+    r"|(?:\w+ )?(?:Ma?c|De|Di|La|Le)[A-Z][a-z]+$|.*(?:先生|女士|经理|你们|贵司|我们|一家|这家|那家|别的|其他)"
 )
 _NOT_BOUGHT = re.compile(
     r"(?i:\bnot|\bnever|n['’]t|\bif|\bwhether)\b[^,.;]{0,20}$|(?:不是|没有?|如果|打算|准备)$"
@@ -63,6 +64,8 @@ def channels(text: str, sentences: Sequence[Sentence]) -> Iterator[ChannelMentio
         for pattern in _PATTERNS:
             for match in re.finditer(pattern, quote):
                 name = _NEXT_FIELD.sub("", match["name"])
+                if name == match["name"] and quote.startswith((":", "："), match.end()):
+                    name = name.rpartition(" ")[0] or name  # the last word labels the next field
                 said = quote[match.start() : match.start("name")]
                 if _is_seller(name, said) and not _NOT_BOUGHT.search(quote[: match.start()]):
                     yield ChannelMention(channel=name, quote=quote)

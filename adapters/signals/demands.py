@@ -54,9 +54,13 @@ def _in_prose(sentence: Sentence) -> Iterator[Demand]:
     if len(items) > 1 and (lead := Sentence(0, opening)).has("list_lead"):
         yield from (_demand(quote, lead) for item in items if (quote := item.strip(" ;；,，")))
     elif asked := [match for match in sentence.find("demanding") if not is_negated(sentence, match)]:
-        demand = _demand(sentence.quote, sentence, since=asked[0].start())
-        if demand.kind is not DemandKind.OTHER or demand.deadline:
+        since = asked[0].start()
+        demand = _demand(sentence.quote, sentence, since)
+        if demand.deadline or (demand.kind is not DemandKind.OTHER and not sentence.has("labelling")):
             yield demand
+            joined = (match.end() for match in sentence.find("and") if match.start() > since)
+            further = {_demand(sentence.quote, sentence, start): None for start in joined}
+            yield from (other for other in further if other != demand)
 
 
 def _demand(quote: str, lead: Sentence, since: int = 0) -> Demand:

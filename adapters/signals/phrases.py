@@ -43,10 +43,15 @@ def phrases(concept: str, chinese: bool) -> re.Pattern[str]:
 def _source(concept: str, chinese: bool) -> str:
     if members := family(concept):
         return "|".join(_source(f"{concept}.{member}", chinese) for member in members)
-    lines = [line for line in concepts()[concept] if bool(HAN.search(line)) == chinese]
-    source = re.sub(r"(?<=[a-z])\*", "[a-z]*", "|".join(lines))
+    lines = [line for line in concepts()[concept] if _is_in(line, chinese)]
+    source = re.sub(r"(?<=[a-z)])\*", "[a-z]*", "|".join(lines))
     if chinese:
         source = source.replace("~~", ".{0,24}?").replace("~", "[^,]{0,8}?")
     else:
         source = source.replace("~~ ", "(?:[^ ]+ ){0,12}?").replace("~ ", "(?:[^ ,]+ ){0,4}?")
     return _REFERENCE.sub(lambda name: f"(?:{_source(name[1], chinese)})", source) or _NEVER
+
+
+def _is_in(line: str, chinese: bool) -> bool:
+    """A line that only names other concepts serves both languages."""
+    return bool(HAN.search(line)) == chinese or not _REFERENCE.sub("", line).strip("|")

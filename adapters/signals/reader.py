@@ -1,13 +1,16 @@
 """The default text reader. It needs no download."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TypeVar
 
 from adapters.signals.amounts import quoted_amounts
 from adapters.signals.channels import channels
 from adapters.signals.demands import demands
+from adapters.signals.features import Passage
+from adapters.signals.model import passages, shipped_weights, signalled
 from adapters.signals.phrases import family
-from adapters.signals.rules import CUE_RULES, CUSTOMER, SIGNAL_RULES, Rule
+from adapters.signals.rules import CUE_RULES, CUSTOMER, Rule
 from adapters.signals.sentences import Sentence, own_sentences
 from adapters.signals.topics import digest, topics_of
 from domain.model import storable
@@ -27,14 +30,13 @@ class SignalReader:
         return Marks(
             reader=READER,
             signals=tuple(
-                Signal(kind=kind, quote=sentence.quote, subject=_subject(kind, sentence))
-                for kind, rules in SIGNAL_RULES.items()
-                for sentence in _marked(rules, sentences, party)
+                _signal(kind, passage, text)
+                for kind, passage in signalled(passages(sentences, party), shipped_weights(), MAX_MARKS)
             ),
             cues=tuple(
                 Cue(kind=kind, quote=sentence.quote)
                 for kind, rules in CUE_RULES.items()
-                for sentence in _marked(rules, sentences, party)
+                for sentence in islice(_marked(rules, sentences, party), MAX_MARKS)
             ),
             demands=_first(demands(sentences), lambda d: d) if party in CUSTOMER else (),
             amounts=_first((a for s in sentences for a in quoted_amounts(s)), lambda a: a),
@@ -55,12 +57,21 @@ def _marked(rules: Sequence[Rule], sentences: Sequence[Sentence], party: Party |
             yield sentence
 
 
-def _subject(kind: SignalKind, sentence: Sentence) -> str | None:
+def _signal(kind: SignalKind, passage: Passage, text: str) -> Signal:
+    subject = None
     if kind is SignalKind.SOCIAL_MEDIA:
-        return next((name for name in family("platform") if sentence.has(f"platform.{name}")), None)
-    if kind is SignalKind.SALES_PROMISE:
-        return next((name for name in family("offer") if sentence.has(f"offer.{name}")), "other")
-    return None
+        subject = _member("platform", passage.sentences)
+    elif kind is SignalKind.SALES_PROMISE:
+        subject = _member("offer", passage.sentences) or "other"
+    return Signal(
+        kind=kind, quote=text[passage.sentences[0].start : passage.sentences[-1].end], subject=subject
+    )
+
+
+def _member(vocabulary: str, sentences: Sequence[Sentence]) -> str | None:
+    return next(
+        (name for name in family(vocabulary) for s in sentences if s.has(f"{vocabulary}.{name}")), None
+    )
 
 
 def _first(marks: Iterable[Mark], key: Callable[[Mark], Hashable]) -> tuple[Mark, ...]:

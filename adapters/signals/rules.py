@@ -28,6 +28,7 @@ class Rule:
     """The trigger must be stated, as opposed to asked about or supposed."""
     certain: bool = False
     """The trigger must not be hedged."""
+    negatable: bool = True
 
     def fires(self, sentence: Sentence, around: Sequence[Sentence]) -> bool:
         return (
@@ -38,7 +39,7 @@ class Rule:
         )
 
     def _stands(self, sentence: Sentence, match: re.Match[str]) -> bool:
-        if is_negated(sentence, match):
+        if self.negatable and is_negated(sentence, match):
             return False
         if self.asserted and (sentence.is_question or _in_clause("condition", sentence, match)):
             return False
@@ -73,37 +74,37 @@ SIGNAL_RULES: dict[SignalKind, tuple[Rule, ...]] = {
         Rule("irony", CUSTOMER, unless="relief"),
     ),
     SignalKind.CHURN_THREAT: (
-        Rule("leaving", CUSTOMER, unless="not_churn"),
-        Rule("leaving", STAFF, needs="about_customer|note_style", unless="not_churn how_to"),
+        Rule("leaving", CUSTOMER),
+        Rule("leaving", STAFF, needs="about_customer|note_style", unless="how_to"),
     ),
     SignalKind.LEGAL_THREAT: (
-        Rule("legal_step", CUSTOMER, unless="not_legal"),
-        Rule("legal_step", STAFF, needs="about_customer|note_style", unless="not_legal", asserted=True),
+        Rule("legal_step", CUSTOMER),
+        Rule("legal_step", STAFF, needs="about_customer|note_style", asserted=True),
     ),
     SignalKind.SOCIAL_MEDIA: (
-        Rule("publishing", CUSTOMER, needs="platform|audience", unless="not_exposure"),
-        Rule("exposing", CUSTOMER, unless="not_exposure"),
-        Rule("publishing", STAFF, needs="platform about_customer", unless="not_exposure", asserted=True),
-        Rule("exposing", STAFF, unless="not_exposure", asserted=True),
+        Rule("publishing", CUSTOMER, needs="platform|audience"),
+        Rule("exposing", CUSTOMER),
+        Rule("publishing", STAFF, needs="platform about_customer", asserted=True),
+        Rule("exposing", STAFF, asserted=True),
     ),
     SignalKind.BLAME_SHIFT: (
-        Rule("blaming", STAFF, unless="retraction", asserted=True),
-        Rule("not_ours", STAFF, unless="retraction", asserted=True),
-        Rule("reproach", STAFF, unless="retraction"),
+        Rule("blaming", STAFF, asserted=True),
+        Rule("not_ours", STAFF, asserted=True),
+        Rule("reproach", STAFF),
     ),
     SignalKind.BUG_CONFIRMED: (
-        Rule("bug", STAFF, needs="confirming", unless="not_confirmed", asserted=True, certain=True),
-        Rule("our_bug", STAFF, unless="not_confirmed", asserted=True, certain=True),
+        Rule("bug", STAFF, needs="confirming", asserted=True, certain=True),
+        Rule("our_bug", STAFF, asserted=True, certain=True),
     ),
     SignalKind.SALES_PROMISE: (
-        Rule("promising", ANYONE, needs="seller", unless="not_promise", asserted=True),
-        Rule("promised_to_us", CUSTOMER, nearby="offer", unless="not_promise", asserted=True),
-        Rule("own_promise", frozenset({Party.SALES}), nearby="offer", unless="not_promise"),
+        Rule("promising", ANYONE, needs="seller", asserted=True),
+        Rule("promised_to_us", CUSTOMER, nearby="offer", asserted=True),
+        Rule("own_promise", frozenset({Party.SALES}), nearby="offer"),
     ),
     SignalKind.EXPANSION_INTENT: (
-        Rule("buying_more", CUSTOMER, unless="not_expansion"),
-        Rule("buying_more", STAFF, needs="about_customer|note_style|budget", unless="not_expansion"),
-        Rule("new_site", CUSTOMER, needs="buying", unless="not_expansion trouble"),
+        Rule("buying_more", CUSTOMER),
+        Rule("buying_more", STAFF, needs="about_customer|note_style|budget"),
+        Rule("new_site", CUSTOMER, needs="buying", unless="trouble"),
     ),
 }
 

@@ -26,11 +26,12 @@ _MODEL = re.compile(
     r"(?<![A-Za-z0-9#@/_.-])(?P<letters>[A-Z]{1,5}|[a-z]{2,3}(?=-))-?\d{2,4}[A-Z]{0,2}"
     r"(?![A-Za-z0-9@_]|[-./]\d|-[A-Z])"
 )
-_OTHER_PREFIXES = frozenset(
-    """TK TKT T INC REQ RITM CHG PRB SR CS CASE TASK BUG ISSUE JIRA SUP HD ZD FD PO SO INV ORD RMA REF ID NO SN KA
-    ACC CUST CT MSA SOW SLA V VER REV FW SW P SEV PRI Q H FY CY W WK ISO IEC SOC RFC CVE SHA AES TLS UTF UTC GMT
-    USD CNY RMB EUR GBP JPY HKD TEL EXT COVID IP WIN IOS MID PRE TOP TO OF IN ON AT BY NET JAN FEB MAR APR MAY JUN
-    JUL AUG SEP OCT NOV DEC""".split()  # noqa: SIM905
+_OTHER_PREFIXES = re.compile(
+    "TKT?|T|INC|REQ|RITM|CHG|PRB|SR|CS|CASE|TASK|BUG|ISSUE|JIRA|SUP|ZD|FD|PO|SO|INV|ORD|RMA|REF|ID|NO|SN"
+    "|ACC|CUST|MSA|SOW|SLA|V|VER|REV|FW|SW|P|SEV|PRI|Q|H|FY|CY|W|WK|ISO|IEC|SOC|RFC|CVE|SHA|AES|TLS|UTF"
+    "|UTC|GMT|USD|CNY|RMB|EUR|GBP|JPY|HKD|TEL|EXT|COVID|IP|WIN|IOS|MID|PRE|TOP|TO|OF|IN|ON|AT|BY|NET"
+    "|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC",
+    re.I,
 )
 _IDENTIFIER_LABEL = re.compile(
     r"(?:\b(?:ticket|case|order|invoice|contract|serial|s/?n|ref|reference|version|build"
@@ -86,7 +87,7 @@ def _take_codes(text: str, known: Collection[str]) -> tuple[list[str], list[str]
 
     def take_model(match: re.Match[str]) -> str:
         labelled = _IDENTIFIER_LABEL.search(match.string[max(0, match.start() - 24) : match.start()])
-        if labelled or match["letters"].upper() in _OTHER_PREFIXES:
+        if labelled or _OTHER_PREFIXES.fullmatch(match["letters"]):
             return match.group()
         products.append(match.group().upper())
         return " "
