@@ -1,6 +1,6 @@
 """The base of every aggregate: a stream of entries, folded into state."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 from uuid import UUID, uuid4
@@ -51,6 +51,22 @@ class Stream(_Kind, BaseAggregate[UUID]):
         self._advance(entry)
         self.pending_events.append(cast(Any, entry))
         return entry
+
+    def redraft(self, events: Sequence[Event | None]) -> None:
+        """Replaces the unsaved events, one for one. None drops an event."""
+        drafts = cast(list[Entry[Event]], list(self.collect_events()))
+        saved, parts = self.history[: len(self.history) - len(drafts)], self.parts
+        self._reset()
+        self.version, self.parts = 0, parts
+        for part in parts.values():
+            type(part).__init__(part, self)
+        for entry in saved:
+            self._advance(entry)
+        for entry, event in zip(drafts, events, strict=True):
+            if event is not None:
+                entry.event, entry.originator_version = event, self.version + 1
+                self._advance(entry)
+                self.pending_events.append(cast(Any, entry))
 
     def apply(self, entry: Entry[Any]) -> None:
         """Folds an entry into the state. A stream that is only a log has none."""

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from domain.actors import Role
+from domain.cases.case import Case
 from domain.events import Entry, Event
 from domain.moments import Moment
 from projections.dossier import Dossier
@@ -46,6 +47,7 @@ class PublicEvent(TimelineItem):
 def case_entries(dossier: Dossier) -> list[Entry[Event]]:
     """The case's own events, and those of its account, products and whatever was filed under it."""
     streams = [dossier.case, dossier.account, *dossier.ever_filed, *dossier.products]
+    streams += dossier.ledger.get_many(Case, dossier.case.absorbed)
     return sorted((entry for stream in streams for entry in stream.history), key=lambda entry: entry.position)
 
 

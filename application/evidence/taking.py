@@ -46,6 +46,9 @@ def take_file(
         domains = ledger.rules.company_domains
         account = ledger.get(Account, ledger.get(Case, case_id).account_id) if case_id else None
         known = stored_as(ledger, sha256)
+    if known and known.is_erased:
+        # Reading it again would bring its text back.
+        return Upserted(id=known.id, outcome="unchanged", position=ledger.position)
     if attached_to and contents.kind is FileKind.TABLE and contents.rows:
         contents = replace(contents, rows=(), rejected=(), warnings=(_ATTACHED_ROWS,))
     # A contract speaks of faults and refunds without anyone having said them.

@@ -82,7 +82,7 @@ def take_folder(
 ) -> TakenFolder:
     """Reads every file before it records anything, so a folder that is refused leaves no trace."""
     with call.ledger.reading(call.caller) as ledger:
-        case = match_case(ledger, folder.case_key)
+        case = _continued(ledger, folder.case_key)
         unread = [file for file in folder.files if not _is_read_into(ledger, case, file)]
     readings = []
     for file in unread:
@@ -107,6 +107,13 @@ def take_folder(
     return TakenFolder(opened.id, files, bool(changed))
 
 
+def _continued(ledger: Reading, key: str) -> Case | None:
+    case = match_case(ledger, key)
+    while case and case.merged_into:
+        case = ledger.get(Case, case.merged_into)
+    return case
+
+
 def _is_read_into(ledger: Reading, case: Case | None, file: File) -> bool:
     evidence = stored_as(ledger, digest_of(file))
     if case is None or evidence is None or evidence.reading is None or case.id not in evidence.links:
@@ -121,7 +128,7 @@ def _is_malformed(evidence: Evidence) -> bool:
 
 @command(Role.OPERATOR)
 def _open(tx: Transaction, folder: Folder, readings: Sequence[_Read]) -> Upserted:
-    case = match_case(tx, folder.case_key)
+    case = _continued(tx, folder.case_key)
     crm = [row for reading in readings for row in reading.rows if isinstance(row, AccountRow)]
     if case is None:
         account = _account_for(tx, folder.account or _named_by(readings, crm), crm)

@@ -40,16 +40,20 @@ class GiveUp(Refusal):
 class _Kind:
     handler: Handler
     every: timedelta | None
+    needs: object | None
 
 
 _kinds: dict[str, _Kind] = {}
 
 
-def handles(kind: str, every: timedelta | None = None) -> Callable[[H], H]:
-    """Registers a handler, in a module named `*jobs`. With `every`, the job recurs, and never gives up."""
+def handles(kind: str, every: timedelta | None = None, needs: object | None = None) -> Callable[[H], H]:
+    """Registers a handler, in a module named `*jobs`.
+
+    With `every`, the job recurs, and never gives up. With `needs`, it waits for a worker that has that port.
+    """
 
     def register(handler: H) -> H:
-        _kinds[kind] = _Kind(handler, every)
+        _kinds[kind] = _Kind(handler, every, needs)
         return handler
 
     return register
@@ -116,6 +120,7 @@ class Worker:
         return now
 
     def _claim(self, kinds: Collection[str]) -> Job | None:
+        kinds = [name for name in kinds if (port := _kinds[name].needs) is None or port in self._ledger.ports]
         store, now = self._ledger.store, self._ledger.clock()
         with store.reading() as session:
             if not session.jobs.any_due(kinds, now):

@@ -21,9 +21,11 @@ from projections.indexes.principals import principal_named
 
 S = TypeVar("S", bound=Stream)
 Reaction = Callable[["Transaction", Entry[Any]], None]
+Screen = Callable[["Transaction", Stream], None]
 R = TypeVar("R", bound=Reaction)
 
 _reactions: dict[type[Event], list[Reaction]] = defaultdict(list)
+_screens: list[Screen] = []
 
 
 def reacts_to(*kinds: type[Event]) -> Callable[[R], R]:
@@ -38,6 +40,12 @@ def reacts_to(*kinds: type[Event]) -> Callable[[R], R]:
         return reaction
 
     return register
+
+
+def screens(screen: Screen) -> Screen:
+    """Registers a function, in a module named `*reactions`, that may redraft a stream's unsaved events."""
+    _screens.append(screen)
+    return screen
 
 
 class Transaction(Reading):
@@ -79,6 +87,9 @@ class Transaction(Reading):
         return stream
 
     def save(self, *streams: Stream) -> None:
+        for stream in streams:
+            for screen in _screens if stream.pending_events else ():
+                screen(self, stream)
         pending = [(stream, stream.collect_events()) for stream in streams if stream.pending_events]
         if not pending:
             return

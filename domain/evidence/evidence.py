@@ -10,6 +10,7 @@ from domain.evidence.events import (
     EvidenceUnlinked,
 )
 from domain.links import Link, Links
+from domain.model import ERASED
 from domain.streams import Stream
 
 
@@ -24,6 +25,10 @@ class Evidence(Stream, kind="evidence"):
     @property
     def name(self) -> str:
         return self.stored.event.name
+
+    @property
+    def is_erased(self) -> bool:
+        return self.stored.event.sha256 == ERASED
 
     @property
     def links(self) -> Links:

@@ -9,6 +9,7 @@ from domain.accounts.account import Account
 from domain.events import Entry
 from domain.model import ERASED
 from domain.names import name_key, probably_same
+from projections.indexes.erasures import erased_stream
 from projections.indexing import Change, Drop, Put, indexes, metadata
 
 KeyKind = Literal["external_id", "alias", "name", "email", "domain"]
@@ -65,13 +66,17 @@ def account_rows(account: Account, _: Sequence[Entry[Any]]) -> Iterator[Change]:
         "domain": [email.rpartition("@")[2] for email in emails],
     }
     for kind, texts in spellings.items():
-        for key in {_key(kind, text) for text in texts if text != ERASED and not account.merged_into}:
+        for key in {account_key(kind, text) for text in texts if text != ERASED and not account.merged_into}:
             yield Put(account_keys, {"account_id": account.id, "kind": kind, "key": key})
 
 
 def accounts_with(db: Connection, kind: KeyKind, text: str) -> list[UUID]:
     """Oldest first. A merged account is never among them: its keys pass to the one it joined."""
-    return list(db.scalars(_BY_KEY, {"kind": kind, "key": _key(kind, text)}))
+    key = account_key(kind, text)
+    if found := list(db.scalars(_BY_KEY, {"kind": kind, "key": key})):
+        return found
+    erased = erased_stream(db, f"account_{kind}", key)
+    return [erased] if erased else []
 
 
 def lookalikes(db: Connection, name: str) -> list[UUID]:
@@ -82,7 +87,7 @@ def lookalikes(db: Connection, name: str) -> list[UUID]:
     return [id for id, known in rows if probably_same(name, known)]
 
 
-def _key(kind: KeyKind, text: str) -> str:
+def account_key(kind: KeyKind, text: str) -> str:
     return name_key(text) if kind in {"alias", "name"} else text.strip().casefold()
 
 

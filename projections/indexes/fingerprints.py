@@ -13,6 +13,7 @@ from domain.model import ERASED
 from domain.names import code_key
 from domain.products.product import Product
 from domain.streams import Stream
+from projections.indexes.erasures import erased_stream
 from projections.indexing import Change, Put, indexes, metadata
 
 fingerprints = Table(
@@ -56,7 +57,7 @@ def product_rows(product: Product, _: Sequence[Entry[Any]]) -> Iterator[Change]:
 
 def with_fingerprint(db: Connection, kind: type[Stream], fingerprint: str) -> UUID | None:
     found: UUID | None = db.scalar(_KNOWN, {"kind": kind.kind, "fingerprint": fingerprint})
-    return found
+    return found or erased_stream(db, kind.kind, fingerprint)
 
 
 def products_named(db: Connection, names: Iterable[str]) -> list[UUID]:
