@@ -1,0 +1,57 @@
+"""The four files that an analysis gives, and its summary for a terminal."""
+
+from collections.abc import Iterable
+
+from adapters.reports.briefing import briefing_mail
+from adapters.reports.phrasing import decision_line, listed_findings, one_line, wrapped
+from adapters.reports.resolution_report import report_markdown
+from adapters.reports.spreadsheets import sla_csv, to_csv
+from domain.cases.review_events import FindingStatus
+from projections.case_report import CaseReport
+from projections.findings.finding import Finding
+from projections.findings.wording import counted, listed, spaced
+
+FINDINGS_FILE = "complaint_findings.csv"
+SLA_FILE = "sla_analysis.csv"
+REPORT_FILE = "complaint_resolution_report.md"
+BRIEFING_FILE = "briefing.eml"
+
+SENDER = "Caseledger <caseledger@localhost>"
+
+FINDING_COLUMNS = ("finding_id", "finding_type", "evidence_source", "affected_party", "severity")
+
+
+def render_outputs(report: CaseReport, *, sender: str, to: str | None) -> dict[str, bytes]:
+    return {
+        FINDINGS_FILE: findings_csv(report.findings),
+        SLA_FILE: sla_csv(report.sla),
+        REPORT_FILE: report_markdown(report).encode(),
+        BRIEFING_FILE: briefing_mail(report, sender=sender, to=to),
+    }
+
+
+def findings_csv(findings: Iterable[Finding]) -> bytes:
+    rows = (
+        (f.finding_id, f.finding_type, "; ".join(dict.fromkeys(c.source for c in f.evidence)), f.affected_party, f.severity)
+        for f in findings
+        if f.status is not FindingStatus.DISMISSED
+    )
+    return to_csv(FINDING_COLUMNS, rows)
+
+
+def summary_text(report: CaseReport) -> str:
+    findings, news = listed_findings(report), report.news
+    held = ", ".join(counted(count, name.removesuffix("s")) for name, count in report.counts.items())
+    lines = [one_line(f"Case {report.key}, {report.account.name}: {held}"), ""]
+    lines.append(f"Findings: {len(findings) or 'none'}")
+    for finding in findings:
+        is_new = news.since and finding.finding_id in news.raised
+        state = "new" if is_new else "" if finding.status is FindingStatus.OPEN else finding.status
+        lines.append(f"  {finding.severity:9} {finding.finding_type:24} {state}".rstrip())
+    if report.alerts:
+        lines.append(wrapped(f"Alerts: {listed((spaced(alert.kind) for alert in report.alerts), 20)}", width=100))
+    lines += ["", wrapped(report.credit_summary, width=100)]
+    lines += (wrapped(row.note, "  ", 100) for row in report.sla.rows)
+    if report.decisions:
+        lines += ["", "To decide:", *(wrapped(decision_line(one), "  - ", 100) for one in report.decisions)]
+    return "\n".join(lines)

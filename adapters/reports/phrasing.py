@@ -1,0 +1,81 @@
+"""Phrases that the report, the briefing and the terminal summary share."""
+
+import re
+import textwrap
+from datetime import date
+
+from domain.cases.review_events import FindingStatus
+from domain.moments import show_moment
+from domain.signals import DemandKind
+from projections.case_report import CaseReport
+from projections.findings.decisions import Decision
+from projections.findings.demands import StatedDemand
+from projections.findings.finding import Finding
+
+WANTS = {
+    DemandKind.FIX: "a lasting fix",
+    DemandKind.EXPLANATION: "an explanation of the cause",
+    DemandKind.COMPENSATION: "compensation",
+    DemandKind.REFUND: "a refund",
+    DemandKind.REPLACEMENT: "a replacement",
+    DemandKind.ANSWER: "an answer",
+    DemandKind.ESCALATION: "escalation",
+    DemandKind.OTHER: "something else",
+}
+
+# Control characters, and those that reorder the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def one_line(text: str, most: int = 600) -> str:
+    line = " ".join(_UNPRINTABLE.sub(" ", text[: 4 * most]).split())
+    return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def wrapped(line: str, mark: str = "", width: int = 76) -> str:
+    indent = " " * len(mark)
+    return textwrap.fill(one_line(line), width, initial_indent=mark, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def decision_line(decision: Decision) -> str:
+    return f"{', '.join(filter(None, (decision.who, by_when(decision))))}: {decision.what}"
+
+
+def listed_findings(report: CaseReport) -> list[Finding]:
+    return [finding for finding in report.findings if finding.status is not FindingStatus.DISMISSED]
+
+
+def by_when(decision: Decision) -> str:
+    if decision.overdue:
+        return "now"
+    return f"by {show_day(decision.due)}" if decision.due else ""
+
+
+def deadline_of(demand: StatedDemand) -> str:
+    if demand.deadline is None:
+        return ""
+    due = f", so {show_day(demand.due)}" if demand.due else ""
+    return f"“{demand.deadline}”{due}{' (passed)' if demand.overdue else ''}"
+
+
+def show_day(moment: date) -> str:
+    return f"{('Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun')[moment.weekday()]} {show_moment(moment)}"
+
+
+def customer_line(report: CaseReport) -> str:
+    account, contract = report.account, report.contract
+    facts = [
+        account.tier,
+        contract and contract.annual_value and f"{contract.annual_value} a year by contract",
+        account.nps and f"NPS {account.nps}",
+        account.renewal_date and f"renews {account.renewal_date}",
+    ]
+    known = ", ".join(str(fact) for fact in facts if fact)
+    return f"{account.name} ({known})" if known else account.name
+
+
+def situation(report: CaseReport) -> str:
+    """Who the customer is, and what they threaten."""
+    threats = {"churn_threat": "to leave", "legal_threat": "legal action or a regulator"}
+    made = " and ".join(text for kind, text in threats.items() if any(a.kind == kind for a in report.alerts))
+    return f"{customer_line(report)} threatens {made}." if made else f"The customer is {customer_line(report)}."

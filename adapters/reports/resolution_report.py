@@ -1,0 +1,166 @@
+"""The report on a case, in the order in which a manager needs it."""
+
+from collections.abc import Iterator
+
+from adapters.reports.markdown import bullets, section, table, text
+from adapters.reports.phrasing import WANTS, by_when, deadline_of, listed_findings, show_day, situation
+from domain.cases.review_events import FindingStatus, Severity
+from domain.moments import instant, show_moment
+from domain.money import show_amount
+from projections.case_report import CaseReport
+from projections.findings.contract import ruling
+from projections.findings.finding import Alert, Citation, Finding
+from projections.findings.wording import counted, hours, sentence_case, spaced
+
+_EXCLUSION = {"no": "no", "yes": "yes", "pending_legal": "pending legal"}
+
+
+def report_markdown(report: CaseReport) -> str:
+    unread = [alert for alert in report.alerts if alert.kind == "unread_file"]
+    blocks = [
+        f"# Complaint resolution report: {text(report.account.name)}",
+        f"Case {text(report.key)} ({report.status}): {text(report.title)}",
+        f"As of {show_moment(report.as_of)}, at ledger position {report.position}. "
+        "**Internal: not for the customer.**",
+        section("Bottom line", bullets(_bottom_line(report))),
+        section("Decisions needed", _decisions(report) or "None."),
+        section("What the customer wants", _demands(report) or "No demand is on record."),
+        section("What we owe, and why", *_credit(report)),
+        section("Legal guidance", bullets(_guidance(report))),
+        section("Compensation, escalations and commitments", _items(report)),
+        section("Findings", *_findings(report)),
+        section("Alerts", "\n".join(_alert(alert) for alert in report.alerts if alert not in unread)),
+        section("Unread files", bullets(_citation(c) for alert in unread for c in alert.evidence)),
+        section("Timeline", _timeline(report)),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _bottom_line(report: CaseReport) -> Iterator[str]:
+    yield text(situation(report))
+    yield f"**{text(report.credit_summary)}**"
+    for finding in report.findings:
+        if finding.status.stands and finding.severity is Severity.CRITICAL:
+            yield f"{text(finding.headline)}."
+    yield from (text(alert.message) for alert in report.alerts if alert.kind == "disputed_cause")
+    if report.fault_confirmed:
+        yield "Legal has confirmed a product fault, so a reply may say so."
+    elif report.findings:
+        yield "Legal has not confirmed a product fault, so no reply may admit one."
+
+
+def _decisions(report: CaseReport) -> str:
+    rows = ((n, d.who, d.what, by_when(d) or "no deadline") for n, d in enumerate(report.decisions, 1))
+    return table(("#", "Who", "Decision", "When"), rows)
+
+
+def _demands(report: CaseReport) -> str:
+    rows = (
+        (sentence_case(WANTS[d.kind]), f"“{d.evidence.quote}”", deadline_of(d), _place(d.evidence))
+        for d in report.demands
+    )
+    return table(("Demand", "In their words", "Deadline", "Source"), rows)
+
+
+def _credit(report: CaseReport) -> Iterator[str]:
+    sla = report.sla
+    yield text(report.credit_summary)
+    yield table(
+        ("Clause", "Breach", "Count", "Credit", "Exclusion applies", "Calculation"),
+        (
+            (
+                row.sla_clause,
+                row.breach_type,
+                row.breach_count,
+                show_amount(row.compensation_amount, row.unit) if row.unit else "none",
+                _EXCLUSION[row.exemption_applies],
+                row.note,
+            )
+            for row in sla.rows
+        ),
+    )
+    breached = {breach.metric for breach in sla.breaches} | {"response"}
+    yield table(
+        ("Ticket", "Priority", "Clock", "Target", "Counted", "Result"),
+        (
+            (c.ticket_id, c.priority, c.metric, _hours(c.target_minutes), _hours(c.elapsed_minutes), c.status)
+            for c in sla.clocks
+            if c.metric in breached
+        ),
+    )
+    yield bullets(map(text, _basis(report)))
+
+
+def _basis(report: CaseReport) -> Iterator[str]:
+    if contract := report.contract:
+        name = f"contract {contract.reference}" if contract.reference else "the contract"
+        value = f", worth {contract.annual_value} a year" if contract.annual_value else ""
+        state = "were confirmed by a manager" if contract.confirmed else "are not confirmed"
+        state = "were relayed by an operator, on a manager's behalf" if contract.relayed else state
+        yield f"The basis is {name}{value}. Its terms {state}."
+    yield from (alert.message for alert in report.alerts if alert.kind == "contract_value_mismatch")
+    yield from (f"{ruling(one)}." for one in report.sla.exclusions if one.state != "pending_legal")
+    for metric in sorted({clock.metric for clock in report.sla.clocks if clock.status == "unknown"}):
+        count = sum(clock.status == "unknown" and clock.metric == metric for clock in report.sla.clocks)
+        yield f"The {metric} clock is unknown for {counted(count, 'ticket')}: the records lack the times."
+
+
+def _guidance(report: CaseReport) -> Iterator[str]:
+    for one in report.guidance:
+        relayed = " An operator relayed it on legal's behalf." if one.relayed else ""
+        yield f"{show_moment(one.occurred_at)}: {text(one.ruling)}. “{text(one.summary, 2000)}”{relayed}"
+
+
+def _items(report: CaseReport) -> str:
+    rows = ((item.label, item.status, item.due and show_day(item.due), item.note) for item in report.items)
+    return table(("What", "Status", "Due", "Note"), rows)
+
+
+def _findings(report: CaseReport) -> Iterator[str]:
+    findings = sorted(listed_findings(report), key=lambda finding: not finding.status.stands)
+    rows = ((n, f.finding_type, f.severity, _status(f, report), f.headline) for n, f in enumerate(findings, 1))
+    yield table(("#", "Type", "Severity", "Status", "In short"), rows) or "None."
+    for number, finding in enumerate(findings, 1):
+        yield f"### {number}. `{finding.finding_type}`: {finding.severity}, {_status(finding, report)}"
+        yield " ".join(text(words, 2000) for words in (finding.explanation, finding.status_reason) if words)
+        yield bullets(map(_citation, finding.evidence))
+        yield f"Affects {text(finding.affected_party)}. Id `{finding.finding_id}`."
+    if dismissed := [finding for finding in report.findings if finding.status is FindingStatus.DISMISSED]:
+        yield "### Dismissed"
+        yield bullets(f"`{finding.finding_type}`: {text(finding.status_reason)}" for finding in dismissed)
+
+
+def _status(finding: Finding, report: CaseReport) -> str:
+    is_new = report.news.since and finding.finding_id in report.news.raised
+    return f"{finding.status} (new)" if is_new else finding.status
+
+
+def _alert(alert: Alert) -> str:
+    heading = f"- **{sentence_case(spaced(alert.kind))}** ({alert.severity}). {text(alert.message, 2000)}"
+    return "\n".join([heading, *(f"  - {_citation(citation)}" for citation in alert.evidence)])
+
+
+def _citation(citation: Citation) -> str:
+    quote = citation.quote and f"“{text(citation.quote)}”"
+    said = ". ".join(filter(None, (citation.detail and text(citation.detail).rstrip("."), quote)))
+    place = f"{text(_place(citation))}; position {citation.position}"
+    return f"{said} ({place})" if said else place
+
+
+def _place(citation: Citation) -> str:
+    party = citation.party if citation.party and citation.party not in citation.source.split() else None
+    when = citation.occurred_at and show_moment(citation.occurred_at)
+    return ", ".join(filter(None, (party, when, citation.source)))
+
+
+def _timeline(report: CaseReport) -> str:
+    items = sorted(report.timeline, key=lambda item: (instant(item.occurred_at), item.position))
+    rows = (
+        (show_moment(item.occurred_at), item.summary, item.actor.name or item.actor.role, item.position)
+        for item in items
+    )
+    return table(("When", "What", "Recorded by", "Position"), rows)
+
+
+def _hours(minutes: int | None) -> str:
+    return "" if minutes is None else hours(minutes)

@@ -1,0 +1,80 @@
+from typing import Annotated, Literal
+from uuid import UUID
+
+from fastapi import Query, Response
+
+from adapters.reports import outputs
+from adapters.reports.briefing import briefing_mail
+from adapters.reports.resolution_report import report_markdown
+from api.rest.downloads import download
+from api.rest.parameters import AsOf, Calling, CaseId, Format, Paging
+from api.rest.routing import Routes
+from application.findings import reports, reviewing
+from application.findings.reviewing import FindingsView, NewFinding
+from application.ledger.use_cases import Reason, Receipt
+from projections.case_report import CaseReport
+from projections.findings.finding import Finding
+
+routes = Routes("Findings", prefix="/v1/cases/{case_id}")
+
+Since = Annotated[
+    int | None,
+    Query(ge=0, le=2**53, description="What came after this position is new. By default, the last briefing's."),
+]
+
+
+@routes.read("/findings", reviewing.list_findings, past=True, also=("text/csv",), response_model=FindingsView)
+def list_findings(
+    call: Calling, case_id: CaseId, window: Paging, as_of: AsOf = None, form: Format = "json"
+) -> FindingsView | Response:
+    """Findings with their evidence, the gravest first, and alerts. The CSV is whole, without dismissed ones."""
+    if form == "json":
+        return reviewing.list_findings(call, case_id, window, as_of)
+    findings = reviewing.list_findings(call, case_id, None, as_of).items
+    return download(outputs.findings_csv(findings), outputs.FINDINGS_FILE, "text/csv")
+
+
+@routes.write("/findings", reviewing.add_finding, creates=True)
+def add_finding(call: Calling, case_id: CaseId, body: NewFinding) -> Receipt:
+    """Adds what the rules missed. A finding moves no money."""
+    return reviewing.add_finding(call, case_id, body)
+
+
+@routes.read("/findings/{finding_id}", reviewing.get_finding, past=True)
+def read_finding(call: Calling, case_id: CaseId, finding_id: UUID, as_of: AsOf = None) -> Finding:
+    """One finding, in any status."""
+    return reviewing.get_finding(call, case_id, finding_id, as_of)
+
+
+@routes.write("/findings/{finding_id}/confirm", reviewing.confirm_finding)
+def confirm_finding(call: Calling, case_id: CaseId, finding_id: UUID, body: Reason) -> Receipt:
+    """A person has checked it. This also undoes a dismissal."""
+    return reviewing.confirm_finding(call, case_id, finding_id, body)
+
+
+@routes.write("/findings/{finding_id}/dismiss", reviewing.dismiss_finding)
+def dismiss_finding(call: Calling, case_id: CaseId, finding_id: UUID, body: Reason) -> Receipt:
+    """Takes it out of the CSV, until new evidence raises it again. A dismissed breach still earns its credit."""
+    return reviewing.dismiss_finding(call, case_id, finding_id, body)
+
+
+@routes.read("/report", reports.case_report, past=True, also=("text/markdown",), response_model=CaseReport)
+def read_case_report(
+    call: Calling,
+    case_id: CaseId,
+    as_of: AsOf = None,
+    since: Since = None,
+    form: Annotated[Literal["json", "markdown", "md"], Query(alias="format")] = "json",
+) -> CaseReport | Response:
+    """Decisions needed, demands, the credit, findings, alerts and the whole timeline."""
+    report = reports.case_report(call, case_id, as_of, since)
+    if form == "json":
+        return report
+    return download(report_markdown(report).encode(), outputs.REPORT_FILE, "text/markdown")
+
+
+@routes.read("/briefing", reports.case_report, past=True, also=("message/rfc822",), response_class=Response)
+def read_briefing(call: Calling, case_id: CaseId, as_of: AsOf = None, since: Since = None) -> Response:
+    """The manager's mail, as a file. Reading it sends and records nothing."""
+    mail = briefing_mail(reports.case_report(call, case_id, as_of, since), sender=outputs.SENDER, to=None)
+    return download(mail, outputs.BRIEFING_FILE, "message/rfc822")

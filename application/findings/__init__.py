@@ -1,0 +1,1 @@
+"""Reading, reviewing and recording findings, and the report on a case."""

@@ -1,0 +1,102 @@
+"""People read findings, add their own, and confirm or dismiss any."""
+
+from datetime import datetime
+from uuid import UUID, uuid4
+
+from pydantic import Field
+
+from application.cases.lookup import addressed_case, dossier_of
+from application.ledger.callers import CASEWORKERS, READERS
+from application.ledger.reading import Reading
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Reason, Receipt, View, command, query
+from domain.cases.review_events import (
+    FindingAdded,
+    FindingConfirmed,
+    FindingDismissed,
+    FindingReviewed,
+    FindingType,
+    Severity,
+)
+from domain.cases.reviews import Reviews
+from domain.model import Line, Model, Prose
+from domain.refusals import InvalidInput, NotFound
+from projections.dossier import Dossier
+from projections.findings.alerts import alerts_of
+from projections.findings.derive import findings_of
+from projections.findings.finding import MAX_CITED, Alert, Finding
+from projections.paging import Page, Window
+from projections.timeline import case_entries
+
+
+class NewFinding(Model):
+    finding_type: FindingType
+    severity: Severity = Severity.MEDIUM
+    reason: Prose = Field(examples=["On the call, the reseller offered a spare unit at no charge."])
+    affected_party: Line | None = Field(None, description="The case's account by default.")
+    positions: tuple[int, ...] = Field(
+        (), max_length=MAX_CITED - 1, description="Events of the case's timeline that show it."
+    )
+
+
+class FindingsView(Page[Finding], View):
+    alerts: list[Alert] = Field(description="All of them, on every page.")
+    position: int = Field(description="What the ledger knew.")
+    as_of: datetime = Field(description="When the clocks were read.")
+
+
+@query(*READERS)
+def list_findings(
+    ledger: Reading, reference: str, window: Window | None = None, as_of: datetime | None = None
+) -> FindingsView:
+    """With no window, all of them."""
+    dossier = dossier_of(ledger, reference, as_of)
+    findings = findings_of(dossier)
+    page = window.of_items(findings) if window else Page(items=findings, next=None)
+    return FindingsView(**dict(page), alerts=alerts_of(dossier), position=ledger.position, as_of=dossier.as_of)
+
+
+@query(*READERS)
+def get_finding(ledger: Reading, reference: str, finding_id: UUID, as_of: datetime | None = None) -> Finding:
+    return _finding(dossier_of(ledger, reference, as_of), finding_id)
+
+
+@command(*CASEWORKERS)
+def add_finding(tx: Transaction, reference: str, request: NewFinding) -> Receipt:
+    case = addressed_case(tx, reference)
+    if foreign := set(request.positions) - {entry.position for entry in case_entries(Dossier(tx, case))}:
+        raise InvalidInput(f"{min(foreign)} is not in this case's timeline", "positions")
+    added = FindingAdded(finding_id=uuid4(), **dict(request))
+    Reviews.of(case).add(added, tx.by)
+    tx.save(case)
+    return Receipt(id=added.finding_id)
+
+
+@command(*CASEWORKERS)
+def confirm_finding(tx: Transaction, reference: str, finding_id: UUID, request: Reason) -> Receipt:
+    return _review(tx, reference, finding_id, FindingConfirmed, request.reason)
+
+
+@command(*CASEWORKERS)
+def dismiss_finding(tx: Transaction, reference: str, finding_id: UUID, request: Reason) -> Receipt:
+    return _review(tx, reference, finding_id, FindingDismissed, request.reason)
+
+
+def _review(
+    tx: Transaction, reference: str, finding_id: UUID, verdict: type[FindingReviewed], reason: str
+) -> Receipt:
+    case = addressed_case(tx, reference)
+    finding = _finding(Dossier(tx, case), finding_id)
+    Reviews.of(case).review(
+        verdict(finding_id=finding_id, finding_type=finding.finding_type, reason=reason, grounds=finding.grounds),
+        tx.by,
+    )
+    tx.save(case)
+    return Receipt(id=finding_id)
+
+
+def _finding(dossier: Dossier, finding_id: UUID) -> Finding:
+    for finding in findings_of(dossier):
+        if finding.finding_id == finding_id:
+            return finding
+    raise NotFound("This case has no finding with that id.")

@@ -1,0 +1,1 @@
+"""What went wrong in a case, and what else deserves a look."""

@@ -1,0 +1,226 @@
+"""What deserves a manager's eye without being a finding."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from domain.accounts.account import Account
+from domain.cases.case import Case
+from domain.cases.compensation_events import BreachPayment
+from projections.indexes.cases import case_holding
+from projections.offers import offered_credits
+from domain.cases.compensations import Compensations, CompensationStatus
+from domain.cases.legal import Legal
+from domain.cases.review_events import Severity
+from domain.moments import instant
+from domain.money import Money, plain, show_amount
+from domain.signals import AmountKind, CueKind, SignalKind
+from domain.sla.assessment import Contract, Notice, contract_for
+from projections.dossier import Dossier
+from projections.findings import cause
+from projections.findings.finding import Alert, Citation, cited
+from projections.findings.sources import Sources
+from projections.findings.wording import counted, fault_name, listed, sentence_case
+
+_NOTICES_SPELLED_OUT = 3
+_NOTICE_SEVERITY = {
+    "claim_window_missed": Severity.HIGH,
+    "non_binding_target_missed": Severity.LOW,
+    "period_open": Severity.LOW,
+}
+_THREATS = {
+    SignalKind.CHURN_THREAT: (Severity.HIGH, "The customer threatens to leave."),
+    SignalKind.LEGAL_THREAT: (Severity.CRITICAL, "The customer threatens legal action or a regulator."),
+}
+
+
+def alerts_of(dossier: Dossier) -> list[Alert]:
+    """The gravest first."""
+    sources = Sources(dossier)
+    rules = (
+        _threats,
+        _undermined_credit,
+        _disputed_cause,
+        _repeat_failure,
+        _quoted_value,
+        _sla_notices,
+        _unconfirmed_terms,
+        _suggested_ruling,
+        _probable_duplicate,
+        _files,
+    )
+    return sorted((alert for rule in rules for alert in rule(sources)), key=lambda alert: alert.severity.rank)
+
+
+def governing_contract(dossier: Dossier) -> Contract | None:
+    """The terms behind the latest breach, else those in force, else the newest."""
+    for breach in dossier.sla.breaches[-1:]:
+        return next(contract for contract in dossier.contracts if contract.id == breach.contract_id)
+    return contract_for(dossier.contracts, dossier.as_of) or next(reversed(dossier.contracts), None)
+
+
+def _threats(sources: Sources) -> Iterator[Alert]:
+    for kind, (severity, message) in _THREATS.items():
+        if evidence := cited(sources.quoting(sources.saying(kind), kind)):
+            yield Alert(kind=kind, severity=severity, message=message, evidence=evidence)
+
+
+def _undermined_credit(sources: Sources) -> Iterator[Alert]:
+    dossier = sources.dossier
+    for credit in Compensations.of(dossier.case).with_status(CompensationStatus.ISSUED):
+        if overpaid := [paid.ticket_id for paid in credit.breaches if _is_overpaid(dossier, paid)]:
+            yield Alert(
+                kind="credit_undermined",
+                severity=Severity.HIGH,
+                message=f"A credit of {credit.money} was issued, but the facts now on record owe less for "
+                f"{listed(overpaid)}, or leave it unsettled.",
+                evidence=(sources.cite(credit.award),),
+            )
+
+
+def _is_overpaid(dossier: Dossier, paid: BreachPayment) -> bool:
+    ledger, account_id = dossier.ledger, dossier.case.account_id
+    holder = dossier
+    if all(breach.key != paid.key for breach in dossier.sla.breaches):
+        # The ticket may only have moved to another case.
+        holder_id = case_holding(ledger.db, account_id, paid.ticket_id)
+        for case in ledger.get_many(Case, [holder_id] if holder_id else []):
+            holder = Dossier(ledger, case, dossier.as_of)
+    owed = sum(b.amount for b in holder.sla.breaches if b.key == paid.key and b.exemption_applies == "no")
+    return offered_credits(ledger, account_id).get(paid.key, paid.amount) > owed
+
+
+def _disputed_cause(sources: Sources) -> Iterator[Alert]:
+    words = cause.stances(sources)
+    if words.confirming and words.disputing:
+        evidence = [
+            *sources.quoting(words.confirming, SignalKind.BUG_CONFIRMED),
+            *sources.quoting(words.disputing, SignalKind.BLAME_SHIFT),
+            *sources.quoting(words.disputing, CueKind.BUG_DENIED),
+        ]
+        message = (
+            f"{sentence_case(cause.teams(words.confirming))} points to the firmware or software, and "
+            f"{cause.teams(words.disputing)} disputes that, so the cause is not established."
+        )
+        yield Alert(kind="disputed_cause", severity=Severity.HIGH, message=message, evidence=cited(evidence))
+
+
+def _repeat_failure(sources: Sources) -> Iterator[Alert]:
+    repeats, told = cause.repeats(sources.dossier)[:3], sources.saying(CueKind.RECURRENCE)
+    counts = "; ".join(
+        f"{fault_name(r.fault)} in {listed(entry.event.ticket_id for entry in r.tickets)}" for r in repeats
+    )
+    if repeats or told:
+        evidence = [citation for repeat in repeats for citation in cause.cite_repeat(sources, repeat)]
+        yield Alert(
+            kind="repeat_failure",
+            severity=Severity.HIGH if repeats else Severity.MEDIUM,
+            message=f"Reported again after a ticket was closed: {counts}."
+            if repeats
+            else "The trouble is reported to have come back.",
+            evidence=cited(evidence or sources.quoting(told, CueKind.RECURRENCE)),
+        )
+
+
+def _quoted_value(sources: Sources) -> Iterator[Alert]:
+    dossier = sources.dossier
+    contract = governing_contract(dossier)
+    if contract is None or (value := contract.terms.annual_value) is None:
+        return
+    claims = [
+        (quoted.amount, quoted.unit, sources.quote(said, quoted.quote))
+        for said in sources.statements
+        for quoted in said.marks.amounts
+        if quoted.kind is AmountKind.CONTRACT_VALUE
+    ]
+    if (in_crm := dossier.account.profile).annual_value:
+        claims.append((in_crm.annual_value, in_crm.unit, sources.cite(dossier.account.profiles[-1])))
+    known: list[Money] = [c.terms.annual_value for c in dossier.contracts if c.terms.annual_value]
+    wrong: dict[str, list[Citation]] = defaultdict(list)
+    for amount, unit, citation in claims:
+        if not any(amount == money.amount and unit in (None, money.unit) for money in known):
+            wrong[show_amount(amount, unit) if unit else plain(amount)].append(citation)
+    if wrong:
+        yield Alert(
+            kind="contract_value_mismatch",
+            severity=Severity.MEDIUM,
+            message=f"The contract's annual value is {value}, but {listed(wrong)} was quoted. "
+            "Credits are worked out from the contract alone.",
+            evidence=cited(citation for citations in wrong.values() for citation in citations),
+        )
+
+
+def _sla_notices(sources: Sources) -> Iterator[Alert]:
+    by_code: dict[str, list[Notice]] = defaultdict(list)
+    for notice in sources.dossier.sla.notices:
+        by_code[notice.code].append(notice)
+    for code, notices in by_code.items():
+        message = " ".join(notice.message for notice in notices[:_NOTICES_SPELLED_OUT])
+        if rest := notices[_NOTICES_SPELLED_OUT:]:
+            others = listed(notice.ticket_id for notice in rest if notice.ticket_id)
+            message += f" The like holds for {others or counted(len(rest), 'more', 'more')}."
+        yield Alert(kind=code, severity=_NOTICE_SEVERITY.get(code, Severity.MEDIUM), message=message)
+
+
+def _unconfirmed_terms(sources: Sources) -> Iterator[Alert]:
+    dossier = sources.dossier
+    relied_on = {breach.contract_position for breach in dossier.sla.breaches if not breach.confirmed}
+    if (contract := governing_contract(dossier)) and not contract.confirmed:
+        relied_on.add(contract.position)
+    if relied_on:
+        yield Alert(
+            kind="unconfirmed_terms",
+            severity=Severity.HIGH,
+            message="No manager has confirmed the contract's terms, so any credit is provisional.",
+            evidence=cited(sources.cite(sources.entries[position]) for position in sorted(relied_on)),
+        )
+
+
+def _suggested_ruling(sources: Sources) -> Iterator[Alert]:
+    """Guidance recorded after the remark has answered it."""
+    dossier = sources.dossier
+    ruled_at = max((entry.position for entry in Legal.of(dossier.case).guidance), default=0)
+    pending = any(exclusion.state == "pending_legal" for exclusion in dossier.sla.exclusions)
+    ruled_on = max((instant(entry.occurred_at) for entry in Legal.of(dossier.case).guidance), default=None)
+    remarks = [
+        said
+        for said in sources.saying(CueKind.RULING_SUGGESTED)
+        if pending or not ruled_on or (said.entry.position > ruled_at and instant(said.entry.occurred_at) > ruled_on)
+    ]
+    if remarks:
+        yield Alert(
+            kind="ruling_suggested",
+            severity=Severity.MEDIUM,
+            message="A message or file suggests a legal ruling. It changes nothing until legal records guidance.",
+            evidence=cited(sources.quoting(remarks, CueKind.RULING_SUGGESTED)),
+        )
+
+
+def _probable_duplicate(sources: Sources) -> Iterator[Alert]:
+    dossier = sources.dossier
+    others = dossier.ledger.get_many(Account, sorted(dossier.account.probable_duplicates))
+    if names := listed(other.name for other in others if not other.merged_into):
+        yield Alert(
+            kind="probable_duplicate",
+            severity=Severity.MEDIUM,
+            message=f"This account may be the same as {names}. Until that is settled, any compensation escalates.",
+        )
+
+
+def _files(sources: Sources) -> Iterator[Alert]:
+    for file in sources.dossier.evidence:
+        if file.reading is None:
+            entry, why = (file.unread, file.unread.event.reason) if file.unread else (file.stored, "It waits its turn.")
+            yield Alert(
+                kind="unread_file",
+                severity=Severity.MEDIUM,
+                message=f"{file.name} is stored but was not read.",
+                evidence=(Citation(position=entry.position, source=file.name, detail=why),),
+            )
+        elif rejections := file.reading.event.rejections:
+            position = file.reading.position
+            yield Alert(
+                kind="rejected_rows",
+                severity=Severity.HIGH,
+                message=f"{counted(len(rejections), 'row')} of {file.name} could not be taken in.",
+                evidence=cited(Citation(position=position, source=file.name, detail=why) for why in rejections),
+            )

@@ -1,0 +1,136 @@
+"""Findings that follow from the contract: breaches, the purchase channel and exclusions."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from domain.accounts.contract_events import ContractRecorded
+from domain.cases.legal import Legal
+from domain.cases.outages import Outages
+from domain.cases.review_events import FindingStatus, FindingType, Severity
+from domain.cases.tickets import Tickets
+from domain.moments import show_moment
+from domain.names import code_key, name_key, ticket_key
+from domain.sla.assessment import Breach, Clock, TriggeredExclusion, breach_key
+from domain.sla.terms import Exclusion
+from projections.findings.finding import MAX_CITED, Citation, Finding, raised
+from projections.findings.sources import Sources
+from projections.findings.wording import counted, hours, listed, spaced
+
+_PATTERN = 3
+"""This many misses of one target are a pattern, and critical."""
+
+
+def sla_breaches(sources: Sources) -> Iterator[Finding]:
+    dossier = sources.dossier
+    clocks = {breach_key(clock.ticket_id, clock.metric): clock for clock in dossier.sla.clocks}
+    by_target: dict[str, list[Breach]] = defaultdict(list)
+    for breach in dossier.sla.breaches:
+        by_target[breach.breach_type].append(breach)
+    for breach_type, breaches in by_target.items():
+        first, clock = breaches[0], clocks.get(breaches[0].key)
+        target = " ".join(filter(None, (clock and clock.priority, first.metric, "target")))
+        limit = f" of {hours(clock.target_minutes)}" if clock and clock.target_minutes else ""
+        clause = f" (clause {first.clause})" if first.clause else ""
+        names = listed(breach.ticket_id for breach in breaches)
+        evidence = [_miss(sources, breach, clocks.get(breach.key)) for breach in breaches[: MAX_CITED - 1]]
+        yield raised(
+            dossier,
+            FindingType.SLA_BREACH,
+            Severity.CRITICAL if len(breaches) >= _PATTERN else Severity.HIGH,
+            f"{names} missed the {target}{limit}",
+            f"The contract sets a {target}{limit}{clause}. We missed it {counted(len(breaches), 'time')}: {names}.",
+            [*filter(None, evidence), *_terms(sources, first.contract_position, f"the {target}{limit}{clause}")],
+            subject=breach_type,
+            grounds=(breach.key for breach in breaches),
+        )
+
+
+def unauthorised_channel(sources: Sources) -> Iterator[Finding]:
+    dossier = sources.dossier
+    triggered = next((exclusion for exclusion in dossier.sla.exclusions if exclusion.channel), None)
+    if triggered is None:
+        return
+    term = _term(sources, triggered)
+    mentions = [mention for mention in dossier.channels if not term.authorizes(mention.channel)]
+    sellers = listed({name_key(m.channel): m.channel for m in reversed(mentions)}.values())
+    allowed = listed(term.authorized_channels)
+    evidence = [sources.cite(m.entry, m.quote, f"bought through {m.channel}", m.page) for m in mentions]
+    finding = raised(
+        dossier,
+        FindingType.NON_AUTHORIZED_CHANNEL,
+        Severity.MEDIUM,
+        f"Bought through {sellers}, which the contract does not list as authorised",
+        f"The purchase channel on record is {sellers}. The contract authorises only {allowed}.",
+        [*evidence, *_terms(sources, triggered.contract_position, f"authorised channels: {allowed}")],
+        grounds=(name_key(mention.channel) for mention in mentions),
+    )
+    yield _as_ruled(finding, triggered)
+
+
+def exemption_clauses(sources: Sources) -> Iterator[Finding]:
+    dossier = sources.dossier
+    by_people = {code_key(name): entry for name, entry in Legal.of(dossier.case).raised.items()}
+    for exclusion in dossier.sla.exclusions:
+        name = exclusion_name(exclusion)
+        evidence = _terms(sources, exclusion.contract_position, name)
+        cause = "Legal's guidance"
+        if entry := by_people.get(code_key(exclusion.id)):
+            cause = "A colleague's report"
+            evidence += sources.cite_position(entry.position)
+        if mention := next((m for m in dossier.channels if m.channel == exclusion.channel), None):
+            cause = f"The purchase through {mention.channel}"
+            evidence.append(
+                sources.cite(mention.entry, mention.quote, f"bought through {mention.channel}", mention.page)
+            )
+        headline = f"The {name} could void the credit, and waits for legal"
+        finding = raised(
+            dossier,
+            FindingType.SLA_EXEMPTION_CLAUSE,
+            Severity.HIGH,
+            headline if exclusion.state == "pending_legal" else ruling(exclusion),
+            f"{cause} triggers the {name}. If it applies, no credit is owed; only legal can rule on that.",
+            evidence + sources.cite_position(exclusion.ruling_position),
+            subject=code_key(exclusion.id),
+            grounds=(),
+        )
+        yield _as_ruled(finding, exclusion)
+
+
+def exclusion_name(exclusion: TriggeredExclusion) -> str:
+    return f"{spaced(exclusion.id)} exclusion" + (f" ({exclusion.clause})" if exclusion.clause else "")
+
+
+def ruling(exclusion: TriggeredExclusion) -> str:
+    verdict = "applies" if exclusion.state == "yes" else "does not apply"
+    relayed = " (relayed by an operator)" if exclusion.relayed else ""
+    return f"Legal ruled that the {exclusion_name(exclusion)} {verdict}{relayed}"
+
+
+def _as_ruled(finding: Finding, exclusion: TriggeredExclusion) -> Finding:
+    if exclusion.state == "pending_legal":
+        return finding
+    status = FindingStatus.CONFIRMED if exclusion.state == "yes" else FindingStatus.RESOLVED
+    return finding.settled(status, f"{ruling(exclusion)}.")
+
+
+def _term(sources: Sources, triggered: TriggeredExclusion) -> Exclusion:
+    contract = next(c for c in sources.dossier.contracts if c.position == triggered.contract_position)
+    return next(exclusion for exclusion in contract.terms.exclusions if exclusion.id == triggered.id)
+
+
+def _terms(sources: Sources, position: int, detail: str) -> list[Citation]:
+    versions = sources.dossier.account.entries(ContractRecorded)
+    return [sources.cite(entry, detail=detail) for entry in versions if entry.position == position]
+
+
+def _miss(sources: Sources, breach: Breach, clock: Clock | None) -> Citation | None:
+    case, key = sources.dossier.case, ticket_key(breach.ticket_id)
+    if breach.metric == "uptime":
+        outage = Outages.of(case).latest.get(key)
+        return outage and sources.cite(outage, outage.event.note, f"outage {breach.ticket_id}")
+    ticket = Tickets.of(case).latest[key]
+    detail = f"{breach.ticket_id}, opened {show_moment(ticket.event.opened_at)}"
+    if clock and clock.elapsed_minutes is not None and clock.target_minutes is not None:
+        verb = "still awaited after" if clock.waiting else "took"
+        detail += f": {breach.metric} {verb} {hours(clock.elapsed_minutes)}, against {hours(clock.target_minutes)}"
+    return sources.cite(ticket, ticket.event.issue, detail)

@@ -1,0 +1,76 @@
+"""Where the SLA credit stands: what is owed, what waits, and what was offered."""
+
+from decimal import Decimal
+
+from pydantic import Field
+
+from domain.cases.compensations import CompensationStatus
+from domain.money import Number, show_amount
+from projections.dossier import Dossier
+from projections.findings.finding import Derived
+from projections.findings.wording import counted, listed
+from projections.offers import offered_credits
+
+
+class CreditStanding(Derived):
+    unit: str
+    amount: Number
+    provisional: Number = Field(description="The part that waits for legal or for confirmed terms.")
+    issued: Number
+    to_offer: Number = Field(description="Owed, and in no waiting, approved or issued compensation.")
+
+    def show(self, amount: Decimal) -> str:
+        return show_amount(amount, self.unit)
+
+
+def credit_standings(dossier: Dossier) -> list[CreditStanding]:
+    offered = offered_credits(dossier.ledger, dossier.case.account_id)
+    standings = []
+    for total in dossier.sla.totals:
+        issued = to_offer = Decimal(0)
+        for breach in (breach for breach in dossier.sla.breaches if breach.unit == total.unit):
+            paying = offered.paying(breach.key)
+            issued += sum(part for credit, part in paying if credit.status is CompensationStatus.ISSUED)
+            if breach.confirmed and breach.exemption_applies == "no":
+                to_offer += max(breach.amount - sum(part for _, part in paying), Decimal(0))
+        standings.append(CreditStanding(**dict(total), issued=issued, to_offer=to_offer))
+    return standings
+
+
+def credit_sentence(dossier: Dossier, standings: list[CreditStanding]) -> str:
+    sla = dossier.sla
+    if not dossier.contracts:
+        return "No contract terms are on record, so no SLA credit can be worked out."
+    if not sla.breaches:
+        return "No SLA breach is on record, so no credit is owed."
+    breaches = counted(len(sla.breaches), "SLA breach", "SLA breaches")
+    breaches += f" ({listed(breach.ticket_id for breach in sla.breaches)})"
+    if not any(standing.amount for standing in standings):
+        excluded = all(breach.exemption_applies == "yes" for breach in sla.breaches)
+        why = "legal ruled that an exclusion applies" if excluded else "the contract gives none, or a cap is used up"
+        return f"No credit is owed for {breaches}: {why}."
+    waits = listed(
+        [
+            *("legal rules on an exclusion" for b in sla.breaches if b.exemption_applies == "pending_legal"),
+            *("a manager confirms the terms" for b in sla.breaches if not b.confirmed),
+        ]
+    )
+    return " ".join(_sentence(standing, breaches, waits) for standing in standings if standing.amount)
+
+
+def _sentence(credit: CreditStanding, breaches: str, waits: str) -> str:
+    amount = credit.show(credit.amount)
+    if credit.provisional:
+        part = "It" if credit.provisional == credit.amount else f"Of that, {credit.show(credit.provisional)}"
+        return f"The contract gives {amount} for {breaches}. {part} is provisional until {waits}."
+    if credit.issued >= credit.amount:
+        return f"The credit of {amount} for {breaches} has been issued."
+    parts = {
+        "not yet offered": credit.to_offer,
+        "proposed but not yet issued": credit.amount - credit.to_offer - credit.issued,
+        "issued": credit.issued,
+    }
+    states = listed(
+        f"{'It' if part == credit.amount else credit.show(part)} is {state}" for state, part in parts.items() if part > 0
+    )
+    return f"We owe {amount} for {breaches}. {states}."

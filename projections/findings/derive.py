@@ -1,0 +1,132 @@
+"""A case's findings: what the rules raise now, what they once raised, and what people said of it."""
+
+from collections.abc import Iterator
+from typing import Any
+from uuid import UUID
+
+from domain.accounts.contract_events import ContractRecorded, ContractWithdrawn
+from domain.accounts.events import AccountRevised
+from domain.cases.assessment_events import CaseAssessed
+from domain.cases.review_events import FindingDismissed, FindingStatus, FindingType
+from domain.cases.reviews import Reviews
+from domain.cases.ticket_events import TicketRemoved, TicketRevised
+from domain.events import Entry
+from domain.links import Unlinking
+from domain.messages.events import MessageEdited, MessageRetracted
+from domain.products.events import ProductRecorded
+from projections.dossier import Dossier
+from projections.findings import cause, contract, relationship
+from projections.findings.finding import Finding, cited
+from projections.findings.sources import Sources
+from projections.findings.systemic import systemic_issues
+from projections.findings.wording import sentence_case, spaced
+from projections.rewinding import rewound
+
+CORRECTIONS_REVISITED = 10
+
+
+def findings_of(dossier: Dossier) -> list[Finding]:
+    """The gravest first. Dismissed findings are listed too."""
+    sources = Sources(dossier)
+    found = {finding.finding_id: finding for finding in (*_by_rules(sources), *_by_people(sources))}
+    for finding in (*_before_corrections(sources), *_once_assessed(sources)):
+        found.setdefault(finding.finding_id, finding)
+    reviews = Reviews.of(dossier.case)
+    types = list(FindingType)
+    return sorted(
+        (_as_reviewed(finding, reviews) for finding in found.values()),
+        key=lambda finding: (finding.severity.rank, types.index(finding.finding_type), finding.positions),
+    )
+
+
+def _by_rules(sources: Sources) -> Iterator[Finding]:
+    systemic = list(systemic_issues(sources))
+    yield from systemic
+    yield from contract.sla_breaches(sources)
+    yield from contract.unauthorised_channel(sources)
+    yield from contract.exemption_clauses(sources)
+    yield from cause.blame_shift(sources, systemic)
+    yield from cause.confirmed_bug(sources)
+    yield from cause.high_defect_rates(sources)
+    yield from relationship.sales_overcommit(sources)
+    yield from relationship.social_media_risk(sources)
+    yield from relationship.sarcasm(sources)
+
+
+def _by_people(sources: Sources) -> Iterator[Finding]:
+    for entry in Reviews.of(sources.dossier.case).added.values():
+        added = entry.event
+        yield Finding(
+            finding_id=added.finding_id,
+            finding_type=added.finding_type,
+            severity=added.severity,
+            affected_party=added.affected_party or sources.dossier.account.name,
+            headline=f"A colleague added a finding of the type {added.finding_type}",
+            explanation=added.reason,
+            evidence=cited(c for p in (entry.position, *added.positions) for c in sources.cite_position(p)),
+        )
+
+
+def _before_corrections(sources: Sources) -> Iterator[Finding]:
+    """What the rules raised just before each of the latest commands that took a fact back."""
+    dossier = sources.dossier
+    starts: dict[UUID, Entry[Any]] = {}
+    corrections: dict[UUID, Entry[Any]] = {}
+    for entry in sources.entries.values():
+        starts.setdefault(entry.stamp.command_id, entry)
+        if _takes_back(entry):
+            corrections.setdefault(entry.stamp.command_id, entry)
+    for command_id, entry in list(corrections.items())[: -CORRECTIONS_REVISITED - 1 : -1]:
+        if before := rewound(dossier, starts[command_id].position - 1, min(dossier.as_of, entry.recorded_at)):
+            reason = f"It no longer holds since position {entry.position}: {entry.event.describe()}."
+            for finding in _by_rules(Sources(before)):
+                yield finding.settled(_lapsed(finding.finding_type), reason)
+
+
+def _takes_back(entry: Entry[Any]) -> bool:
+    match event := entry.event:
+        case TicketRevised():
+            return event.reason is not None
+        case AccountRevised():
+            return "purchase_channel" in event.changed
+        case ContractRecorded():
+            return event.amends is not None
+        case ProductRecorded():
+            return entry.originator_version > 1
+    undoing = TicketRemoved | MessageRetracted | MessageEdited | Unlinking | ContractWithdrawn
+    return isinstance(event, undoing)
+
+
+def _once_assessed(sources: Sources) -> Iterator[Finding]:
+    """Whatever a briefing or a decision rested on stays listed, whichever fact or rule has changed since."""
+    assessments = sources.dossier.case.entries(CaseAssessed)
+    latest = {finding.finding_id: (entry, finding) for entry in assessments for finding in entry.event.findings}
+    for entry, finding in latest.values():
+        yield Finding(
+            finding_id=finding.finding_id,
+            finding_type=finding.finding_type,
+            severity=finding.severity,
+            status=_lapsed(finding.finding_type),
+            status_reason="Later facts no longer support it.",
+            affected_party=sources.dossier.account.name,
+            headline=f"An earlier finding of the type {finding.finding_type}",
+            explanation=f"{sentence_case(spaced(finding.finding_type))} was among the findings when the case "
+            f"was assessed at position {entry.position}.",
+            evidence=cited(c for p in (*finding.positions, entry.position) for c in sources.cite_position(p)),
+        )
+
+
+def _lapsed(kind: FindingType) -> FindingStatus:
+    is_a_view = kind in {FindingType.FIRMWARE_BUG_CONFIRMED, FindingType.ENGINEERING_BLAME_SHIFT}
+    return FindingStatus.SUPERSEDED if is_a_view else FindingStatus.RESOLVED
+
+
+def _as_reviewed(finding: Finding, reviews: Reviews) -> Finding:
+    if (entry := reviews.verdicts.get(finding.finding_id)) is None:
+        return finding
+    verdict = entry.event
+    if not isinstance(verdict, FindingDismissed):
+        return finding.settled(FindingStatus.CONFIRMED, verdict.reason) if finding.status.stands else finding
+    if finding.status.stands and not set(finding.grounds) <= set(verdict.grounds):
+        return finding.settled(finding.status, f"New evidence came after its dismissal at position {entry.position}.")
+    return finding.settled(FindingStatus.DISMISSED, verdict.reason)

@@ -1,0 +1,38 @@
+"""Lists, counts and codes in plain English."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+from domain.money import plain
+
+
+def listed(items: Iterable[str], most: int = 6) -> str:
+    names = list(dict.fromkeys(items))
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1} more"]
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def spaced(code: str) -> str:
+    return code.replace("_", " ")
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def hours(minutes: int) -> str:
+    whole, rest = divmod(minutes, 60)
+    return " ".join(filter(None, (whole and f"{whole:,} h", rest and f"{rest} min"))) or "0 min"
+
+
+def tenths(number: Decimal) -> str:
+    return plain(round(number, 1))
+
+
+def fault_name(code: str) -> str:
+    return "the same symptom" if code.startswith("text:") else spaced(code)

@@ -1,0 +1,108 @@
+"""Every report of a fault in a product that was ever made, by a ticket or a customer's message."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import BigInteger, Column, Connection, Row, Table, Text, Uuid, bindparam, select
+
+from domain.cases.case import Case
+from domain.cases.events import CaseMoved
+from domain.cases.ticket_events import TicketRemoved, TicketState
+from domain.events import Entry
+from domain.links import LinkKind, Links
+from domain.messages.message import Message
+from domain.names import code_key, ticket_key
+from domain.signals import Party, Topics
+from projections.indexing import Change, Instant, Put, indexes, metadata
+
+MAX_PRODUCTS, MAX_FAULTS = 5, 10
+NOBODY = UUID(int=0)
+
+faults = Table(
+    "ix_faults",
+    metadata,
+    Column("product", Text, primary_key=True),
+    Column("fault", Text, primary_key=True),
+    Column("account_id", Uuid, primary_key=True),
+    Column("reported_at", Instant, primary_key=True),
+    Column("position", BigInteger, primary_key=True),
+    Column("source_id", Uuid, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+_NEXT = (
+    select(faults.c.account_id, faults.c.reported_at, faults.c.source_id)
+    .where(
+        faults.c.product == bindparam("product"),
+        faults.c.fault == bindparam("fault"),
+        faults.c.account_id > bindparam("after"),
+        faults.c.reported_at.between(bindparam("first"), bindparam("last")),
+        faults.c.position <= bindparam("up_to"),
+    )
+    .order_by(faults.c.account_id, faults.c.reported_at, faults.c.position)
+    .limit(20)
+)
+
+
+def pairs_in(topics: Topics) -> dict[tuple[str, str], tuple[str, str]]:
+    """Each product with each fault, as spelled, by their keys."""
+    return {
+        (code_key(product), code_key(fault)): (product, fault)
+        for product in topics.products[:MAX_PRODUCTS]
+        for fault in topics.faults[:MAX_FAULTS]
+    }
+
+
+def topics_reported(message: Message) -> Topics:
+    from_customer = message.party is Party.CUSTOMER and not message.received.event.automatic
+    return message.marks.topics if message.marks and from_customer and not message.retracted else Topics()
+
+
+@indexes(Case)
+def ticket_fault_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    if not any(isinstance(entry.event, TicketState | CaseMoved) for entry in entries):
+        return
+    account_id = case.opened.event.account_id
+    held: dict[str, tuple[Topics, date]] = {}
+    for entry in case.history:
+        reports = []
+        match event := entry.event:
+            case CaseMoved():
+                account_id, reports = event.account_id, list(held.values())
+            case TicketRemoved():
+                held.pop(ticket_key(event.ticket_id), None)
+            case TicketState():
+                key, report = ticket_key(event.ticket_id), (event.topics, event.opened_at)
+                if held.get(key) != report:
+                    held[key], reports = report, [report]
+        if entry.originator_version >= entries[0].originator_version:
+            for topics, reported_at in reports:
+                yield from _rows(topics, account_id, reported_at, entry)
+
+
+@indexes(Message)
+def message_fault_rows(message: Message, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    for entry in entries:
+        then = Message.replay(message.history[: entry.originator_version])
+        assert isinstance(then, Message)
+        if owners := Links.of(then).to(LinkKind.ACCOUNT) or Links.of(then).to(LinkKind.CASE):
+            yield from _rows(topics_reported(then), owners[-1], then.occurred_at, entry)
+
+
+def reports_by_account(
+    db: Connection, pair: tuple[str, str], first: datetime, last: datetime, up_to: int
+) -> Iterator[list[Row[Any]]]:
+    """A few candidate rows for one account after another. Each step seeks past the rest of an account's rows."""
+    wanted = {"product": pair[0], "fault": pair[1], "first": first, "last": last, "up_to": up_to}
+    after = NOBODY
+    while rows := db.execute(_NEXT, wanted | {"after": after}).all():
+        after = rows[0].account_id
+        yield [row for row in rows if row.account_id == after]
+
+
+def _rows(topics: Topics, account_id: UUID, reported_at: date, entry: Entry[Any]) -> Iterator[Change]:
+    row = {"account_id": account_id, "reported_at": reported_at, "position": entry.position}
+    for product, fault in pairs_in(topics):
+        yield Put(faults, row | {"product": product, "fault": fault, "source_id": entry.originator_id})
