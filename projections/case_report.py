@@ -14,7 +14,7 @@ from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations
 from domain.cases.escalations import Escalations
 from domain.cases.legal import Legal
-from domain.moments import Moment, instant
+from domain.moments import Moment
 from domain.money import Money
 from domain.sla.assessment import Assessment
 from projections.dossier import Dossier
@@ -128,7 +128,11 @@ def report_on(dossier: Dossier, since: int = 0) -> CaseReport:
         ],
         fault_confirmed=legal.fault_confirmed,
         items=list(_items(dossier)),
-        counts={"tickets": len(dossier.tickets), "messages": len(dossier.messages), "files": len(dossier.evidence)},
+        counts={
+            "tickets": len(dossier.tickets),
+            "messages": len(dossier.messages),
+            "files": len(dossier.evidence),
+        },
         news=_news(sources, since, findings, alerts, summary),
         timeline=timeline_items(dossier.ledger.db, list(sources.entries.values())),
     )
@@ -161,13 +165,22 @@ def _unanswered(sources: Sources, demands: list[StatedDemand]) -> list[StatedDem
 def _items(dossier: Dossier) -> Iterator[OpenItem]:
     case = dossier.case
     for one in Compensations.of(case).all:
-        yield OpenItem(kind="compensation", label=one.award.event.label, status=one.status, note=one.proposed.event.reason)
+        yield OpenItem(
+            kind="compensation",
+            label=one.award.event.label,
+            status=one.status,
+            note=one.proposed.event.reason,
+        )
     for escalation in Escalations.of(case).open:
         raised = escalation.raised.event
-        yield OpenItem(kind="escalation", label=raised.describe(), status=escalation.status, note=raised.reason)
+        yield OpenItem(
+            kind="escalation", label=raised.describe(), status=escalation.status, note=raised.reason
+        )
     for commitment in Commitments.of(case).outstanding:
         terms, status = commitment.terms, commitment.status(dossier.as_of)
-        yield OpenItem(kind="commitment", label=terms.label, status=status, note=terms.summary, due=terms.due_at)
+        yield OpenItem(
+            kind="commitment", label=terms.label, status=status, note=terms.summary, due=terms.due_at
+        )
 
 
 def _news(sources: Sources, since: int, findings: list[Finding], alerts: list[Alert], summary: str) -> News:
@@ -179,12 +192,15 @@ def _news(sources: Sources, since: int, findings: list[Finding], alerts: list[Al
     credit = credit_sentence(before, credit_standings(before)) if before else summary
     return News(
         since=since if before else 0,
-        events=sum(e.position > since and not isinstance(e.event, CaseAssessed) for e in sources.entries.values()),
+        events=sum(
+            e.position > since and not isinstance(e.event, CaseAssessed) for e in sources.entries.values()
+        ),
         raised=[finding.finding_id for finding in findings if finding.finding_id not in known],
         changed=[
             finding.finding_id
             for finding in findings
-            if (was := known.get(finding.finding_id)) and (was.status, was.grounds) != (finding.status, finding.grounds)
+            if (was := known.get(finding.finding_id))
+            and (was.status, was.grounds) != (finding.status, finding.grounds)
         ],
         alerts=list(dict.fromkeys(alert.kind for alert in alerts if alert.kind not in warned)),
         credit_before=None if credit == summary else credit,

@@ -39,7 +39,9 @@ class Rewound:
 
     def _then(self, stream: Stream) -> Stream | None:
         if stream.id not in self._replayed:
-            self._replayed[stream.id] = Stream.replay(e for e in stream.history if e.position <= self.position)
+            self._replayed[stream.id] = Stream.replay(
+                e for e in stream.history if e.position <= self.position
+            )
         return self._replayed[stream.id]
 
 

@@ -6,7 +6,15 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime, make_msgid
 
-from adapters.reports.phrasing import WANTS, deadline_of, decision_line, one_line, show_day, situation, wrapped
+from adapters.reports.phrasing import (
+    WANTS,
+    deadline_of,
+    decision_line,
+    one_line,
+    show_day,
+    situation,
+    wrapped,
+)
 from domain.cases.review_events import Severity
 from domain.moments import show_moment
 from domain.replies.checks import admits_fault
@@ -34,7 +42,9 @@ def briefing_mail(report: CaseReport, *, sender: str, to: str | None) -> bytes:
 
 
 def briefing_subject(report: CaseReport) -> str:
-    needed = f"{counted(len(report.decisions), 'decision')} needed" if report.decisions else "nothing to decide"
+    needed = (
+        f"{counted(len(report.decisions), 'decision')} needed" if report.decisions else "nothing to decide"
+    )
     kind = "Update" if report.news.since else "Briefing"
     # The mail library would decode anything that looks like an encoded word.
     about = one_line(f"{report.account.name}, case {report.key}", 150).replace("=?", "= ?")
@@ -64,7 +74,11 @@ def _news(report: CaseReport) -> Iterator[str]:
     lines += (alert.message for alert in report.alerts if alert.kind in news.alerts)
     if news.credit_before:
         lines.append(f"The credit has changed. Last time: {news.credit_before}")
-    quiet = f"{counted(news.events, 'new event')}, which changed no finding and no credit." if news.events else "Nothing."
+    quiet = (
+        f"{counted(news.events, 'new event')}, which changed no finding and no credit."
+        if news.events
+        else "Nothing."
+    )
     yield from dict.fromkeys(lines) or [quiet]
 
 
@@ -99,11 +113,15 @@ def _notes(report: CaseReport) -> Iterator[str]:
     for alert in report.alerts:
         if alert.kind not in told and alert.severity.rank <= Severity.HIGH.rank:
             yield alert.message
-    yield from (f"{item.label}, due {show_day(item.due)}: {item.status}." for item in report.items if item.due)
+    yield from (
+        f"{item.label}, due {show_day(item.due)}: {item.status}." for item in report.items if item.due
+    )
 
 
 def _closing(report: CaseReport) -> str:
-    legal = "has given its confirmation of the cause" if report.fault_confirmed else "has not confirmed any cause"
+    legal = (
+        "has given its confirmation of the cause" if report.fault_confirmed else "has not confirmed any cause"
+    )
     return (
         f"Legal {legal}, and this mail admits nothing. The quotations and the timeline are in "
         "complaint_resolution_report.md."

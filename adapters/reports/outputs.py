@@ -32,7 +32,13 @@ def render_outputs(report: CaseReport, *, sender: str, to: str | None) -> dict[s
 
 def findings_csv(findings: Iterable[Finding]) -> bytes:
     rows = (
-        (f.finding_id, f.finding_type, "; ".join(dict.fromkeys(c.source for c in f.evidence)), f.affected_party, f.severity)
+        (
+            f.finding_id,
+            f.finding_type,
+            "; ".join(dict.fromkeys(c.source for c in f.evidence)),
+            f.affected_party,
+            f.severity,
+        )
         for f in findings
         if f.status is not FindingStatus.DISMISSED
     )
@@ -49,7 +55,9 @@ def summary_text(report: CaseReport) -> str:
         state = "new" if is_new else "" if finding.status is FindingStatus.OPEN else finding.status
         lines.append(f"  {finding.severity:9} {finding.finding_type:24} {state}".rstrip())
     if report.alerts:
-        lines.append(wrapped(f"Alerts: {listed((spaced(alert.kind) for alert in report.alerts), 20)}", width=100))
+        lines.append(
+            wrapped(f"Alerts: {listed((spaced(alert.kind) for alert in report.alerts), 20)}", width=100)
+        )
     lines += ["", wrapped(report.credit_summary, width=100)]
     lines += (wrapped(row.note, "  ", 100) for row in report.sla.rows)
     if report.decisions:

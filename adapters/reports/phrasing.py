@@ -34,7 +34,9 @@ def one_line(text: str, most: int = 600) -> str:
 
 def wrapped(line: str, mark: str = "", width: int = 76) -> str:
     indent = " " * len(mark)
-    return textwrap.fill(one_line(line), width, initial_indent=mark, subsequent_indent=indent, break_on_hyphens=False)
+    return textwrap.fill(
+        one_line(line), width, initial_indent=mark, subsequent_indent=indent, break_on_hyphens=False
+    )
 
 
 def decision_line(decision: Decision) -> str:
@@ -78,4 +80,6 @@ def situation(report: CaseReport) -> str:
     """Who the customer is, and what they threaten."""
     threats = {"churn_threat": "to leave", "legal_threat": "legal action or a regulator"}
     made = " and ".join(text for kind, text in threats.items() if any(a.kind == kind for a in report.alerts))
-    return f"{customer_line(report)} threatens {made}." if made else f"The customer is {customer_line(report)}."
+    return (
+        f"{customer_line(report)} threatens {made}." if made else f"The customer is {customer_line(report)}."
+    )

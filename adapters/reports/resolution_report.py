@@ -118,7 +118,9 @@ def _items(report: CaseReport) -> str:
 
 def _findings(report: CaseReport) -> Iterator[str]:
     findings = sorted(listed_findings(report), key=lambda finding: not finding.status.stands)
-    rows = ((n, f.finding_type, f.severity, _status(f, report), f.headline) for n, f in enumerate(findings, 1))
+    rows = (
+        (n, f.finding_type, f.severity, _status(f, report), f.headline) for n, f in enumerate(findings, 1)
+    )
     yield table(("#", "Type", "Severity", "Status", "In short"), rows) or "None."
     for number, finding in enumerate(findings, 1):
         yield f"### {number}. `{finding.finding_type}`: {finding.severity}, {_status(finding, report)}"
@@ -149,7 +151,7 @@ def _citation(citation: Citation) -> str:
 
 def _place(citation: Citation) -> str:
     party = citation.party if citation.party and citation.party not in citation.source.split() else None
-    when = citation.occurred_at and show_moment(citation.occurred_at)
+    when = show_moment(citation.occurred_at) if citation.occurred_at else None
     return ", ".join(filter(None, (party, when, citation.source)))
 
 

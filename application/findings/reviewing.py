@@ -53,7 +53,9 @@ def list_findings(
     dossier = dossier_of(ledger, reference, as_of)
     findings = findings_of(dossier)
     page = window.of_items(findings) if window else Page(items=findings, next=None)
-    return FindingsView(**dict(page), alerts=alerts_of(dossier), position=ledger.position, as_of=dossier.as_of)
+    return FindingsView(
+        **dict(page), alerts=alerts_of(dossier), position=ledger.position, as_of=dossier.as_of
+    )
 
 
 @query(*READERS)
@@ -88,7 +90,9 @@ def _review(
     case = addressed_case(tx, reference)
     finding = _finding(Dossier(tx, case), finding_id)
     Reviews.of(case).review(
-        verdict(finding_id=finding_id, finding_type=finding.finding_type, reason=reason, grounds=finding.grounds),
+        verdict(
+            finding_id=finding_id, finding_type=finding.finding_type, reason=reason, grounds=finding.grounds
+        ),
         tx.by,
     )
     tx.save(case)

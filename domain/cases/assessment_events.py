@@ -33,4 +33,5 @@ class CaseAssessed(Event, name="case.assessed"):
     exclusions: tuple[TriggeredExclusion, ...] = ()
 
     def describe(self) -> str:
-        return f"Case assessed for {self.purpose} (findings: {len(self.findings)}, breaches: {len(self.breaches)})"
+        counts = f"findings: {len(self.findings)}, breaches: {len(self.breaches)}"
+        return f"Case assessed for {self.purpose} ({counts})"

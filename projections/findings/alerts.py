@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from domain.accounts.account import Account
 from domain.cases.case import Case
 from domain.cases.compensation_events import BreachPayment
-from projections.indexes.cases import case_holding
-from projections.offers import offered_credits
 from domain.cases.compensations import Compensations, CompensationStatus
 from domain.cases.legal import Legal
 from domain.cases.review_events import Severity
@@ -20,6 +18,8 @@ from projections.findings import cause
 from projections.findings.finding import Alert, Citation, cited
 from projections.findings.sources import Sources
 from projections.findings.wording import counted, fault_name, listed, sentence_case
+from projections.indexes.cases import case_holding
+from projections.offers import offered_credits
 
 _NOTICES_SPELLED_OUT = 3
 _NOTICE_SEVERITY = {
@@ -184,13 +184,15 @@ def _suggested_ruling(sources: Sources) -> Iterator[Alert]:
     remarks = [
         said
         for said in sources.saying(CueKind.RULING_SUGGESTED)
-        if pending or not ruled_on or (said.entry.position > ruled_at and instant(said.entry.occurred_at) > ruled_on)
+        if pending
+        or not ruled_on
+        or (said.entry.position > ruled_at and instant(said.entry.occurred_at) > ruled_on)
     ]
     if remarks:
         yield Alert(
             kind="ruling_suggested",
             severity=Severity.MEDIUM,
-            message="A message or file suggests a legal ruling. It changes nothing until legal records guidance.",
+            message="A message or file suggests a legal ruling. Only guidance that legal records counts.",
             evidence=cited(sources.quoting(remarks, CueKind.RULING_SUGGESTED)),
         )
 
@@ -202,14 +204,18 @@ def _probable_duplicate(sources: Sources) -> Iterator[Alert]:
         yield Alert(
             kind="probable_duplicate",
             severity=Severity.MEDIUM,
-            message=f"This account may be the same as {names}. Until that is settled, any compensation escalates.",
+            message=f"This account may be the same as {names}. Any compensation escalates meanwhile.",
         )
 
 
 def _files(sources: Sources) -> Iterator[Alert]:
     for file in sources.dossier.evidence:
         if file.reading is None:
-            entry, why = (file.unread, file.unread.event.reason) if file.unread else (file.stored, "It waits its turn.")
+            entry, why = (
+                (file.unread, file.unread.event.reason)
+                if file.unread
+                else (file.stored, "It waits its turn.")
+            )
             yield Alert(
                 kind="unread_file",
                 severity=Severity.MEDIUM,
@@ -222,5 +228,7 @@ def _files(sources: Sources) -> Iterator[Alert]:
                 kind="rejected_rows",
                 severity=Severity.HIGH,
                 message=f"{counted(len(rejections), 'row')} of {file.name} could not be taken in.",
-                evidence=cited(Citation(position=position, source=file.name, detail=why) for why in rejections),
+                evidence=cited(
+                    Citation(position=position, source=file.name, detail=why) for why in rejections
+                ),
             )

@@ -88,12 +88,17 @@ def blame_shift(sources: Sources, systemic: Sequence[Finding]) -> Iterator[Findi
         f"{who} put the cause on the customer's side, against other evidence",
         f"{who} put the cause on the customer's side, while other evidence points at the product: "
         f"{listed(against)}.",
-        [*sources.quoting(blames, SignalKind.BLAME_SHIFT), *(c for some in against.values() for c in some[:3])],
+        [
+            *sources.quoting(blames, SignalKind.BLAME_SHIFT),
+            *(c for some in against.values() for c in some[:3]),
+        ],
         grounds=(said.key for said in blames),
     )
     overruling = [_overruling(sources, blame) for blame in blames]
     if all(overruling) and (last := overruling[-1]):
-        reason = f"{sentence_case(teams([last]))} changed the assessment on {show_moment(last.entry.occurred_at)}."
+        reason = (
+            f"{sentence_case(teams([last]))} changed the assessment on {show_moment(last.entry.occurred_at)}."
+        )
         finding = finding.settled(FindingStatus.SUPERSEDED, reason)
     yield finding
 
@@ -137,7 +142,9 @@ def repeats(dossier: Dossier) -> list[Repeat]:
 
 def cite_repeat(sources: Sources, repeat: Repeat) -> list[Citation]:
     last = repeat.tickets[-1]
-    again = "was reopened" if last.event is repeat.after else f"came after {repeat.after.ticket_id} was closed"
+    again = (
+        "was reopened" if last.event is repeat.after else f"came after {repeat.after.ticket_id} was closed"
+    )
     return [sources.cite(last, last.event.issue, f"{last.event.ticket_id} {again}")]
 
 

@@ -28,7 +28,7 @@ def sla_breaches(sources: Sources) -> Iterator[Finding]:
         by_target[breach.breach_type].append(breach)
     for breach_type, breaches in by_target.items():
         first, clock = breaches[0], clocks.get(breaches[0].key)
-        target = " ".join(filter(None, (clock and clock.priority, first.metric, "target")))
+        target = " ".join(filter(None, (clock.priority if clock else None, first.metric, "target")))
         limit = f" of {hours(clock.target_minutes)}" if clock and clock.target_minutes else ""
         clause = f" (clause {first.clause})" if first.clause else ""
         names = listed(breach.ticket_id for breach in breaches)
@@ -38,8 +38,12 @@ def sla_breaches(sources: Sources) -> Iterator[Finding]:
             FindingType.SLA_BREACH,
             Severity.CRITICAL if len(breaches) >= _PATTERN else Severity.HIGH,
             f"{names} missed the {target}{limit}",
-            f"The contract sets a {target}{limit}{clause}. We missed it {counted(len(breaches), 'time')}: {names}.",
-            [*filter(None, evidence), *_terms(sources, first.contract_position, f"the {target}{limit}{clause}")],
+            f"The contract sets a {target}{limit}{clause}. "
+            f"We missed it {counted(len(breaches), 'time')}: {names}.",
+            [
+                *filter(None, evidence),
+                *_terms(sources, first.contract_position, f"the {target}{limit}{clause}"),
+            ],
             subject=breach_type,
             grounds=(breach.key for breach in breaches),
         )
@@ -127,10 +131,12 @@ def _miss(sources: Sources, breach: Breach, clock: Clock | None) -> Citation | N
     case, key = sources.dossier.case, ticket_key(breach.ticket_id)
     if breach.metric == "uptime":
         outage = Outages.of(case).latest.get(key)
-        return outage and sources.cite(outage, outage.event.note, f"outage {breach.ticket_id}")
+        return sources.cite(outage, outage.event.note, f"outage {breach.ticket_id}") if outage else None
     ticket = Tickets.of(case).latest[key]
     detail = f"{breach.ticket_id}, opened {show_moment(ticket.event.opened_at)}"
     if clock and clock.elapsed_minutes is not None and clock.target_minutes is not None:
         verb = "still awaited after" if clock.waiting else "took"
-        detail += f": {breach.metric} {verb} {hours(clock.elapsed_minutes)}, against {hours(clock.target_minutes)}"
+        detail += (
+            f": {breach.metric} {verb} {hours(clock.elapsed_minutes)}, against {hours(clock.target_minutes)}"
+        )
     return sources.cite(ticket, ticket.event.issue, detail)

@@ -47,7 +47,11 @@ def credit_sentence(dossier: Dossier, standings: list[CreditStanding]) -> str:
     breaches += f" ({listed(breach.ticket_id for breach in sla.breaches)})"
     if not any(standing.amount for standing in standings):
         excluded = all(breach.exemption_applies == "yes" for breach in sla.breaches)
-        why = "legal ruled that an exclusion applies" if excluded else "the contract gives none, or a cap is used up"
+        why = (
+            "legal ruled that an exclusion applies"
+            if excluded
+            else "the contract gives none, or a cap is used up"
+        )
         return f"No credit is owed for {breaches}: {why}."
     waits = listed(
         [
@@ -71,6 +75,8 @@ def _sentence(credit: CreditStanding, breaches: str, waits: str) -> str:
         "issued": credit.issued,
     }
     states = listed(
-        f"{'It' if part == credit.amount else credit.show(part)} is {state}" for state, part in parts.items() if part > 0
+        f"{'It' if part == credit.amount else credit.show(part)} is {state}"
+        for state, part in parts.items()
+        if part > 0
     )
     return f"We owe {amount} for {breaches}. {states}."

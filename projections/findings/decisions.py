@@ -23,17 +23,35 @@ MANAGER, LEGAL, OWNER = "Manager", "Legal", "Case owner"
 
 _ON_ALERT = {
     "legal_threat": (LEGAL, "Review the threat of legal action or a regulator before we reply."),
-    "credit_undermined": (MANAGER, "Keep or reverse the issued credit, which the corrected facts no longer support."),
-    "unconfirmed_terms": (MANAGER, "Check the terms against the contract and confirm them. No credit can be offered before."),
-    "claim_window_missed": (MANAGER, "Decide whether to honour the credit, although its claim window has closed."),
-    "disputed_cause": ("Engineering", "Agree one account of the cause with product. Until then, give the customer none."),
+    "credit_undermined": (
+        MANAGER,
+        "Keep or reverse the issued credit, which the corrected facts no longer support.",
+    ),
+    "unconfirmed_terms": (
+        MANAGER,
+        "Check the terms against the contract and confirm them. No credit can be offered before.",
+    ),
+    "claim_window_missed": (
+        MANAGER,
+        "Decide whether to honour the credit, although its claim window has closed.",
+    ),
+    "disputed_cause": (
+        "Engineering",
+        "Agree one account of the cause with product. Until then, give the customer none.",
+    ),
     "no_terms": (MANAGER, "Record the contract terms that cover these tickets."),
     "probable_duplicate": (MANAGER, "Merge the probable duplicate account, or dismiss the match."),
     "rejected_rows": (OWNER, "Correct the rejected rows and take the file in again: they may hold a breach."),
 }
 _ON_FINDING = {
-    FindingType.SOCIAL_MEDIA_RISK: (MANAGER, "Decide who answers in public. Invite private contact, and offer nothing there."),
-    FindingType.SYSTEMIC_ISSUE: ("Product", "Set a date for a fix, and decide whether to tell the other customers."),
+    FindingType.SOCIAL_MEDIA_RISK: (
+        MANAGER,
+        "Decide who answers in public. Invite private contact, and offer nothing there.",
+    ),
+    FindingType.SYSTEMIC_ISSUE: (
+        "Product",
+        "Set a date for a fix, and decide whether to tell the other customers.",
+    ),
     FindingType.SALES_OVERCOMMIT: (MANAGER, "Ask sales what was promised, then honour it or withdraw it."),
 }
 
@@ -41,7 +59,9 @@ _ON_FINDING = {
 class Decision(Derived):
     who: str = Field(examples=["Legal"])
     what: str
-    due: Moment | None = Field(description="From the customer's deadlines, where it stands between us and an answer.")
+    due: Moment | None = Field(
+        description="From the customer's deadlines, where it stands between us and an answer."
+    )
     overdue: bool = False
 
 
@@ -73,7 +93,9 @@ def decisions_of(now: Situation) -> list[Decision]:
     needed = [*_money(now), *(step for kind, step in _ON_ALERT.items() if now.warns(kind)), *_admission(now)]
     needed += (step for kind, step in _ON_FINDING.items() if now.stands(kind))
     if unread := sum(alert.kind == "unread_file" for alert in now.alerts):
-        needed.append((OWNER, f"Open the {counted(unread, 'unread file')}: this analysis does not draw on them."))
+        needed.append(
+            (OWNER, f"Open the {counted(unread, 'unread file')}: this analysis does not draw on them.")
+        )
     due = now.next_due or now.missed
     late = due is not None and now.next_due is None
     return [*_customer(now), *(Decision(who=who, what=what, due=due, overdue=late) for who, what in needed)]
@@ -114,7 +136,8 @@ def _money(now: Situation) -> Iterator[tuple[str, str]]:
     for escalation in Escalations.of(dossier.case).open:
         who = sentence_case(spaced(escalation.to))
         if escalation.compensation_id:
-            yield who, f"Approve, lower or reject: {compensations.get(escalation.compensation_id).award.event.label}."
+            asked = compensations.get(escalation.compensation_id).award.event
+            yield who, f"Approve, lower or reject: {asked.label}."
         elif not escalation.exclusion:
             raised = f"{escalation.raised.recorded_at:%Y-%m-%d}"
             yield who, f"Answer the escalation of {raised} ({spaced(escalation.topic)})."

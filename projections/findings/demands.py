@@ -19,11 +19,14 @@ _NUMBERS = {
 } | {"a": 1, "an": 1, "the": 1, "两": 2}
 _SPAN = re.compile(
     rf"(?:\b(?:within|in) (?:the next )?|^)(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)}) ?个?(?:calendar )?"
-    r"(?:(?P<hours>h|小时)|(?P<workdays>business d|working d|工作日)|(?P<days>day|天|日[之以]?内)|(?P<weeks>week|周|星期))"
+    r"(?:(?P<hours>h|小时)|(?P<workdays>business d|working d|工作日)"
+    r"|(?P<days>day|天|日[之以]?内)|(?P<weeks>week|周|星期))"
 )
 _WEEKDAYS = [
     re.compile(rf"\b{english}day|(?:周|星期){chinese}")
-    for english, chinese in zip(("mon", "tues", "wednes", "thurs", "fri", "satur", "sun"), "一二三四五六日", strict=True)
+    for english, chinese in zip(
+        ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun"), "一二三四五六日", strict=True
+    )
 ]
 _FRIDAY = 4
 
@@ -72,7 +75,11 @@ def due_from(wording: str, said_at: date) -> date | None:
         count = _NUMBERS.get(span["count"]) or int(span["count"])
         if span["hours"]:
             return said_at + timedelta(hours=count)
-        return _after_workdays(day, count) if span["workdays"] else day + timedelta(count * (7 if span["weeks"] else 1))
+        return (
+            _after_workdays(day, count)
+            if span["workdays"]
+            else day + timedelta(count * (7 if span["weeks"] else 1))
+        )
     if re.search(r"\bnext\b|下个?(?:周|星期|月)|\d(?:st|nd|rd|th)|day,? \S*\s?\d", text):
         return None
     if re.search("tomorrow|明[天日晚]", text):

@@ -100,7 +100,9 @@ def _takes_back(entry: Entry[Any]) -> bool:
 def _once_assessed(sources: Sources) -> Iterator[Finding]:
     """Whatever a briefing or a decision rested on stays listed, whichever fact or rule has changed since."""
     assessments = sources.dossier.case.entries(CaseAssessed)
-    latest = {finding.finding_id: (entry, finding) for entry in assessments for finding in entry.event.findings}
+    latest = {
+        finding.finding_id: (entry, finding) for entry in assessments for finding in entry.event.findings
+    }
     for entry, finding in latest.values():
         yield Finding(
             finding_id=finding.finding_id,
@@ -128,5 +130,7 @@ def _as_reviewed(finding: Finding, reviews: Reviews) -> Finding:
     if not isinstance(verdict, FindingDismissed):
         return finding.settled(FindingStatus.CONFIRMED, verdict.reason) if finding.status.stands else finding
     if finding.status.stands and not set(finding.grounds) <= set(verdict.grounds):
-        return finding.settled(finding.status, f"New evidence came after its dismissal at position {entry.position}.")
+        return finding.settled(
+            finding.status, f"New evidence came after its dismissal at position {entry.position}."
+        )
     return finding.settled(FindingStatus.DISMISSED, verdict.reason)

@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from domain.cases.compensation_events import Basis
 from domain.cases.compensations import Compensations, CompensationStatus
-from domain.money import Money
-from domain.names import code_key
 from domain.cases.review_events import FindingStatus, FindingType, Severity
 from domain.cases.risks import SocialMediaRisks
+from domain.money import Money
+from domain.names import code_key
 from domain.signals import AmountKind, QuotedAmount, Signal, SignalKind
 from projections.dossier import Dossier
 from projections.findings.finding import Citation, Finding, raised
@@ -90,7 +90,9 @@ def _in_contract(dossier: Dossier, said: Statement, promise: Signal) -> bool:
 
 
 def _is_approved(dossier: Dossier, said: Statement, promise: Signal) -> bool:
-    granted = Compensations.of(dossier.case).with_status(CompensationStatus.APPROVED, CompensationStatus.ISSUED)
+    granted = Compensations.of(dossier.case).with_status(
+        CompensationStatus.APPROVED, CompensationStatus.ISSUED
+    )
     offer = promise.subject or "other"
     if any(grant.remedy and code_key(offer) in code_key(grant.remedy) for grant in granted):
         return True

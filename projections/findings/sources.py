@@ -90,8 +90,8 @@ class Sources:
             source = Source(evidence_id=entry.originator_id, page=page if len(event.pages) > 1 else None)
         if isinstance(source, Source):
             for file in self.dossier.ledger.get_many(Evidence, [source.evidence_id]):
-                places = (source.row and f"row {source.row}", source.page and f"page {source.page}")
-                return ", ".join(filter(None, (file.name, *places)))
+                places = {"row": source.row, "page": source.page}
+                return ", ".join([file.name, *(f"{name} {n}" for name, n in places.items() if n)])
         if isinstance(event, ProfileRecorded | NoteRecorded):
             return "CRM note" if isinstance(event, NoteRecorded) else "CRM record"
         return str(event.describe())

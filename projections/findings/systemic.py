@@ -88,7 +88,11 @@ def _in_one_span(times: Sequence[datetime], others: Sequence[Report], span: time
     """The most of the others' reports that one span holds together with one of ours."""
     theirs = [report.at for report in others]
     starts = (start for start in {*times, *theirs} if any(start <= own <= start + span for own in times))
-    return max((sum(start <= at <= start + span for at in theirs) for start in starts), default=0) if theirs else 0
+    return (
+        max((sum(start <= at <= start + span for at in theirs) for start in starts), default=0)
+        if theirs
+        else 0
+    )
 
 
 def _standing(ledger: LedgerView, source_id: UUID) -> Iterator[Report]:
@@ -144,7 +148,11 @@ def _finding(
 
 def _what(report: Report) -> str | None:
     event = report.entry.event
-    return f"{event.ticket_id}, opened {show_moment(event.opened_at)}" if isinstance(event, TicketState) else None
+    return (
+        f"{event.ticket_id}, opened {show_moment(event.opened_at)}"
+        if isinstance(event, TicketState)
+        else None
+    )
 
 
 def _foreign(report: Report, name: str, product: str) -> Citation:

@@ -27,7 +27,7 @@ def sentence_case(text: str) -> str:
 
 def hours(minutes: int) -> str:
     whole, rest = divmod(minutes, 60)
-    return " ".join(filter(None, (whole and f"{whole:,} h", rest and f"{rest} min"))) or "0 min"
+    return " ".join(filter(None, (f"{whole:,} h" if whole else "", f"{rest} min" if rest else ""))) or "0 min"
 
 
 def tenths(number: Decimal) -> str:

@@ -94,7 +94,7 @@ def message_fault_rows(message: Message, entries: Sequence[Entry[Any]]) -> Itera
 def reports_by_account(
     db: Connection, pair: tuple[str, str], first: datetime, last: datetime, up_to: int
 ) -> Iterator[list[Row[Any]]]:
-    """A few candidate rows for one account after another. Each step seeks past the rest of an account's rows."""
+    """A few candidate rows for one account after another. Each step seeks past the account's other rows."""
     wanted = {"product": pair[0], "fault": pair[1], "first": first, "last": last, "up_to": up_to}
     after = NOBODY
     while rows := db.execute(_NEXT, wanted | {"after": after}).all():

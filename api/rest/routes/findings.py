@@ -19,7 +19,9 @@ routes = Routes("Findings", prefix="/v1/cases/{case_id}")
 
 Since = Annotated[
     int | None,
-    Query(ge=0, le=2**53, description="What came after this position is new. By default, the last briefing's."),
+    Query(
+        ge=0, le=2**53, description="What came after this position is new. By default, the last briefing's."
+    ),
 ]
 
 
@@ -27,7 +29,7 @@ Since = Annotated[
 def list_findings(
     call: Calling, case_id: CaseId, window: Paging, as_of: AsOf = None, form: Format = "json"
 ) -> FindingsView | Response:
-    """Findings with their evidence, the gravest first, and alerts. The CSV is whole, without dismissed ones."""
+    """Findings with their evidence, the gravest first, and alerts. The CSV has all but the dismissed."""
     if form == "json":
         return reviewing.list_findings(call, case_id, window, as_of)
     findings = reviewing.list_findings(call, case_id, None, as_of).items
@@ -54,7 +56,7 @@ def confirm_finding(call: Calling, case_id: CaseId, finding_id: UUID, body: Reas
 
 @routes.write("/findings/{finding_id}/dismiss", reviewing.dismiss_finding)
 def dismiss_finding(call: Calling, case_id: CaseId, finding_id: UUID, body: Reason) -> Receipt:
-    """Takes it out of the CSV, until new evidence raises it again. A dismissed breach still earns its credit."""
+    """Takes it out of the CSV, until new evidence comes. A dismissed breach still earns its credit."""
     return reviewing.dismiss_finding(call, case_id, finding_id, body)
 
 

@@ -1,0 +1,50 @@
+"""Short ways to put facts on a case, and to read what follows from them."""
+
+import csv
+import io
+from itertools import count
+
+BLAME = "This is probably caused by the customer's network."
+BUG = "Confirmed: E-17 is a firmware bug."
+
+_minutes = count()
+
+
+def say(api, case, party, text, at=None):
+    """Each message is written a minute after the one before, unless `at` says otherwise."""
+    minute = next(_minutes)
+    at = at or f"2026-05-21T{minute // 60:02}:{minute % 60:02}:00Z"
+    return api.agent.post(f"{case}/messages", {"party": party, "text": text, "occurred_at": at})
+
+
+def findings(api, case, **params):
+    items = api.agent.get(f"{case}/findings", **params)["items"]
+    by_type = {item["finding_type"]: item for item in items}
+    assert len(by_type) == len(items)
+    return by_type
+
+
+def statuses(api, case, **params):
+    return {kind: finding["status"] for kind, finding in findings(api, case, **params).items()}
+
+
+def alerts(api, case, **params):
+    return {alert["kind"]: alert for alert in api.agent.get(f"{case}/findings", **params)["alerts"]}
+
+
+def download(api, path, **params):
+    response = api.agent.request("GET", path, params=params)
+    assert response.status_code == 200, response.text
+    return response.content
+
+
+def csv_rows(api, case):
+    text = download(api, f"{case}/findings", format="csv").decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def reporting(api, name, issue="PV-40 shows error E-17", opened_at="2026-05-20T09:00:00Z"):
+    """A case of a new account, with one ticket that was answered on time."""
+    case = api.case(api.account(name))
+    api.ticket(case, hours=1, issue=issue, opened_at=opened_at)
+    return case
