@@ -41,7 +41,7 @@ def record_assessment(
     return entry
 
 
-def last_briefed_position(case: Case) -> int:
-    """Zero before the first briefing."""
-    briefings = (entry for entry in case.entries(CaseAssessed) if entry.event.purpose == BRIEFING)
-    return max((entry.position for entry in briefings), default=0)
+def last_briefed_position(case: Case, skip: int = 0) -> int:
+    """Zero before the first briefing. To write the last one again, `skip` it."""
+    positions = [entry.position for entry in case.entries(CaseAssessed) if entry.event.purpose == BRIEFING]
+    return positions[-1 - skip] if len(positions) > skip else 0
