@@ -26,9 +26,8 @@ _PATTERNS = (
     r"|上面|上|处)?(?:购买|采购|购入|买|订购)",
 )
 _NEXT_FIELD = re.compile(
-    r"(?: |(?<=[a-z]))(?:S/?N|Mfg|MFG|Mfd|Batch|Voltage|Serial|Model|Tel|Phone|Date|Made"
-    r"|Warranty|Order|Invoice|Lot|P/?N"
-    r"|I)\b.*| \d.*|['’]s\b.*"
+    r"(?: |(?<=[a-z]))(?:S/?N|P/?N|Mfg|MFG|Mfd|Batch|Voltage|Serial|Model|Tel|Date|Made|Warranty|Order"
+    r"|Invoice|Lot)\b.*| I\b.*| \d.*|['’]s\b.*"
 )
 _BUSINESS = re.compile(
     r"[a-z][A-Z]|\.com|(?i:tech|shop|store|mart|direct|plus|trad|suppl|system|electr|solution"

@@ -1,4 +1,4 @@
-"""What the model sees of a passage: its words, their classes, the classes that meet, and the rules that fire."""
+"""What the model sees of a passage: its words, their classes alone and in pairs, and the rules that fire."""
 
 import re
 from collections.abc import Sequence

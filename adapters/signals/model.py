@@ -12,10 +12,11 @@ from adapters.signals.sentences import Sentence
 from domain.signals import Party, SignalKind
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-# All three are log-odds. The threshold is below even because the gates have already turned most passages away.
+# These are log-odds. The threshold is below even because the gates have turned most passages away.
 THRESHOLD = -0.8
 _RULE_BONUS = 1.5
 _DOUBT_PENALTY = 2.0
+_CAUTION = {SignalKind.SARCASM: 0.5}  # sincere praise is far commoner in real mail than in training
 _SHORT_MESSAGE = 3
 
 Weights = Mapping[str, Mapping[str, float]]
@@ -35,7 +36,7 @@ def confidence(kind: SignalKind, passage: Passage, weights: Weights) -> float:
     """The rules know words that training never met, so they get a say beyond their learnt weight."""
     bonus = _RULE_BONUS if kind in passage.ruled else 0.0
     penalty = _DOUBT_PENALTY if GATES[kind].is_doubted(passage.around) else 0.0
-    return score(weights[kind], passage.features) + bonus - penalty
+    return score(weights[kind], passage.features) + bonus - penalty - _CAUTION.get(kind, 0.0)
 
 
 def passages(sentences: Sequence[Sentence], party: Party | None) -> dict[range, Passage]:

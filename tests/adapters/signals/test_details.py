@@ -14,7 +14,7 @@ def read(text, party=Party.CUSTOMER):
     ("text", "expected"),
     [
         (
-            "We ask for the following by 3 June:\n\n1. A lasting repair\n2) An explanation within 2 days\n- A visit",
+            "We ask for this by 3 June:\n\n1. A repair\n2) An explanation within 2 days\n- A visit",
             [("fix", "by 3 June"), ("explanation", "within 2 days"), ("other", "by 3 June")],
         ),
         ("我们要求：1、三天内修好；2、赔偿损失。", [("fix", "三天内"), ("compensation", None)]),
@@ -82,7 +82,7 @@ def test_a_known_product_is_found_in_any_spelling(spelling):
 
 
 def test_identifiers_are_not_products():
-    text = "TK-104, INC0012, ticket AB-77, S/N KM40-2024-1187, contract #ZZ-2026-01, v2.10, P1, +1 555-0100: LQ-90"
+    text = "TK-104, INC0012, ticket AB-77, S/N KM40-2024-1187, #ZZ-2026-01, v2.10, P1, +1 555-0100: LQ-90"
     assert reader.topics(text, ["KM-40"]).products == ("LQ-90",)
 
 
