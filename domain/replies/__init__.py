@@ -1,1 +1,1 @@
-"""Replies to customers: their kinds, their templates and the checks on their text."""
+"""Replies to customers: their kinds, templates and checks, and their way from draft to delivery."""

@@ -1,0 +1,1 @@
+"""Drafting, approving and sending replies to customers."""

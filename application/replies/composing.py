@@ -1,0 +1,109 @@
+"""Turns what an author gives into the content that is checked, approved and sent."""
+
+from typing import Annotated, Any
+from uuid import UUID
+
+from pydantic import BeforeValidator, Field
+
+from domain.delivery.channels import (
+    CHAT_LENGTH,
+    Channel,
+    channel_name,
+    chat_length,
+    delivered_by,
+    is_public,
+    parse_address,
+)
+from domain.messages.message import Message
+from domain.model import ERASED, Code, Line, Model, Prose
+from domain.refusals import InvalidInput
+from domain.replies.events import Content
+from domain.replies.kinds import KINDS, ReplyKind
+from domain.replies.review import is_harmless
+from projections.dossier import Dossier
+
+_MAX_ECHOED_SUBJECT = 200
+
+
+def _spelled(value: Any) -> Any:
+    return value.strip().lower().replace("-", "_").replace(" ", "_") if isinstance(value, str) else value
+
+
+Kind = Annotated[ReplyKind, BeforeValidator(_spelled), Field(examples=["holding"])]
+
+
+class NewReply(Model):
+    kind: Kind
+    channel: Code = Field(
+        description="`email`, `slack` and `telegram` are delivered. On any other, a person carries it over.",
+        examples=["email"],
+    )
+    to: Line = Field(examples=["ann@example.com"])
+    text: Prose = Field(examples=["We are still looking into this, and I will write again on Friday."])
+    subject: Line | None = Field(default=None, description="By default that of the mail that it answers.")
+    public: bool = Field(default=False, description="Anyone can read it. Some kinds and channels imply it.")
+    answers: UUID | None = Field(
+        default=None, description="The message to thread under. By default the recipient's latest."
+    )
+
+
+def compose(dossier: Dossier, request: NewReply) -> Content:
+    channel = channel_name(request.channel)
+    to = parse_address(channel, request.to)
+    subject = one_line(request.subject) if request.subject else None
+    by = delivered_by(channel)
+    if by and by in CHAT_LENGTH and (length := chat_length(as_chat(subject, request.text))) > CHAT_LENGTH[by]:
+        most = CHAT_LENGTH[by]
+        raise InvalidInput(f"has {length:,} characters, and a {by} message holds {most:,}", "text")
+    answered = _answered(dossier, channel, to, request.answers)
+    return Content(
+        kind=request.kind,
+        channel=channel,
+        to=to,
+        subject=subject,
+        default_subject=_default_subject(dossier, answered) if by is Channel.EMAIL and not subject else None,
+        text=request.text,
+        public=request.public or KINDS[request.kind].public or is_public(channel),
+        answers=answered.id if answered else None,
+    )
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def as_chat(subject: str | None, text: str) -> str:
+    """Chat has no subject, so it becomes the first line."""
+    return f"{subject}\n\n{text}" if subject else text
+
+
+def origin_of(message: Message) -> tuple[str, str | None]:
+    """The channel that it came by, and the address there at which to answer it."""
+    received = message.received.event
+    channel = channel_name(received.channel or "")
+    if delivered_by(channel) not in CHAT_LENGTH:
+        return channel, received.sender
+    # A chat message's source id ends in `<conversation>:<id>`.
+    steps = (received.source_id or "").split(":")
+    return channel, steps[-2] if len(steps) > 1 else received.conversation
+
+
+def _answered(dossier: Dossier, channel: str, to: str, message_id: UUID | None) -> Message | None:
+    if message_id is None:
+        return next((m for m in reversed(dossier.customer_messages) if _is_from(m, channel, to)), None)
+    if found := next((message for message in dossier.messages if message.id == message_id), None):
+        return found
+    raise InvalidInput("is not a message of this case", "answers")
+
+
+def _is_from(message: Message, channel: str, to: str) -> bool:
+    came_by, address = origin_of(message)
+    return came_by == channel and (address or "").casefold() == to.casefold()
+
+
+def _default_subject(dossier: Dossier, answered: Message | None) -> str:
+    """The checks do not read it, so it is never one that names money or a fault."""
+    theirs = one_line((answered and answered.received.event.subject) or "")[:_MAX_ECHOED_SUBJECT]
+    echo = theirs if theirs.casefold().startswith("re:") else f"Re: {theirs}"
+    wanted = [echo] if theirs and theirs != ERASED else []
+    return next(filter(is_harmless, [*wanted, f"Your case {dossier.case.key}"]), "Your case")

@@ -1,0 +1,170 @@
+"""Writing a reply: a draft, an edit, a dry run, and an answer that was already given by phone."""
+
+from datetime import date, timedelta
+from uuid import UUID
+
+from pydantic import Field
+
+from application.cases.lookup import addressed_case, find_case
+from application.ledger.callers import CASEWORKERS, READERS
+from application.ledger.reading import Reading
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Receipt, View, query
+from application.replies.composing import Kind, NewReply, compose
+from application.replies.standing import case_of, find_reply, review_text
+from application.replies.views import ProblemView, problem_views, reply_command, words_in
+from domain.accounts.contracts import Contracts
+from domain.actors import Role
+from domain.cases.case import Case
+from domain.delivery.channels import channel_name, is_public
+from domain.model import Code, Line, Model, Prose
+from domain.moments import Moment, instant, placed
+from domain.refusals import InvalidInput
+from domain.replies.checks import CHECKS_VERSION, check_wording
+from domain.replies.events import Content, PhoneAnswerRecorded, ReplyDrafted
+from domain.replies.kinds import KINDS, ReplyKind
+from domain.replies.problems import ProblemCode
+from domain.replies.reply import Reply
+from domain.replies.rules import ReplyRules
+from projections.dossier import Dossier
+
+_CLOCK_SKEW = timedelta(minutes=5)
+_ONLY_IN_WRITING = (ProblemCode.TOO_LONG, ProblemCode.META_COMMENTARY, ProblemCode.PLACEHOLDER)
+
+
+class ReplyChange(Model):
+    """A field that is left out stays. A null `subject` or `answers` goes back to its default."""
+
+    kind: Kind | None = None
+    channel: Code | None = None
+    to: Line | None = None
+    text: Prose | None = Field(default=None, examples=["I will write again on Monday."])
+    subject: Line | None = None
+    public: bool | None = None
+    answers: UUID | None = None
+
+
+class Wording(Model):
+    kind: Kind
+    text: Prose = Field(examples=["Dear [Name], we will refund $900."])
+    subject: Line | None = None
+    public: bool = False
+    channel: Code | None = None
+    to: Line | None = Field(default=None, description="Ignored, so that a draft's body can be checked.")
+
+    @property
+    def in_public(self) -> bool:
+        return self.public or is_public(channel_name(self.channel or ""))
+
+
+class CheckResult(View):
+    words: int
+    word_limit: int | None = Field(description="A reply stays under it.")
+    problems: list[ProblemView]
+    checklist: list[str]
+
+
+class PhoneAnswer(Model):
+    to: Line = Field(description="Who was spoken to.", examples=["Ann Lee"])
+    text: Prose = Field(description="What they were told.", examples=["A technician comes on Friday."])
+    kind: Kind = ReplyKind.GENERAL
+    occurred_at: Moment | None = None
+
+
+@reply_command(*CASEWORKERS)
+def draft_reply(tx: Transaction, reference: str, request: NewReply) -> Receipt:
+    reply = start_reply(tx, addressed_case(tx, reference), request)
+    tx.save(reply)
+    return Receipt(id=reply.id)
+
+
+def start_reply(tx: Transaction, case: Case, request: NewReply, template_language: str | None = None) -> Reply:
+    case.require_unmerged()
+    review = review_text(tx, case, compose(Dossier(tx, case), request), tx.by.actor.role)
+    drafted = ReplyDrafted(
+        **dict(review.content),
+        case_id=case.id,
+        links=case.filing,
+        template_language=template_language,
+        problems=review.problems,
+        checks_version=CHECKS_VERSION,
+    )
+    return Reply.start(drafted, tx.by)
+
+
+@reply_command(*CASEWORKERS)
+def edit_reply(tx: Transaction, reference: str, reply_id: UUID, change: ReplyChange) -> Receipt:
+    reply = tx.about(find_reply(tx, reference, reply_id))
+    dossier = Dossier(tx, case_of(tx, reply))
+    kept = {name: getattr(reply.content, name) for name in NewReply.model_fields}
+    given = change.model_dump(exclude_unset=True)
+    given = {name: value for name, value in given.items() if value is not None or name in {"subject", "answers"}}
+    readdressed = any(given.get(name, kept[name]) != kept[name] for name in ("to", "channel"))
+    if readdressed or kept["answers"] not in {message.id for message in dossier.messages}:
+        kept["answers"] = None
+    content = compose(dossier, NewReply(**kept | given))
+    reply.edit(review_text(tx, dossier.case, content, reply.written[0].actor.role), tx.by)
+    tx.save(reply)
+    return Receipt(id=reply.id)
+
+
+@reply_command(*CASEWORKERS)
+def record_phone_answer(tx: Transaction, reference: str, request: PhoneAnswer) -> Receipt:
+    """It has been said, so the checks can only put on record what was wrong with it."""
+    case = addressed_case(tx, reference)
+    case.require_unmerged()
+    said_at = _past_moment(Dossier(tx, case), request.occurred_at) if request.occurred_at else None
+    content = Content(kind=request.kind, channel="phone", to=request.to, text=request.text)
+    problems = review_text(tx, case, content, tx.by.actor.role).problems
+    recorded = PhoneAnswerRecorded(
+        **dict(content),
+        case_id=case.id,
+        links=case.filing,
+        problems=tuple(problem for problem in problems if problem.code not in _ONLY_IN_WRITING),
+        checks_version=CHECKS_VERSION,
+    )
+    reply = Reply.start(recorded, tx.by, said_at)
+    tx.save(reply)
+    return Receipt(id=reply.id)
+
+
+@query(*READERS)
+def check_on_case(ledger: Reading, reference: str, request: Wording) -> CheckResult:
+    content = Content(
+        kind=request.kind,
+        channel="none",
+        to="",
+        subject=request.subject,
+        text=request.text,
+        public=request.in_public,
+    )
+    author = Role.MANAGER if Role.MANAGER in ledger.caller.roles else Role.AGENT
+    review = review_text(ledger, find_case(ledger, reference), content, author)
+    return _result(request, ledger.rules.replies, problem_views(review.problems))
+
+
+@query(*READERS)
+def check_without_case(ledger: Reading, request: Wording) -> CheckResult:
+    return check_alone(request, ledger.rules.replies)
+
+
+def check_alone(request: Wording, rules: ReplyRules) -> CheckResult:
+    """The first six checks, as if legal had confirmed nothing."""
+    found = check_wording(request.text, request.kind, rules, subject=request.subject, public=request.in_public)
+    return _result(request, rules, problem_views(found))
+
+
+def _result(request: Wording, rules: ReplyRules, problems: list[ProblemView]) -> CheckResult:
+    return CheckResult(
+        words=words_in(request.subject, request.text),
+        word_limit=rules.word_limit(request.kind),
+        problems=problems,
+        checklist=list(KINDS[request.kind].checklist),
+    )
+
+
+def _past_moment(dossier: Dossier, moment: date) -> date:
+    zone = Contracts.of(dossier.account).zone_or_utc(moment)
+    if instant(moment, zone) > dossier.as_of + _CLOCK_SKEW:
+        raise InvalidInput("is in the future; record a phone answer after it was given", "occurred_at")
+    return placed(moment, zone)

@@ -1,0 +1,1 @@
+"""What replies and notifications share: channels, addresses and attempts at delivery."""
