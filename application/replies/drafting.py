@@ -78,7 +78,9 @@ def draft_reply(tx: Transaction, reference: str, request: NewReply) -> Receipt:
     return Receipt(id=reply.id)
 
 
-def start_reply(tx: Transaction, case: Case, request: NewReply, template_language: str | None = None) -> Reply:
+def start_reply(
+    tx: Transaction, case: Case, request: NewReply, template_language: str | None = None
+) -> Reply:
     case.require_unmerged()
     review = review_text(tx, case, compose(Dossier(tx, case), request), tx.by.actor.role)
     drafted = ReplyDrafted(
@@ -98,7 +100,9 @@ def edit_reply(tx: Transaction, reference: str, reply_id: UUID, change: ReplyCha
     dossier = Dossier(tx, case_of(tx, reply))
     kept = {name: getattr(reply.content, name) for name in NewReply.model_fields}
     given = change.model_dump(exclude_unset=True)
-    given = {name: value for name, value in given.items() if value is not None or name in {"subject", "answers"}}
+    given = {
+        name: value for name, value in given.items() if value is not None or name in {"subject", "answers"}
+    }
     readdressed = any(given.get(name, kept[name]) != kept[name] for name in ("to", "channel"))
     if readdressed or kept["answers"] not in {message.id for message in dossier.messages}:
         kept["answers"] = None
@@ -150,7 +154,9 @@ def check_without_case(ledger: Reading, request: Wording) -> CheckResult:
 
 def check_alone(request: Wording, rules: ReplyRules) -> CheckResult:
     """The first six checks, as if legal had confirmed nothing."""
-    found = check_wording(request.text, request.kind, rules, subject=request.subject, public=request.in_public)
+    found = check_wording(
+        request.text, request.kind, rules, subject=request.subject, public=request.in_public
+    )
     return _result(request, rules, problem_views(found))
 
 

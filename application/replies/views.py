@@ -155,5 +155,7 @@ def reply_view(ledger: Reading, reply: Reply) -> ReplyView:
         )
         if approval
         else None,
-        delivery=DeliveryView.model_validate(reply.delivery, from_attributes=True) if reply.delivery else None,
+        delivery=DeliveryView.model_validate(reply.delivery, from_attributes=True)
+        if reply.delivery
+        else None,
     )

@@ -92,8 +92,10 @@ def resend_reply(call: Calling, case_id: CaseId, reply_id: UUID, body: Reason) -
 
 
 @routes.write(f"{ONE}/confirm-sent", deciding.confirm_sent)
-def confirm_reply_sent(call: Calling, case_id: CaseId, reply_id: UUID, body: Remark | None = None) -> ReplyView:
-    """Says that a reply in doubt did arrive, or that a person posted one on a channel such as a review site."""
+def confirm_reply_sent(
+    call: Calling, case_id: CaseId, reply_id: UUID, body: Remark | None = None
+) -> ReplyView:
+    """Says that a reply in doubt did arrive, or that a person posted one, as on a review site."""
     return deciding.confirm_sent(call, case_id, reply_id, body or Remark())
 
 
