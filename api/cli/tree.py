@@ -37,6 +37,15 @@ def as_of(text: str) -> datetime:
         raise ArgumentTypeError(f"{text!r} {error}") from None
 
 
+def zone(text: str) -> str:
+    from domain.moments import parse_zone
+
+    try:
+        return parse_zone(text).key
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
 def known_at(text: str) -> int | datetime:
     from api.points import parse_known_at
 

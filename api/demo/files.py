@@ -1,0 +1,3 @@
+from pathlib import Path
+
+EXAMPLE = Path(__file__).parent / "harbour"
