@@ -4,6 +4,14 @@ import csv
 import io
 from itertools import count
 
+from application.cases.lookup import find_case
+from application.findings.assessing import BRIEFING, record_assessment
+from application.ledger.use_cases import Receipt, command
+from domain.actors import Role
+from domain.policy.events import PolicyChanged
+from domain.policy.policy import POLICY_ID, Policy
+from domain.policy.rules import Rules
+
 BLAME = "This is probably caused by the customer's network."
 BUG = "Confirmed: E-17 is a firmware bug."
 
@@ -48,3 +56,30 @@ def reporting(api, name, issue="PV-40 shows error E-17", opened_at="2026-05-20T0
     case = api.case(api.account(name))
     api.ticket(case, hours=1, issue=issue, opened_at=opened_at)
     return case
+
+
+def brief(api, case, as_of=None):
+    """Records a briefing's assessment, as `analyze` does, and gives its event."""
+    recorded = []
+
+    @command(Role.OPERATOR)
+    def assess(tx) -> Receipt:
+        recorded.append(record_assessment(tx, find_case(tx, case.rpartition("/")[2]), BRIEFING, as_of))
+        return Receipt(id=recorded[0].originator_id)
+
+    assess(api.operator)
+    return recorded[0].event
+
+
+def set_rules(api, **findings):
+    @command(Role.OPERATOR)
+    def change(tx) -> Receipt:
+        tx.save(Policy.start(PolicyChanged(rules=Rules(findings=findings)), tx.by, id=POLICY_ID))
+        return Receipt(id=POLICY_ID)
+
+    change(api.operator)
+
+
+def upload(api, case, name, content):
+    api.agent.post(f"{case}/evidence", files={"file": (name, content)})
+    api.work()
