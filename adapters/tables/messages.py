@@ -5,6 +5,7 @@ import re
 from adapters.tables.grid import quoted
 from adapters.tables.headings import key_of
 from adapters.tables.records import Record
+from application.imports.ports import AccountMessageRow
 from application.intake.rows import MessageRow
 from domain.signals import Party
 
@@ -46,7 +47,7 @@ def read_message(record: Record) -> MessageRow:
     recipients = record.label("recipients") or ""
     channel = (record.keyword("channel") or "").lower()
     mailed = "@" in (sender or "") and bool(record.columns("subject"))
-    return MessageRow(
+    message = MessageRow(
         party=_party(record),
         text=text,
         subject=record.text("subject"),
@@ -60,6 +61,10 @@ def read_message(record: Record) -> MessageRow:
         in_reply_to=record.label("in_reply_to"),
         automatic=(record.label("automatic") or "").lower() in ("true", "yes", "1", "是", "sí"),
     )
+    account, account_id = record.label("account"), record.identifier("account_external_id")
+    if account or account_id:
+        return AccountMessageRow(**dict(message), account=account, account_external_id=account_id)
+    return message
 
 
 def _party(record: Record) -> Party | None:

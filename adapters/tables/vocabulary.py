@@ -163,6 +163,8 @@ HEADINGS: dict[Kind, dict[str, str]] = {
             发送时间, fecha de envío, {_DATE}, created at, created, ts""",
         "source_id": "message id, 消息编号, 消息id ~ source id, id",
         "in_reply_to": "~ in reply to",
+        "account": "~ account, account name, company, company name, organization, 公司, empresa",
+        "account_external_id": "~ account external id, account id, customer id, company id, 客户编号",
         "automatic": "~ automatic, auto reply, is auto reply",
         "timezone": _ZONE,
     },

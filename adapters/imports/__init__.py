@@ -1,0 +1,1 @@
+"""Chooses the reader for a file that is imported."""

@@ -1,0 +1,11 @@
+from adapters.contracts.extract import propose_terms
+from adapters.contracts.proposal import Proposal
+from adapters.files.reader import pages_of
+from application.intake.ports import File, UnreadableFile
+
+
+def read_contract(file: File) -> Proposal:
+    try:
+        return propose_terms(pages_of(file))
+    except UnreadableFile as error:
+        raise UnreadableFile(str(error), file.name) from None

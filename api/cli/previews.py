@@ -1,0 +1,84 @@
+"""`caseledger read` and `caseledger contract extract`. Neither opens the ledger."""
+
+import textwrap
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from api.cli.running import note, say, say_json
+from application.imports.preview import FilePreview, MessagePreview, Previewer
+from application.intake.ports import MAX_FILE_BYTES, File
+from domain.model import storable
+from domain.moments import show_moment
+from domain.money import plain
+
+
+def read(options: Namespace) -> int:
+    from adapters.files.reader import read_file
+    from adapters.signals.reader import SignalReader
+    from api.cli.importing import read_options
+
+    file = _file(options.file)
+    preview = Previewer(read_file, SignalReader()).preview(file, read_options(options))
+    for warning in preview.warnings:
+        note(f"Warning: {warning}")
+    for rejection in preview.rejected:
+        note(f"{file.name}: row {rejection.row}: {rejection.reason}")
+    if options.json:
+        say_json(preview)
+    else:
+        say("\n".join(_lines(file.name, preview)))
+    return 1 if preview.rejected else 0
+
+
+def extract(options: Namespace) -> None:
+    from adapters.imports.contracts import read_contract
+
+    proposal = read_contract(_file(options.file))
+    if not proposal.model_dump(exclude_defaults=True):
+        note("No terms were found. Write them by hand; docs/sla.md shows how.")
+    if options.json:
+        say_json(proposal)
+    else:
+        say(proposal.as_yaml().rstrip())
+
+
+def _file(path: Path) -> File:
+    with path.open("rb") as source:
+        # One byte past the limit is enough for the reader to refuse it.
+        return File(storable(path.name), source.read(MAX_FILE_BYTES + 1))
+
+
+def _lines(name: str, preview: FilePreview) -> Iterator[str]:
+    yield f"{name}: {preview.kind} ({preview.media_type})"
+    for kind, count in preview.records.items():
+        yield f"{count:,} {kind}" + (
+            f"; `caseledger import {kind} --dry-run` shows them" * (kind != "products")
+        )
+    for message in preview.messages:
+        yield from _message_lines(message)
+    for attachment in preview.attachments:
+        yield f"\nAttachment {attachment.name}: {attachment.unread or attachment.kind}"
+        for message in attachment.messages:
+            yield from _message_lines(message)
+
+
+def _message_lines(message: MessagePreview) -> Iterator[str]:
+    heading = {
+        "From": " ".join(
+            filter(None, (message.author, message.sender, message.party and f"({message.party})"))
+        ),
+        "Date": message.occurred_at and show_moment(message.occurred_at),
+        "Subject": message.subject,
+        "Automatic": message.automatic and "yes, so no signal is read from it",
+        "Attachments": ", ".join(message.attachments),
+        "Products": ", ".join(message.products),
+        "Faults": ", ".join(message.faults),
+    }
+    yield ""
+    yield from (f"{label}: {value}" for label, value in heading.items() if value)
+    yield textwrap.indent(message.text, "  | ", lambda _: True)
+    yield from (f'Signal, {signal.kind}: "{signal.quote}"' for signal in message.signals)
+    yield from (f'Demand, {demand.kind}: "{demand.quote}"' for demand in message.demands)
+    yield from (f"Amount, {a.kind}: {plain(a.amount)} {a.unit or ''}".rstrip() for a in message.amounts)
+    yield from (f"Purchase channel: {mention.channel}" for mention in message.channels)

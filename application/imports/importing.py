@@ -1,0 +1,223 @@
+"""Imports commit in batches and notify nobody. A second run finds what the first stored, so it resumes."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, BinaryIO
+from uuid import uuid4
+
+from application.evidence.taking import BATCH
+from application.imports.accounts import AccountLoader
+from application.imports.loader import Loaded, Loader, NoAccount
+from application.imports.messages import MessageLoader
+from application.imports.ports import Enclosing, ExportReader, ImportKind
+from application.imports.results import ImportResult
+from application.imports.tickets import TicketLoader
+from application.imports.transactions import TransactionLoader
+from application.intake.ports import ReadOptions, Row
+from application.intake.rows import MessageRow, Numbered, Rejection
+from application.ledger.callers import FEEDERS
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Call, Receipt, command, use_case
+from domain.model import Line, Model
+from domain.refusals import InvalidInput, NotFound, RuleBroken
+
+MAX_BATCH_BYTES = 16 << 20
+MAX_WARNINGS = 100
+
+_LOADERS: dict[ImportKind, type[Loader[Any, Any]]] = {
+    "tickets": TicketLoader,
+    "accounts": AccountLoader,
+    "transactions": TransactionLoader,
+    "messages": MessageLoader,
+}
+_ROW_FAULTS = (InvalidInput, NotFound, RuleBroken)
+
+Records = Iterable[Numbered[Row] | Rejection]
+Progress = Callable[[int], None]
+"""Is told, after each batch, how many records are done."""
+
+
+class Import(Model):
+    kind: ImportKind
+    account: Line | None = None
+    """The id, external id, alias or name of the account for records that name none."""
+    dry_run: bool = False
+
+
+@use_case(*FEEDERS)
+def import_file(
+    call: Call,
+    request: Import,
+    source: BinaryIO,
+    name: str,
+    options: ReadOptions,
+    progress: Progress | None = None,
+) -> ImportResult:
+    """`source` must be seekable. A file that is unusable as a whole is refused before anything is stored."""
+    if not request.dry_run:
+        with suppress(_Undone):
+            return _answer_to_retry(call)
+    run = _Run(call, request, progress)
+    return run.take(call.ledger.ports[ExportReader](source, name, request.kind, options, run.warn))
+
+
+@use_case(*FEEDERS)
+def import_rows(
+    call: Call, request: Import, records: Records, progress: Progress | None = None
+) -> ImportResult:
+    """For records that are mapped already, and of the request's kind. They are consumed outside the lock."""
+    if not request.dry_run:
+        with suppress(_Undone):
+            return _answer_to_retry(call)
+    return _Run(call, request, progress).take(records)
+
+
+class _Undone(Exception):
+    """Rolls its command back."""
+
+
+@dataclass
+class _Batch:
+    loader: Loader[Any, Any]
+    dry_run: bool
+    prepared: list[tuple[Numbered[Row], Any]] = field(default_factory=list)
+    loaded: list[tuple[Numbered[Row], Any, Loaded]] = field(default_factory=list)
+    rejected: list[Rejection] = field(default_factory=list)
+    next: int = 0
+    """The place in `prepared` that the last attempt reached."""
+
+    @property
+    def is_through(self) -> bool:
+        return self.next == len(self.prepared)
+
+
+class _Run:
+    def __init__(self, call: Call, request: Import, progress: Progress | None) -> None:
+        self._call, self._request, self._progress = call, request, progress
+        self._step = replace(call.step, quiet=True)
+        self._counts = Counter[str]()
+        self._rejected: list[Rejection] = []
+        self._warnings: dict[str, None] = {}
+        self._understood: list[dict[str, Any]] = []
+        self._rehearsed: set[bytes] = set()
+        self._loader = _LOADERS[request.kind](self._step, request.account, self.warn)
+
+    def warn(self, warning: str) -> None:
+        if len(self._warnings) < MAX_WARNINGS:
+            self._warnings[warning] = None
+        elif warning not in self._warnings:
+            self._warnings[f"Warnings after the first {MAX_WARNINGS} are left out."] = None
+
+    def take(self, records: Records) -> ImportResult:
+        done = 0
+        for chunk in _chunks(records):
+            if done:
+                self._call.ledger.store.yield_lock()
+            self._take(self._prepare(chunk))
+            done += len(chunk)
+            if self._progress:
+                self._progress(done)
+        if not self._request.dry_run:
+            self._loader.finish()
+        result = ImportResult(
+            id=uuid4(),
+            imported=self._counts["created"],
+            updated=self._counts["updated"],
+            unchanged=self._counts["unchanged"],
+            rejected=tuple(sorted(self._rejected, key=lambda rejection: rejection.row)),
+            unmatched=self._counts["unmatched"],
+            warnings=tuple(self._warnings),
+            rows=tuple(self._understood) if self._request.dry_run else None,
+        )
+        return _answer(self._step if self._request.dry_run else self._call, result)
+
+    def _prepare(self, chunk: Sequence[Numbered[Row] | Rejection]) -> _Batch:
+        batch = _Batch(self._loader, self._request.dry_run)
+        with self._call.ledger.reading(self._call.caller) as ledger:
+            for record in chunk:
+                if isinstance(record, Rejection):
+                    self._rejected.append(record)
+                    continue
+                try:
+                    if batch.dry_run:
+                        self._understood.append(self._loader.understood(ledger, record.value))
+                    batch.prepared.append((record, self._loader.prepare(ledger, record)))
+                except _ROW_FAULTS as fault:
+                    if batch.dry_run and isinstance(fault, NoAccount):
+                        self._counts["unmatched"] += 1
+                        self.warn(f"A real run would reject each ticket with no account: {fault.reason}.")
+                    else:
+                        self._rejected.append(Rejection(row=record.row, reason=str(fault)))
+        return batch
+
+    def _take(self, batch: _Batch) -> None:
+        while not batch.is_through:
+            with suppress(_Undone):
+                _load(self._step, batch)
+            if not batch.is_through:
+                # A record was refused half way, which spoilt the batch. The others go again without it.
+                del batch.prepared[batch.next]
+                self._rejected.append(batch.rejected[-1])
+                batch.loaded, batch.rejected, batch.next = [], [], 0
+        self._rejected += batch.rejected
+        for record, _, loaded in batch.loaded:
+            self._count(record, loaded)
+        if batch.dry_run:
+            self._rehearsed |= {loaded.identity for _, _, loaded in batch.loaded if loaded.identity}
+        else:
+            self._loader.committed([prepared for _, prepared, _ in batch.loaded])
+
+    def _count(self, record: Numbered[Row], loaded: Loaded) -> None:
+        for warning in loaded.warnings:
+            self.warn(warning)
+        self._counts["unmatched"] += loaded.unmatched
+        if loaded.problem:
+            self._rejected.append(Rejection(row=record.row, reason=loaded.problem))
+        else:
+            self._counts["unchanged" if loaded.identity in self._rehearsed else loaded.outcome] += 1
+
+
+def _chunks(records: Records) -> Iterator[list[Numbered[Row] | Rejection]]:
+    chunk: list[Numbered[Row] | Rejection] = []
+    size = 0
+    for record in records:
+        chunk.append(record)
+        if isinstance(record, Numbered) and isinstance(record.value, MessageRow):
+            size += len(record.value.text) + len(record.value.quoted or "")
+        if isinstance(record, Enclosing):
+            size += sum(len(file.content) for file, _ in record.files)
+        if len(chunk) == BATCH or size > MAX_BATCH_BYTES:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+@command(*FEEDERS)
+def _load(tx: Transaction, batch: _Batch) -> Receipt:
+    for record, prepared in batch.prepared:
+        before = tx.position
+        try:
+            batch.loaded.append((record, prepared, batch.loader.load(tx, prepared)))
+        except _ROW_FAULTS as fault:
+            batch.rejected.append(Rejection(row=record.row, reason=str(fault)))
+            if tx.position != before:
+                raise _Undone from None
+        batch.next += 1
+    if batch.dry_run:
+        raise _Undone
+    return Receipt(id=tx.by.command_id)
+
+
+@command(*FEEDERS)
+def _answer_to_retry(tx: Transaction) -> ImportResult:
+    """The decorator gives the earlier answer, or refuses a reused key or a version, before any row loads."""
+    tx.finish()
+    raise _Undone
+
+
+@command(*FEEDERS)
+def _answer(_: Transaction, result: ImportResult) -> ImportResult:
+    return result

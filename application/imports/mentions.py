@@ -1,0 +1,86 @@
+"""Finds the account that a transaction names, in a column of its own or only in its description."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from uuid import UUID
+
+from sqlalchemy import Connection, select
+
+from application.imports.loader import named_account
+from application.ledger.reading import Reading
+from domain.accounts.account import Account
+from domain.names import name_key, words
+from domain.refusals import InvalidInput
+from projections.indexes.accounts import account_keys
+
+_MAX_CHARACTERS = 500
+_MAX_NAME_PIECES = 24
+_PIECE = re.compile(r"[\u3040-\u9fff]|[^\u3040-\u9fff ]+")
+"""A word, or one character of a script that has no spaces."""
+_CODE = re.compile(r"[^\W\d_].*\d|\d.*[^\W\d_]")
+
+
+@dataclass(frozen=True)
+class Match:
+    account_id: UUID | None = None
+    doubt: str | None = None
+    """Why there is no account."""
+
+
+class Directory:
+    """Every account's names and ids, as they stood when it was made."""
+
+    def __init__(self, db: Connection) -> None:
+        self._accounts: dict[str, set[UUID]] = defaultdict(set)
+        keys = account_keys.c
+        for id, kind, key in db.execute(select(keys.account_id, keys.kind, keys.key)):
+            # A bare number in a description is more often a year or an invoice than a customer.
+            if kind in {"name", "alias"} or (kind == "external_id" and _CODE.search(key)):
+                self._accounts[name_key(key) if kind == "external_id" else key].add(id)
+        self._starts = {key[:2] for key in self._accounts}
+        self._longest = max(map(len, self._accounts), default=0)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._accounts
+
+    def match(self, ledger: Reading, name: str | None, external_id: str | None, text: str | None) -> Match:
+        if name or external_id:
+            try:
+                named = named_account(ledger, name, external_id)
+            except InvalidInput as error:
+                return Match(doubt=error.reason)
+            return (
+                Match(named.id) if named else Match(doubt=f"no account is known as {name or external_id!r}")
+            )
+        found = self._mentioned_in(text or "")
+        if len(found) == 1:
+            return Match(found.pop())
+        if not found:
+            return Match(doubt=f"{text[:100]!r} names no known account" if text else "it names no account")
+        names = sorted(repr(account.name) for account in ledger.get_many(Account, found))
+        return Match(doubt=f"{(text or '')[:100]!r} names several accounts: {', '.join(names[:5])}")
+
+    def _mentioned_in(self, text: str) -> set[UUID]:
+        """Whole words only. "Oak Marine" mentions that account, and not "Oak" too."""
+        found: set[UUID] = set()
+        reach = 0
+        for end, accounts in self._longest_names(text[:_MAX_CHARACTERS]):
+            if end > reach:
+                found, reach = found | accounts, end
+        return found
+
+    def _longest_names(self, text: str) -> Iterator[tuple[int, set[UUID]]]:
+        pieces = _PIECE.findall(" ".join(words(re.sub(r"[.'’](?=\w(?!\w))", "", text))))
+        for start in range(len(pieces)):
+            longest = None
+            for end in range(start + 1, min(start + _MAX_NAME_PIECES, len(pieces)) + 1):
+                key = name_key(" ".join(pieces[start:end]))
+                if len(key) > self._longest or (len(key) > 1 and key[:2] not in self._starts):
+                    break
+                if len(key) > 1 and key in self._accounts:
+                    longest = end, self._accounts[key]
+            if longest:
+                yield longest

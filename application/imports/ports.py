@@ -1,0 +1,38 @@
+"""What an import needs from the file readers."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import BinaryIO, Literal, Protocol
+
+from application.intake.ports import File, FileContents, ReadOptions, Row
+from application.intake.rows import MessageRow, Numbered, Rejection
+from domain.model import Line, Model
+
+ImportKind = Literal["tickets", "accounts", "transactions", "messages"]
+Warn = Callable[[str], None]
+
+
+class AccountMessageRow(MessageRow):
+    """A message from a table that says whose it is."""
+
+    account: Line | None = None
+    account_external_id: Line | None = None
+
+
+@dataclass(frozen=True)
+class Enclosing(Numbered[Row]):
+    """A mail, with the files that were attached to it."""
+
+    files: tuple[tuple[File, FileContents], ...]
+
+
+class ExportReader(Protocol):
+    def __call__(
+        self, source: BinaryIO, name: str, kind: ImportKind, options: ReadOptions, warn: Warn
+    ) -> Iterator[Numbered[Row] | Rejection]:
+        """Raises `UnreadableFile` before the first row if the file is unusable or ambiguous as a whole."""
+
+
+class ContractReader(Protocol):
+    def __call__(self, file: File) -> Model:
+        """The proposed terms, each with its page and quotation. Raises `UnreadableFile`."""
