@@ -7,8 +7,7 @@ from uuid import UUID
 from domain.cases.compensations import Compensation, CompensationStatus
 from domain.finance.entry import FinanceEntry, reference_key
 from projections.indexes.links import ever_linked_to
-from projections.indexes.merges import with_merged
-from projections.offers import account_compensations
+from projections.offers import account_compensations, with_absorbed
 from projections.view import LedgerView
 
 
@@ -34,7 +33,7 @@ class Books:
 
 def books_of(ledger: LedgerView, account_id: UUID) -> Books:
     """Includes the accounts that were merged into this one."""
-    accounts = with_merged(ledger.db, account_id, ledger.position)
+    accounts = with_absorbed(ledger, account_id)
     ids = (id for one in accounts for id in ever_linked_to(ledger.db, one, ledger.position, FinanceEntry))
     compensations = account_compensations(ledger, account_id)
     issued = [c for c in compensations if c.status is CompensationStatus.ISSUED and c.money]

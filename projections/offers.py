@@ -8,16 +8,22 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, bindparam, select
 
+from domain.accounts.account import Account
+from domain.accounts.merging import absorbed_by
 from domain.cases.case import Case
 from domain.cases.compensations import Compensation, Compensations, CompensationStatus
 from domain.money import Money
 from projections.indexes.compensations import breach_offers, compensations
-from projections.indexes.merges import with_merged
 from projections.view import LedgerView
 
 _OFFERS = select(breach_offers.c.breach_key, breach_offers.c.case_id).where(
     breach_offers.c.account_id.in_(bindparam("accounts", expanding=True))
 )
+
+
+def with_absorbed(ledger: LedgerView, account_id: UUID) -> list[UUID]:
+    """The account, and every one that was merged into it."""
+    return [account_id, *absorbed_by(ledger.get(Account, account_id))]
 
 
 class OfferedCredits(Mapping[str, Decimal]):
@@ -29,7 +35,7 @@ class OfferedCredits(Mapping[str, Decimal]):
 
     @cached_property
     def _accounts(self) -> list[UUID]:
-        return with_merged(self._ledger.db, self._account_id, self._ledger.position)
+        return with_absorbed(self._ledger, self._account_id)
 
     @cached_property
     def _candidates(self) -> dict[str, list[UUID]]:
@@ -77,7 +83,7 @@ def compensations_where(ledger: LedgerView, *conditions: ColumnElement[bool]) ->
 
 def account_compensations(ledger: LedgerView, account_id: UUID) -> list[Compensation]:
     """In any status, on the cases that belong to the account or to one merged into it."""
-    accounts = with_merged(ledger.db, account_id, ledger.position)
+    accounts = with_absorbed(ledger, account_id)
     candidates = compensations_where(ledger, compensations.c.account_id.in_(accounts))
     return [c for c in candidates if ledger.get(Case, c.case_id).account_id in accounts]
 

@@ -16,7 +16,7 @@ _TYPES = {
         "subscription, upsell, in, inflow, 收入, 收款, 销售, 回款, ingreso, ingresos, venta, factura, cobro",
         "expense": "expense, expenses, cost, refund, credit note, credit memo, service credit, compensation, "
         "chargeback, rebate, out, outflow, 支出, 退款, 赔偿, 补偿, 费用, gasto, gastos, egreso, reembolso, "
-        "devolución, nota de crédito",
+        "devolución, nota de crédito, goodwill",
     }.items()
     for word in spellings.split(",")
 }

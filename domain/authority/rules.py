@@ -29,14 +29,15 @@ class Desk(Model):
 
 class CompensationRules(Model):
     limits: dict[StaffRole, Amounts] = Field(default_factory=_default_limits)
-    """What a role decides alone. A unit that is left out always escalates."""
+    """What a role decides alone, by unit. A role or unit that is left out always escalates."""
     window_days: int = Field(default=30, ge=0, le=3660)
     """How long compensation on an account's other cases counts towards the limit."""
     goodwill_months: int = Field(default=12, ge=0, le=120)
-    """A second goodwill grant within this many months escalates."""
+    """A second goodwill grant within this many months escalates. 0 turns the rule off."""
     ceilings: Amounts = Field(default_factory=dict)
-    """The most that a manager may approve."""
+    """The most that a manager may approve, such as {USD: 10000}. A unit that is left out has no ceiling."""
     desks: dict[Code, Desk] = Field(default_factory=dict, max_length=100)
+    """Managers who alone decide a unit, such as {loyalty: {units: [points], members: [Dana Reyes]}}."""
 
     def limits_of(self, role: Role) -> dict[str, Money]:
         amounts = next((amounts for name, amounts in self.limits.items() if name == role), {})

@@ -14,6 +14,7 @@ from domain.cases.compensation_events import (
     BreachPayment,
     CompensationApproved,
     CompensationDeclined,
+    CompensationDropped,
     CompensationEvent,
     CompensationIssued,
     CompensationProposed,
@@ -172,6 +173,10 @@ class Compensations(Part[Case]):
         self.stream.record(proposal, by)
         return self.by_id[proposal.compensation_id]
 
+    def approve(self, approval: CompensationApproved, by: Stamp) -> None:
+        self.get(approval.compensation_id).require_outstanding()
+        self.stream.record(approval, by)
+
     def issue(self, compensation_id: UUID, assessed_at: int | None, by: Stamp) -> None:
         compensation = self.get(compensation_id)
         compensation.require_approved()
@@ -183,7 +188,7 @@ class Compensations(Part[Case]):
         )
         self.stream.record(issued, by)
 
-    def drop(self, ending: CompensationDeclined | CompensationWithdrawn, by: Stamp) -> None:
+    def drop(self, ending: CompensationDropped, by: Stamp) -> None:
         self.get(ending.compensation_id).require_outstanding()
         self.stream.record(ending, by)
 

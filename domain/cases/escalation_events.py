@@ -4,7 +4,7 @@ from domain.events import Event
 from domain.model import Code, Personal
 
 MANAGER, LEGAL = "manager", "legal"
-MONEY, EXCLUSION, QUESTION = "compensation", "exclusion", "question"
+MONEY, EXCLUSION, QUESTION, TAKEOVER = "compensation", "exclusion", "question", "takeover"
 
 
 class EscalationEvent(Event):

@@ -18,7 +18,7 @@ from domain.cases.escalation_events import (
 )
 from domain.events import Entry
 from domain.names import code_key
-from domain.refusals import NotFound, RuleBroken
+from domain.refusals import Forbidden, NotFound, RuleBroken
 from domain.streams import Part
 
 
@@ -42,7 +42,7 @@ class AlreadyDecided(RuleBroken):
     pass
 
 
-class NeedsLegalGuidance(RuleBroken):
+class NeedsLegalGuidance(Forbidden):
     pass
 
 

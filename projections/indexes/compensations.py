@@ -56,6 +56,7 @@ escalations = Table(
     Column("position", BigInteger, nullable=False, index=True),
     Column("addressee", Text, nullable=False),
     Column("topic", Text, nullable=False),
+    Column("unit", Text),
     Column("status", Text, nullable=False),
     Index("ix_escalations_by_status", "status", "position"),
 )
@@ -91,6 +92,7 @@ def compensation_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Cha
 def escalation_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
     for id in {entry.event.escalation_id for entry in entries if isinstance(entry.event, EscalationEvent)}:
         escalation = Escalations.of(case).by_id[id]
+        asked = escalation.compensation_id and Compensations.of(case).by_id[escalation.compensation_id]
         yield Put(
             escalations,
             {
@@ -99,6 +101,7 @@ def escalation_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Chang
                 "position": escalation.raised.position,
                 "addressee": escalation.to,
                 "topic": escalation.topic,
+                "unit": asked.proposed.event.unit if asked else None,
                 "status": escalation.status.value,
             },
         )

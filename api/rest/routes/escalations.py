@@ -1,0 +1,72 @@
+from typing import Annotated, Literal
+from uuid import UUID
+
+from fastapi import Query
+
+from api.rest.parameters import Calling, CaseId, Paging
+from api.rest.routing import Routes
+from application.compensation.posting import Remark
+from application.escalations import deciding, queues
+from application.escalations.deciding import Approval, EscalationReceipt, Question
+from application.escalations.queues import EscalationFile, EscalationView
+from application.ledger.use_cases import Reason
+from domain.cases.escalations import EscalationStatus
+from projections.paging import Page
+
+routes = Routes("Escalations")
+
+_ALL = "/cases/{case_id}/escalations"
+_ONE = _ALL + "/{escalation_id}"
+
+
+@routes.read("/escalations", queues.read_queue)
+def read_escalation_queue(
+    call: Calling,
+    window: Paging,
+    to: Annotated[
+        str | None, Query(max_length=200, description="`manager`, `legal`, a desk or `all`.")
+    ] = None,
+    status: EscalationStatus | Literal["all"] = EscalationStatus.OPEN,
+) -> Page[EscalationView]:
+    """Oldest first. By default the caller's own queues; a role that decides nothing sees them all."""
+    return queues.read_queue(call, window, to, status)
+
+
+@routes.write(_ALL, deciding.ask, creates=True)
+def raise_escalation(call: Calling, case_id: CaseId, body: Question) -> EscalationReceipt:
+    """Asks a question. To ask for money, propose compensation: it escalates by itself."""
+    return deciding.ask(call, case_id, body)
+
+
+@routes.read(_ALL, queues.list_escalations, past=True)
+def list_case_escalations(call: Calling, case_id: CaseId, window: Paging) -> Page[EscalationView]:
+    """In any status, oldest first."""
+    return queues.list_escalations(call, case_id, window)
+
+
+@routes.read(_ONE, queues.get_escalation, past=True)
+def read_escalation(call: Calling, case_id: CaseId, escalation_id: UUID) -> EscalationFile:
+    """With the findings and the calculation as they stood when it was raised."""
+    return queues.get_escalation(call, case_id, escalation_id)
+
+
+@routes.write(_ONE + "/approve", deciding.approve)
+def approve_escalation(
+    call: Calling, case_id: CaseId, escalation_id: UUID, body: Approval
+) -> EscalationReceipt:
+    """By a manager other than the proposer. It posts nothing until someone issues it."""
+    return deciding.approve(call, case_id, escalation_id, body)
+
+
+@routes.write(_ONE + "/reject", deciding.reject)
+def reject_escalation(call: Calling, case_id: CaseId, escalation_id: UUID, body: Reason) -> EscalationReceipt:
+    """By a manager other than the proposer."""
+    return deciding.reject(call, case_id, escalation_id, body)
+
+
+@routes.write(_ONE + "/withdraw", deciding.withdraw)
+def withdraw_escalation(
+    call: Calling, case_id: CaseId, escalation_id: UUID, body: Remark | None = None
+) -> EscalationReceipt:
+    """Takes it out of the queue, with any compensation that it asks for."""
+    return deciding.withdraw(call, case_id, escalation_id, body or Remark())

@@ -1,0 +1,73 @@
+from typing import Any
+
+from application.escalations.exclusions import (
+    ASK_ON_ACCOUNT,
+    answer_questions,
+    ask_legal_if_pending,
+    exclusions_of,
+)
+from application.ledger.transaction import Transaction, reacts_to
+from domain.accounts.account import Account
+from domain.accounts.contract_events import ContractConfirmed, ContractRecorded, ContractWithdrawn
+from domain.accounts.events import AccountRevised
+from domain.cases.case import Case
+from domain.cases.events import CaseAbsorbed, CaseMoved, CaseReopened
+from domain.cases.legal_events import ExclusionRaised, LegalGuidanceReceived
+from domain.cases.outage_events import OutageRecorded
+from domain.cases.ticket_events import TicketState
+from domain.cases.tickets import Tickets
+from domain.events import Entry
+from domain.evidence.events import EvidenceLinked, EvidenceRead
+from domain.evidence.evidence import Evidence
+from domain.links import LinkKind, Links
+from domain.messages.events import MessageEdited, MessageLinked, MessageRead, MessageReceived
+from domain.messages.message import Message
+from domain.names import ticket_key
+from projections.indexes.cases import open_cases_of
+
+_CASES_REVIEWED_AT_ONCE = 50
+
+
+@reacts_to(TicketState)
+def review_ticket(tx: Transaction, entry: Entry[TicketState]) -> None:
+    case = tx.get(Case, entry.originator_id)
+    if Tickets.of(case).latest.get(ticket_key(entry.event.ticket_id)) is entry:
+        ask_legal_if_pending(tx, case, only=entry.event)
+
+
+@reacts_to(ExclusionRaised, OutageRecorded, CaseMoved, CaseAbsorbed, CaseReopened)
+def review_case(tx: Transaction, entry: Entry[Any]) -> None:
+    ask_legal_if_pending(tx, tx.get(Case, entry.originator_id))
+
+
+@reacts_to(MessageReceived, MessageRead, MessageEdited, MessageLinked)
+def review_channel_in_message(tx: Transaction, entry: Entry[Any]) -> None:
+    message = tx.get(Message, entry.originator_id)
+    if message.marks and message.marks.channels:
+        for case in tx.get_many(Case, message.links.to(LinkKind.CASE)):
+            ask_legal_if_pending(tx, case)
+
+
+@reacts_to(EvidenceRead, EvidenceLinked)
+def review_channel_in_file(tx: Transaction, entry: Entry[Any]) -> None:
+    file = tx.get(Evidence, entry.originator_id)
+    if file.reading and any(page.marks and page.marks.channels for page in file.reading.event.pages):
+        for case in tx.get_many(Case, Links.of(file).to(LinkKind.CASE)):
+            ask_legal_if_pending(tx, case)
+
+
+@reacts_to(ContractRecorded, ContractConfirmed, ContractWithdrawn, AccountRevised)
+def review_account(tx: Transaction, entry: Entry[Any]) -> None:
+    if isinstance(entry.event, AccountRevised) and "purchase_channel" not in entry.event.changed:
+        return
+    if exclusions_of(account := tx.get(Account, entry.originator_id)):
+        case_ids = open_cases_of(tx.db, account.id)
+        for case in tx.get_many(Case, case_ids[-_CASES_REVIEWED_AT_ONCE:]):
+            ask_legal_if_pending(tx, case)
+        if len(case_ids) > _CASES_REVIEWED_AT_ONCE:
+            tx.enqueue(ASK_ON_ACCOUNT, entry.position, {"account_id": str(account.id)})
+
+
+@reacts_to(LegalGuidanceReceived)
+def answer_with_guidance(tx: Transaction, entry: Entry[LegalGuidanceReceived]) -> None:
+    answer_questions(tx, tx.get(Case, entry.originator_id), entry.event)

@@ -1,0 +1,148 @@
+"""Which breaches an SLA credit pays, and whether the contract still owes it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from domain.cases.compensation_events import BreachPayment
+from domain.money import MINOR_DIGITS, Money, show_amount
+from domain.names import ticket_key
+from domain.refusals import InvalidInput, RuleBroken
+from domain.sla.results import Breach
+
+
+class NothingOwed(RuleBroken):
+    pass
+
+
+class TermsUnconfirmed(RuleBroken):
+    pass
+
+
+class ExclusionPending(RuleBroken):
+    pass
+
+
+class ExceedsCreditOwed(RuleBroken):
+    pass
+
+
+class CreditNoLongerOwed(RuleBroken):
+    pass
+
+
+@dataclass(frozen=True)
+class Owed:
+    """A case's breaches in order of time, beside what has been offered for each."""
+
+    breaches: Sequence[Breach]
+    offered: Mapping[str, Decimal]
+    doubts: Mapping[str, str]
+    """By breach key, an exclusion that legal has yet to rule out, though the facts no longer show it."""
+
+    def left(self, breach: Breach) -> Decimal:
+        return breach.amount - self.offered.get(breach.key, Decimal(0))
+
+    @property
+    def unoffered(self) -> list[Breach]:
+        """Those with something left to offer, whether it is owed or still provisional."""
+        return [breach for breach in self.breaches if self.left(breach) > 0]
+
+    def allocate(self, money: Money, named: Sequence[str] = ()) -> tuple[BreachPayment, ...]:
+        """Pays the named breaches, or else all, in order and as far as the amount goes."""
+        wanted = self._named(named) if named else self.breaches
+        if named:
+            self._require_settled(wanted)
+        payable = [b for b in wanted if self._is_settled(b) and b.unit == money.unit and self.left(b) > 0]
+        available = min(sum(map(self.left, payable), Decimal(0)), self._total_left(money.unit))
+        if money.amount > available:
+            self._require_settled([breach for breach in wanted if self.left(breach) > 0])
+            raise self._shortfall(wanted, money, available)
+        whole = [
+            BreachPayment(key=b.key, ticket_id=b.ticket_id, metric=b.metric, amount=self.left(b))
+            for b in payable
+        ]
+        return cut_to(money.amount, whole)
+
+    def require_still_owed(self, payments: Sequence[BreachPayment], unit: str) -> None:
+        """`offered` must leave out the credit that is being checked."""
+        by_key = {breach.key: breach for breach in self.breaches if breach.unit == unit}
+        self._require_settled([by_key[paid.key] for paid in payments if paid.key in by_key])
+        # A row is rounded as a whole, so a later breach can move a cent from one share to another.
+        slack = Decimal(1).scaleb(-MINOR_DIGITS[unit])
+        short = [p for p in payments if p.key not in by_key or p.amount > self.left(by_key[p.key]) + slack]
+        if short or sum(paid.amount for paid in payments) > self._total_left(unit):
+            tickets = ", ".join(dict.fromkeys(paid.ticket_id for paid in short or payments))
+            raise CreditNoLongerOwed(
+                f"The facts have changed, and this case no longer owes that much for {tickets}. "
+                "Withdraw the credit, and propose what the SLA analysis now shows."
+            )
+
+    def _is_settled(self, breach: Breach) -> bool:
+        return breach.confirmed and breach.exemption_applies == "no" and breach.key not in self.doubts
+
+    def _total_left(self, unit: str) -> Decimal:
+        """A breach that was overpaid lowers it."""
+        return sum(
+            (self.left(b) for b in self.breaches if self._is_settled(b) and b.unit == unit), Decimal(0)
+        )
+
+    def _named(self, names: Sequence[str]) -> list[Breach]:
+        keys: set[str] = set()
+        for name in names:
+            found = {
+                b.key for b in self.breaches if b.key == name or ticket_key(b.ticket_id) == ticket_key(name)
+            }
+            if not found:
+                raise InvalidInput(
+                    f"this case has no breach {name!r}; give a ticket id, or a key from its SLA analysis",
+                    "breaches",
+                )
+            keys |= found
+        return [breach for breach in self.breaches if breach.key in keys]
+
+    def _require_settled(self, breaches: Sequence[Breach]) -> None:
+        for breach in breaches:
+            if not breach.confirmed:
+                raise TermsUnconfirmed(
+                    f"The terms that cover {breach.ticket_id} are unconfirmed, so its credit is provisional. "
+                    "A manager confirms them first."
+                )
+            if breach.exemption_applies == "pending_legal":
+                raise ExclusionPending(
+                    f"An exclusion in the contract may apply to {breach.ticket_id}, so its credit is "
+                    "provisional. Wait for legal's guidance."
+                )
+            if exclusion := self.doubts.get(breach.key):
+                raise ExclusionPending(
+                    f"The exclusion {exclusion} was held against {breach.ticket_id}, and changing the facts "
+                    "does not lift it. Ask legal for guidance on this case."
+                )
+
+    def _shortfall(self, wanted: Sequence[Breach], money: Money, available: Decimal) -> RuleBroken:
+        if available > 0:
+            return ExceedsCreditOwed(
+                f"The contract owes {show_amount(available, money.unit)} that has not been offered yet, "
+                f"which is less than {money}. Propose no more than that; anything further is goodwill."
+            )
+        if units := sorted({b.unit for b in wanted if b.unit and b.unit != money.unit and self.left(b) > 0}):
+            cause = f"The credit is owed in {' and '.join(units)}, and units are never converted"
+        elif any(self.offered.get(breach.key) for breach in wanted):
+            cause = "A breach is paid once, and all that is owed has been offered or paid already"
+        elif any(breach.exemption_applies == "yes" for breach in wanted):
+            cause = "Legal ruled that an exclusion applies, so no credit is owed"
+        else:
+            cause = "This case has no breach that earns a credit under the account's terms"
+        return NothingOwed(f"{cause}. See the SLA analysis, or propose goodwill.")
+
+
+def cut_to(amount: Decimal, payments: Sequence[BreachPayment]) -> tuple[BreachPayment, ...]:
+    """The first payments, as far as `amount` goes."""
+
+    def cut(left: Decimal) -> Iterator[BreachPayment]:
+        for payment in payments:
+            if left > 0:
+                yield payment.model_copy(update={"amount": min(left, payment.amount)})
+            left -= payment.amount
+
+    return tuple(cut(amount))
