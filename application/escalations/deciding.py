@@ -16,7 +16,7 @@ from application.ledger.use_cases import Reason, Receipt, command
 from domain.actors import Role
 from domain.authority.amounts import exact_money
 from domain.authority.credits import cut_to
-from domain.authority.deciders import ceilings_for, require_decider
+from domain.authority.deciders import require_decider
 from domain.authority.wording import tell_of_question
 from domain.cases.case import Case
 from domain.cases.compensation_events import CompensationApproved, CompensationRejected, CompensationWithdrawn
@@ -148,7 +148,7 @@ def _award(
         money = exact_money(approval.amount or asked.amount, asked.unit)
         if money.amount > asked.amount:
             raise MoreThanProposed(f"{asked} was proposed. Approve that or less; more needs a new proposal.")
-        authority.allowance.require_within(ceilings_for(money.unit, authority.rules), money)
+        authority.allowance.require_within(authority.rules.ceilings_for(money.unit), money)
         terms |= {"amount": money.amount, "breaches": cut_to(money.amount, compensation.breaches)}
     elif approval.amount:
         raise InvalidInput("a remedy has no amount", "amount")

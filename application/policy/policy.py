@@ -15,7 +15,7 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Upserted, View, command, query
 from domain.actors import Role
 from domain.authority.amounts import exact_money
-from domain.authority.rules import CompensationRules
+from domain.authority.rules import Amounts, CompensationRules
 from domain.cases.escalation_events import LEGAL, MANAGER
 from domain.money import parse_unit
 from domain.policy.events import PolicyChanged
@@ -133,9 +133,8 @@ def _manager(ledger: Reading, member: str, place: str) -> UUID:
 
 
 def _check_amounts(rules: CompensationRules, stated: dict[str, Any]) -> None:
-    tables = {("ceilings",): rules.ceilings} | {
-        ("limits", role): table for role, table in rules.limits.items()
-    }
+    tables: dict[tuple[str, ...], Amounts] = {("ceilings",): rules.ceilings}
+    tables |= {("limits", role): table for role, table in rules.limits.items()}
     tables |= {("desks", name, "ceilings"): desk.ceilings for name, desk in rules.desks.items()}
     for path, amounts in tables.items():
         place = ".".join(("compensation", *path))

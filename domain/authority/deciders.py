@@ -4,7 +4,6 @@ from domain.actors import Actor, Role
 from domain.authority.rules import CompensationRules
 from domain.cases.escalation_events import LEGAL
 from domain.cases.escalations import Escalation, NeedsLegalGuidance
-from domain.money import Money
 from domain.refusals import Forbidden
 
 
@@ -33,10 +32,3 @@ def deciding_desk(escalation: Escalation, unit: str | None, rules: CompensationR
     if escalation.compensation_id:
         return rules.desk_for(unit)
     return escalation.to if escalation.to in rules.desks else None
-
-
-def ceilings_for(unit: str, rules: CompensationRules) -> dict[str, Money]:
-    """A desk's own ceiling for a unit replaces the managers'."""
-    desk = rules.desk_for(unit)
-    amounts = rules.ceilings | (rules.desks[desk].ceilings if desk else {})
-    return {unit: Money.model_construct(amount=amount, unit=unit) for unit, amount in amounts.items()}

@@ -19,6 +19,10 @@ def _default_limits() -> dict[StaffRole, Amounts]:
     return {"agent": limits, "manager": dict(limits)}
 
 
+def _as_money(amounts: Amounts) -> dict[str, Money]:
+    return {unit: Money(amount=amount, unit=unit) for unit, amount in amounts.items()}
+
+
 class Desk(Model):
     """A named group that decides escalations in place of the managers."""
 
@@ -41,7 +45,12 @@ class CompensationRules(Model):
 
     def limits_of(self, role: Role) -> dict[str, Money]:
         amounts = next((amounts for name, amounts in self.limits.items() if name == role), {})
-        return {unit: Money.model_construct(amount=amount, unit=unit) for unit, amount in amounts.items()}
+        return _as_money(amounts)
+
+    def ceilings_for(self, unit: str) -> dict[str, Money]:
+        """Those of whoever decides this unit. A desk's own ceiling replaces the managers'."""
+        desk = self.desk_for(unit)
+        return _as_money(self.ceilings | (self.desks[desk].ceilings if desk else {}))
 
     def desk_for(self, unit: str | None) -> str | None:
         return next((name for name, desk in self.desks.items() if unit in desk.units), None)
