@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from adapters.signals.rules import ANYONE, CUSTOMER, STAFF, Rule, is_negated
+from adapters.signals.rules import CUSTOMER, STAFF, Rule, is_negated
 from adapters.signals.sentences import Sentence
 from domain.signals import Party, SignalKind
 
@@ -32,10 +32,11 @@ class Gate:
         negated = [
             is_negated(s, match) for name in self.denied.split() for s in passage for match in s.find(name)
         ]
-        return not negated or not all(negated)
+        return not negated or not all(negated) or any(sentence.has("resolve") for sentence in passage)
 
 
 _SALES = frozenset({Party.SALES})
+_BY_SALES = "class.seller|promised_to_us"
 _REPORTED = "about_customer|note_style"
 
 GATES = {
@@ -84,7 +85,8 @@ GATES = {
     ),
     SignalKind.SALES_PROMISE: Gate(
         (
-            Rule("undertaking", ANYONE, nearby="class.seller|promised_to_us", unless="supposing"),
+            Rule("undertaking", CUSTOMER, nearby=_BY_SALES, unless="supposing own_sales"),
+            Rule("undertaking", STAFF, nearby=_BY_SALES, unless="supposing"),
             Rule("undertaking", _SALES),
             Rule("offer", _SALES),
         ),

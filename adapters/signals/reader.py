@@ -27,18 +27,19 @@ class SignalReader:
     def read(self, text: str, party: Party | None, products: Collection[str] = ()) -> Marks:
         text = storable(text)
         sentences = own_sentences(text)
+        said = [] if party is None and _is_contract(sentences) else sentences
         return Marks(
             reader=READER,
             signals=tuple(
                 _signal(kind, passage, text)
-                for kind, passage in signalled(passages(sentences, party), shipped_weights(), MAX_MARKS)
+                for kind, passage in signalled(passages(said, party), shipped_weights(), MAX_MARKS)
             ),
             cues=tuple(
                 Cue(kind=kind, quote=sentence.quote)
                 for kind, rules in CUE_RULES.items()
-                for sentence in islice(_marked(rules, sentences, party), MAX_MARKS)
+                for sentence in islice(_marked(rules, said, party), MAX_MARKS)
             ),
-            demands=_first(demands(sentences), lambda d: d) if party in CUSTOMER else (),
+            demands=_first(demands(said), lambda d: d) if party in CUSTOMER else (),
             amounts=_first((a for s in sentences for a in quoted_amounts(s)), lambda a: a),
             channels=_first(channels(text, sentences), lambda c: name_key(c.channel)),
             topics=topics_of(sentences, products),
@@ -48,6 +49,11 @@ class SignalReader:
         sentences = own_sentences(storable(text))
         found = topics_of(sentences, products)
         return found if found.faults else Topics(products=found.products, faults=digest(sentences, products))
+
+
+def _is_contract(sentences: Sequence[Sentence]) -> bool:
+    """A contract speaks of leaving, courts and credits without anyone threatening or asking."""
+    return sum(sentence.has("boilerplate") for sentence in sentences) >= max(3, len(sentences) / 12)
 
 
 def _marked(rules: Sequence[Rule], sentences: Sequence[Sentence], party: Party | None) -> Iterator[Sentence]:

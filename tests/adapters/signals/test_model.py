@@ -1,4 +1,5 @@
 import csv
+import re
 
 import pytest
 
@@ -21,8 +22,15 @@ def test_shipped_weights_are_what_training_gives():
         assert max(abs(weights.get(name, 0) - shipped[kind].get(name, 0)) for name in names) < 0.06
 
 
+def long_sentences(text):
+    parts = (part.strip().lower() for part in re.split(r"[.!?。！？\n]", text))
+    return {part for part in parts if len(part) > (20 if part.isascii() else 8)}
+
+
 @needs_shared
-def test_no_labelled_sample_is_trained_on():
+def test_no_sentence_of_the_labelled_sample_is_trained_on():
     with (CASES / "signals.csv").open(encoding="utf-8-sig", newline="") as file:
-        samples = {row["text"].casefold() for row in csv.DictReader(file)}
-    assert sum(example.text.casefold() in samples for example in examples()) == 0
+        samples = long_sentences("\n".join(row["text"] for row in csv.DictReader(file)))
+    # Only a count, so that a failure shows no held-out text.
+    shared = len(samples & long_sentences("\n".join(example.text for example in examples())))
+    assert shared == 0

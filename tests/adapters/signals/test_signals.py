@@ -34,6 +34,7 @@ def cues(text, party):
         ("bug_confirmed", "engineering", "已确认是固件的缺陷。"),
         ("sales_promise", "customer", "Your rep promised us a second dock for free."),
         ("sales_promise", "customer", "你们销售承诺过免费换新。"),
+        ("sales_promise", "management", "Odile promised the client a free spare."),
         ("expansion_intent", "customer", "We want to buy 15 more scanners for the new depot."),
         ("expansion_intent", "sales", "客户计划增购二十台。"),
     ],
@@ -55,6 +56,7 @@ def test_each_kind_is_marked_in_both_languages(kind, party, text):
         pytest.param("support", "Fantastic work, the oven is broken again after one day.", id="staff irony"),
         pytest.param("engineering", "Is it a firmware bug?", id="asked"),
         pytest.param("engineering", "It may be a firmware bug.", id="hedged"),
+        pytest.param("engineering", "We no longer believe it is a software bug.", id="withdrawn"),
         pytest.param("engineering", "We confirmed a hardware defect in the hinge.", id="not software"),
         pytest.param("engineering", "I said it was their network, but I was wrong.", id="retracted"),
         pytest.param("engineering", "The repair is confirmed and the issue is resolved.", id="a fix"),
@@ -161,3 +163,10 @@ def test_any_text_gives_storable_marks_whose_quotes_are_spans_of_it(pieces, part
     for mark in (*marks.signals, *marks.cues, *marks.demands, *marks.amounts, *marks.channels):
         assert mark.quote
         assert mark.quote in storable(text)
+
+
+def test_a_contract_read_as_a_document_says_nothing():
+    text = """We shall repair it. Either party may give notice. Notices hereunder are in writing.
+The exclusion does not apply to outages. We may take legal action. Faults must be fixed within 2 days."""
+    marks = read(text, None)
+    assert (marks.signals, marks.cues, marks.demands) == ((), (), ())
