@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 from domain.delivery.channels import (
     CHAT_LENGTH,
     Channel,
+    as_chat,
     channel_name,
     chat_length,
     delivered_by,
@@ -70,11 +71,6 @@ def compose(dossier: Dossier, request: NewReply) -> Content:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def as_chat(subject: str | None, text: str) -> str:
-    """Chat has no subject, so it becomes the first line."""
-    return f"{subject}\n\n{text}" if subject else text
 
 
 def origin_of(message: Message) -> tuple[str, str | None]:

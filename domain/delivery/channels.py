@@ -44,6 +44,11 @@ def is_public(name: str) -> bool:
     return bool(_PUBLIC.search(name)) and not _PRIVATE.search(name)
 
 
+def as_chat(subject: str | None, text: str) -> str:
+    """Chat has no subject, so it becomes the first line."""
+    return f"{subject}\n\n{text}" if subject else text
+
+
 def chat_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 

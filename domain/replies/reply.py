@@ -126,6 +126,14 @@ class Reply(Stream, kind="reply"):
         return self.written[-1].event
 
     @property
+    def channel(self) -> str:
+        return self.content.channel
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.status in (ReplyStatus.QUEUED, ReplyStatus.SENDING)
+
+    @property
     def revision(self) -> int:
         return len(self.written)
 

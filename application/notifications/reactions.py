@@ -1,0 +1,40 @@
+from typing import Any
+
+from application.ledger.transaction import Transaction, reacts_to
+from application.notifications.notice_jobs import ANNOUNCE
+from application.notifications.outbox import delivery_job
+from domain.cases.commitment_events import CommitmentNotice
+from domain.cases.escalation_events import (
+    EscalationAnswered,
+    EscalationApproved,
+    EscalationRaised,
+    EscalationRejected,
+)
+from domain.cases.timer_events import TimerFired
+from domain.erasure.events import ErasureCleared
+from domain.events import Entry
+from domain.notifications.events import NotificationQueued
+from domain.notifications.notification import Notification
+from domain.replies.events import PhoneAnswerRecorded, ReplyBlocked, ReplyDeliveryFailed, ReplyOutcomeUnknown
+
+
+@reacts_to(EscalationRaised, EscalationApproved, EscalationRejected, EscalationAnswered)
+@reacts_to(TimerFired, CommitmentNotice)
+@reacts_to(ReplyBlocked, ReplyDeliveryFailed, ReplyOutcomeUnknown, PhoneAnswerRecorded)
+def tell_staff(tx: Transaction, entry: Entry[Any]) -> None:
+    is_routine = isinstance(entry.event, PhoneAnswerRecorded) and not entry.event.problems
+    if not tx.quiet and not is_routine:
+        tx.enqueue(ANNOUNCE, entry.position, {"stream": str(entry.originator_id)})
+
+
+@reacts_to(NotificationQueued)
+def put_in_outbox(tx: Transaction, entry: Entry[NotificationQueued]) -> None:
+    tx.enqueue(delivery_job(Notification, entry.event.channel), entry.originator_id)
+
+
+@reacts_to(ErasureCleared)
+def abandon_erased_notifications(tx: Transaction, entry: Entry[ErasureCleared]) -> None:
+    for notification in tx.get_many(Notification, entry.event.streams):
+        if notification.is_pending:
+            notification.abandon("erased", tx.system)
+            tx.save(notification)

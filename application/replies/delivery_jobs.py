@@ -1,0 +1,53 @@
+"""Takes queued replies to their channels. One whose outcome is unknown waits for a manager."""
+
+from application.ledger.reading import Reading
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Call
+from application.notifications.outbox import AttemptEvents, Outbox
+from application.notifications.ports import Envelope, Thread
+from application.replies.composing import origin_of
+from application.replies.standing import review_reply
+from domain.delivery.channels import Channel
+from domain.messages.message import Message
+from domain.replies import events
+from domain.replies.events import Content
+from domain.replies.reply import Reply, ReplyStatus
+
+
+class ReplyOutbox(Outbox[Reply]):
+    def is_pending(self, message: Reply) -> bool:
+        return message.status is ReplyStatus.QUEUED
+
+    def release(self, call: Call, tx: Transaction, message: Reply) -> Envelope | None:
+        message.cancel_if_erased(tx.by)
+        if not self.is_pending(message):
+            return None
+        review, content = review_reply(tx, message), message.content
+        if objection := message.objection(review):
+            message.block(review, objection, tx.by)
+            return None
+        id = f"{message.id}.{message.revision}"
+        return Envelope(id, content.to, content.sent_subject, content.text, tx.now, _thread(tx, content))
+
+
+def _thread(ledger: Reading, content: Content) -> Thread | None:
+    answered = ledger.find(Message, content.answers) if content.answers else None
+    if answered is None or answered.retracted or not (received := answered.received.event).source_id:
+        return None
+    channel, address = origin_of(answered)
+    # A chat message's id means nothing, or another message, in any other conversation.
+    if channel != content.channel or (channel != Channel.EMAIL and address != content.to):
+        return None
+    return Thread(received.source_id, received.in_reply_to, received.conversation)
+
+
+ReplyOutbox(
+    Reply,
+    AttemptEvents(
+        events.ReplyDeliveryStarted,
+        events.ReplyDelivered,
+        events.ReplyDeliveryDeferred,
+        events.ReplyDeliveryFailed,
+        events.ReplyOutcomeUnknown,
+    ),
+).register()
