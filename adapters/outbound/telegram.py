@@ -64,9 +64,13 @@ class TelegramPoster:
         # With no `parse_mode`, markup stays text.
         message = {"chat_id": envelope.to, "text": text, "link_preview_options": {"is_disabled": True}}
         parent = envelope.thread.parent.rpartition(":")[2] if envelope.thread else ""
-        threading = {"message_id": int(parent), "allow_sending_without_reply": True} if _is_id(parent) else None
+        threading = (
+            {"message_id": int(parent), "allow_sending_without_reply": True} if _is_id(parent) else None
+        )
         try:
-            sent = self.api.call("sendMessage", message | ({"reply_parameters": threading} if threading else {}))
+            sent = self.api.call(
+                "sendMessage", message | ({"reply_parameters": threading} if threading else {})
+            )
         except ChatMigrated as moved:
             # The group became a supergroup, whose messages are numbered afresh.
             sent = self.api.call("sendMessage", message | {"chat_id": str(moved.chat_id)})

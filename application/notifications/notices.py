@@ -54,7 +54,7 @@ def notice_of(ledger: Reading, stream: Case | Reply, entry: Entry[Any]) -> Notic
         case EscalationEnded():
             asker = Escalations.of(case).get(event.escalation_id).raised.actor.principal_id
             grant = Compensations.of(case).get(event.compensation_id) if event.compensation_id else None
-            outcome = grant and f"{grant.award.event.label}: {grant.status}."
+            outcome = f"{grant.award.event.label}: {grant.status}." if grant else None
             return Notice(case, event.describe(), [outcome, event.reason], [asker, case.owner_id])
         case SlaEscalated() if event.escalation_id:
             # The escalation has a notice of its own.

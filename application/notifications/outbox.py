@@ -125,7 +125,9 @@ class Outbox(ABC, Generic[M]):
             if wait := outcome.wait:
                 tx.session.bookmarks.put(_pause(channel), (tx.now + wait).isoformat())
             if outcome.for_now and (again_at := delivery.next_try(tx.now, wait)):
-                message.record(events.deferred(attempt=attempt, cause=outcome.cause, retry_at=again_at), tx.by)
+                message.record(
+                    events.deferred(attempt=attempt, cause=outcome.cause, retry_at=again_at), tx.by
+                )
             else:
                 message.record(events.failed(attempt=attempt, cause=outcome.cause), tx.by)
         tx.save(message)

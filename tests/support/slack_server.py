@@ -43,7 +43,9 @@ class SlackServer(StandIn):
         if request.path.startswith("/actions/"):
             self.responses.append(request.fields)
             return Answer({"ok": True})
-        result = self._call(request.path.removeprefix("/api/"), request.fields) if is_known else "invalid_auth"
+        result = (
+            self._call(request.path.removeprefix("/api/"), request.fields) if is_known else "invalid_auth"
+        )
         return Answer({"ok": False, "error": result} if isinstance(result, str) else {"ok": True} | result)
 
     def _call(self, method, fields):

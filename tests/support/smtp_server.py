@@ -86,7 +86,9 @@ class SmtpServer:
         return "250 OK"
 
     def _authenticate(self, server, session, envelope, mechanism, given):
-        return AuthResult(success=(given.login.decode(), given.password.decode()) == self._login, handled=False)
+        return AuthResult(
+            success=(given.login.decode(), given.password.decode()) == self._login, handled=False
+        )
 
     async def _close(self):
         self._server.close()

@@ -60,7 +60,9 @@ class TelegramServer(StandIn):
             return _refusal(400, "Bad Request: message is too long")
         self.messages.append(fields)
         chat = {"id": int(chat), "type": "supergroup" if chat.startswith("-") else "private"}
-        return _result({"message_id": 500 + len(self.messages), "date": 1780000000, "chat": chat, "text": text})
+        return _result(
+            {"message_id": 500 + len(self.messages), "date": 1780000000, "chat": chat, "text": text}
+        )
 
     def _describe(self, file_id):
         if file_id not in self._files:
