@@ -8,23 +8,24 @@ from uuid import UUID
 from pydantic import Field
 
 from domain.accounts.account import Account
-from domain.accounts.events import Profile
 from domain.cases.assessment_events import CaseAssessed
 from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations
 from domain.cases.escalations import Escalations
 from domain.cases.legal import Legal
-from domain.moments import Moment
+from domain.moments import Moment, instant
 from domain.money import Money
+from domain.signals import AmountKind, Party
 from domain.sla.assessment import Assessment
 from projections.dossier import Dossier
 from projections.findings.alerts import alerts_of, governing_contract
-from projections.findings.credit import CreditStanding, credit_sentence, credit_standings
+from projections.findings.credit import CreditStanding, credit_in_short, credit_sentence, credit_standings
 from projections.findings.decisions import Decision, Situation, decisions_of
-from projections.findings.demands import StatedDemand, demands_of
+from projections.findings.demands import StatedDemand, awaits_reply, demands_of
 from projections.findings.derive import findings_of
-from projections.findings.finding import Alert, Derived, Finding
+from projections.findings.finding import Alert, Citation, Derived, Finding, cited
 from projections.findings.sources import Sources
+from projections.findings.wording import counted, listed, spaced
 from projections.rewinding import rewound
 from projections.timeline import TimelineItem, timeline_items
 
@@ -34,6 +35,7 @@ class AccountFacts(Derived):
     name: str
     tier: str | None
     manager: str | None
+    contacts: list[str]
     nps: str | None
     renewal_date: Moment | None
 
@@ -81,6 +83,9 @@ class CaseReport(Derived):
     as_of: datetime = Field(description="When the clocks were read.")
     account: AccountFacts
     contract: ContractFacts | None
+    complaint: str | None = Field(description="What the tickets and the customer's messages are about.")
+    claimed_at: Moment | None = Field(description="The first written complaint, which counts as the claim.")
+    sums_named: tuple[Citation, ...] = Field(description="Losses and claims. They are no basis for a credit.")
     credit_summary: str
     credits: list[CreditStanding]
     decisions: list[Decision]
@@ -99,7 +104,7 @@ class CaseReport(Derived):
 def report_on(dossier: Dossier, since: int = 0) -> CaseReport:
     sources, case, legal = Sources(dossier), dossier.case, Legal.of(dossier.case)
     findings, alerts, credits = findings_of(dossier), alerts_of(dossier), credit_standings(dossier)
-    demands, summary = demands_of(sources), credit_sentence(dossier, credits)
+    demands = demands_of(sources)
     return CaseReport(
         case_id=case.id,
         key=case.key,
@@ -109,9 +114,12 @@ def report_on(dossier: Dossier, since: int = 0) -> CaseReport:
         as_of=dossier.as_of,
         account=_account(dossier.account),
         contract=_contract(dossier),
-        credit_summary=summary,
+        credit_summary=credit_sentence(dossier, credits),
         credits=credits,
-        decisions=decisions_of(Situation(dossier, findings, alerts, credits, _unanswered(sources, demands))),
+        decisions=decisions_of(Situation(dossier, findings, alerts, credits, demands, awaits_reply(sources))),
+        complaint=_complaint(dossier),
+        claimed_at=dossier.claimed_at,
+        sums_named=cited(_sums_named(sources)),
         demands=demands,
         findings=findings,
         alerts=alerts,
@@ -133,16 +141,17 @@ def report_on(dossier: Dossier, since: int = 0) -> CaseReport:
             "messages": len(dossier.messages),
             "files": len(dossier.evidence),
         },
-        news=_news(sources, since, findings, alerts, summary),
+        news=_news(sources, since, findings, alerts, credit_in_short(credits)),
         timeline=timeline_items(dossier.ledger.db, list(sources.entries.values())),
     )
 
 
 def _account(account: Account) -> AccountFacts:
-    profile: Profile = account.profile
+    profile = account.profile
     return AccountFacts(
         **profile.model_dump(include={"name", "tier", "manager", "renewal_date"}),
         id=account.id,
+        contacts=[contact.name for contact in account.contacts.values() if contact.name],
         nps=None if profile.nps is None else str(profile.nps),
     )
 
@@ -158,8 +167,27 @@ def _contract(dossier: Dossier) -> ContractFacts | None:
     )
 
 
-def _unanswered(sources: Sources, demands: list[StatedDemand]) -> list[StatedDemand]:
-    return demands
+def _complaint(dossier: Dossier) -> str | None:
+    topics = [ticket.topics for ticket in dossier.tickets]
+    topics += (message.marks.topics for message in dossier.customer_messages if message.marks)
+    faults = listed((spaced(f) for topic in topics for f in topic.faults if not f.startswith("text:")), 4)
+    about = " on ".join(filter(None, (faults, listed(dossier.product_names, 3))))
+    if not dossier.tickets:
+        return f"They wrote about {about}." if about else None
+    first = min((ticket.opened_at for ticket in dossier.tickets), key=instant)
+    unresolved = listed(ticket.ticket_id for ticket in dossier.tickets if not ticket.is_closed)
+    return (
+        f"They have raised {counted(len(dossier.tickets), 'ticket')} since {first:%Y-%m-%d}"
+        f"{f', reporting {about}' if faults else f', about {about}' if about else ''}. "
+        + (f"Still open: {unresolved}." if unresolved else "None is open.")
+    )
+
+
+def _sums_named(sources: Sources) -> Iterator[Citation]:
+    for said in sources.statements:
+        for quoted in said.marks.amounts if said.party is Party.CUSTOMER else ():
+            if quoted.kind in {AmountKind.LOSS, AmountKind.COMPENSATION}:
+                yield sources.quote(said, quoted.quote)
 
 
 def _items(dossier: Dossier) -> Iterator[OpenItem]:
@@ -183,13 +211,15 @@ def _items(dossier: Dossier) -> Iterator[OpenItem]:
         )
 
 
-def _news(sources: Sources, since: int, findings: list[Finding], alerts: list[Alert], summary: str) -> News:
+def _news(
+    sources: Sources, since: int, findings: list[Finding], alerts: list[Alert], credit_now: str
+) -> News:
     dossier = sources.dossier
     earlier = [entry.event for entry in dossier.case.entries(CaseAssessed) if entry.position <= since]
     before = rewound(dossier, since, earlier[-1].as_of if earlier else dossier.as_of)
     known = {finding.finding_id: finding for finding in (findings_of(before) if before else ())}
     warned = {alert.kind for alert in (alerts_of(before) if before else ())}
-    credit = credit_sentence(before, credit_standings(before)) if before else summary
+    credit = credit_in_short(credit_standings(before)) if before else credit_now
     return News(
         since=since if before else 0,
         events=sum(
@@ -203,5 +233,5 @@ def _news(sources: Sources, since: int, findings: list[Finding], alerts: list[Al
             and (was.status, was.grounds) != (finding.status, finding.grounds)
         ],
         alerts=list(dict.fromkeys(alert.kind for alert in alerts if alert.kind not in warned)),
-        credit_before=None if credit == summary else credit,
+        credit_before=None if credit == credit_now else credit,
     )

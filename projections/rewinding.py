@@ -38,6 +38,8 @@ class Rewound:
         return [then for now in self._later.get_many(kind, ids) if isinstance(then := self._then(now), kind)]
 
     def _then(self, stream: Stream) -> Stream | None:
+        if stream.history[-1].position <= self.position:
+            return stream
         if stream.id not in self._replayed:
             self._replayed[stream.id] = Stream.replay(
                 e for e in stream.history if e.position <= self.position

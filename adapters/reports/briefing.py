@@ -1,5 +1,7 @@
 """The manager's mail. It may be forwarded, or disclosed in a dispute, so it admits no fault."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from email.message import EmailMessage
@@ -15,29 +17,36 @@ from adapters.reports.phrasing import (
     situation,
     wrapped,
 )
-from domain.cases.review_events import Severity
+from domain.cases.review_events import FindingType, Severity
 from domain.moments import show_moment
 from domain.replies.checks import admits_fault
 from projections.case_report import CaseReport
-from projections.findings.finding import Finding
+from projections.findings.credit import credit_in_short
+from projections.findings.finding import SUBJECTS, Finding
 from projections.findings.wording import counted, listed, sentence_case
 
-MOST_LINES = 10
+MOST_LINES = 7
 _WITHHELD = "One item is worded too freely for mail. See the report."
 _SAID_ELSEWHERE = {"churn_threat", "legal_threat", "unread_file"}
+_QUOTED = {FindingType.SOCIAL_MEDIA_RISK, FindingType.SALES_OVERCOMMIT}
+_FIX_PLANNED = re.compile(r"(?i)(?:fix|patch).{0,60}(?:expected|planned|due|scheduled)|预计.{0,30}修复")
+# An English briefing is then plain ASCII, which every mail program shows alike.
+_PLAIN = str.maketrans({"“": '"', "”": '"', "×": "x", "…": "..."})
 
 
 def briefing_mail(report: CaseReport, *, sender: str, to: str | None) -> bytes:
-    mail = EmailMessage(policy=SMTP)
+    subject, body = briefing_subject(report), briefing_text(report)
+    # Encoded words must be folded, but a folded plain subject gains a space in some programs.
+    mail = EmailMessage(policy=SMTP.clone(max_line_length=250) if subject.isascii() else SMTP)
     mail["From"] = one_line(sender)
     mail["To"] = one_line(to) if to else "undisclosed-recipients:;"
-    mail["Subject"] = briefing_subject(report)
+    mail["Subject"] = subject
     mail["Date"] = format_datetime(datetime.now(UTC))
     domain = next((address.domain for address in mail["From"].addresses), "")
     mail["Message-ID"] = make_msgid(domain=domain if domain and domain.isascii() else "caseledger.invalid")
     mail["Auto-Submitted"] = "auto-generated"
     mail["Sensitivity"] = "Company-Confidential"
-    mail.set_content(briefing_text(report), cte="8bit")
+    mail.set_content(body, cte="7bit" if body.isascii() else "8bit")
     return mail.as_bytes()
 
 
@@ -54,8 +63,9 @@ def briefing_subject(report: CaseReport) -> str:
 def briefing_text(report: CaseReport) -> str:
     blocks = [
         _checked(f"Internal: do not forward to the customer. As of {show_moment(report.as_of)}."),
-        _checked(f"{situation(report)} {report.credit_summary}"),
-        _block("New since the last briefing", _news(report) if report.news.since else ()),
+        _checked(situation(report)),
+        _checked(report.credit_summary),
+        _block("New since the last briefing", _news(report) if report.news.since else (), most=12),
         _block("Decisions needed", map(decision_line, report.decisions), numbered=True),
         _block("The customer wants", _wants(report)),
         _block("The credit", _credit(report)),
@@ -68,24 +78,29 @@ def briefing_text(report: CaseReport) -> str:
 
 def _news(report: CaseReport) -> Iterator[str]:
     news = report.news
-    changed = [finding for finding in report.findings if finding.finding_id in news.changed]
-    lines = [f"{finding.headline}." for finding in report.findings if finding.finding_id in news.raised]
-    lines += map(_change, changed)
-    lines += (alert.message for alert in report.alerts if alert.kind in news.alerts)
+    changed = [finding for finding in report.findings if finding.finding_id in {*news.raised, *news.changed}]
+    lines = [_told(f, "" if f.finding_id in news.raised else "updated") for f in changed if f.status.stands]
+    ended: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for finding in (finding for finding in changed if not finding.status.stands):
+        ended[finding.status, finding.status_reason or ""].append(SUBJECTS[finding.finding_type])
+    lines += (f"{status.capitalize()}: {listed(what)}. {why}" for (status, why), what in ended.items())
     if news.credit_before:
-        lines.append(f"The credit has changed. Last time: {news.credit_before}")
-    quiet = (
-        f"{counted(news.events, 'new event')}, which changed no finding and no credit."
-        if news.events
-        else "Nothing."
-    )
-    yield from dict.fromkeys(lines) or [quiet]
+        lines.append(f"The credit was {news.credit_before}. It is now {credit_in_short(report.credits)}.")
+    lines += (alert.message for alert in report.alerts if alert.kind in news.alerts)
+    quiet = f"{counted(news.events, 'new event')}, which changed no finding and no credit."
+    yield from lines or [quiet if news.events else "Nothing."]
 
 
-def _change(finding: Finding) -> str:
-    if finding.status.stands:
-        return f"{finding.headline} (updated)."
-    return finding.status_reason or f"{finding.headline} ({finding.status})."
+def _told(finding: Finding, remark: str) -> str:
+    """The headline, with the source's own words where they add a fact and admit nothing."""
+    line = f"{finding.headline} ({remark})." if remark else f"{finding.headline}."
+    quotes = [one_line(citation.quote, 160) for citation in finding.evidence if citation.quote]
+    if finding.finding_type is FindingType.FIRMWARE_BUG_CONFIRMED:
+        clauses = (clause.strip() for quote in quotes for clause in re.split("[;；，]|, ", quote))
+        quotes = [clause for clause in clauses if _FIX_PLANNED.search(clause)]
+    elif finding.finding_type not in _QUOTED:
+        return line
+    return next((f"{line} “{quote}”" for quote in quotes if not admits_fault(quote)), line)
 
 
 def _wants(report: CaseReport) -> Iterator[str]:
@@ -104,12 +119,13 @@ def _credit(report: CaseReport) -> Iterator[str]:
 def _standing(report: CaseReport) -> Iterator[str]:
     told = [*report.news.raised, *report.news.changed] if report.news.since else []
     for finding in report.findings:
-        if finding.status.stands and finding.finding_id not in told:
-            yield f"{finding.headline} ({finding.severity})."
+        is_minor = report.news.since and finding.severity is Severity.LOW
+        if finding.status.stands and finding.finding_id not in told and not is_minor:
+            yield f"{finding.headline}." if report.news.since else _told(finding, finding.severity)
 
 
 def _notes(report: CaseReport) -> Iterator[str]:
-    told = _SAID_ELSEWHERE | set(report.news.alerts if report.news.since else ())
+    told = _SAID_ELSEWHERE | set([*report.news.alerts, "repeat_failure"] if report.news.since else ())
     for alert in report.alerts:
         if alert.kind not in told and alert.severity.rank <= Severity.HIGH.rank:
             yield alert.message
@@ -119,23 +135,23 @@ def _notes(report: CaseReport) -> Iterator[str]:
 
 
 def _closing(report: CaseReport) -> str:
-    legal = (
-        "has given its confirmation of the cause" if report.fault_confirmed else "has not confirmed any cause"
-    )
-    return (
-        f"Legal {legal}, and this mail admits nothing. The quotations and the timeline are in "
-        "complaint_resolution_report.md."
-    )
+    legal = "Legal has not confirmed a product fault, so no reply may admit one."
+    if report.fault_confirmed:
+        legal = "Legal's guidance allows a reply to name the cause."
+    return f"{legal} The quotations and the timeline are in complaint_resolution_report.md."
 
 
-def _block(title: str, lines: Iterable[str], numbered: bool = False) -> str:
+def _block(title: str, lines: Iterable[str], numbered: bool = False, most: int = MOST_LINES) -> str:
     shown = list(lines)
-    if len(shown) > MOST_LINES + 1:
-        shown[MOST_LINES:] = [f"{len(shown) - MOST_LINES} more are in the report."]
+    if len(shown) > most + 1:
+        shown[most:] = [f"{len(shown) - most} more are in the report."]
     items = [_checked(line, f"{number}. " if numbered else "- ") for number, line in enumerate(shown, 1)]
     return "\n".join([title.upper(), *items]) if items else ""
 
 
 def _checked(line: str, mark: str = "") -> str:
     """Names and codes come from users, so each line is checked, whoever worded it."""
-    return wrapped(_WITHHELD if admits_fault(one_line(line)) else line, mark)
+    # A line break can part a word from the one that excuses it, so the folded text is checked too.
+    line = one_line(line).translate(_PLAIN)
+    folds = () if admits_fault(line) else (wrapped(line, mark, width) for width in (76, 66, 56))
+    return next((folded for folded in folds if not admits_fault(folded)), wrapped(_WITHHELD, mark))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from adapters.reports.briefing import briefing_mail
-from adapters.reports.phrasing import decision_line, listed_findings, one_line, wrapped
+from adapters.reports.phrasing import decision_line, listed_findings, one_line, source_of, wrapped
 from adapters.reports.resolution_report import report_markdown
 from adapters.reports.spreadsheets import sla_csv, to_csv
 from domain.cases.review_events import FindingStatus
@@ -35,7 +35,7 @@ def findings_csv(findings: Iterable[Finding]) -> bytes:
         (
             f.finding_id,
             f.finding_type,
-            "; ".join(dict.fromkeys(c.source for c in f.evidence)),
+            "; ".join(dict.fromkeys(map(source_of, f.evidence))),
             f.affected_party,
             f.severity,
         )

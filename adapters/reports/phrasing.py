@@ -10,7 +10,8 @@ from domain.signals import DemandKind
 from projections.case_report import CaseReport
 from projections.findings.decisions import Decision
 from projections.findings.demands import StatedDemand
-from projections.findings.finding import Finding
+from projections.findings.finding import Citation, Finding
+from projections.findings.wording import listed
 
 WANTS = {
     DemandKind.FIX: "a lasting fix",
@@ -47,6 +48,11 @@ def listed_findings(report: CaseReport) -> list[Finding]:
     return [finding for finding in report.findings if finding.status is not FindingStatus.DISMISSED]
 
 
+def source_of(citation: Citation) -> str:
+    is_named = citation.party is None or citation.party in citation.source.split()
+    return citation.source if is_named else f"{citation.source} ({citation.party})"
+
+
 def by_when(decision: Decision) -> str:
     if decision.overdue:
         return "now"
@@ -57,7 +63,9 @@ def deadline_of(demand: StatedDemand) -> str:
     if demand.deadline is None:
         return ""
     due = f", so {show_day(demand.due)}" if demand.due else ""
-    return f"“{demand.deadline}”{due}{' (passed)' if demand.overdue else ''}"
+    return (
+        f"“{demand.deadline}”{due}{' (passed)' if demand.overdue else ' (replied)' if demand.replied else ''}"
+    )
 
 
 def show_day(moment: date) -> str:
@@ -77,9 +85,11 @@ def customer_line(report: CaseReport) -> str:
 
 
 def situation(report: CaseReport) -> str:
-    """Who the customer is, and what they threaten."""
+    """Who the customer is, what they threaten, and what it is about."""
     threats = {"churn_threat": "to leave", "legal_threat": "legal action or a regulator"}
     made = " and ".join(text for kind, text in threats.items() if any(a.kind == kind for a in report.alerts))
-    return (
+    who = (
         f"{customer_line(report)} threatens {made}." if made else f"The customer is {customer_line(report)}."
     )
+    contacts = listed(report.account.contacts, 3)
+    return " ".join(filter(None, (who, report.complaint, contacts and f"Contact: {contacts}.")))

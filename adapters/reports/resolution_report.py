@@ -3,9 +3,18 @@
 from collections.abc import Iterator
 
 from adapters.reports.markdown import bullets, section, table, text
-from adapters.reports.phrasing import WANTS, by_when, deadline_of, listed_findings, show_day, situation
+from adapters.reports.phrasing import (
+    WANTS,
+    by_when,
+    deadline_of,
+    listed_findings,
+    show_day,
+    situation,
+    source_of,
+)
+from adapters.reports.timeline_tables import timeline_tables
 from domain.cases.review_events import FindingStatus, Severity
-from domain.moments import instant, show_moment
+from domain.moments import show_moment
 from domain.money import show_amount
 from projections.case_report import CaseReport
 from projections.findings.contract import ruling
@@ -24,14 +33,14 @@ def report_markdown(report: CaseReport) -> str:
         "**Internal: not for the customer.**",
         section("Bottom line", bullets(_bottom_line(report))),
         section("Decisions needed", _decisions(report) or "None."),
-        section("What the customer wants", _demands(report) or "No demand is on record."),
+        section("What the customer wants", _demands(report) or "No demand is on record.", *_sums(report)),
         section("What we owe, and why", *_credit(report)),
         section("Legal guidance", bullets(_guidance(report))),
         section("Compensation, escalations and commitments", _items(report)),
         section("Findings", *_findings(report)),
         section("Alerts", "\n".join(_alert(alert) for alert in report.alerts if alert not in unread)),
-        section("Unread files", bullets(_citation(c) for alert in unread for c in alert.evidence)),
-        section("Timeline", _timeline(report)),
+        section("Unread files", _unread(unread)),
+        section("Timeline", *timeline_tables(report.timeline)),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -60,6 +69,12 @@ def _demands(report: CaseReport) -> str:
         for d in report.demands
     )
     return table(("Demand", "In their words", "Deadline", "Source"), rows)
+
+
+def _sums(report: CaseReport) -> Iterator[str]:
+    if report.sums_named:
+        yield "Sums that the customer names, which are no basis for a credit:"
+        yield bullets(map(_citation, report.sums_named))
 
 
 def _credit(report: CaseReport) -> Iterator[str]:
@@ -100,6 +115,10 @@ def _basis(report: CaseReport) -> Iterator[str]:
         yield f"The basis is {name}{value}. Its terms {state}."
     yield from (alert.message for alert in report.alerts if alert.kind == "contract_value_mismatch")
     yield from (f"{ruling(one)}." for one in report.sla.exclusions if one.state != "pending_legal")
+    windows = [breach.claim_by for breach in report.sla.breaches if breach.claim_by]
+    if report.claimed_at and windows and not any(breach.late_claim for breach in report.sla.breaches):
+        claim = f"The complaint of {report.claimed_at:%Y-%m-%d} counts as the claim"
+        yield f"{claim}, and came in time: the earliest window closes on {min(windows)}."
     for metric in sorted({clock.metric for clock in report.sla.clocks if clock.status == "unknown"}):
         count = sum(clock.status == "unknown" and clock.metric == metric for clock in report.sla.clocks)
         yield f"The {metric} clock is unknown for {counted(count, 'ticket')}: the records lack the times."
@@ -144,24 +163,21 @@ def _alert(alert: Alert) -> str:
 
 def _citation(citation: Citation) -> str:
     quote = citation.quote and f"“{text(citation.quote)}”"
-    said = ". ".join(filter(None, (citation.detail and text(citation.detail).rstrip("."), quote)))
-    place = f"{text(_place(citation))}; position {citation.position}"
-    return f"{said} ({place})" if said else place
+    said = ". ".join(
+        filter(None, (citation.detail and text(sentence_case(citation.detail)).rstrip("."), quote))
+    )
+    place = f"{text(_place(citation))}, position {citation.position}"
+    return f"{said} — {place}" if said else place
 
 
 def _place(citation: Citation) -> str:
-    party = citation.party if citation.party and citation.party not in citation.source.split() else None
-    when = show_moment(citation.occurred_at) if citation.occurred_at else None
-    return ", ".join(filter(None, (party, when, citation.source)))
+    when = f", {show_moment(citation.occurred_at)}" if citation.occurred_at else ""
+    return source_of(citation) + when
 
 
-def _timeline(report: CaseReport) -> str:
-    items = sorted(report.timeline, key=lambda item: (instant(item.occurred_at), item.position))
-    rows = (
-        (show_moment(item.occurred_at), item.summary, item.actor.name or item.actor.role, item.position)
-        for item in items
-    )
-    return table(("When", "What", "Recorded by", "Position"), rows)
+def _unread(alerts: list[Alert]) -> str:
+    files = bullets(f"{text(c.source)}: {text(c.detail)}" for alert in alerts for c in alert.evidence)
+    return files and f"These are stored with the case, and nothing above draws on them.\n\n{files}"
 
 
 def _hours(minutes: int | None) -> str:

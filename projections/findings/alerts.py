@@ -11,7 +11,7 @@ from domain.cases.legal import Legal
 from domain.cases.review_events import Severity
 from domain.moments import instant
 from domain.money import Money, plain, show_amount
-from domain.signals import AmountKind, CueKind, SignalKind
+from domain.signals import AmountKind, CueKind, Party, SignalKind
 from domain.sla.assessment import Contract, Notice, contract_for
 from projections.dossier import Dossier
 from projections.findings import cause
@@ -139,14 +139,19 @@ def _quoted_value(sources: Sources) -> Iterator[Alert]:
     for amount, unit, citation in claims:
         if not any(amount == money.amount and unit in (None, money.unit) for money in known):
             wrong[show_amount(amount, unit) if unit else plain(amount)].append(citation)
+    claimed = [f"{_speaker(citations[0])} says {amount}" for amount, citations in wrong.items()]
     if wrong:
         yield Alert(
             kind="contract_value_mismatch",
             severity=Severity.MEDIUM,
-            message=f"The contract's annual value is {value}, but {listed(wrong)} was quoted. "
+            message=f"The contract's annual value is {value}, but {listed(claimed)}. "
             "Credits are worked out from the contract alone.",
             evidence=cited(citation for citations in wrong.values() for citation in citations),
         )
+
+
+def _speaker(citation: Citation) -> str:
+    return "the customer" if citation.party == Party.CUSTOMER else citation.party or citation.source
 
 
 def _sla_notices(sources: Sources) -> Iterator[Alert]:

@@ -52,23 +52,18 @@ def teams(statements: Sequence[Statement]) -> str:
     return listed(said.party or "staff" for said in statements)
 
 
-def legal_position(dossier: Dossier) -> str:
-    ruling = Legal.of(dossier.case).fault_ruling
-    relayed = " (relayed by an operator)" if ruling and ruling.event.relayed else ""
-    return f"legal has {'' if ruling and ruling.event.fault_confirmed else 'not '}confirmed it{relayed}"
-
-
 def confirmed_bug(sources: Sources) -> Iterator[Finding]:
     words = stances(sources)
     if not words.confirming or words.disputing:
         return
-    who, legal = teams(words.confirming), legal_position(sources.dossier)
+    who = teams(words.confirming)
+    legal = f"legal has {'' if Legal.of(sources.dossier.case).fault_confirmed else 'not '}confirmed it"
     faults = listed(fault_name(fault) for said in words.confirming for fault in said.marks.topics.faults)
     yield raised(
         sources.dossier,
         FindingType.FIRMWARE_BUG_CONFIRMED,
         Severity.CRITICAL,
-        f"According to {who}, {faults or 'the trouble'} is a firmware or software matter; {legal}",
+        f"According to {who}, {faults or 'this'} is a firmware or software matter; {legal}",
         f"{sentence_case(who)} confirmed a firmware or software bug, and neither team's latest word disputes "
         f"it. Only legal's confirmation lets us admit a product fault to the customer, and {legal}.",
         sources.quoting(words.confirming, SignalKind.BUG_CONFIRMED),
@@ -96,9 +91,8 @@ def blame_shift(sources: Sources, systemic: Sequence[Finding]) -> Iterator[Findi
     )
     overruling = [_overruling(sources, blame) for blame in blames]
     if all(overruling) and (last := overruling[-1]):
-        reason = (
-            f"{sentence_case(teams([last]))} changed the assessment on {show_moment(last.entry.occurred_at)}."
-        )
+        verb = "withdrew" if last.party == blames[-1].party else "overruled"
+        reason = f"{sentence_case(teams([last]))} {verb} that view on {show_moment(last.entry.occurred_at)}."
         finding = finding.settled(FindingStatus.SUPERSEDED, reason)
     yield finding
 
@@ -135,7 +129,9 @@ def repeats(dossier: Dossier) -> list[Repeat]:
     found = []
     for reports in by_fault.values():
         entries = [entry for _, entry in reports]
-        if fixed := next((e.event for e in entries if _came_back(e.event, entries[-1].event)), None):
+        if fixed := next(
+            (e.event for e in reversed(entries) if _came_back(e.event, entries[-1].event)), None
+        ):
             found.append(Repeat(reports[0][0], entries, fixed))
     return sorted(found, key=lambda repeat: -len(repeat.tickets))
 
@@ -179,5 +175,11 @@ def _overruling(sources: Sources, blame: Statement) -> Statement | None:
     """A later confirmation by the same team. Either technical team can overrule anyone else."""
     entitled = (blame.party,) if blame.party in _TEAMS else (blame.party, *_TEAMS)
     index = next(index for index, said in enumerate(sources.statements) if said is blame)
-    later = (said for said in sources.statements[index + 1 :] if said.party and said.party in entitled)
+    # A note or a file does not say when it was written, so the order of recording decides.
+    after = (
+        sources.statements[index + 1 :]
+        if blame.party
+        else [s for s in sources.statements if s.entry.position > blame.entry.position]
+    )
+    later = (said for said in after if said.party and said.party in entitled)
     return next((s for s in later if s.signals(SignalKind.BUG_CONFIRMED) and not _disputes(s)), None)

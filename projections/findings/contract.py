@@ -14,7 +14,7 @@ from domain.sla.assessment import Breach, Clock, TriggeredExclusion, breach_key
 from domain.sla.terms import Exclusion
 from projections.findings.finding import MAX_CITED, Citation, Finding, raised
 from projections.findings.sources import Sources
-from projections.findings.wording import counted, hours, listed, spaced
+from projections.findings.wording import hours, listed, spaced
 
 _PATTERN = 3
 """This many misses of one target are a pattern, and critical."""
@@ -38,8 +38,7 @@ def sla_breaches(sources: Sources) -> Iterator[Finding]:
             FindingType.SLA_BREACH,
             Severity.CRITICAL if len(breaches) >= _PATTERN else Severity.HIGH,
             f"{names} missed the {target}{limit}",
-            f"The contract sets a {target}{limit}{clause}. "
-            f"We missed it {counted(len(breaches), 'time')}: {names}.",
+            f"The contract sets a {target}{limit}{clause}. We missed it on {names}.",
             [
                 *filter(None, evidence),
                 *_terms(sources, first.contract_position, f"the {target}{limit}{clause}"),

@@ -19,6 +19,16 @@ class CreditStanding(Derived):
     issued: Number
     to_offer: Number = Field(description="Owed, and in no waiting, approved or issued compensation.")
 
+    @property
+    def parts(self) -> dict[str, Decimal]:
+        parts = {
+            "provisional": self.provisional,
+            "owed and not yet offered": self.to_offer,
+            "proposed and not yet issued": self.amount - self.provisional - self.to_offer - self.issued,
+            "issued": self.issued,
+        }
+        return {state: part for state, part in parts.items() if part > 0}
+
     def show(self, amount: Decimal) -> str:
         return show_amount(amount, self.unit)
 
@@ -62,6 +72,11 @@ def credit_sentence(dossier: Dossier, standings: list[CreditStanding]) -> str:
     return " ".join(_sentence(standing, breaches, waits) for standing in standings if standing.amount)
 
 
+def credit_in_short(standings: list[CreditStanding]) -> str:
+    parts = (f"{c.show(part)} {state}" for c in standings for state, part in c.parts.items())
+    return listed(parts) or "nothing"
+
+
 def _sentence(credit: CreditStanding, breaches: str, waits: str) -> str:
     amount = credit.show(credit.amount)
     if credit.provisional:
@@ -69,14 +84,6 @@ def _sentence(credit: CreditStanding, breaches: str, waits: str) -> str:
         return f"The contract gives {amount} for {breaches}. {part} is provisional until {waits}."
     if credit.issued >= credit.amount:
         return f"The credit of {amount} for {breaches} has been issued."
-    parts = {
-        "not yet offered": credit.to_offer,
-        "proposed but not yet issued": credit.amount - credit.to_offer - credit.issued,
-        "issued": credit.issued,
-    }
-    states = listed(
-        f"{'It' if part == credit.amount else credit.show(part)} is {state}"
-        for state, part in parts.items()
-        if part > 0
-    )
-    return f"We owe {amount} for {breaches}. {states}."
+    if credit.to_offer == credit.amount:
+        return f"We owe {amount} for {breaches}, and have not yet offered it."
+    return f"We owe {amount} for {breaches}: {credit_in_short([credit])}."

@@ -1,34 +1,17 @@
-"""What the customer asks for, apart from the tone, and the day that each deadline comes to."""
+"""What the customer asks for, apart from the tone, and whether we have answered."""
 
-import re
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 from pydantic import Field
 
 from domain.moments import Moment, instant
-from domain.signals import DemandKind, Party
+from domain.replies.events import PhoneAnswerRecorded, ReplyConfirmedSent, ReplyDelivered
+from domain.signals import CueKind, DemandKind, Party, SignalKind
+from projections.findings.deadlines import due_from
 from projections.findings.finding import Citation, Derived
-from projections.findings.sources import Sources
+from projections.findings.sources import Sources, Statement
 
 MAX_DEMANDS = 20
-
-_NUMBERS = {
-    word: number
-    for words in ("one two three four five six seven eight nine ten".split(), "一二三四五六七八九十")  # noqa: SIM905
-    for number, word in enumerate(words, 1)
-} | {"a": 1, "an": 1, "the": 1, "两": 2}
-_SPAN = re.compile(
-    rf"(?:\b(?:within|in) (?:the next )?|^)(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)}) ?个?(?:calendar )?"
-    r"(?:(?P<hours>h|小时)|(?P<workdays>business d|working d|工作日)"
-    r"|(?P<days>day|天|日[之以]?内)|(?P<weeks>week|周|星期))"
-)
-_WEEKDAYS = [
-    re.compile(rf"\b{english}day|(?:周|星期){chinese}")
-    for english, chinese in zip(
-        ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun"), "一二三四五六日", strict=True
-    )
-]
-_FRIDAY = 4
 
 
 class StatedDemand(Derived):
@@ -36,14 +19,17 @@ class StatedDemand(Derived):
     evidence: Citation
     deadline: str | None = Field(description="As the customer worded it.")
     due: Moment | None = Field(description="Counted from the message. Null where the wording leaves it open.")
-    overdue: bool
+    overdue: bool = Field(description="The deadline has passed, and no reply has gone out since the demand.")
+    replied: bool
 
 
 def demands_of(sources: Sources) -> list[StatedDemand]:
     """The latest ones, in the order in which they were made."""
-    found = []
+    found, replied_at = [], _last_reply(sources)
     for said in sources.statements:
+        replied = _came_before(said, replied_at)
         for demand in said.marks.demands:
+            # Only a message says when it was written.
             is_dated = demand.deadline and said.party is Party.CUSTOMER
             due = due_from(demand.deadline or "", said.entry.occurred_at) if is_dated else None
             found.append(
@@ -52,50 +38,38 @@ def demands_of(sources: Sources) -> list[StatedDemand]:
                     evidence=sources.quote(said, demand.quote),
                     deadline=demand.deadline,
                     due=due,
-                    overdue=due is not None and has_passed(due, sources.dossier.as_of),
+                    overdue=due is not None and not replied and has_passed(due, sources.dossier.as_of),
+                    replied=replied,
                 )
             )
     return found[-MAX_DEMANDS:]
+
+
+def awaits_reply(sources: Sources) -> bool:
+    """A demand, a complaint or a threat has had no reply since."""
+    replied_at = _last_reply(sources)
+    pressing: tuple[CueKind | SignalKind, ...] = (
+        CueKind.COMPLAINT,
+        SignalKind.SARCASM,
+        SignalKind.CHURN_THREAT,
+        SignalKind.LEGAL_THREAT,
+    )
+    return any(
+        (said.marks.demands or any(map(said.quotes, pressing))) and not _came_before(said, replied_at)
+        for said in sources.statements
+    )
 
 
 def has_passed(due: date, as_of: datetime) -> bool:
     return instant(due) < as_of if isinstance(due, datetime) else due < as_of.date()
 
 
-def due_from(wording: str, said_at: date) -> date | None:
-    """Only wordings with one reading get a date. A week ends on Friday."""
-    text = wording.casefold()
-    day = said_at.date() if isinstance(said_at, datetime) else said_at
-    if stated := re.search(r"\d{4}-\d\d-\d\d", text):
-        try:
-            return date.fromisoformat(stated[0])
-        except ValueError:
-            return None
-    if span := _SPAN.search(text):
-        count = _NUMBERS.get(span["count"]) or int(span["count"])
-        if span["hours"]:
-            return said_at + timedelta(hours=count)
-        return (
-            _after_workdays(day, count)
-            if span["workdays"]
-            else day + timedelta(count * (7 if span["weeks"] else 1))
-        )
-    if re.search(r"\bnext\b|下个?(?:周|星期|月)|\d(?:st|nd|rd|th)|day,? \S*\s?\d", text):
-        return None
-    if re.search("tomorrow|明[天日晚]", text):
-        return day + timedelta(1)
-    for weekday, name in enumerate(_WEEKDAYS):
-        if name.search(text):
-            return day + timedelta((weekday - day.weekday()) % 7)
-    if re.search(r"today|tonight|\beod\b|\bcob\b|end of (?:the )?day|今[天日晚]", text):
-        return day
-    if re.search(r"this week|end of (?:the )?week|\beow\b|[本这]个?(?:周|星期)", text):
-        return day + timedelta(max(_FRIDAY - day.weekday(), 0))
-    return None
+def _last_reply(sources: Sources) -> datetime | None:
+    given = ReplyDelivered | ReplyConfirmedSent | PhoneAnswerRecorded
+    return max(
+        (instant(e.occurred_at) for e in sources.entries.values() if isinstance(e.event, given)), default=None
+    )
 
 
-def _after_workdays(day: date, count: int) -> date:
-    while count:
-        day += timedelta(1)
-        count -= day.weekday() <= _FRIDAY
-    return day
+def _came_before(said: Statement, replied_at: datetime | None) -> bool:
+    return replied_at is not None and instant(said.entry.occurred_at) <= replied_at

@@ -16,10 +16,9 @@ from domain.messages.events import MessageEdited, MessageRetracted
 from domain.products.events import ProductRecorded
 from projections.dossier import Dossier
 from projections.findings import cause, contract, relationship
-from projections.findings.finding import Finding, cited
+from projections.findings.finding import SUBJECTS, Finding, cited
 from projections.findings.sources import Sources
 from projections.findings.systemic import systemic_issues
-from projections.findings.wording import sentence_case, spaced
 from projections.rewinding import rewound
 
 CORRECTIONS_REVISITED = 10
@@ -61,7 +60,7 @@ def _by_people(sources: Sources) -> Iterator[Finding]:
             finding_type=added.finding_type,
             severity=added.severity,
             affected_party=added.affected_party or sources.dossier.account.name,
-            headline=f"A colleague added a finding of the type {added.finding_type}",
+            headline=f"A colleague added a finding on {SUBJECTS[added.finding_type]}",
             explanation=added.reason,
             evidence=cited(c for p in (entry.position, *added.positions) for c in sources.cite_position(p)),
         )
@@ -71,15 +70,16 @@ def _before_corrections(sources: Sources) -> Iterator[Finding]:
     """What the rules raised just before each of the latest commands that took a fact back."""
     dossier = sources.dossier
     starts: dict[UUID, Entry[Any]] = {}
-    corrections: dict[UUID, Entry[Any]] = {}
+    corrections: dict[tuple[UUID, bool], Entry[Any]] = {}
     for entry in sources.entries.values():
         starts.setdefault(entry.stamp.command_id, entry)
         if _takes_back(entry):
-            corrections.setdefault(entry.stamp.command_id, entry)
-    for command_id, entry in list(corrections.items())[: -CORRECTIONS_REVISITED - 1 : -1]:
+            corrections[entry.stamp.command_id, isinstance(entry.event, ProductRecorded)] = entry
+    for (command_id, of_product), entry in list(corrections.items())[: -CORRECTIONS_REVISITED - 1 : -1]:
         if before := rewound(dossier, starts[command_id].position - 1, min(dossier.as_of, entry.recorded_at)):
             reason = f"It no longer holds since position {entry.position}: {entry.event.describe()}."
-            for finding in _by_rules(Sources(before)):
+            rules = cause.high_defect_rates if of_product else _by_rules
+            for finding in rules(Sources(before)):
                 yield finding.settled(_lapsed(finding.finding_type), reason)
 
 
@@ -111,9 +111,8 @@ def _once_assessed(sources: Sources) -> Iterator[Finding]:
             status=_lapsed(finding.finding_type),
             status_reason="Later facts no longer support it.",
             affected_party=sources.dossier.account.name,
-            headline=f"An earlier finding of the type {finding.finding_type}",
-            explanation=f"{sentence_case(spaced(finding.finding_type))} was among the findings when the case "
-            f"was assessed at position {entry.position}.",
+            headline=f"An earlier finding on {SUBJECTS[finding.finding_type]}",
+            explanation=f"It was among the findings when the case was assessed at position {entry.position}.",
             evidence=cited(c for p in (*finding.positions, entry.position) for c in sources.cite_position(p)),
         )
 

@@ -13,6 +13,20 @@ from projections.dossier import Dossier
 RULES_VERSION = "findings/1"
 MAX_CITED = 20
 
+SUBJECTS = {
+    FindingType.SLA_BREACH: "a missed SLA target",
+    FindingType.NON_AUTHORIZED_CHANNEL: "the purchase channel",
+    FindingType.SLA_EXEMPTION_CLAUSE: "the contract's exclusion",
+    FindingType.ENGINEERING_BLAME_SHIFT: "the blame put on the customer's side",
+    FindingType.SALES_OVERCOMMIT: "the promise by sales",
+    FindingType.HIGH_DEFECT_RATE: "the defect rate",
+    FindingType.SOCIAL_MEDIA_RISK: "the public post",
+    FindingType.SYSTEMIC_ISSUE: "other customers' reports",
+    FindingType.FIRMWARE_BUG_CONFIRMED: "the technical teams' word on the firmware",
+    FindingType.SARCASM_DETECTED: "the customer's tone",
+}
+"""What each type is about, in words that admit nothing."""
+
 
 class Derived(Model):
     """Part of an answer. Its schema lists every field as present, since every field is sent."""

@@ -7,6 +7,7 @@ from domain.cases.compensation_events import Basis
 from domain.cases.compensations import Compensations, CompensationStatus
 from domain.cases.review_events import FindingStatus, FindingType, Severity
 from domain.cases.risks import SocialMediaRisks
+from domain.messages.message import Message
 from domain.money import Money
 from domain.names import code_key
 from domain.signals import AmountKind, QuotedAmount, Signal, SignalKind
@@ -63,7 +64,14 @@ def social_media_risk(sources: Sources) -> Iterator[Finding]:
     risks = SocialMediaRisks.of(sources.dossier.case)
     if not risks.flagged:
         return
-    live = [entry for risk_id, entry in risks.flagged.items() if risk_id not in risks.cleared]
+    dossier = sources.dossier
+    standing = {said.entry.position for said in sources.statements}
+    withdrawn = {m.received.position for m in dossier.ever_filed if isinstance(m, Message)} - standing
+    live = [
+        entry
+        for risk_id, entry in risks.flagged.items()
+        if risk_id not in risks.cleared and entry.event.seen_at not in withdrawn
+    ]
     shown = live or list(risks.flagged.values())
     platforms = listed(sentence_case(entry.event.platform) for entry in shown if entry.event.platform)
     where = f" on {platforms}" if platforms else ""
@@ -75,12 +83,18 @@ def social_media_risk(sources: Sources) -> Iterator[Finding]:
         sources.dossier,
         FindingType.SOCIAL_MEDIA_RISK,
         Severity.HIGH,
-        f"A negative public post{where}, or the threat of one",
-        f"A negative public post{where}, or the threat of one, was flagged. Other customers may read it.",
+        f"Social-media risk{where}: a negative post, made or threatened",
+        f"A negative public post{where}, or the threat of one, was flagged.",
         evidence,
         grounds=risks.flagged,
     )
-    yield finding if live else finding.settled(FindingStatus.RESOLVED, "Every flagged post was cleared.")
+    yield (
+        finding
+        if live
+        else finding.settled(
+            FindingStatus.RESOLVED, "Each post was cleared, or the message that told of it was withdrawn."
+        )
+    )
 
 
 def _in_contract(dossier: Dossier, said: Statement, promise: Signal) -> bool:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from domain.accounts.contract_events import ContractRecorded
 from domain.accounts.events import NoteRecorded, ProfileRecorded
+from domain.cases.ticket_events import TicketState
 from domain.events import Entry, Source
 from domain.evidence.events import EvidenceRead
 from domain.evidence.evidence import Evidence
@@ -94,4 +96,6 @@ class Sources:
                 return ", ".join([file.name, *(f"{name} {n}" for name, n in places.items() if n)])
         if isinstance(event, ProfileRecorded | NoteRecorded):
             return "CRM note" if isinstance(event, NoteRecorded) else "CRM record"
-        return str(event.describe())
+        if isinstance(event, TicketState):
+            return f"ticket {event.ticket_id}"
+        return "contract terms" if isinstance(event, ContractRecorded) else str(event.describe())

@@ -129,6 +129,7 @@ def _finding(
     names = [dossier.ledger.get(Account, report.account_id).name for report in named]
     more = len(others) > len(named)
     accounts = ("more than " if more else "") + counted(len(named), "other account")
+    who = f"{'among them ' if more else ''}{listed(names)}"
     ours = {report.entry.position: report for reports in own.values() for report in reports}.values()
     evidence = [_foreign(report, name, product) for report, name in zip(named, names, strict=True)]
     evidence += (sources.cite(r.entry, r.entry.event.excerpt(), _what(r)) for r in islice(ours, 3))
@@ -136,9 +137,10 @@ def _finding(
         dossier,
         FindingType.SYSTEMIC_ISSUE,
         Severity.CRITICAL,
-        f"Not an isolated report: {accounts} also reported {faults} on {product}",
-        f"Besides this account, {accounts} reported {faults} on {product} within "
-        f"{dossier.ledger.rules.findings.systemic_days} days, so one customer's site cannot explain it.",
+        f"Systemic: {accounts} ({who}) also reported {faults} on {product}",
+        f"This account and {accounts} reported {faults} on {product} within "
+        f"{dossier.ledger.rules.findings.systemic_days} days of each other. "
+        "Their tickets stay on their own cases, and add nothing to this credit.",
         evidence,
         subject=key,
         grounds=(fault for _, fault in shared),
@@ -162,6 +164,6 @@ def _foreign(report: Report, name: str, product: str) -> Citation:
     return Citation(
         position=report.entry.position,
         source=f"{source} of {name}",
-        detail=f"the same report on {product}",
+        detail=f"another account's report on {product}",
         occurred_at=event.opened_at if isinstance(event, TicketState) else report.entry.occurred_at,
     )

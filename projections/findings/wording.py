@@ -18,7 +18,7 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def spaced(code: str) -> str:
-    return code.replace("_", " ")
+    return code.replace("non_", "non-").replace("_", " ")
 
 
 def sentence_case(text: str) -> str:

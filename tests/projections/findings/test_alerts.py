@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
-from projections.findings.demands import due_from
+from projections.findings.deadlines import due_from
 from tests.projections.findings.given import alerts, findings, say, upload
 from tests.support.clients import TERMS
 from tests.support.fixtures import sqlite_only
