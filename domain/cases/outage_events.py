@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from domain.events import Event
 from domain.model import Code, Personal
 from domain.sla.facts import Outage
@@ -18,9 +20,10 @@ class OutageRecorded(Outage, Event, name="case.outage_recorded"):
 class OutageRetracted(Event, name="case.outage_retracted"):
     outage_id: Code
     reason: Personal
+    moved_to: UUID | None = None
 
     def describe(self) -> str:
-        return f"Outage {self.outage_id} retracted"
+        return f"Outage {self.outage_id} {'moved to another case' if self.moved_to else 'retracted'}"
 
     def excerpt(self) -> str:
         return self.reason

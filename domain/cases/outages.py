@@ -1,9 +1,11 @@
 from typing import Any
 
+from domain.actors import Stamp
 from domain.cases.case import Case
 from domain.cases.outage_events import OutageRecorded, OutageRetracted
 from domain.events import Entry
 from domain.names import ticket_key
+from domain.refusals import NotFound
 from domain.streams import Part
 
 
@@ -11,6 +13,29 @@ class Outages(Part[Case]):
     def __init__(self, stream: Case) -> None:
         super().__init__(stream)
         self.latest: dict[str, Entry[OutageRecorded]] = {}
+
+    def get(self, outage_id: str) -> OutageRecorded:
+        if entry := self.latest.get(ticket_key(outage_id)):
+            return entry.event
+        raise NotFound(f"This case has no outage {outage_id}.")
+
+    def report(self, outage: OutageRecorded, by: Stamp) -> bool:
+        """Records `outage` as the new state, and says whether it differs."""
+        outage.check()
+        known = self.latest.get(ticket_key(outage.outage_id))
+        if is_new := known is None or known.event != outage:
+            self.stream.record(outage, by, None if known else outage.started_at)
+        return is_new
+
+    def retract(self, outage_id: str, reason: str, by: Stamp) -> None:
+        self.stream.record(OutageRetracted(outage_id=self.get(outage_id).outage_id, reason=reason), by)
+
+    def move(self, outage_id: str, to: "Outages", reason: str, by: Stamp) -> None:
+        """If the other case has an outage with this id, its facts stand."""
+        outage = self.get(outage_id)
+        self.stream.record(OutageRetracted(outage_id=outage.outage_id, reason=reason, moved_to=to.stream.id), by)
+        if ticket_key(outage_id) not in to.latest:
+            to.report(outage, by)
 
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:

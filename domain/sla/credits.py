@@ -12,6 +12,7 @@ from domain.money import plain
 from domain.sla.clocks import TicketClock
 from domain.sla.misses import Miss, scope_of, shown
 from domain.sla.periods import MONTHS, Period, PeriodKind
+from domain.sla.schedule import TICK
 from domain.sla.remedies import Credit
 from domain.sla.terms import Terms
 
@@ -131,7 +132,7 @@ def _price_period(
     attainment = Fraction(100 * on_time, on_time + breaches)
     measured = f"attainment of {show_percent(attainment)} ({on_time} of {on_time + breaches}) from {period}"
     # Attainment can still rise, and a credit cannot be taken back.
-    if day_of(as_of, terms.zone) <= period.last:
+    if day_of(as_of + TICK, terms.zone) <= period.last:
         for miss in misses:
             miss.note("period_open", f"The credit depends on attainment, which is known after {period.last}.")
         return Fraction(0), f"{measured} so far; nothing is owed until the period ends"

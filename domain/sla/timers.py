@@ -24,6 +24,9 @@ class Timer:
     ticket_id: str
     metric: str
     binding: bool
+    priority: str | None
+    due_at: datetime
+    """When the target runs out."""
     to: str | None = None
     """For an escalation, the role or desk on its rung."""
 
@@ -44,10 +47,12 @@ def _timers(read: TicketClock) -> Iterator[Timer]:
         return
     # Each wait for an update has a warning of its own.
     key = f"{read.key}:{len(read.ticket.updates or ())}" if clock.metric == "update" else read.key
-    about = (clock.ticket_id, clock.metric, clock.binding)
-    if clock.warn_at and clock.status == "running" and clock.warn_at != clock.due_at:
+    due_at, overdue_at = clock.due_at, read.deadlines.overdue_at
+    if due_at is None:
+        return
+    about = (clock.ticket_id, clock.metric, clock.binding, clock.priority, due_at)
+    if clock.warn_at and clock.status in ("running", "paused") and clock.warn_at != due_at:
         yield Timer(f"{key}:warning", "warning", clock.warn_at, *about)
-    overdue_at = read.deadlines.overdue_at
     if overdue_at is None:
         return
     yield Timer(f"{read.key}:breach", "breach", overdue_at, *about)

@@ -1,9 +1,11 @@
+import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     Connection,
     Index,
@@ -17,7 +19,14 @@ from sqlalchemy import (
 )
 
 from domain.cases.case import Case, Status
+from domain.cases.commitments import Commitments
 from domain.cases.events import CaseMoved
+from domain.cases.extent import Extent
+from domain.cases.label_events import CaseTagged, CaseUntagged, FieldSet
+from domain.cases.labels import Labels, label_key
+from domain.cases.outage_events import OutageRecorded, OutageRetracted
+from domain.cases.outages import Outages
+from domain.model import ERASED
 from domain.cases.ticket_events import TicketLogged, TicketRemoved
 from domain.cases.tickets import Tickets
 from domain.events import Entry
@@ -39,6 +48,13 @@ cases = Table(
     Column("version", Integer, nullable=False),
     Column("opened_at", Instant, nullable=False),
     Column("updated_at", Instant, nullable=False),
+    Column("closed_at", Instant),
+    Column("merged_into", Uuid),
+    Column("tags", Text, nullable=False),
+    Column("has_open_tickets", Boolean, nullable=False),
+    Column("commitment_due_at", Instant),
+    Column("earliest", Instant, nullable=False),
+    Column("latest", Instant, nullable=False),
     Index("ix_cases_by_account", "account_id", "position"),
     Index("ix_cases_by_status", "status", "position"),
     Index("ix_cases_by_owner", "owner_id", "position"),
@@ -51,6 +67,23 @@ tickets = Table(
     Column("ticket_key", Text, primary_key=True),
     Column("account_id", Uuid, nullable=False),
     Index("ix_tickets_by_account", "account_id", "ticket_key"),
+)
+
+outages = Table(
+    "ix_outages",
+    metadata,
+    Column("case_id", Uuid, primary_key=True),
+    Column("outage_key", Text, primary_key=True),
+    Column("account_id", Uuid, nullable=False),
+    Index("ix_outages_by_account", "account_id", "outage_key"),
+)
+
+labels = Table(
+    "ix_case_labels",
+    metadata,
+    Column("case_position", BigInteger, primary_key=True),
+    Column("label", Text, primary_key=True),
+    Index("ix_case_labels_by_label", "label", "case_position"),
 )
 
 account_cases = Table(
@@ -70,6 +103,7 @@ _HOLDING = select(tickets.c.case_id).where(
 
 @indexes(Case)
 def case_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    extent, commitments = Extent.of(case), Commitments.of(case).outstanding
     yield Put(
         cases,
         {
@@ -85,6 +119,13 @@ def case_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
             "version": case.version,
             "opened_at": case.opened.recorded_at,
             "updated_at": case.modified_on,
+            "closed_at": case.closing.recorded_at if case.closing else None,
+            "merged_into": case.merged_into,
+            "tags": "\n".join(sorted(Labels.of(case).tags)),
+            "has_open_tickets": bool(extent.open_tickets),
+            "commitment_due_at": commitments[0].terms.due_at if commitments else None,
+            "earliest": extent.earliest,
+            "latest": extent.latest,
         },
     )
     touched: set[str] = set()
@@ -101,6 +142,33 @@ def case_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
         yield Put(tickets, place | {"account_id": case.account_id}) if held else Drop(tickets, place)
 
 
+@indexes(Case)
+def outage_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    if any(isinstance(entry.event, OutageRecorded | OutageRetracted | CaseMoved) for entry in entries):
+        yield Drop(outages, {"case_id": case.id})
+        for key in Outages.of(case).latest:
+            yield Put(outages, {"case_id": case.id, "outage_key": key, "account_id": case.account_id})
+
+
+@indexes(Case)
+def label_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    if any(isinstance(entry.event, CaseTagged | CaseUntagged | FieldSet) for entry in entries):
+        own, place = Labels.of(case), {"case_position": case.opened.position}
+        fields = (field_label(name, value) for name, value in own.fields.items() if value != ERASED)
+        yield Drop(labels, place)
+        for label in {*map(tag_label, own.tags), *fields}:
+            yield Put(labels, {**place, "label": label})
+
+
+def tag_label(tag: str) -> str:
+    return f"#{label_key(tag)}"
+
+
+def field_label(name: str, value: str) -> str:
+    # A digest, because PostgreSQL limits the size of an index's row.
+    return hashlib.sha256(f"{label_key(name)}\n{label_key(value)}".encode()).hexdigest()
+
+
 def case_with_key(db: Connection, key: str) -> UUID | None:
     found: UUID | None = db.scalar(_BY_KEY, {"key": key.casefold()})
     return found
@@ -115,6 +183,11 @@ def case_holding(db: Connection, account_id: UUID, ticket_id: str) -> UUID | Non
     return found
 
 
+def case_with_outage(db: Connection, account_id: UUID, outage_id: str) -> UUID | None:
+    own = outages.c
+    return db.scalar(select(own.case_id).where(own.account_id == account_id, own.outage_key == ticket_key(outage_id)))
+
+
 def cases_ever_of(db: Connection, account_id: UUID, up_to: int) -> list[UUID]:
     own = account_cases.c
     query = select(own.case_id).where(own.account_id == account_id, own.position <= up_to)
@@ -124,3 +197,10 @@ def cases_ever_of(db: Connection, account_id: UUID, up_to: int) -> list[UUID]:
 def open_cases_of(db: Connection, account_id: UUID) -> list[UUID]:
     query = select(cases.c.id).where(cases.c.account_id == account_id, cases.c.status == Status.OPEN.value)
     return list(db.scalars(query.order_by(cases.c.position)))
+
+
+def cases_with_open_tickets(db: Connection, account_id: UUID, after: int, limit: int) -> list[UUID]:
+    """Those opened after the position `after`, oldest first."""
+    own = cases.c
+    query = select(own.id).where(own.account_id == account_id, own.has_open_tickets, own.position > after)
+    return list(db.scalars(query.order_by(own.position).limit(limit)))

@@ -1,0 +1,1 @@
+"""Timers for SLA targets and commitments."""

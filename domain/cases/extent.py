@@ -1,0 +1,39 @@
+"""The stretch of time that a case touches, which tells lists and reports which cases to load."""
+
+from datetime import UTC, date, datetime
+from typing import Any
+
+from domain.cases.case import Case
+from domain.cases.outage_events import OutageRecorded
+from domain.cases.ticket_events import TicketRemoved, TicketState
+from domain.events import Entry
+from domain.moments import YEARS, instant
+from domain.names import ticket_key
+from domain.streams import Part
+
+_STILL_GOING = datetime(YEARS.stop, 1, 1, tzinfo=UTC)
+
+
+class Extent(Part[Case]):
+    """`earliest` and `latest` only ever widen, so they also hold for every earlier position."""
+
+    def __init__(self, stream: Case) -> None:
+        super().__init__(stream)
+        self.earliest = self.latest = instant(stream.opened.occurred_at)
+        self.open_tickets: set[str] = set()
+
+    def apply(self, entry: Entry[Any]) -> None:
+        match event := entry.event:
+            case TicketState():
+                self._widen(event.opened_at, event.opened_at)
+                if event.is_closed:
+                    self.open_tickets.discard(ticket_key(event.ticket_id))
+                else:
+                    self.open_tickets.add(ticket_key(event.ticket_id))
+            case TicketRemoved():
+                self.open_tickets.discard(ticket_key(event.ticket_id))
+            case OutageRecorded():
+                self._widen(event.started_at, event.ended_at or _STILL_GOING)
+
+    def _widen(self, start: date, end: date) -> None:
+        self.earliest, self.latest = min(self.earliest, instant(start)), max(self.latest, instant(end))

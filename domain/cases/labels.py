@@ -1,0 +1,55 @@
+"""Tags and custom fields. Neither a tag nor a field's name has letter case."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from domain.actors import Stamp
+from domain.cases.case import Case
+from domain.cases.label_events import CaseTagged, CaseUntagged, FieldSet
+from domain.events import Entry
+from domain.refusals import InvalidInput
+from domain.streams import Part
+
+MAX_LABELS = 200
+
+
+def label_key(label: str) -> str:
+    return " ".join(label.casefold().split())
+
+
+class Labels(Part[Case]):
+    def __init__(self, stream: Case) -> None:
+        super().__init__(stream)
+        self.tags: set[str] = set()
+        self.fields: dict[str, str] = {}
+
+    def tag(self, tags: Iterable[str], by: Stamp) -> None:
+        if new := set(map(label_key, tags)) - self.tags:
+            if len(self.tags | new) > MAX_LABELS:
+                raise InvalidInput(f"a case has at most {MAX_LABELS} tags", "tags")
+            self.stream.record(CaseTagged(tags=tuple(sorted(new))), by)
+
+    def untag(self, tags: Iterable[str], by: Stamp) -> None:
+        if present := set(map(label_key, tags)) & self.tags:
+            self.stream.record(CaseUntagged(tags=tuple(sorted(present))), by)
+
+    def set_fields(self, values: Mapping[str, str | None], by: Stamp) -> None:
+        wanted = {label_key(name): value for name, value in values.items()}
+        if len(wanted) < len(values):
+            raise InvalidInput("names one field twice; letter case does not tell fields apart", "fields")
+        if sum(value is not None for value in {**self.fields, **wanted}.values()) > MAX_LABELS:
+            raise InvalidInput(f"a case has at most {MAX_LABELS} fields", "fields")
+        for name, value in wanted.items():
+            if value != self.fields.get(name):
+                self.stream.record(FieldSet(field=name, value=value), by)
+
+    def apply(self, entry: Entry[Any]) -> None:
+        match event := entry.event:
+            case CaseTagged():
+                self.tags.update(event.tags)
+            case CaseUntagged():
+                self.tags.difference_update(event.tags)
+            case FieldSet(value=str(value)):
+                self.fields[event.field] = value
+            case FieldSet():
+                del self.fields[event.field]

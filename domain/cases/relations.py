@@ -1,0 +1,45 @@
+"""Links between cases, of any accounts. They help people, and no rule reads them."""
+
+from typing import Any
+from uuid import UUID
+
+from domain.actors import Stamp
+from domain.cases.case import Case
+from domain.cases.relation_events import CaseLinked, CaseUnlinked, Relation
+from domain.events import Entry
+from domain.refusals import InvalidInput, NotFound
+from domain.streams import Part
+
+_INVERSE: dict[Relation, Relation] = {
+    "related": "related",
+    "duplicate_of": "duplicated_by",
+    "duplicated_by": "duplicate_of",
+    "parent_of": "child_of",
+    "child_of": "parent_of",
+}
+
+
+class Relations(Part[Case]):
+    def __init__(self, stream: Case) -> None:
+        super().__init__(stream)
+        self.current: dict[UUID, Relation] = {}
+
+    def link(self, other: Case, relation: Relation, by: Stamp) -> None:
+        if other is self.stream:
+            raise InvalidInput("a case cannot be linked to itself", "case")
+        if self.current.get(other.id) != relation:
+            self.stream.record(CaseLinked(other_id=other.id, relation=relation), by)
+            other.record(CaseLinked(other_id=self.stream.id, relation=_INVERSE[relation]), by)
+
+    def unlink(self, other: Case, by: Stamp) -> None:
+        if other.id not in self.current:
+            raise NotFound("These cases are not linked.")
+        self.stream.record(CaseUnlinked(other_id=other.id), by)
+        other.record(CaseUnlinked(other_id=self.stream.id), by)
+
+    def apply(self, entry: Entry[Any]) -> None:
+        match event := entry.event:
+            case CaseLinked():
+                self.current[event.other_id] = event.relation
+            case CaseUnlinked():
+                del self.current[event.other_id]
