@@ -155,7 +155,7 @@ class _View:
             running = not self._happened(answer)
             reading = watch.read(self.opened, self._as_end(answer), running=running)
             return reading, "running" if running else "stopped"
-        if ticket.is_closed and not ticket.seen_open_until:
+        if ticket.response_unknown or (ticket.is_closed and not ticket.seen_open_until):
             return watch.read(self.opened, self.opened), "unknown"
         end, state = self._end()
         return watch.read(

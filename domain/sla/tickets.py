@@ -30,6 +30,8 @@ class Ticket(Model):
     opened_at: Moment
     responded_at: Moment | None = None
     response_time_h: Annotated[Number, Field(ge=0)] | None = None
+    response_unknown: bool = False
+    """Its source keeps no record of responses, so a missing one does not mean that nobody answered."""
     resolved_at: Moment | None = None
     status: Code | None = None
     resolution: Personal | None = None
@@ -102,6 +104,9 @@ class Ticket(Model):
             known = getattr(self, name)
             if zone and known and facts[name] == day_of(known, zone):
                 facts[name] = known
+        # Only a report that speaks of the response makes it known, and nothing makes it unknown again.
+        speaks = update.model_fields_set & {"responded_at", "response_time_h", "response_unknown"}
+        facts["response_unknown"] = self.response_unknown and (update.response_unknown or not speaks)
         # Some helpdesks go on reporting the first resolution of a ticket that was reopened.
         if any(_adds_nothing(update.resolved_at, resolved) for resolved, _ in self.reopenings):
             facts["resolved_at"] = None if not means_closed(update.status) else update.resolved_at
