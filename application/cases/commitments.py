@@ -178,7 +178,9 @@ def list_commitments(
 def get_commitment(
     ledger: Reading, reference: str, commitment_id: UUID, as_of: datetime | None = None
 ) -> CommitmentView:
-    return commitment_view(Commitments.of(find_case(ledger, reference)).get(commitment_id), as_of or ledger.now)
+    return commitment_view(
+        Commitments.of(find_case(ledger, reference)).get(commitment_id), as_of or ledger.now
+    )
 
 
 @query(*READERS, Role.ADMIN)
@@ -220,7 +222,9 @@ def _zone(tx: Transaction, case: Case) -> tzinfo:
 
 
 def _by_the_end_of(moment: date, zone: tzinfo) -> datetime:
-    return placed(moment if isinstance(moment, datetime) else datetime.combine(moment, time(23, 59, 59)), zone)
+    return placed(
+        moment if isinstance(moment, datetime) else datetime.combine(moment, time(23, 59, 59)), zone
+    )
 
 
 def _from_the_start_of(moment: date, zone: tzinfo) -> datetime:

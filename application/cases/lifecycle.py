@@ -6,11 +6,32 @@ from pydantic import Field
 
 from application.cases.lookup import addressed_case
 from application.ledger.callers import CASEWORKERS
+from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, command
+from domain.actors import Role
+from domain.cases.case import Case
+from domain.cases.commitments import Commitments
+from domain.cases.compensations import Compensations
+from domain.cases.escalations import Escalations
 from domain.cases.events import CaseClosed
 from domain.model import Code, Line, Model, Prose
 from domain.principals.principal import Principal
+from domain.refusals import InvalidInput, RuleBroken
+
+_OWNER_ROLES = frozenset({Role.AGENT, Role.MANAGER, Role.LEGAL})
+
+
+class EscalationStillOpen(RuleBroken):
+    pass
+
+
+class CompensationOutstanding(RuleBroken):
+    pass
+
+
+class ReplyOutstanding(RuleBroken):
+    pass
 
 
 class CaseChange(Model):
@@ -25,6 +46,10 @@ class Closing(Model):
     outcome: Code | None = Field(default=None, examples=["upheld"])
     root_cause: Code | None = Field(default=None, examples=["firmware"])
     reason: Prose | None = None
+
+
+class WarnedReceipt(Receipt):
+    warnings: tuple[str, ...]
 
 
 class Reopening(Model):
@@ -42,17 +67,23 @@ def change_case(tx: Transaction, reference: str, change: CaseChange) -> Receipt:
 @command(*CASEWORKERS)
 def assign_case(tx: Transaction, reference: str, request: Assignment) -> Receipt:
     case = addressed_case(tx, reference)
-    case.assign(request.owner_id and tx.get(Principal, request.owner_id).id, tx.by)
+    case.assign(caseworker(tx, request.owner_id), tx.by)
     tx.save(case)
     return Receipt(id=case.id)
 
 
 @command(*CASEWORKERS)
-def close_case(tx: Transaction, reference: str, request: Closing) -> Receipt:
+def close_case(tx: Transaction, reference: str, request: Closing) -> WarnedReceipt:
     case = addressed_case(tx, reference)
+    case.require_open()
+    require_nothing_outstanding(tx, case)
     case.close(CaseClosed(**request.model_dump()), tx.by)
     tx.save(case)
-    return Receipt(id=case.id)
+    warnings = (
+        f"Commitment {one.id} is still outstanding, and its reminders go on."
+        for one in Commitments.of(case).outstanding
+    )
+    return WarnedReceipt(id=case.id, warnings=tuple(warnings))
 
 
 @command(*CASEWORKERS)
@@ -61,3 +92,24 @@ def reopen_case(tx: Transaction, reference: str, request: Reopening) -> Receipt:
     case.reopen(request.reason, tx.by)
     tx.save(case)
     return Receipt(id=case.id)
+
+
+def require_nothing_outstanding(ledger: Reading, case: Case) -> None:
+    if escalations := Escalations.of(case).open:
+        raise EscalationStillOpen(
+            f"Escalation {escalations[0].id} on case {case.key} is open. Have it decided first."
+        )
+    if compensations := Compensations.of(case).outstanding:
+        raise CompensationOutstanding(
+            f"Compensation {compensations[0].id} on case {case.key} is approved and not issued. "
+            "Issue, decline or withdraw it first."
+        )
+
+
+def caseworker(ledger: Reading, principal_id: UUID | None) -> UUID | None:
+    """Checks that work can be given to this principal."""
+    if principal_id is not None:
+        principal = ledger.find(Principal, principal_id)
+        if principal is None or principal.roles.isdisjoint(_OWNER_ROLES):
+            raise InvalidInput("is no principal with the role agent, manager or legal", "owner_id")
+    return principal_id

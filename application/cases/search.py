@@ -12,15 +12,22 @@ from application.ledger.use_cases import View, query
 from domain.cases.case import Case
 from domain.cases.ticket_events import TicketLogged
 from domain.cases.tickets import Tickets
-from domain.names import ticket_key
 from domain.evidence.evidence import Evidence
 from domain.links import LinkKind
 from domain.messages.message import Message
+from domain.names import ticket_key
 from domain.refusals import InvalidInput
 from domain.search import folded, terms_sought
 from domain.streams import Stream
 from projections.indexes.cases import cases
-from projections.indexes.search import DocumentKind, documents, documents_with, filed_texts, terms, ticket_texts
+from projections.indexes.search import (
+    DocumentKind,
+    documents,
+    documents_with,
+    filed_texts,
+    terms,
+    ticket_texts,
+)
 from projections.paging import Page, Window
 
 MAX_TERMS_SOUGHT = 50
@@ -55,7 +62,11 @@ def cases_matching(text: str) -> Select[UUID]:
 
 @query(*READERS)
 def search(
-    ledger: Reading, text: str, window: Window, kind: DocumentKind | None = None, account_id: UUID | None = None
+    ledger: Reading,
+    text: str,
+    window: Window,
+    kind: DocumentKind | None = None,
+    account_id: UUID | None = None,
 ) -> Page[Hit]:
     """Newest first."""
     wanted, own = sought(text), documents.c
@@ -63,8 +74,12 @@ def search(
     if kind:
         place = place.where(own.kind == kind)
     if account_id:
-        place = place.join_from(documents, cases, cases.c.id == own.case_id).where(cases.c.account_id == account_id)
-    found = documents_with(wanted).where(place.exists(), terms.c.document < (window.after or ledger.position + 1))
+        place = place.join_from(documents, cases, cases.c.id == own.case_id).where(
+            cases.c.account_id == account_id
+        )
+    found = documents_with(wanted).where(
+        place.exists(), terms.c.document < (window.after or ledger.position + 1)
+    )
     page = ledger.db.scalars(found.order_by(terms.c.document.desc()).limit(window.limit + 1)).all()
     shown = select(own.document, own.kind, own.stream_id).where(own.document.in_(page[: window.limit]))
     rows = ledger.db.execute(shown.distinct().order_by(own.document.desc())).all()
@@ -74,7 +89,9 @@ def search(
     return Page(items=[hit for hit in hits if hit], next=cursor)
 
 
-def _hit(ledger: Reading, stream: Stream, kind: DocumentKind, document: int, wanted: Sequence[str]) -> Hit | None:
+def _hit(
+    ledger: Reading, stream: Stream, kind: DocumentKind, document: int, wanted: Sequence[str]
+) -> Hit | None:
     ticket_id = None
     if isinstance(stream, Message | Evidence):
         texts, filed = filed_texts(stream), ledger.get_many(Case, stream.links.to(LinkKind.CASE))
@@ -88,7 +105,9 @@ def _hit(ledger: Reading, stream: Stream, kind: DocumentKind, document: int, wan
                 return None
             texts, ticket_id = ticket_texts(latest.event), logged.ticket_id
     references = [CaseReference(id=case.id, key=case.key, title=case.title) for case in filed]
-    return Hit(kind=kind, id=stream.id, ticket_id=ticket_id, cases=references, snippet=_snippet(texts, wanted))
+    return Hit(
+        kind=kind, id=stream.id, ticket_id=ticket_id, cases=references, snippet=_snippet(texts, wanted)
+    )
 
 
 def _snippet(texts: Sequence[str], wanted: Sequence[str]) -> str:

@@ -33,7 +33,9 @@ class Outages(Part[Case]):
     def move(self, outage_id: str, to: "Outages", reason: str, by: Stamp) -> None:
         """If the other case has an outage with this id, its facts stand."""
         outage = self.get(outage_id)
-        self.stream.record(OutageRetracted(outage_id=outage.outage_id, reason=reason, moved_to=to.stream.id), by)
+        self.stream.record(
+            OutageRetracted(outage_id=outage.outage_id, reason=reason, moved_to=to.stream.id), by
+        )
         if ticket_key(outage_id) not in to.latest:
             to.report(outage, by)
 

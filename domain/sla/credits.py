@@ -12,8 +12,8 @@ from domain.money import plain
 from domain.sla.clocks import TicketClock
 from domain.sla.misses import Miss, scope_of, shown
 from domain.sla.periods import MONTHS, Period, PeriodKind
-from domain.sla.schedule import TICK
 from domain.sla.remedies import Credit
+from domain.sla.schedule import TICK
 from domain.sla.terms import Terms
 
 Offered = Mapping[str, Decimal]

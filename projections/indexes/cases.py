@@ -26,10 +26,10 @@ from domain.cases.label_events import CaseTagged, CaseUntagged, FieldSet
 from domain.cases.labels import Labels, label_key
 from domain.cases.outage_events import OutageRecorded, OutageRetracted
 from domain.cases.outages import Outages
-from domain.model import ERASED
 from domain.cases.ticket_events import TicketLogged, TicketRemoved
 from domain.cases.tickets import Tickets
 from domain.events import Entry
+from domain.model import ERASED
 from domain.names import ticket_key
 from projections.indexing import Change, Drop, Instant, Put, indexes, metadata
 
@@ -185,7 +185,9 @@ def case_holding(db: Connection, account_id: UUID, ticket_id: str) -> UUID | Non
 
 def case_with_outage(db: Connection, account_id: UUID, outage_id: str) -> UUID | None:
     own = outages.c
-    return db.scalar(select(own.case_id).where(own.account_id == account_id, own.outage_key == ticket_key(outage_id)))
+    return db.scalar(
+        select(own.case_id).where(own.account_id == account_id, own.outage_key == ticket_key(outage_id))
+    )
 
 
 def cases_ever_of(db: Connection, account_id: UUID, up_to: int) -> list[UUID]:

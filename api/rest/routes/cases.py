@@ -1,16 +1,31 @@
+from datetime import datetime
+from typing import Annotated, Literal
 from uuid import UUID
 
-from api.rest.parameters import Calling, CaseId, Paging
+from fastapi import Query
+from pydantic import BeforeValidator, WithJsonSchema
+
+from api.points import parse_as_of
+from api.rest.parameters import AsOf, Calling, CaseId, Paging
 from api.rest.routing import Routes
 from application.cases import lifecycle, listing, opening
-from application.cases.lifecycle import Assignment, CaseChange, Closing, Reopening
-from application.cases.listing import CaseView
+from application.cases.lifecycle import Assignment, CaseChange, Closing, Reopening, WarnedReceipt
+from application.cases.listing import CaseFilter, CaseSummary, CaseView
 from application.cases.opening import NewCase, OpenedCase
 from application.ledger.use_cases import Receipt
 from domain.cases.case import Status
+from domain.cases.review_events import FindingType
+from domain.model import storable
 from projections.paging import Page
 
 routes = Routes("Cases", prefix="/v1/cases")
+
+DueTime = Annotated[
+    datetime | None,
+    BeforeValidator(parse_as_of),
+    WithJsonSchema({"type": "string"}),
+    Query(description="A bound, inclusive, on the case's next SLA target or commitment."),
+]
 
 
 @routes.write("", opening.open_case, creates=True)
@@ -20,14 +35,41 @@ def open_case(call: Calling, body: NewCase) -> OpenedCase:
 
 @routes.read("", listing.list_cases)
 def list_cases(
-    call: Calling, window: Paging, account_id: UUID | None = None, status: Status | None = None
+    call: Calling,
+    window: Paging,
+    account_id: UUID | None = None,
+    status: Status | None = None,
+    owner_id: Annotated[UUID | Literal["me", "none"] | None, Query(description="Or `me`, or `none`.")] = None,
+    tag: Annotated[list[str] | None, Query(max_length=20, description="Repeat it to need several.")] = None,
+    field: Annotated[
+        list[str] | None, Query(max_length=20, description="A custom field: `name:value`.")
+    ] = None,
+    q: Annotated[str | None, Query(max_length=500, description="Words to search for.")] = None,
+    finding_type: Annotated[FindingType | None, Query(description="A finding that stands.")] = None,
+    due_before: DueTime = None,
+    due_after: DueTime = None,
+    order: Literal["oldest", "newest"] = "oldest",
 ) -> Page[CaseView]:
-    return listing.list_cases(call, window, account_id, status)
+    """Filtered by finding or due time, a page may be short or empty. Follow `next` until it is null."""
+    wanted = CaseFilter(
+        account_id=account_id,
+        status=status,
+        owner=owner_id,
+        tags=[storable(one) for one in tag or ()],
+        fields=[storable(one) for one in field or ()],
+        text=q,
+        finding=finding_type,
+        due_before=due_before,
+        due_after=due_after,
+        newest_first=order == "newest",
+    )
+    return listing.list_cases(call, window, wanted)
 
 
 @routes.read("/{case_id}", listing.get_case, past=True)
-def read_case(call: Calling, case_id: CaseId) -> CaseView:
-    return listing.get_case(call, case_id)
+def read_case(call: Calling, case_id: CaseId, as_of: AsOf = None) -> CaseSummary:
+    """Where the case stands: its owner, labels, running clocks, and what is outstanding."""
+    return listing.get_case(call, case_id, as_of)
 
 
 @routes.write("/{case_id}", lifecycle.change_case, method="PATCH")
@@ -41,7 +83,8 @@ def assign_case(call: Calling, case_id: CaseId, body: Assignment) -> Receipt:
 
 
 @routes.write("/{case_id}/close", lifecycle.close_case)
-def close_case(call: Calling, case_id: CaseId, body: Closing | None = None) -> Receipt:
+def close_case(call: Calling, case_id: CaseId, body: Closing | None = None) -> WarnedReceipt:
+    """Refused while an escalation, an approved compensation or an approved reply is outstanding."""
     return lifecycle.close_case(call, case_id, body or Closing())
 
 
