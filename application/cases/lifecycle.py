@@ -9,6 +9,7 @@ from application.ledger.callers import CASEWORKERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, command
+from application.replies.standing import outstanding_replies
 from domain.actors import Role
 from domain.cases.case import Case
 from domain.cases.commitments import Commitments
@@ -103,6 +104,10 @@ def require_nothing_outstanding(ledger: Reading, case: Case) -> None:
         raise CompensationOutstanding(
             f"Compensation {compensations[0].id} on case {case.key} is approved and not issued. "
             "Issue, decline or withdraw it first."
+        )
+    if replies := outstanding_replies(ledger, case):
+        raise ReplyOutstanding(
+            f"Reply {replies[0].id} on case {case.key} is approved and not sent. Send or withdraw it first."
         )
 
 

@@ -1,4 +1,4 @@
-"""What must survive when facts change case or account: exclusions that hold a credit back, and late claims."""
+"""What must survive when facts change case or account: exclusions, and late claims."""
 
 from dataclasses import dataclass
 

@@ -2,19 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
 from fractions import Fraction
 
 from pydantic import Field
 
 from domain.model import Model
-from domain.moments import day_of, instant
+from domain.moments import Moment, day_of, instant
 from domain.money import Number
 from domain.names import ticket_key
 from domain.sla.clocks import TicketClock
 from domain.sla.credits import percent_figure
 from domain.sla.facts import CaseFacts, Contract, contract_for
+from domain.sla.misses import Miss
 from domain.sla.periods import Period
 from domain.sla.pricing import Pricing
 from domain.sla.results import Row, Total
@@ -35,6 +36,14 @@ class Attainment(Model):
     percent: Number | None = Field(description="Met, of those met or missed; rounded down.")
 
 
+class Incident(Model):
+    ticket_id: str
+    priority: str | None
+    opened_at: Moment
+    resolved_at: Moment | None
+    missed: tuple[str, ...] = Field(description="The metrics whose targets it missed.")
+
+
 class Performance(Model):
     first: date
     last: date
@@ -44,7 +53,9 @@ class Performance(Model):
     attainment: tuple[Attainment, ...]
     uptime_percent: Number | None = Field(description="Null unless the terms measure uptime.")
     rows: tuple[Row, ...]
-    totals: tuple[Total, ...]
+    carried_over: tuple[Row, ...] = Field(description="Earlier tickets whose targets ran out in this period.")
+    totals: tuple[Total, ...] = Field(description="Of `rows` and `carried_over`.")
+    incidents: tuple[Incident, ...]
 
 
 def performance(
@@ -60,15 +71,11 @@ def performance(
     for case in cases:
         pricing.add(case, case.tickets)
     pricing.price()
-    by_case = defaultdict(list)
-    for miss in pricing.misses:
-        if miss.day in period:
-            by_case[miss.case_id].append(miss)
-    rows = [row for case in cases for row in tabulate(by_case[case.case_id], case.claimed_at)[0]]
-    tickets = _opened_in(period, cases, contracts, as_of)
-    resolved = [
-        (t.opened_at, t.resolved_at) for t in tickets if t.resolved_at and instant(t.resolved_at) <= as_of
-    ]
+    rows = _rows(cases, (miss for miss in pricing.misses if miss.day in period))
+    overrun = {read.key for read in pricing.clocks if _overran_into(period, read)}
+    carried_over = _rows(cases, (miss for miss in pricing.misses if miss.key in overrun))
+    incidents = _incidents(period, pricing)
+    resolved = [(incident.opened_at, incident.resolved_at) for incident in incidents if incident.resolved_at]
     waits = [
         instant(end) - instant(start)
         for start, end in resolved
@@ -82,7 +89,7 @@ def performance(
     return Performance(
         first=period.first,
         last=period.last,
-        tickets=len(tickets),
+        tickets=len(incidents),
         resolved=len(resolved),
         mean_minutes_to_resolve=round(sum(wait / timedelta(minutes=1) for wait in waits) / len(waits))
         if waits
@@ -90,20 +97,57 @@ def performance(
         attainment=_attainment(read for read in pricing.clocks if read.day in period),
         uptime_percent=uptime,
         rows=tuple(rows),
-        totals=tuple(totals(rows)),
+        carried_over=tuple(carried_over),
+        totals=tuple(totals([*rows, *carried_over])),
+        incidents=tuple(incidents),
     )
 
 
-def _opened_in(
-    period: Period, cases: Sequence[CaseFacts], contracts: Sequence[Contract], as_of: datetime
-) -> list[Ticket]:
-    found: dict[str, Ticket] = {}
-    for ticket in (ticket for case in cases for ticket in case.tickets):
-        contract = contract_for(contracts, ticket.opened_at)
+def _rows(cases: Sequence[CaseFacts], misses: Iterable[Miss]) -> list[Row]:
+    by_case = defaultdict(list)
+    for miss in misses:
+        by_case[miss.case_id].append(miss)
+    missed = (case for case in cases if case.case_id in by_case)
+    return [row for case in missed for row in tabulate(by_case[case.case_id], case.claimed_at)[0]]
+
+
+def _overran_into(period: Period, read: TicketClock) -> bool:
+    # A stated response time is known from the start, so the ticket's own period has its breach.
+    stated = read.clock.metric == "response" and read.ticket.response_time_h is not None
+    overdue_at = read.deadlines.overdue_at
+    if stated or overdue_at is None or read.day >= period.first:
+        return False
+    return day_of(overdue_at, read.book.zone) in period
+
+
+def _incidents(period: Period, pricing: Pricing) -> list[Incident]:
+    as_of, missed = pricing.as_of, defaultdict(list)
+    for read in pricing.clocks:
+        if read.clock.status in ("breached", "missed"):
+            missed[read.clock.ticket_id].append(read.clock.metric)
+    found: dict[str, Incident] = {}
+    for ticket in (ticket for case in pricing.cases for ticket in case.tickets):
+        contract = contract_for(pricing.books.contracts, ticket.opened_at)
         zone = contract.terms.zone if contract else UTC
         if day_of(ticket.opened_at, zone) in period and instant(ticket.opened_at, zone) <= as_of:
-            found.setdefault(ticket_key(ticket.ticket_id), ticket)
-    return list(found.values())
+            later = [change for change in ticket.priority_changes if instant(change.at, zone) > as_of]
+            incident = Incident(
+                ticket_id=ticket.ticket_id,
+                priority=min(later, key=lambda c: instant(c.at, zone)).previous if later else ticket.priority,
+                opened_at=ticket.opened_at,
+                resolved_at=_resolved_by(as_of, ticket, zone),
+                missed=tuple(missed[ticket.ticket_id]),
+            )
+            found.setdefault(ticket_key(ticket.ticket_id), incident)
+    return sorted(found.values(), key=lambda incident: (instant(incident.opened_at), incident.ticket_id))
+
+
+def _resolved_by(as_of: datetime, ticket: Ticket, zone: tzinfo) -> date | None:
+    """The resolution that stood at `as_of`, even if the ticket was reopened afterwards."""
+    for resolved, reopened in ticket.reopenings:
+        if instant(resolved, zone) <= as_of < instant(reopened, zone):
+            return resolved
+    return ticket.resolved_at if ticket.resolved_at and instant(ticket.resolved_at, zone) <= as_of else None
 
 
 def _attainment(reads: Iterable[TicketClock]) -> tuple[Attainment, ...]:

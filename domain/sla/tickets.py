@@ -97,9 +97,10 @@ class Ticket(Model):
         """
         facts = {name: fact for name, fact in update._facts().items() if name != "ticket_id"}
         if correction:
-            return self.model_copy(
-                update={name: facts[name] for name in update.model_fields_set & set(facts)}
-            )
+            replaced = {name: facts[name] for name in update.model_fields_set & set(facts)}
+            # Closing a ticket by a correction erases no breach either.
+            closes = self.model_copy(update=replaced).is_closed and not self.is_closed
+            return self.model_copy(update=({"seen_open_until": at} if closes else {}) | replaced)
         for name in ("opened_at", "responded_at", "resolved_at"):
             known = getattr(self, name)
             if zone and known and facts[name] == day_of(known, zone):

@@ -1,4 +1,4 @@
-"""The terms of each title, ticket, message and file. A document is known by the position of its first event."""
+"""The terms of each title, ticket, message and file. A document's number is its first event's position."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Literal

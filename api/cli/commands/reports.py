@@ -1,0 +1,110 @@
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from api.cli.tree import Commands, as_of, known_at
+
+if TYPE_CHECKING:
+    from application.ledger.use_cases import Call, View
+
+R = TypeVar("R", bound="View")
+
+_FORMAT_OF_SUFFIX = {".csv": "csv", ".json": "json"}
+
+
+def register(commands: Commands) -> None:
+    reports = commands.group("report", "Write a report as Markdown, CSV or JSON")
+    sla = reports.add("sla", "An account's monthly SLA report", _service_levels, json=True)
+    sla.add_argument("--account", required=True, metavar="NAME", help="its name, alias or id")
+    sla.add_argument("--month", metavar="YYYY-MM", help="last month by default")
+    sla.add_argument("--months", type=int, default=3, metavar="N", help="how many months the trend covers")
+    sla.add_argument(
+        "--as-of", type=as_of, metavar="TIME", help="read the clocks then, not at the month's end"
+    )
+    complaints = reports.add("complaints", "The complaints register", _complaints, json=True)
+    complaints.add_argument("--account", metavar="NAME", help="only this account's")
+    complaints.add_argument("--status", choices=("open", "closed"))
+    faults = reports.add("shared-faults", "Faults that several accounts reported", _shared_faults, json=True)
+    for parser in (complaints, faults):
+        parser.add_argument("--from", dest="first", type=_day, metavar="DATE", help="the first day")
+        parser.add_argument("--to", dest="last", type=_day, metavar="DATE", help="the last day")
+    for parser in (sla, complaints, faults):
+        _add_output_options(parser)
+
+
+def _add_output_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--format", choices=("markdown", "md", "csv", "json"), help="by default as --out ends, else markdown"
+    )
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write it here, not to standard output")
+    parser.add_argument("--known-at", type=known_at, metavar="X", help="a ledger position or recorded time")
+
+
+def _day(text: str) -> date:
+    from domain.moments import parse_moment
+
+    try:
+        if not isinstance(day := parse_moment(text), datetime):
+            return day
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{text!r} is not a date; write it like 2026-05-04")
+
+
+def _service_levels(options: Namespace) -> None:
+    from adapters.reports.service_levels import sla_report_csv, sla_report_markdown
+    from application.reports.service_levels import report_service_levels
+
+    wanted = (options.account, options.month, options.months, options.as_of)
+    _write(options, lambda call: report_service_levels(call, *wanted), sla_report_csv, sla_report_markdown)
+
+
+def _complaints(options: Namespace) -> None:
+    from adapters.reports.registers import register_csv, register_markdown
+    from application.reports.register import report_register
+
+    wanted = (options.first, options.last, options.account, options.status)
+    _write(options, lambda call: report_register(call, *wanted), register_csv, register_markdown)
+
+
+def _shared_faults(options: Namespace) -> None:
+    from adapters.reports.registers import shared_faults_csv, shared_faults_markdown
+    from application.reports.shared_faults import report_shared_faults
+
+    days = (options.first, options.last)
+    _write(options, lambda call: report_shared_faults(call, *days), shared_faults_csv, shared_faults_markdown)
+
+
+def _write(
+    options: Namespace,
+    make: Callable[["Call"], R],
+    as_csv: Callable[[R], bytes],
+    as_markdown: Callable[[R], str],
+) -> None:
+    from api.cli.running import note, operator_call, say, say_json
+
+    with operator_call() as call:
+        report = make(replace(call, known_at=options.known_at))
+    form = options.format or (options.out and _FORMAT_OF_SUFFIX.get(options.out.suffix.lower()))
+    if options.out:
+        words = (
+            report.model_dump_json(indent=2)
+            if form == "json"
+            else ""
+            if form == "csv"
+            else as_markdown(report)
+        )
+        options.out.write_bytes(as_csv(report) if form == "csv" else words.encode())
+        note(f"Wrote {options.out}")
+    if options.json or (form == "json" and not options.out):
+        say_json(report)
+    elif not options.out and form == "csv" and not sys.stdout.isatty():
+        sys.stdout.buffer.write(as_csv(report))
+    elif not options.out:
+        say(
+            as_csv(report).decode("utf-8-sig").replace("\r\n", "\n") if form == "csv" else as_markdown(report)
+        )

@@ -1,0 +1,82 @@
+from collections.abc import Callable
+from datetime import date
+from typing import Annotated, Any, Literal, TypeVar
+from uuid import UUID
+
+from fastapi import Query, Response
+from pydantic import BeforeValidator
+
+from adapters.reports.registers import (
+    register_csv,
+    register_markdown,
+    shared_faults_csv,
+    shared_faults_markdown,
+)
+from adapters.reports.service_levels import sla_report_csv, sla_report_markdown
+from api.rest.downloads import download
+from api.rest.parameters import AsOf, Calling
+from api.rest.routing import Routes
+from application.reports.register import Register, report_register
+from application.reports.service_levels import SlaReport, report_service_levels
+from application.reports.shared_faults import SharedFaults, report_shared_faults
+from domain.cases.case import Status
+from domain.moments import parse_moment
+
+routes = Routes("Reports")
+
+R = TypeVar("R")
+
+ReportFormat = Annotated[Literal["json", "csv", "markdown", "md"], Query(alias="format")]
+FirstDay = Annotated[
+    date | None, BeforeValidator(parse_moment), Query(alias="from", description="The first day.")
+]
+LastDay = Annotated[
+    date | None, BeforeValidator(parse_moment), Query(alias="to", description="The last day.")
+]
+
+_REPORT: dict[str, Any] = {"past": True, "also": ("text/csv", "text/markdown")}
+
+
+@routes.read("/accounts/{account_id}/sla-report", report_service_levels, response_model=SlaReport, **_REPORT)
+def read_sla_report(
+    call: Calling,
+    account_id: UUID,
+    month: Annotated[str | None, Query(description="Last month by default.", examples=["2026-05"])] = None,
+    months: Annotated[int, Query(description="How many months the trend covers.")] = 3,
+    as_of: AsOf = None,
+    form: ReportFormat = "json",
+) -> SlaReport | Response:
+    """A month's incidents, attainment, time to resolve, trend and credits, as they stood at its end."""
+    report = report_service_levels(call, str(account_id), month, months, as_of)
+    return _answer(report, form, f"sla_report_{report.month}", sla_report_csv, sla_report_markdown)
+
+
+@routes.read("/reports/complaints", report_register, response_model=Register, **_REPORT)
+def read_complaints_register(
+    call: Calling,
+    first: FirstDay = None,
+    last: LastDay = None,
+    account_id: UUID | None = None,
+    status: Status | None = None,
+    form: ReportFormat = "json",
+) -> Register | Response:
+    """One line for each case received on these days."""
+    register = report_register(call, first, last, str(account_id) if account_id else None, status)
+    return _answer(register, form, "complaints_register", register_csv, register_markdown)
+
+
+@routes.read("/reports/shared-faults", report_shared_faults, response_model=SharedFaults, **_REPORT)
+def read_shared_faults(
+    call: Calling, first: FirstDay = None, last: LastDay = None, form: ReportFormat = "json"
+) -> SharedFaults | Response:
+    """Faults that several accounts reported in one product; by default in the last 90 days."""
+    report = report_shared_faults(call, first, last)
+    return _answer(report, form, "shared_faults", shared_faults_csv, shared_faults_markdown)
+
+
+def _answer(
+    report: R, form: str, name: str, as_csv: Callable[[R], bytes], as_markdown: Callable[[R], str]
+) -> R | Response:
+    if form == "csv":
+        return download(as_csv(report), f"{name}.csv", "text/csv")
+    return report if form == "json" else download(as_markdown(report).encode(), f"{name}.md", "text/markdown")
