@@ -12,7 +12,7 @@ _ENTITY = re.compile(r"&(?=#?\w+;)")
 
 def text(words: object, most: int = 600) -> str:
     escaped = _ENTITY.sub("&amp;", _MARKUP.sub(r"\\\g<0>", one_line(str(words), most)))
-    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped.replace("<", "&lt;").replace(">", "&gt;"))
+    return re.sub(r"^(\d+)([.)])(?!\S)", r"\1\\\2", escaped.replace("<", "&lt;").replace(">", "&gt;"))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

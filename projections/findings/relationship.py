@@ -1,6 +1,7 @@
 """Findings about the customer relationship: promises, tone and public posts."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from decimal import Decimal
 
 from domain.cases.compensation_events import Basis
@@ -60,41 +61,53 @@ def sarcasm(sources: Sources) -> Iterator[Finding]:
         )
 
 
+@dataclass(frozen=True)
+class _Post:
+    key: str
+    platform: str | None
+    evidence: Citation
+    stands: bool
+
+
 def social_media_risk(sources: Sources) -> Iterator[Finding]:
-    risks = SocialMediaRisks.of(sources.dossier.case)
-    if not risks.flagged:
+    if not (posts := [*_flagged_posts(sources), *_posts_in_files(sources)]):
         return
-    dossier = sources.dossier
-    standing = {said.entry.position for said in sources.statements}
-    withdrawn = {m.received.position for m in dossier.ever_filed if isinstance(m, Message)} - standing
-    live = [
-        entry
-        for risk_id, entry in risks.flagged.items()
-        if risk_id not in risks.cleared and entry.event.seen_at not in withdrawn
-    ]
-    shown = live or list(risks.flagged.values())
-    platforms = listed(sentence_case(entry.event.platform) for entry in shown if entry.event.platform)
+    live = [post for post in posts if post.stands]
+    platforms = listed(sentence_case(post.platform) for post in live or posts if post.platform)
     where = f" on {platforms}" if platforms else ""
-    evidence: list[Citation] = []
-    for entry in shown:
-        seen = sources.cite(sources.entries.get(entry.event.seen_at or 0, entry), entry.event.summary)
-        evidence.append(seen.model_copy(update={"detail": entry.event.url}))
     finding = raised(
         sources.dossier,
         FindingType.SOCIAL_MEDIA_RISK,
         Severity.HIGH,
         f"Social-media risk{where}: a negative post, made or threatened",
         f"A negative public post{where}, or the threat of one, was flagged.",
-        evidence,
-        grounds=risks.flagged,
+        (post.evidence for post in live or posts),
+        grounds=(post.key for post in posts),
     )
-    yield (
-        finding
-        if live
-        else finding.settled(
-            FindingStatus.RESOLVED, "Each post was cleared, or the message that told of it was withdrawn."
+    cleared = "Each post was cleared, or the message that told of it was withdrawn."
+    yield finding if live else finding.settled(FindingStatus.RESOLVED, cleared)
+
+
+def _flagged_posts(sources: Sources) -> Iterator[_Post]:
+    dossier = sources.dossier
+    risks = SocialMediaRisks.of(dossier.case)
+    withdrawn = {stream.received.position for stream in dossier.ever_filed if isinstance(stream, Message)}
+    withdrawn -= {said.entry.position for said in sources.saying(SignalKind.SOCIAL_MEDIA)}
+    for risk_id, entry in risks.flagged.items():
+        risk = entry.event
+        seen = sources.cite(sources.entries.get(risk.seen_at or 0, entry), risk.summary, risk.url)
+        yield _Post(
+            str(risk_id), risk.platform, seen, risk_id not in risks.cleared and risk.seen_at not in withdrawn
         )
-    )
+
+
+def _posts_in_files(sources: Sources) -> Iterator[_Post]:
+    """Such as a threat in a call's transcript, unless it has been flagged too."""
+    flagged = {entry.event.seen_at for entry in SocialMediaRisks.of(sources.dossier.case).flagged.values()}
+    for said in sources.statements:
+        if said.page and said.entry.position not in flagged:
+            for post in said.signals(SignalKind.SOCIAL_MEDIA):
+                yield _Post(said.key, post.subject, sources.quote(said, post.quote), stands=True)
 
 
 def _in_contract(dossier: Dossier, said: Statement, promise: Signal) -> bool:

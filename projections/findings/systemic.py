@@ -1,5 +1,6 @@
 """The same fault in the same product, at different accounts."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -55,7 +56,7 @@ def systemic_issues(sources: Sources) -> Iterator[Finding]:
             own[pair].append(report)
     by_product: dict[str, dict[Pair, list[Report]]] = defaultdict(dict)
     for pair, ours in islice(own.items(), MAX_PAIRS):
-        if theirs := _shared(dossier.ledger, dossier.account, pair, [report.at for report in ours]):
+        if theirs := _shared(dossier.ledger, dossier.account, pair, sorted(report.at for report in ours)):
             by_product[pair[0]][pair] = theirs
     for product, shared in by_product.items():
         yield _finding(sources, product, {pair: own[pair] for pair in shared}, shared)
@@ -68,9 +69,9 @@ def _shared(ledger: LedgerView, account: Account, pair: Pair, times: Sequence[da
     accounts, found = [_survivor(ledger, account.id)], list[Report]()
 
     def is_near(moment: datetime) -> bool:
-        return any(abs(moment - own) <= span for own in times)
+        return _between(times, moment - span, moment + span) > 0
 
-    candidates = reports_by_account(ledger.db, pair, min(times) - span, max(times) + span, ledger.position)
+    candidates = reports_by_account(ledger.db, pair, times[0] - span, times[-1] + span, ledger.position)
     for rows in islice(candidates, needed + _SPARE_CANDIDATES):
         ids = [row.source_id for row in rows if row.account_id != account.id and is_near(row.reported_at)]
         standing = (report for id in dict.fromkeys(ids) for report in _standing(ledger, id))
@@ -79,20 +80,23 @@ def _shared(ledger: LedgerView, account: Account, pair: Pair, times: Sequence[da
             if not any(_may_be_one(other, known) for known in accounts):
                 accounts.append(other)
                 found.append(Report(other.id, report.entry, report.topics))
-                if len(found) > ACCOUNTS_NAMED and _in_one_span(times, found, span) >= needed:
+                if (
+                    len(found) >= max(needed, ACCOUNTS_NAMED + 1)
+                    and _in_one_span(times, found, span) >= needed
+                ):
                     break
     return found if _in_one_span(times, found, span) >= needed else []
 
 
 def _in_one_span(times: Sequence[datetime], others: Sequence[Report], span: timedelta) -> int:
     """The most of the others' reports that one span holds together with one of ours."""
-    theirs = [report.at for report in others]
-    starts = (start for start in {*times, *theirs} if any(start <= own <= start + span for own in times))
-    return (
-        max((sum(start <= at <= start + span for at in theirs) for start in starts), default=0)
-        if theirs
-        else 0
-    )
+    theirs = sorted(report.at for report in others)
+    starts = (start for start in (*times, *theirs) if _between(times, start, start + span))
+    return max(_between(theirs, start, start + span) for start in starts)
+
+
+def _between(ordered: Sequence[datetime], first: datetime, last: datetime) -> int:
+    return bisect_right(ordered, last) - bisect_left(ordered, first)
 
 
 def _standing(ledger: LedgerView, source_id: UUID) -> Iterator[Report]:

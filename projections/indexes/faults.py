@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
-from typing import Any
+from typing import Any, TypeVar, cast
 from uuid import UUID
 
 from sqlalchemy import BigInteger, Column, Connection, Row, Table, Text, Uuid, bindparam, select
 
 from domain.cases.case import Case
 from domain.cases.events import CaseMoved
-from domain.cases.ticket_events import TicketRemoved, TicketState
+from domain.cases.ticket_events import TicketRevised, TicketState
+from domain.cases.tickets import Tickets
 from domain.events import Entry
 from domain.links import LinkKind, Links
 from domain.messages.message import Message
-from domain.names import code_key, ticket_key
+from domain.names import code_key
 from domain.signals import Party, Topics
+from domain.streams import Stream
 from projections.indexing import Change, Instant, Put, indexes, metadata
+
+S = TypeVar("S", bound=Stream)
 
 MAX_PRODUCTS, MAX_FAULTS = 5, 10
 NOBODY = UUID(int=0)
@@ -62,31 +66,20 @@ def topics_reported(message: Message) -> Topics:
 
 @indexes(Case)
 def ticket_fault_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
-    if not any(isinstance(entry.event, TicketState | CaseMoved) for entry in entries):
-        return
-    account_id = case.opened.event.account_id
-    held: dict[str, tuple[Topics, date]] = {}
-    for entry in case.history:
-        reports = []
-        match event := entry.event:
-            case CaseMoved():
-                account_id, reports = event.account_id, list(held.values())
-            case TicketRemoved():
-                held.pop(ticket_key(event.ticket_id), None)
-            case TicketState():
-                key, report = ticket_key(event.ticket_id), (event.topics, event.opened_at)
-                if held.get(key) != report:
-                    held[key], reports = report, [report]
-        if entry.originator_version >= entries[0].originator_version:
-            for topics, reported_at in reports:
-                yield from _rows(topics, account_id, reported_at, entry)
+    last_move = max((e.originator_version for e in entries if isinstance(e.event, CaseMoved)), default=0)
+    for entry in entries:
+        if isinstance(entry.event, CaseMoved):
+            for ticket in Tickets.of(_as_of(case, entry)).current:
+                yield from _rows(ticket.topics, entry.event.account_id, ticket.opened_at, entry)
+        elif isinstance(entry.event, TicketState) and _is_news(case, entry):
+            account_id = (_as_of(case, entry) if entry.originator_version < last_move else case).account_id
+            yield from _rows(entry.event.topics, account_id, entry.event.opened_at, entry)
 
 
 @indexes(Message)
 def message_fault_rows(message: Message, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
     for entry in entries:
-        then = Message.replay(message.history[: entry.originator_version])
-        assert isinstance(then, Message)
+        then = _as_of(message, entry)
         if owners := Links.of(then).to(LinkKind.ACCOUNT) or Links.of(then).to(LinkKind.CASE):
             yield from _rows(topics_reported(then), owners[-1], then.occurred_at, entry)
 
@@ -100,6 +93,23 @@ def reports_by_account(
     while rows := db.execute(_NEXT, wanted | {"after": after}).all():
         after = rows[0].account_id
         yield [row for row in rows if row.account_id == after]
+
+
+def _as_of(stream: S, entry: Entry[Any]) -> S:
+    """A rebuild hands over a stream's last state with all its entries, and must give the same rows."""
+    if entry.originator_version == stream.version:
+        return stream
+    return cast(S, Stream.replay(stream.history[: entry.originator_version]))
+
+
+def _is_news(case: Case, entry: Entry[TicketState]) -> bool:
+    ticket = entry.event
+    for earlier in (
+        reversed(case.history[: entry.originator_version - 1]) if isinstance(ticket, TicketRevised) else ()
+    ):
+        if isinstance(was := earlier.event, TicketState) and was.ticket_id == ticket.ticket_id:
+            return (was.topics, was.opened_at) != (ticket.topics, ticket.opened_at)
+    return True
 
 
 def _rows(topics: Topics, account_id: UUID, reported_at: date, entry: Entry[Any]) -> Iterator[Change]:
