@@ -54,13 +54,13 @@ def stream_rows(
 
 
 def map_records(
-    records: Iterable[Mapping[str, object]],
+    records: Iterable[Mapping[str, object]] | Iterable[list[object]],
     kind: Kind,
     options: ReadOptions,
     *,
     warn: Callable[[str], None] | None = None,
 ) -> Iterator[Numbered[Row] | Rejection]:
-    """Like `stream_rows`, for records keyed by heading. They are numbered from 1."""
+    """Like `stream_rows`, for records keyed by heading, or a sheet's rows. They are numbered from 1."""
     entries = [("", row, record) for row, record in enumerate(records, 1)]
     lines = record_lines(lambda: iter(entries), options.columns.values())
     return TableReading(Source(lines, "application/json"), kind, options, warn).rows()

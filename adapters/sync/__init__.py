@@ -1,0 +1,1 @@
+"""Reads Notion and Google Sheets through their SDKs."""

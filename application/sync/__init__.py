@@ -1,0 +1,1 @@
+"""Keeping the ledger in step with a CRM in Notion and a sheet of tickets."""
