@@ -4,7 +4,7 @@ PYTHON ?= $(shell for name in python3.11 python3 python; do \
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: install install-all demo test lint format
+.PHONY: install install-all demo test test-media test-install lint format
 
 install: .venv/installed
 
@@ -15,7 +15,13 @@ demo: install
 	CASELEDGER_HOME=.caseledger/demo CASELEDGER_DATABASE_URL= $(BIN)/caseledger serve --demo $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not media and not install' $(ARGS)
+
+test-media: .venv/installed-dev .venv/installed-all
+	$(BIN)/pytest -m media $(ARGS)
+
+test-install: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 -m install $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -6,11 +6,13 @@ from pathlib import Path
 from adapters.contracts.extract import propose_terms
 from adapters.folders import Listing, load_folder, require_writable, write_files
 from adapters.reports import outputs
+from api.cli.notifying import notify
 from api.cli.running import note, operator_call, say, say_json
 from api.settings import Settings
 from application.intake.analysis import Analysis, analyze_folder
 from application.intake.folder import Folder, TakenFile
 from application.intake.ports import FileKind, ReadOptions
+from application.notifications.briefings import staff_addresses
 from domain.model import ERASED, storable
 
 PROPOSAL_FILE = "contract_terms.proposed.yaml"
@@ -31,16 +33,21 @@ def analyze(options: Namespace) -> int:
     folder = Folder(listing.files, key, options.account, read_options)
 
     with operator_call(settings) as call:
+        recipients = staff_addresses(call, options.notify)
         analysis = analyze_folder(call, folder, options.as_of, lambda name: note(f"Reading {name}"))
-    files = outputs.render_outputs(analysis.report, sender=outputs.SENDER, to=None) | _proposal(analysis)
-    write_files(out, files)
+        sender, to = settings.get("MAIL_FROM") or outputs.SENDER, ", ".join(recipients) or None
+        files = outputs.render_outputs(analysis.report, sender=sender, to=to) | _proposal(analysis)
+        write_files(out, files)
+        notified = notify(call, analysis.report, recipients)
 
     is_sound = _name_faults(listing, analysis)
     if options.json:
-        say_json(dict(analysis.report) | {"outputs": [str(out / name) for name in files]})
+        say_json(
+            dict(analysis.report) | {"outputs": [str(out / name) for name in files], "notified": notified}
+        )
     else:
-        say(_summary(analysis, out, list(files)))
-    return 0 if is_sound else 1
+        say("\n".join([_summary(analysis, out, list(files)), *(one.message for one in notified)]))
+    return 0 if is_sound and not any(one.failed for one in notified) else 1
 
 
 def _proposal(analysis: Analysis) -> dict[str, bytes]:

@@ -81,6 +81,8 @@ class Refused:
     use_case: str
     refusal: Refusal
     subject_id: UUID | None
+    module: str
+    """Where the use case is defined."""
 
 
 P = ParamSpec("P")
@@ -114,7 +116,7 @@ class UseCase(Generic[P, T]):
         try:
             return call.caller.acting_as(self.roles)
         except Refusal as refusal:
-            _announce(Refused(call, None, self.__name__, refusal, None))
+            _announce(Refused(call, None, self.__name__, refusal, None, self.__module__))
             raise
 
     def __call__(self, call: Call, /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -163,7 +165,7 @@ def command(*roles: Role) -> Callable[[Callable[Concatenate[Transaction, P], R]]
                     return _conclude(call, tx, function(tx, *args, **kwargs))
             except Refusal as refusal:
                 subject_id = tx.subject.id if tx and tx.subject else None
-                _announce(Refused(call, role, function.__name__, refusal, subject_id))
+                _announce(Refused(call, role, function.__name__, refusal, subject_id, function.__module__))
                 raise
 
         return UseCase(roles, run, function)

@@ -26,6 +26,13 @@ def register(commands: Commands) -> None:
         "--timezone", type=zone, metavar="TZ", help="for times with no zone (default: the contract's)"
     )
     analyze.add_argument("--date-order", choices=["dmy", "mdy"], help="for dates such as 03/04/2026")
+    analyze.add_argument(
+        "--notify",
+        action="append",
+        default=[],
+        metavar="EMAIL",
+        help="mail the briefing to this member of staff",
+    )
 
     example = commands.add("example", "Copy the two-day example complaint into a folder", _copy_example)
     example.add_argument("folder", type=Path, metavar="FOLDER")
