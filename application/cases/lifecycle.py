@@ -95,8 +95,9 @@ def reopen_case(tx: Transaction, reference: str, request: Reopening) -> Receipt:
     return Receipt(id=case.id)
 
 
-def require_nothing_outstanding(ledger: Reading, case: Case) -> None:
-    if escalations := Escalations.of(case).open:
+def require_nothing_outstanding(ledger: Reading, case: Case, *, merging: bool = False) -> None:
+    # A question on an exclusion follows its tickets, and legal answers it on the surviving case.
+    if escalations := [one for one in Escalations.of(case).open if not (merging and one.exclusion)]:
         raise EscalationStillOpen(
             f"Escalation {escalations[0].id} on case {case.key} is open. Have it decided first."
         )

@@ -38,7 +38,7 @@ def merge_case(tx: Transaction, reference: str, request: CaseMerge) -> WarnedRec
         raise AccountsDiffer(
             "These cases are of two accounts. Link them, move one, or merge the accounts first."
         )
-    require_nothing_outstanding(tx, source)
+    require_nothing_outstanding(tx, source, merging=True)
     before = Before.of(tx, source), Before.of(tx, target)
     source.merge_into(target, request.reason, tx.by)
     warnings = _hand_over_casework(tx, source, target, request.reason)

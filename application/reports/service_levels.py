@@ -113,7 +113,7 @@ def _end_of(period: Period, contracts: Sequence[Contract]) -> datetime:
 
 
 def _reach(period: Period, contracts: Sequence[Contract]) -> date:
-    """The first day whose tickets can bear on the period: by running over into it, or through a cap or tier."""
+    """The first day whose tickets can run over into the period, or share a cap or tier with it."""
     overrunning = period.first - 92 * DAY
     years = (Period.around(overrunning, "year", contract.terms.starts).first for contract in contracts)
     return Period.around(min(years, default=overrunning), "quarter").first
