@@ -82,9 +82,7 @@ def move_filed(tx: Transaction, reference: str, kind: type[Filed], id: UUID, req
     if not moved:
         raise NotFound(f"That {kind.kind} is not on this case.")
     for carrier in moved:
-        moved += [
-            one for one in filed if isinstance(one, Evidence) and one.stored.event.attached_to == carrier.id
-        ]
+        moved += [one for one in filed if isinstance(one, Evidence) and _carries(carrier, one)]
     before = Before.of(tx, source), Before.of(tx, target)
     refile(tx, moved, source.filing, target.filing, request.reason, tx.by)
     keep_late_claims(tx, before[0], source)
@@ -134,6 +132,14 @@ def refile(
         stream.link(*new, by=by)
         stream.unlink(*(link for link in leaving if link.id not in accounts), reason=reason, by=by)
         tx.save(stream)
+
+
+def _carries(carrier: Filed, file: Evidence) -> bool:
+    parent = file.stored.event.attached_to
+    if isinstance(carrier, Message) and (source := carrier.received.event.source):
+        # Its attachments hang on the mail file, which may hold other messages too.
+        return parent == source.evidence_id and file.name in carrier.received.event.attachments
+    return parent == carrier.id
 
 
 def _ends(tx: Transaction, reference: str, request: Move) -> tuple[Case, Case]:

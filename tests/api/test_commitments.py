@@ -95,10 +95,8 @@ def test_admin_edits_the_presets(api):
     made = api.agent.post(f"{case}/commitments", {"preset": "Ombudsman", "received_at": "2026-06-01"})
     assert made["due_at"] == "2026-06-11T23:59:59Z"
     assert "ombudsman" in api.agent.refused(422, f"{case}/commitments", {"preset": "uk_fca"})["detail"]
-    api.admin.post("/policy", rules(business_days=True, country="Atlantis"), method="PUT")
-    assert (
-        "unknown country" in api.agent.refused(422, f"{case}/commitments", {"preset": "ombudsman"})["detail"]
-    )
+    problem = api.admin.refused(422, "/policy", rules(business_days=True, country="Atlantis"), method="PUT")
+    assert "unknown country" in problem["detail"]
 
 
 @sqlite_only

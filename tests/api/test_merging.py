@@ -153,9 +153,10 @@ def test_only_a_manager_moves_a_ticket_away_from_its_late_claim(api):
 def test_message_takes_its_attachment_along(api, pair):
     first, second = pair
     mail = (
-        b"From: ines@harbour.example\nSubject: Oven\nDate: Mon, 4 May 2026 09:00:00 +0000\nMIME-Version: 1.0\n"
+        b"From: ines@harbour.example\nSubject: Oven\nDate: Mon, 4 May 2026 09:00:00 +0000\n"
         b'Content-Type: multipart/mixed; boundary="b"\n\n--b\nContent-Type: text/plain\n\nSee the log.\n--b\n'
-        b'Content-Type: text/plain\nContent-Disposition: attachment; filename="log.txt"\n\nBurner fault.\n--b--\n'
+        b'Content-Type: text/plain\nContent-Disposition: attachment; filename="log.txt"\n\n'
+        b"Burner fault.\n--b--\n"
     )
     api.agent.post(f"{first}/evidence", files={"file": ("mail.eml", mail)})
     message = api.agent.get(f"{first}/messages")["items"][0]

@@ -87,7 +87,7 @@ def test_job_that_runs_again_fires_nothing_twice(api, after, clock):
 
 
 @sqlite_only
-@pytest.mark.parametrize("news", [{"responded_at": "2026-06-01T09:00:01Z"}, {"status": "closed"}])
+@pytest.mark.parametrize("news", [{"responded_at": "2026-06-01T09:00:00Z"}, {"status": "closed"}])
 def test_answered_or_closed_ticket_has_no_timer(api, after, news):
     account = api.account(terms=TERMS)
     waiting(api, account, ticket_id="T-2", **news)
