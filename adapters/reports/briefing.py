@@ -94,13 +94,14 @@ def _news(report: CaseReport) -> Iterator[str]:
 def _told(finding: Finding, remark: str) -> str:
     """The headline, with the source's own words where they add a fact and admit nothing."""
     line = f"{finding.headline} ({remark})." if remark else f"{finding.headline}."
-    quotes = [one_line(citation.quote, 160) for citation in finding.evidence if citation.quote]
-    if finding.finding_type is FindingType.FIRMWARE_BUG_CONFIRMED:
-        clauses = (clause.strip() for quote in quotes for clause in re.split("[;；，]|, ", quote))
-        quotes = [clause for clause in clauses if _FIX_PLANNED.search(clause)]
-    elif finding.finding_type not in _QUOTED:
-        return line
-    return next((f"{line} “{quote}”" for quote in quotes if not admits_fault(quote)), line)
+    is_bug = finding.finding_type is FindingType.FIRMWARE_BUG_CONFIRMED
+    for citation in finding.evidence if is_bug or finding.finding_type in _QUOTED else ():
+        quote = one_line(citation.quote or "", 160)
+        if is_bug:
+            quote = next(filter(_FIX_PLANNED.search, re.split("[;；，] ?|, ", quote)), "")
+        if quote and not admits_fault(quote):
+            return f"{line} From {citation.party or citation.source}: “{quote}”"
+    return line
 
 
 def _wants(report: CaseReport) -> Iterator[str]:

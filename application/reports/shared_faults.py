@@ -19,8 +19,7 @@ from domain.links import LinkKind, Links
 from domain.moments import day_of, instant
 from domain.sla.schedule import DAY
 from domain.streams import Stream
-from projections.findings.systemic import Pair, Report
-from projections.findings.systemic import _standing as reports_in
+from projections.findings.systemic import Pair, Report, reports_in
 from projections.findings.wording import fault_name
 from projections.indexes.faults import faults, pairs_in
 

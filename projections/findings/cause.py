@@ -56,16 +56,18 @@ def confirmed_bug(sources: Sources) -> Iterator[Finding]:
     words = stances(sources)
     if not words.confirming or words.disputing:
         return
-    who = teams(words.confirming)
-    legal = f"legal has {'' if Legal.of(sources.dossier.case).fault_confirmed else 'not '}confirmed it"
+    who = sentence_case(teams(words.confirming))
     faults = listed(fault_name(fault) for said in words.confirming for fault in said.marks.topics.faults)
+    bug = f"a firmware or software bug ({faults})" if faults else "a firmware or software bug"
+    legal = "Legal has not confirmed it, so we may not tell the customer"
+    if Legal.of(sources.dossier.case).fault_confirmed:
+        legal = "Legal has confirmed it, so a reply may say so"
     yield raised(
         sources.dossier,
         FindingType.FIRMWARE_BUG_CONFIRMED,
         Severity.CRITICAL,
-        f"According to {who}, {faults or 'this'} is a firmware or software matter; {legal}",
-        f"{sentence_case(who)} confirmed a firmware or software bug, and neither team's latest word disputes "
-        f"it. Only legal's confirmation lets us admit a product fault to the customer, and {legal}.",
+        f"{who} reported {bug}. {legal}",
+        f"{who} confirmed {bug}, and neither team's latest word disputes it. {legal}.",
         sources.quoting(words.confirming, SignalKind.BUG_CONFIRMED),
         grounds=(said.key for said in words.confirming),
     )

@@ -74,7 +74,7 @@ def _shared(ledger: LedgerView, account: Account, pair: Pair, times: Sequence[da
     candidates = reports_by_account(ledger.db, pair, times[0] - span, times[-1] + span, ledger.position)
     for rows in islice(candidates, needed + _SPARE_CANDIDATES):
         ids = [row.source_id for row in rows if row.account_id != account.id and is_near(row.reported_at)]
-        standing = (report for id in dict.fromkeys(ids) for report in _standing(ledger, id))
+        standing = (report for id in dict.fromkeys(ids) for report in reports_in(ledger, id))
         if report := next((r for r in standing if pair in pairs_in(r.topics) and is_near(r.at)), None):
             other = _survivor(ledger, report.account_id)
             if not any(_may_be_one(other, known) for known in accounts):
@@ -99,7 +99,8 @@ def _between(ordered: Sequence[datetime], first: datetime, last: datetime) -> in
     return bisect_right(ordered, last) - bisect_left(ordered, first)
 
 
-def _standing(ledger: LedgerView, source_id: UUID) -> Iterator[Report]:
+def reports_in(ledger: LedgerView, source_id: UUID) -> Iterator[Report]:
+    """What a case's tickets, or a message, report at the ledger's position."""
     for stream in ledger.get_many(Stream, [source_id]):
         if isinstance(stream, Case):
             yield from _in_tickets(stream)
@@ -133,7 +134,7 @@ def _finding(
     names = [dossier.ledger.get(Account, report.account_id).name for report in named]
     more = len(others) > len(named)
     accounts = ("more than " if more else "") + counted(len(named), "other account")
-    who = f"{'among them ' if more else ''}{listed(names)}"
+    who = listed(_with_ticket(name, report) for name, report in zip(names, named, strict=True))
     ours = {report.entry.position: report for reports in own.values() for report in reports}.values()
     evidence = [_foreign(report, name, product) for report, name in zip(named, names, strict=True)]
     evidence += (sources.cite(r.entry, r.entry.event.excerpt(), _what(r)) for r in islice(ours, 3))
@@ -141,7 +142,7 @@ def _finding(
         dossier,
         FindingType.SYSTEMIC_ISSUE,
         Severity.CRITICAL,
-        f"Systemic: {accounts} ({who}) also reported {faults} on {product}",
+        f"Systemic: {who}{', among others,' if more else ''} also reported {faults} on {product}",
         f"This account and {accounts} reported {faults} on {product} within "
         f"{dossier.ledger.rules.findings.systemic_days} days of each other. "
         "Their tickets stay on their own cases, and add nothing to this credit.",
@@ -150,6 +151,11 @@ def _finding(
         grounds=(fault for _, fault in shared),
         affected="; ".join([dossier.account.name, *names, *(["others"] if more else [])]),
     )
+
+
+def _with_ticket(name: str, report: Report) -> str:
+    event = report.entry.event
+    return f"{name} ({event.ticket_id})" if isinstance(event, TicketState) else name
 
 
 def _what(report: Report) -> str | None:

@@ -72,8 +72,8 @@ def test_briefing_tells_what_changed_since_the_last_one(api):
     say(api, case, "engineering", BUG)
     api.ticket(case, "T-2")
     news = briefing(api, case).partition("NEW SINCE")[2].partition("DECISIONS")[0]
-    assert "According to engineering and product, E-17 is a firmware" in news
-    assert "legal has not confirmed it" in news
+    assert "Engineering and product reported a firmware or software bug (E-17)." in news
+    assert "Legal has not confirmed it" in news
     assert "Superseded: the blame" in news
     assert "The credit was nothing. It is now 600 USD owed" in news
 
@@ -100,6 +100,7 @@ def test_briefing_admits_no_fault_whatever_others_wrote(api, legal_confirms):
     for since in (None, 0):
         mail = mail_of(api, case, **{} if since is None else {"since": since})
         assert not admits_fault(f"{mail['Subject']}\n\n{mail.get_content()}")
+        assert "Engineering reported a firmware" in mail.get_content()
         assert "The defect rate on record for PV-40 is 9%" in mail.get_content()
 
 

@@ -38,6 +38,20 @@ def test_it_needs_another_account_and_the_same_product_and_fault_within_ninety_d
     assert statuses(api, first) == statuses(api, second) == expected
 
 
+def test_merged_accounts_count_as_one_and_a_rebuild_changes_no_answer(api, cli):
+    cases = [reporting(api, "Harbour Bakeries"), api.case(api.account("Orchard Mills", terms=None))]
+    api.ticket(cases[1], "T-2", 1, issue="PV-40 shows error E-17")
+    before = api.position
+    kept, merged = (api.agent.get(case)["account_id"] for case in cases)
+    api.manager.post(f"/accounts/{merged}/merge", {"into": kept, "reason": "One company."})
+
+    for _ in ("live", "rebuilt"):
+        for case in cases:
+            assert statuses(api, case, known_at=before) == OPEN
+            assert "open" not in statuses(api, case).values()
+        cli("rebuild")
+
+
 @sqlite_only
 def test_two_cases_of_one_account_are_not_systemic(api):
     account = api.account()
