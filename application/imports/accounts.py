@@ -12,6 +12,7 @@ from domain.names import name_key
 from domain.refusals import InvalidInput
 from domain.signals import Marks, Party
 
+_NO_UNIT = "An annual value has no currency, and counts as missing. Import again with --unit."
 _ONE_VALUE = ("tier", "annual_value", "unit", "purchase_channel", "nps", "satisfaction", "renewal_date")
 _ONE_VALUE += ("manager", "note")
 
@@ -38,7 +39,10 @@ class AccountLoader(Loader[AccountRow, _Prepared]):
         account, outcome = record_account(tx, prepared.row, prepared.marks)
         doubt = f"{account.name!r} may be a duplicate of an account with a similar name. Merge them if so."
         is_doubtful = outcome == "created" and account.probable_duplicates
-        return Loaded(outcome, (doubt,) if is_doubtful else (), identity=digest(prepared.row))
+        warnings = [doubt] if is_doubtful else []
+        if account.profile.annual_value and not account.profile.unit:
+            warnings.append(_NO_UNIT)
+        return Loaded(outcome, tuple(warnings), identity=digest(prepared.row))
 
     def finish(self) -> None:
         if filed := file_waiting(self.call):

@@ -19,7 +19,8 @@ _FREE_DOMAINS = frozenset(
     verizon.net att.net sbcglobal.net bellsouth.net cox.net charter.net earthlink.net shaw.ca rogers.com
     bigpond.com uol.com.br bol.com.br terra.com.br telefonica.net qq.com foxmail.com 163.com 126.com
     yeah.net 139.com 189.cn sina.com sina.cn sina.com.cn sohu.com aliyun.com tom.com 21cn.com hinet.net
-    naver.com daum.net hanmail.net docomo.ne.jp ezweb.ne.jp softbank.ne.jp rediffmail.com appleid.com""".split()  # noqa: SIM905
+    naver.com daum.net hanmail.net docomo.ne.jp ezweb.ne.jp softbank.ne.jp rediffmail.com appleid.com
+    """.split()  # noqa: SIM905
 )
 _FREE_IN_EVERY_COUNTRY = re.compile(
     r"(gmail|yahoo|hotmail|outlook|live|gmx|yandex|aol)\.((co|com|ne)\.)?(\w{2,3}|example|test)"

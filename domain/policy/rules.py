@@ -6,6 +6,7 @@ from pydantic import Field
 
 from domain.authority.rules import CompensationRules
 from domain.erasure.retention import RetentionRules
+from domain.health.rules import HealthRules
 from domain.model import Code, Model
 from domain.money import Number
 from domain.policy.deadlines import DeadlineRules
@@ -27,5 +28,6 @@ class Rules(Model):
     deadlines: DeadlineRules = DeadlineRules()
     findings: FindingRules = FindingRules()
     retention: RetentionRules = RetentionRules()
+    health: HealthRules = HealthRules()
     company_domains: tuple[Code, ...] = ()
     """Mail from these domains is from staff, and briefings may go to them."""

@@ -1,0 +1,1 @@
+"""The account health report."""

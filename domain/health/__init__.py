@@ -1,0 +1,1 @@
+"""Scores an account from its facts. docs/health.md gives the formula."""

@@ -1,0 +1,1 @@
+"""Gathers what the ledger knows of each account, and ranks the accounts."""

@@ -1,0 +1,111 @@
+"""An account's key findings and next actions, the most pressing first."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from domain.health.dimensions import counted
+from domain.health.scoring import NEAR_DAYS, Risk
+from domain.money import plain, show_amount
+from domain.signals import SignalKind
+from projections.health.standing import Standing
+
+_RENEWAL_TALKS_DAYS = 120
+_DAYS_TO_CALL = {Risk.CRITICAL: 1, Risk.HIGH: 3, Risk.MEDIUM: 7, Risk.LOW: 14}
+_MAX_QUOTE = 240
+_SIGNALS = {
+    SignalKind.CHURN_THREAT: "Threat to leave",
+    SignalKind.LEGAL_THREAT: "Legal or regulator threat",
+    SignalKind.SOCIAL_MEDIA: "Public post, or the threat of one",
+    SignalKind.EXPANSION_INTENT: "Wish to buy more",
+    SignalKind.SALES_PROMISE: "Promise by sales",
+}
+
+
+def key_findings(standing: Standing) -> Iterator[str]:
+    facts, days = standing.facts, standing.facts.days_to_renewal
+    for kind, label in _SIGNALS.items():
+        if found := standing.voice.latest(kind):
+            yield f"{label}, in {found[0].source}: {_quoted(found[1])}"
+    if days is not None:
+        when = f"in {counted(days, 'day')}" if days >= 0 else f"{counted(-days, 'day')} ago"
+        yield f"The renewal {'is' if days >= 0 else 'was'} due on {facts.renewal_date}, {when}."
+    if facts.satisfaction:
+        yield f"The CRM rates satisfaction {facts.satisfaction}."
+    if loss := standing.voice.loss:
+        amount = show_amount(loss.amount, loss.unit) if loss.unit else plain(loss.amount)
+        yield f"The customer quotes a loss of {amount}."
+    if facts.budget:
+        yield f"The expansion budget is {facts.budget}."
+    if facts.breaches:
+        yield f"{counted(facts.breaches, 'recent SLA breach', 'recent SLA breaches')}."
+    if facts.open_cases:
+        yield f"{counted(facts.open_cases, 'open case')}."
+    if facts.expenses and facts.unit:
+        yield f"Expenses and credits come to {show_amount(facts.expenses, facts.unit)}."
+    if standing.issued:
+        yield f"Compensation issued, and counted as an expense: {', '.join(map(str, standing.issued))}."
+    if others := [show_amount(net, unit) for unit, net in standing.net.items() if unit != facts.unit]:
+        yield f"Not converted or scored: {', '.join(others)} net."
+    if gaps := missing_facts(standing):
+        yield f"Missing: {', '.join(gaps)}."
+
+
+def next_actions(standing: Standing, risk: Risk) -> list[str]:
+    soon = standing.facts.today + timedelta(days=_DAYS_TO_CALL[risk])
+    actions = [*_repairs(standing, soon), *_prospects(standing, soon)]
+    if gaps := missing_facts(standing):
+        actions.append(f"Supply what is missing: {', '.join(gaps)}.")
+    return actions or [f"Hold a routine review by {standing.facts.today + timedelta(days=NEAR_DAYS)}."]
+
+
+def missing_facts(standing: Standing) -> list[str]:
+    facts = standing.facts
+    known = {
+        "annual value": facts.annual_value,
+        "revenue": facts.revenue or any(net > 0 for net in standing.net.values()),
+        "renewal date": facts.renewal_date,
+        "satisfaction": facts.satisfaction or facts.nps is not None,
+        "manager": standing.manager,
+    }
+    return [name for name, fact in known.items() if not fact]
+
+
+def _repairs(standing: Standing, soon: date) -> Iterator[str]:
+    facts = standing.facts
+    if facts.churn_threat:
+        yield f"Have an executive call the customer by {soon}, and agree a written recovery plan."
+    elif facts.satisfaction == "low" or facts.complaints:
+        yield f"Hold a service review with the customer by {soon}."
+    if facts.legal_threat:
+        yield "Brief legal before anyone replies."
+    if facts.public_post:
+        yield "Find the post, and invite its author to talk in private."
+    for demand in standing.voice.demands[:3]:
+        yield f"Make sure that this has an answer: {_quoted(demand.quote)}"
+    if facts.open_cases:
+        more = facts.open_cases - len(standing.open_case_keys)
+        yield f"Resolve {', '.join(standing.open_case_keys)}{f' and {more:,} more' if more else ''}."
+    if facts.breaches:
+        yield "Check each breached case's SLA analysis for a credit that is owed and not yet offered."
+    if standing.unissued:
+        yield f"Decide or issue {counted(standing.unissued, 'pending compensation')}."
+
+
+def _prospects(standing: Standing, soon: date) -> Iterator[str]:
+    facts, days = standing.facts, standing.facts.days_to_renewal
+    if facts.renewal_date and days is not None:
+        if days < 0:
+            yield "Confirm that the contract was renewed, and record the new date."
+        elif days <= _RENEWAL_TALKS_DAYS:
+            by = min(facts.renewal_date, max(soon, facts.renewal_date - timedelta(days=60)))
+            yield f"Send the renewal proposal by {by}."
+    if facts.wants_to_expand and facts.churn_threat:
+        yield "Hold the expansion offer until the customer has agreed to stay."
+    elif facts.wants_to_expand:
+        aim = f"for the budget of {facts.budget}" if facts.budget else "and ask for its budget"
+        yield f"Scope the expansion by {soon}, {aim}."
+
+
+def _quoted(quote: str) -> str:
+    words = " ".join(quote.split())
+    return f'"{words if len(words) <= _MAX_QUOTE else words[: _MAX_QUOTE - 1] + "…"}"'
