@@ -61,6 +61,7 @@ def read_ticket(record: Record) -> TicketState:
         "opened_at": opened_at,
         "responded_at": responded_at,
         "response_time_h": _response_hours(record, responded_at),
+        "response_unknown": not (responded_at or _records_responses(record)),
         "resolved_at": record.moment("resolved_at", _without_flags(record, "resolved_at")),
         "status": _decoded(record, "status"),
         "resolution": record.text("resolution"),
@@ -73,9 +74,10 @@ def read_ticket(record: Record) -> TicketState:
     fields |= {name: cell for name in _LISTS for _, cell in record.filled(name) if isinstance(cell, list)}
     ticket = TicketRow.model_validate({name: value for name, value in fields.items() if value is not None})
     ticket.check(record.context.zone or UTC)
-    if not any(map(record.columns, ("responded_at", "response_time_h", "event"))):
+    if ticket.response_unknown:
         record.context.warn(
-            "no column tells when tickets were first answered; if one does, name it with --map"
+            "no column tells when tickets were first answered, so their response clocks are unknown; "
+            "if one does, name it with --map responded_at=COLUMN"
         )
     if _is_event_log(record):
         return TicketState(record.row, ticket, opened_at, record.label("event") or ticket.status or "")
@@ -114,6 +116,7 @@ def merge(states: Sequence[TicketState]) -> TicketRow:
             fields.setdefault("resolved_at", at)
         elif state.event and _RESPONSE_EVENT.search(state.event) and not _NOT_BY_STAFF.search(state.event):
             fields.setdefault("responded_at", at)
+    fields["response_unknown"] = all(state.ticket.response_unknown for state in states)
     history = {"priority_changes": changes, "reopenings": reopenings}
     return TicketRow.model_validate(fields | {name: found for name, found in history.items() if found})
 
@@ -123,6 +126,19 @@ def _reopens(state: TicketState) -> bool:
         return _REOPENING_EVENT.search(state.event) is not None
     ticket = state.ticket
     return ticket.resolved_at is None and bool(ticket.status and not means_closed(ticket.status))
+
+
+def _records_responses(record: Record) -> bool:
+    """Whether this row would show a response, had there been one. Only then does none mean unanswered."""
+    if stated := record.label("response_unknown"):
+        return stated.lower() not in ("true", "1", "yes")
+    if record.columns("responded_at") or record.columns("response_time_h") or _is_event_log(record):
+        return True
+    return (
+        record.table.layout.tool == "jira"
+        and bool(record.columns("comment"))
+        and not record.filled("comment")
+    )
 
 
 def _is_event_log(record: Record) -> bool:

@@ -89,6 +89,7 @@ HEADINGS: dict[Kind, dict[str, str]] = {
         "event": "~ event, event type, activity, 事件, evento",
         "reporter": "~ reporter id, reporter",
         "comment": "~ comment",
+        "response_unknown": "~ response unknown",
         "pauses": "~ pauses",
         "updates": "~ updates",
         "priority_changes": "~ priority changes",

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
+from domain.accounts.merging import absorbed_by
 from domain.cases.case import Case, Status
 from domain.cases.compensations import Compensations
 from domain.cases.outages import Outages
@@ -23,7 +24,6 @@ from domain.sla.rulebook import Rulebooks
 from projections.finance import books_of
 from projections.health.voice import Voice, voice_of
 from projections.indexes.cases import cases_ever_of
-from projections.indexes.merges import with_merged
 from projections.view import LedgerView
 
 
@@ -45,7 +45,7 @@ class Standing:
 def standing_of(ledger: LedgerView, account: Account, as_of: datetime) -> Standing:
     today = as_of.date()
     first = today - timedelta(days=ledger.rules.health.lookback_days)
-    family = with_merged(ledger.db, account.id, ledger.position)
+    family = [account.id, *absorbed_by(account)]
     voice = voice_of(ledger, account, family, first, today)
     ever = ledger.get_many(Case, cases_ever_of(ledger.db, account.id, ledger.position))
     cases = [case for case in ever if case.account_id == account.id and not case.merged_into]

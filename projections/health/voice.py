@@ -89,7 +89,7 @@ def _remarks(
     ledger: LedgerView, family: Collection[UUID], first: date, last: date
 ) -> Iterator[tuple[date, int, Remark]]:
     def counts(stream: Message | Evidence, entry: Entry[Event]) -> bool:
-        day, is_dated = day_of(entry.occurred_at), entry.stamp.occurred_at is not None
+        day, is_dated = day_of(entry.occurred_at), entry.occurred_at != entry.recorded_at
         return first <= day and (day <= last or not is_dated) and any(id in Links.of(stream) for id in family)
 
     def linked(kind: type[Message | Evidence]) -> Iterator[UUID]:

@@ -1,0 +1,52 @@
+"""`read` and `contract extract`."""
+
+import yaml
+
+from tests.support.fixtures import sqlite_only
+
+pytestmark = sqlite_only
+
+NOTE = "The PV-40 shows error H-17 again. Fix it by Friday, or we will switch to another vendor."
+MAIL = (
+    f"From: Ada Roe <ada@oak.example>\nTo: help@ours.example\nSubject: Ovens\nMIME-Version: 1.0\n\n{NOTE}\n"
+)
+CONTRACT = "Support Agreement\n\n1. The Supplier shall respond to Priority 1 incidents within 4 hours.\n"
+
+
+def test_read_shows_a_mail_and_its_signals_and_needs_no_database(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("CASELEDGER_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("CASELEDGER_DATABASE_URL")
+    (tmp_path / "a.eml").write_text(MAIL)
+    (message,) = cli("read", "a.eml", "--json").json["messages"]
+    assert (message["party"], message["sender"], message["subject"]) == (
+        "customer",
+        "ada@oak.example",
+        "Ovens",
+    )
+    assert [signal["kind"] for signal in message["signals"]] == ["churn_threat"]
+    assert "H-17" in message["faults"]
+    assert "Signal, churn_threat" in cli("read", "a.eml").out
+    assert not (tmp_path / "home").exists()
+
+
+def test_a_document_is_read_as_a_message_and_nothing_is_stored(api):
+    agent = api.agent
+    position = api.position
+    (message,) = agent.post("/files/read", files={"file": NOTE.encode()})["messages"]
+    assert (message["party"], message["text"], api.position) == (None, NOTE, position)
+
+
+def test_a_file_that_cannot_be_read_is_named(cli, tmp_path):
+    (tmp_path / "broken.pdf").write_bytes(b"%PDF-1.7\nnothing")
+    assert "broken.pdf" in cli("read", "broken.pdf", status=1).err
+    assert "broken.pdf" in cli("contract", "extract", "broken.pdf", status=1).err
+
+
+def test_terms_are_proposed_alike_through_both_doors(api, cli, tmp_path):
+    (tmp_path / "sla.txt").write_text(CONTRACT)
+    proposal = cli("contract", "extract", "sla.txt", "--json").json
+    assert proposal == api.legal.post("/contracts/extract", files={"file": CONTRACT.encode()})
+    assert [(t["within"], t["page"], t["quote"] in CONTRACT) for t in proposal["targets"]] == [
+        ("4h", 1, True)
+    ]
+    assert yaml.safe_load(cli("contract", "extract", "sla.txt").out)["targets"][0]["priority"] == "P1"
