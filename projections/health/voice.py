@@ -103,7 +103,7 @@ def _remarks(
             remark = Remark(message.marks, day, f"the {source}", message.party is Party.CUSTOMER)
             yield day, message.received.position, remark
     for evidence in ledger.get_many(Evidence, linked(Evidence)):
-        # An attachment came with its mail, however late it was imported, and the mail speaks for it.
+        # Of files, only a call is someone speaking now. A document may be anyone's, and years old.
         if (reading := evidence.reading) and reading.event.kind == "audio" and counts(evidence, reading):
             day = day_of(reading.occurred_at)
             for marks in filter(None, (page.marks for page in reading.event.pages)):

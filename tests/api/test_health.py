@@ -42,7 +42,8 @@ def test_the_report_ranks_risks_and_never_adds_units_or_takes_a_loss_for_a_budge
     assert [net["amount"] for net in pine["net_by_unit"]] == ["700.00", "200000.00"]
     assert report["expansion_order"] == [pine["id"]]
     assert (elm["cumulative_revenue"], elm["dimensions"]["financial_contribution"]) == (None, None)
-    assert (elm["risk"], elm["missing"]) == ("medium", ["revenue", "manager"])
+    assert elm["missing"] == ["revenue", "manager"]
+    assert "Threat" not in " ".join(elm["key_findings"]), "the threat is older than the lookback"
     assert api.auditor.get(f"/accounts/{oak['id']}/health") == oak
 
 

@@ -57,7 +57,7 @@ def test_each_mail_is_read_as_expected_and_loads_once(cli):
         assert counts(cli("import", "messages", path, "--json").json) == (0, 0, 1, []), name
 
 
-@pytest.mark.parametrize("order", permutations(PORTFOLIO), ids="-".join)
+@pytest.mark.parametrize("order", list(permutations(PORTFOLIO)), ids="-".join)
 def test_the_key_accounts_give_their_figures_in_any_order_of_import(cli, order):
     for kind in order:
         cli("import", kind, CASES / "key-accounts" / PORTFOLIO[kind], "--unit", "CNY")

@@ -97,7 +97,8 @@ def test_reactions_to_an_import_are_told_to_keep_quiet(api, monkeypatch):
 
 
 def test_a_row_that_is_refused_half_way_leaves_nothing_behind(api):
-    text = "Ticket ID,Created,Company,Case key\nT-1,2026-05-20,Oak,\nT-2,2026-05-20,Pine,a/b\nT-3,2026-05-20,Oak,\n"
+    text = "Ticket ID,Created,Company,Case key\n"
+    text += "T-1,2026-05-20,Oak,\nT-2,2026-05-20,Pine,a/b\nT-3,2026-05-20,Oak,\n"
     assert counts(upload(api.agent, "tickets", text, map="case=Case key")) == (2, 0, 0, [3])
     assert names(api) == ["Oak"]
 
