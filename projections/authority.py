@@ -1,13 +1,12 @@
 """Gathers what the rules of authority need from an account's cases, and applies them to one case."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement
 
 from domain.accounts.account import Account
 from domain.accounts.events import DuplicateSuspected
@@ -21,24 +20,15 @@ from domain.authority.limits import Allowance, Grant, months_before
 from domain.cases.case import Case
 from domain.cases.compensation_events import Award, Basis, Ground
 from domain.cases.compensations import LIVE, OUTSTANDING, Compensation, Compensations, CompensationStatus
-from domain.cases.escalation_events import EXCLUSION
-from domain.cases.escalations import Escalations
 from domain.cases.events import CaseAbsorbed, CaseMoved
-from domain.cases.legal import Legal
-from domain.cases.outages import Outages
-from domain.cases.ticket_events import TicketRemoved
 from domain.finance.entry import FinanceEntry
-from domain.messages.message import Message
 from domain.moments import instant
 from domain.money import Money
-from domain.names import code_key, ticket_key
 from domain.refusals import RuleBroken
-from domain.signals import Party
 from domain.sla.results import Breach
-from domain.sla.terms import Exclusion
+from projections import breach_history as history
 from projections.dossier import Dossier
-from projections.indexes.cases import case_holding
-from projections.indexes.compensations import compensations, former_homes
+from projections.indexes.compensations import compensations
 from projections.indexes.finance import transactions_with
 from projections.offers import compensations_where, offered_credits, with_absorbed
 from projections.view import LedgerView
@@ -49,15 +39,6 @@ _ACCOUNT_NEWS = (AccountAbsorbed, DuplicateSuspected, EarlierGrantRecorded, Case
 
 class NeedsApproval(RuleBroken):
     pass
-
-
-def former_cases(ledger: LedgerView, case: Case, ticket_ids: Sequence[str]) -> Iterator[tuple[str, Case]]:
-    """Each ticket's key with each other case of the account that the ticket was moved or retracted from."""
-    accounts, homes = with_absorbed(ledger, case.account_id), former_homes.c
-    keys = {ticket_key(ticket_id) for ticket_id in ticket_ids}
-    for key, case_id in ledger.db.execute(select(former_homes).where(homes.ticket_key.in_(keys))).all():
-        if case_id != case.id and (former := ledger.get(Case, case_id)).account_id in accounts:
-            yield key, former
 
 
 class Authority:
@@ -77,11 +58,11 @@ class Authority:
     def owed(self) -> Owed:
         breaches = sorted(self.dossier.sla.breaches, key=lambda breach: (breach.occurred_on, breach.key))
         credits = offered_credits(self.ledger, self.case.account_id)
-        offered = {
-            b.key: sum((part for c, part in credits.paying(b.key) if c is not self._left_out), Decimal(0))
-            for b in breaches
-        }
-        return Owed(breaches, offered, dict(self._doubts(breaches)))
+        offered = {}
+        for breach in breaches:
+            parts = [part for credit, part in credits.paying(breach.key) if credit is not self._left_out]
+            offered[breach.key] = sum((*parts, *self._paid_under_other_names(breach)), Decimal(0))
+        return Owed(breaches, offered, dict(history.doubts(self.dossier, breaches)))
 
     def payment(self, reference: str | UUID | None) -> FinanceEntry | None:
         """The account's revenue entry with this id or transaction id."""
@@ -140,8 +121,8 @@ class Authority:
             yield Ground(code="probable_duplicate", message=message)
 
     def _account_changed_since(self, position: int) -> bool:
-        history = (*self.case.history, *self.dossier.account.history)
-        return any(e.position > position and isinstance(e.event, _ACCOUNT_NEWS) for e in history)
+        entries = (*self.case.history, *self.dossier.account.history)
+        return any(e.position > position and isinstance(e.event, _ACCOUNT_NEWS) for e in entries)
 
     def _grants(self) -> Iterator[Grant]:
         own, now, index = {self.case.id, *self.case.absorbed}, self.ledger.now, compensations.c
@@ -169,77 +150,32 @@ class Authority:
     def _credit_grounds(self, award: Award) -> Iterator[Ground]:
         keys = {paid.key for paid in award.breaches}
         breaches = [breach for breach in self.owed.breaches if breach.key in keys]
-        if late := next(filter(self._claimed_late, breaches), None):
+        if late := next((b for b in breaches if history.claimed_late(self.dossier, b)), None):
             message = f"The claim for {late.ticket_id} came after its window closed on {late.claim_by}."
             yield Ground(code="late_claim", message=message)
-        if any(self._channel_was_cleared(e) for breach in breaches for e in self._unruled_exclusions(breach)):
+        if any(history.channel_was_cleared(self.dossier, breach) for breach in breaches):
             message = "An agent changed a purchase channel that would have triggered an exclusion."
             yield Ground(code="channel_changed", message=message)
-        if gone := next(self._paid_tickets_that_are_gone(), None):
+        if self._orphans:
+            gone = self._orphans[0].paid.ticket_id
             message = f"{gone} was credited and then retracted, so this may be one breach under two names."
             yield Ground(code="paid_ticket_retracted", message=message)
 
-    def _claimed_late(self, breach: Breach) -> bool:
-        """Taking the complaint off the case does not make it timely."""
-        if breach.late_claim or breach.claim_by is None or self.dossier.claimed_at:
-            return breach.late_claim
-        removed = (s for s in self.dossier.ever_filed if isinstance(s, Message))
-        claims = [instant(m.occurred_at) for m in removed if m.received.event.party is Party.CUSTOMER]
-        return bool(claims) and min(claims).date() > breach.claim_by
-
-    def _channel_was_cleared(self, exclusion: Exclusion) -> bool:
-        cleared = False
-        for before, after in pairwise(self.dossier.account.profiles):
-            old, new = before.event.purchase_channel, after.event.purchase_channel
-            if old and old != new and not exclusion.authorizes(old):
-                cleared = after.actor.role is Role.AGENT
-        return cleared
-
-    def _paid_tickets_that_are_gone(self) -> Iterator[str]:
+    @cached_property
+    def _orphans(self) -> list[history.Orphan]:
         index = compensations.c
-        for credit in self._others(
+        credits = self._others(
             index.account_id.in_(self._accounts),
             index.basis == Basis.SLA_CREDIT.value,
             index.counted_at > self.ledger.now - _RENAMES_WATCHED,
-        ):
-            home = self.ledger.get(Case, credit.case_id)
-            removed = [e.event.ticket_id for e in home.entries(TicketRemoved)]
-            removed_keys = {ticket_key(ticket_id) for ticket_id in removed}
-            outages = {ticket_key(outage.event.outage_id) for outage in Outages.of(home).latest.values()}
-            for paid in credit.breaches:
-                key = ticket_key(paid.ticket_id)
-                if paid.metric == "uptime":
-                    gone = key not in outages and not home.merged_into
-                else:
-                    gone = key in removed_keys and not case_holding(self.ledger.db, home.account_id, key)
-                if gone:
-                    yield paid.ticket_id
+        )
+        return list(history.orphans(self.ledger, credits))
 
-    def _unruled_exclusions(self, breach: Breach) -> list[Exclusion]:
-        """Those that could void this breach's credit, and on which this case has no ruling."""
-        ruled = {code_key(name) for name in Legal.of(self.case).rulings}
-        return [
-            exclusion
-            for contract in self.dossier.contracts
-            if contract.id == breach.contract_id
-            for exclusion in contract.terms.exclusions
-            if code_key(exclusion.id) not in ruled
-            and breach.metric in (exclusion.metrics or (breach.metric,))
-        ]
-
-    def _doubts(self, breaches: Sequence[Breach]) -> Iterator[tuple[str, str]]:
-        """An exclusion that was put to legal follows the ticket, whatever is corrected or moved since."""
-        former = list(former_cases(self.ledger, self.case, [breach.ticket_id for breach in breaches]))
-        absorbed = self.ledger.get_many(Case, self.case.absorbed)
-        for breach in breaches:
-            homes = [self.case, *absorbed, *(c for key, c in former if key == ticket_key(breach.ticket_id))]
-            for exclusion in self._unruled_exclusions(breach):
-                if any(_holds_against(home, exclusion.id) for home in homes):
-                    yield breach.key, exclusion.id
-
-
-def _holds_against(case: Case, exclusion: str) -> bool:
-    for name, ruling in Legal.of(case).rulings.items():
-        if code_key(name) == code_key(exclusion):
-            return bool(ruling.event.exclusion_applies)
-    return Escalations.of(case).about(EXCLUSION, exclusion) is not None
+    def _paid_under_other_names(self, breach: Breach) -> Iterator[Decimal]:
+        """A ticket that was credited, retracted, and logged again under a new id is the same breach."""
+        for orphan in self._orphans:
+            is_other = orphan.paid.metric == breach.metric and orphan.paid.key != breach.key
+            if is_other and orphan.started_at == history.started_at(
+                self.case, breach.ticket_id, self.ledger.position
+            ):
+                yield orphan.paid.amount

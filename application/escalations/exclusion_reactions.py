@@ -5,6 +5,7 @@ from application.escalations.exclusions import (
     answer_questions,
     ask_legal_if_pending,
     exclusions_of,
+    pass_questions_on,
 )
 from application.ledger.transaction import Transaction, reacts_to
 from domain.accounts.account import Account
@@ -14,7 +15,7 @@ from domain.cases.case import Case
 from domain.cases.events import CaseAbsorbed, CaseMoved, CaseReopened
 from domain.cases.legal_events import ExclusionRaised, LegalGuidanceReceived
 from domain.cases.outage_events import OutageRecorded
-from domain.cases.ticket_events import TicketState
+from domain.cases.ticket_events import TicketLogged, TicketState
 from domain.cases.tickets import Tickets
 from domain.events import Entry
 from domain.evidence.events import EvidenceLinked, EvidenceRead
@@ -33,6 +34,8 @@ def review_ticket(tx: Transaction, entry: Entry[TicketState]) -> None:
     case = tx.get(Case, entry.originator_id)
     if Tickets.of(case).latest.get(ticket_key(entry.event.ticket_id)) is entry:
         ask_legal_if_pending(tx, case, only=entry.event)
+    if isinstance(entry.event, TicketLogged) and entry.event.moved_from:
+        pass_questions_on(tx, tx.get(Case, entry.event.moved_from), case)
 
 
 @reacts_to(ExclusionRaised, OutageRecorded, CaseMoved, CaseAbsorbed, CaseReopened)

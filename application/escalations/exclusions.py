@@ -22,7 +22,7 @@ from domain.sla.assessment import assess
 from domain.sla.exclusions import triggered
 from domain.sla.facts import CaseFacts
 from domain.sla.tickets import Ticket
-from projections.authority import former_cases
+from projections.breach_history import former_cases
 from projections.dossier import Dossier
 
 ASK_ON_CASE, ASK_ON_ACCOUNT = "ask_legal", "ask_legal_for_account"
@@ -66,6 +66,22 @@ def ask_legal_if_pending(tx: Transaction, case: Case, only: Ticket | None = None
         )
 
 
+def pass_questions_on(tx: Transaction, source: Case, target: Case) -> None:
+    """A case that only held a synced ticket closes when a complaint takes it, and leaves nothing waiting."""
+    if source.opened.event.origin != "ticket" or source.status is Status.OPEN or Tickets.of(source).latest:
+        return
+    ruled = {code_key(name) for name in Legal.of(target).rulings}
+    for question in Escalations.of(source).open:
+        if (subject := question.exclusion) and not Legal.of(source).raised:
+            if code_key(subject) not in ruled:
+                reason = question.raised.event.reason
+                raise_escalation(
+                    tx, target, to=LEGAL, topic=EXCLUSION, subject=subject, reason=reason, by=tx.system
+                )
+            Escalations.of(source).hand_over(question, tx.system)
+    tx.save(source)
+
+
 @command(Role.SYSTEM)
 def review_cases(tx: Transaction, case_ids: Sequence[UUID]) -> Receipt:
     for case in tx.get_many(Case, case_ids):
@@ -83,7 +99,7 @@ def answer_questions(tx: Transaction, case: Case, guidance: LegalGuidanceReceive
     )
     tickets = [ticket.ticket_id for ticket in Tickets.of(case).current]
     emptied = (former for _, former in former_cases(tx, case, tickets) if not Tickets.of(former).latest)
-    for home in {home.id: home for home in (case, *tx.get_many(Case, case.absorbed), *emptied)}.values():
+    for home in {home.id: home for home in (case, *emptied)}.values():
         for question in Escalations.of(home).open:
             subject = question.exclusion and code_key(question.exclusion)
             if question.to == LEGAL and (subject == ruled or subject not in in_terms):

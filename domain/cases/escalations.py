@@ -123,6 +123,12 @@ class Escalations(Part[Case]):
             )
         self.stream.record(ending.model_copy(update={"compensation_id": escalation.compensation_id}), by)
 
+    def hand_over(self, question: Escalation, by: Stamp) -> None:
+        """Withdraws a question that another case now carries."""
+        question.require_open()
+        reason = "The question went to another case with its ticket."
+        self.stream.record(EscalationWithdrawn(escalation_id=question.id, reason=reason), by)
+
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:
             case EscalationRaised():

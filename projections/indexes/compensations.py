@@ -9,6 +9,7 @@ from domain.cases.compensations import Compensations
 from domain.cases.escalation_events import EscalationEvent
 from domain.cases.escalations import Escalations
 from domain.cases.events import CaseMoved
+from domain.cases.outage_events import OutageRetracted
 from domain.cases.ticket_events import TicketRemoved
 from domain.events import Entry
 from domain.finance.entry import reference_key
@@ -46,7 +47,7 @@ former_homes = Table(
     Column("ticket_key", Text, primary_key=True),
     Column("case_id", Uuid, primary_key=True),
 )
-"""Every case that a ticket has been moved or retracted from."""
+"""Every case that a ticket or an outage has been moved or retracted from."""
 
 escalations = Table(
     "ix_escalations",
@@ -110,5 +111,6 @@ def escalation_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Chang
 @indexes(Case)
 def former_home_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
     for entry in entries:
-        if isinstance(entry.event, TicketRemoved):
-            yield Put(former_homes, {"ticket_key": ticket_key(entry.event.ticket_id), "case_id": case.id})
+        match entry.event:
+            case TicketRemoved(ticket_id=id) | OutageRetracted(outage_id=id):
+                yield Put(former_homes, {"ticket_key": ticket_key(id), "case_id": case.id})
