@@ -70,7 +70,7 @@ def started_at(case: Case, ticket_id: str, up_to: int) -> datetime | None:
 
 
 def doubts(dossier: Dossier, breaches: Sequence[Breach]) -> Iterator[tuple[str, str]]:
-    """Each breach's key with an exclusion that was put to legal, and not ruled out where the ticket is now."""
+    """Each breach's key with an exclusion that legal was asked about, and has not ruled out here."""
     case = dossier.case
     former = list(former_cases(dossier.ledger, case, (breach.ticket_id for breach in breaches)))
     for breach in breaches:

@@ -41,7 +41,7 @@ def upsert_entry(
 ) -> tuple[FinanceEntry, Outcome]:
     """An entry is known by its transaction id, else by its content. A retracted one stays retracted."""
     facts = _facts(row, account)
-    fingerprint = None if row.transaction_id else _fingerprint(facts, row, account, occurrence)
+    fingerprint = None if row.transaction_id else _fingerprint(facts, row, occurrence)
     candidates = tx.get_many(FinanceEntry, transactions_with(tx.db, row.transaction_id or fingerprint or ""))
     entry = _same_entry(tx, candidates, row, account)
     if entry is None:
@@ -53,7 +53,7 @@ def upsert_entry(
     before = entry.version
     if row.transaction_id and not entry.retracted:
         spellings = {"transaction_id", "account_name"}
-        entry.revise({name: fact for name, fact in facts.items() if name not in spellings}, source, tx.by)
+        entry.report({name: fact for name, fact in facts.items() if name not in spellings}, source, tx.by)
     if account and entry.account_id is None and not entry.retracted:
         entry.file_under(account.id, "Its account is now known.", tx.by)
     tx.save(entry)
@@ -72,8 +72,8 @@ def _facts(row: TransactionRow, account: Account | None) -> dict[str, Any]:
     return given | {"unit": unit, "date": placed(row.date, UTC), "account_name": named}
 
 
-def _fingerprint(facts: dict[str, Any], row: TransactionRow, account: Account | None, occurrence: int) -> str:
-    payer = name_key(facts["account_name"]) if facts["account_name"] else str(account.id) if account else ""
+def _fingerprint(facts: dict[str, Any], row: TransactionRow, occurrence: int) -> str:
+    payer = name_key(facts["account_name"] or "")
     amount, description = str(row.amount.normalize()), (row.description or "").casefold().split()
     content = [payer, row.type, amount, facts["unit"], instant(row.date).isoformat(), description, occurrence]
     return sha256(json.dumps(content).encode()).hexdigest()
@@ -89,9 +89,9 @@ def _same_entry(
             return entry
     for entry in candidates:
         written = name_key(entry.booking.account_name or "")
-        # A person filed it where it is now, and a second import must not undo or double that.
-        refiled = {link.id for link in entry.recorded.event.links} != {entry.account_id}
-        if written == payer and (account is None or refiled):
+        # A person may have filed it elsewhere since, and a second import must not double it.
+        first = [link.id for link in entry.recorded.event.links]
+        if written == payer and (account is None or first in ([], [account.id])):
             return entry
         if (account is None and not payer) or (entry.account_id is None and not written):
             return entry

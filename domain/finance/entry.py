@@ -55,6 +55,14 @@ class FinanceEntry(Stream, kind="transaction"):
             )
             self.record(revised, by)
 
+    def report(self, facts: Mapping[str, Any], source: Source | None, by: Stamp) -> None:
+        """Takes what is new since the last report, so that an old file does not undo a correction."""
+        reported = dict(self.recorded.event)
+        for revised in (entry.event for entry in self.entries(TransactionRevised)):
+            if revised.reason is None:
+                reported |= {name: getattr(revised, name) for name in revised.changed}
+        self.revise({name: fact for name, fact in facts.items() if fact != reported[name]}, source, by)
+
     def file_under(self, account_id: UUID | None, reason: str, by: Stamp) -> None:
         self._require_standing()
         if account_id == self.account_id:

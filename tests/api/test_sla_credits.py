@@ -12,6 +12,7 @@ from tests.support.compensation import (
     refused_credit,
     set_policy,
     step,
+    would_escalate,
 )
 from tests.support.fixtures import sqlite_only
 from tests.support.folders import Folder
@@ -215,7 +216,7 @@ def test_a_late_claim_escalates_even_if_the_complaint_is_retracted(api):
     api.ticket(case := api.case(account))
     complaint = api.agent.post(f"{case}/messages", {"party": "customer", "text": "You were late."})
     assert grounds(credit(api.agent, case, 5)) == ["late_claim"]
-    api.agent.post(f"/messages/{complaint['id']}/retract", WHY)
+    api.agent.post(f"{case}/messages/{complaint['id']}/retract", WHY)
     assert grounds(credit(api.agent, case, 5)) == ["late_claim"]
 
 
@@ -223,14 +224,10 @@ def test_a_late_claim_escalates_even_if_the_complaint_is_retracted(api):
 def test_goodwill_escalates_until_the_credit_has_been_offered(api):
     account = api.account(terms=TERMS | {"annual_value": {"amount": "10000", "unit": "USD"}})
     api.ticket(case := api.case(account))
-
-    def tried():
-        return grounds(api.agent.post(f"{case}/compensations?dry_run=true", proposal(20)))
-
     credit(api.agent, case, 60)
-    assert tried() == ["sla_credit_first"]
+    assert would_escalate(api.agent, case, 20) == ["sla_credit_first"]
     credit(api.agent, case, 40)
-    assert tried() == []
+    assert would_escalate(api.agent, case, 20) == []
 
 
 @sqlite_only

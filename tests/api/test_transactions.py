@@ -53,10 +53,10 @@ def test_importing_again_neither_undoes_nor_doubles_a_correction(api, account, t
     take(api.operator, **row)
     [entry] = api.agent.get("/transactions", unmatched=True)["items"]
     path = f"/transactions/{entry['id']}"
-    api.manager.post(path, {"account_id": account} | WHY, method="PATCH")
+    api.manager.post(path, {"account_id": account, "amount": "950"} | WHY, method="PATCH")
     assert take(api.operator, **row).outcome == "unchanged"
     assert take(api.operator, account, **row).outcome == "unchanged"
-    assert net(api, account) == {"USD": 900}
+    assert net(api, account) == {"USD": 950}
     api.manager.post(f"{path}/retract", WHY)
     assert take(api.operator, **row).outcome == "unchanged"
     assert (net(api, account), api.agent.get(path)["retracted"]) == ({}, True)

@@ -9,6 +9,11 @@ def propose(client, case, amount, unit="USD", basis="goodwill", **more):
     return client.post(f"{case}/compensations", proposal(amount, unit, basis, **more))
 
 
+def would_escalate(client, case, amount, unit="USD", basis="goodwill", **more):
+    """The grounds that a dry run gives."""
+    return grounds(client.post(f"{case}/compensations?dry_run=true", proposal(amount, unit, basis, **more)))
+
+
 def credit(client, case, amount, **more):
     return propose(client, case, amount, basis="sla_credit", **more)
 
