@@ -1,10 +1,6 @@
 """A channel's sender exists only once its settings do. Faulty settings stop the program at its start."""
 
-import re
-from collections.abc import Callable
-from typing import TypeVar
-from urllib.parse import urlsplit
-
+from api.setting_values import parse_token, parse_web_url, parsed
 from api.settings import PREFIX, Settings
 from application.ledger.ledger import Ledger
 from application.notifications.ports import (
@@ -16,8 +12,6 @@ from application.notifications.ports import (
 )
 from domain.delivery.channels import Channel, parse_address
 from domain.refusals import InvalidInput
-
-T = TypeVar("T")
 
 _CHAT_SETTINGS = {Channel.SLACK: "SLACK_STAFF_CHANNEL", Channel.TELEGRAM: "TELEGRAM_STAFF_CHAT"}
 
@@ -52,10 +46,10 @@ def _mail_sender(settings: Settings, timeout: float) -> MailSender:
     from adapters.outbound.mail import parse_sender
     from adapters.outbound.smtp import SmtpSender, SmtpServer
 
-    server = _parsed(settings, "SMTP_URL", SmtpServer.from_url)
+    server = parsed(settings, "SMTP_URL", SmtpServer.from_url)
     if not settings.get("MAIL_FROM"):
         raise InvalidInput(f"is needed with {PREFIX}SMTP_URL", f"{PREFIX}MAIL_FROM")
-    return SmtpSender(server, _parsed(settings, "MAIL_FROM", parse_sender), timeout)
+    return SmtpSender(server, parsed(settings, "MAIL_FROM", parse_sender), timeout)
 
 
 def _slack_sender(token: str, url: str, timeout: float) -> SlackSender:
@@ -71,29 +65,5 @@ def _telegram_sender(token: str, url: str, timeout: float) -> TelegramSender:
 
 
 def _access(settings: Settings, service: str, default_url: str) -> tuple[str, str]:
-    token = _parsed(settings, f"{service}_BOT_TOKEN", _token)
-    return token, _parsed(settings, f"{service}_API_URL", lambda url: _web_url(url or default_url))
-
-
-def _token(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9:._-]+", text):
-        raise ValueError("has a character that no token has; copy it again, without quotes")
-    return text
-
-
-def _web_url(text: str) -> str:
-    try:
-        parts = urlsplit(text)
-        is_sound = parts.scheme in {"http", "https"} and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        is_sound = False
-    if not is_sound:
-        raise ValueError("must be an http or https URL")
-    return text
-
-
-def _parsed(settings: Settings, name: str, parse: Callable[[str], T]) -> T:
-    try:
-        return parse(settings.get(name) or "")
-    except ValueError as error:
-        raise InvalidInput(str(error), PREFIX + name) from None
+    token = parsed(settings, f"{service}_BOT_TOKEN", parse_token)
+    return token, parsed(settings, f"{service}_API_URL", lambda url: parse_web_url(url or default_url))
