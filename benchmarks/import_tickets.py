@@ -106,7 +106,8 @@ def main() -> None:
         f"time x{many.seconds / few.seconds:.1f}, "
         f"processor time x{many.processor_seconds / few.processor_seconds:.1f}, "
         f"memory {few.megabytes:.0f} MB to {many.megabytes:.0f} MB, "
-        f"{10 * options.tickets / many.seconds:,.0f} tickets/s ({many.processor_seconds:.0f} processor seconds)"
+        f"{10 * options.tickets / many.seconds:,.0f} tickets/s "
+        f"({many.processor_seconds:.0f} processor seconds)"
     )
     if many.seconds > 12 * few.seconds:
         raise SystemExit("Ten times the tickets took more than twelve times as long.")

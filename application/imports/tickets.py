@@ -4,9 +4,11 @@ from typing import Any
 from application.accounts.matching import account_named
 from application.cases.ticket_intake import take_ticket
 from application.imports.loader import Loaded, Loader, NoAccount, named_account
+from application.imports.ports import Warn
 from application.intake.rows import Numbered, TicketRow
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Call
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.refusals import InvalidInput
@@ -17,6 +19,11 @@ _OTHER_ACCOUNTS = "Some tickets name another account than the one given, and go 
 
 
 class TicketLoader(Loader[TicketRow, tuple[TicketRow, Topics]]):
+    def __init__(self, call: Call, account: str | None, warn: Warn) -> None:
+        super().__init__(call, account, warn)
+        self._found_in: Reading | None = None
+        self._found: dict[tuple[str | None, str | None], Account] = {}
+
     def prepare(self, ledger: Reading, numbered: Numbered[TicketRow]) -> tuple[TicketRow, Topics]:
         row = numbered.value
         if not (row.account or row.account_external_id or self.account):
@@ -43,8 +50,12 @@ class TicketLoader(Loader[TicketRow, tuple[TicketRow, Topics]]):
         }
 
     def _known_account(self, ledger: Reading, row: TicketRow) -> Account | None:
-        if named := named_account(ledger, row.account, row.account_external_id):
-            return named
+        # Most tickets of a batch name the same few accounts. Between batches, one may be merged or renamed.
+        if ledger is not self._found_in:
+            self._found_in, self._found = ledger, {}
+        key = row.account, row.account_external_id
+        if named := self._found.get(key) or named_account(ledger, *key):
+            return self._found.setdefault(key, named)
         given = self.given_account(ledger)
         # A customer column may hold a person, and a raw export an id that only its helpdesk knows.
         return given if given and (not row.account or given.contact_for(row.account, row.account)) else None
