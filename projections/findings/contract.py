@@ -37,7 +37,7 @@ def sla_breaches(sources: Sources) -> Iterator[Finding]:
             dossier,
             FindingType.SLA_BREACH,
             Severity.CRITICAL if len(breaches) >= _PATTERN else Severity.HIGH,
-            f"{names} missed the {target}{limit}",
+            f"We missed the {target}{limit} on {names}",
             f"The contract sets a {target}{limit}{clause}. We missed it on {names}.",
             [
                 *filter(None, evidence),

@@ -144,7 +144,7 @@ def _money(now: Situation) -> Iterator[Step]:
     for credit in (credit for credit in now.credits if credit.to_offer):
         what, limit = f"Offer the SLA credit of {credit.show(credit.to_offer)}.", limits.get(credit.unit)
         if limit is None or credit.to_offer > limit.amount:
-            over = f"It is over the limit of {limit}" if limit else "Its unit has no limit set"
+            over = f"It is over the limit of {limit}" if limit else f"Nobody decides alone in {credit.unit}"
             what += f" {over}, so a manager other than its proposer must approve it."
         yield MANAGER, what
     compensations = Compensations.of(dossier.case)

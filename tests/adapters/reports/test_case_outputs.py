@@ -82,7 +82,9 @@ def test_breach_that_only_the_clock_brought_is_news(api):
     case = api.case()
     api.ticket(case, hours=None, opened_at="2026-06-01T08:00:00Z")
     brief(api, case)
-    assert "BRIEFING - T-1 missed the P2" in briefing(api, case, as_of="2026-06-03T09:00:00Z")
+    assert "BRIEFING - We missed the P2 response target of 24 h on T-1." in briefing(
+        api, case, as_of="2026-06-03T09:00:00Z"
+    )
 
 
 @pytest.mark.parametrize("legal_confirms", [False, True])
