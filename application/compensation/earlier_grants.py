@@ -52,7 +52,7 @@ class GrantBatch(Receipt):
 
 @command(*FEEDERS)
 def record_grant(tx: Transaction, account_id: UUID, request: NewGrant) -> Upserted:
-    return _take(tx, tx.about(surviving(tx, account_id)), request)
+    return take_grant(tx, tx.about(surviving(tx, account_id)), request)
 
 
 @command(*FEEDERS)
@@ -68,7 +68,7 @@ def import_grants(
             if (unit := row.unit or holder.profile.unit) is None:
                 raise InvalidInput("is missing; add a unit column, or pass --unit", "unit")
             facts = {"granted_at": row.date, "reference": row.transaction_id, "note": row.description}
-            outcomes.append(_take(tx, holder, NewGrant(amount=row.amount, unit=unit, **facts)).outcome)
+            outcomes.append(take_grant(tx, holder, NewGrant(amount=row.amount, unit=unit, **facts)).outcome)
         except (InvalidInput, ValidationError) as error:
             reason = explain(error) if isinstance(error, ValidationError) else str(error)
             rejected.append(Rejection(row=numbered.row, reason=reason))
@@ -95,7 +95,7 @@ def get_grant(ledger: Reading, account_id: UUID, grant_id: UUID) -> GrantView:
     return _view(_holding(ledger, surviving(ledger, account_id), grant_id), grant_id)
 
 
-def _take(tx: Transaction, account: Account, request: NewGrant) -> Upserted:
+def take_grant(tx: Transaction, account: Account, request: NewGrant) -> Upserted:
     amount = exact_money(request.amount, request.unit).amount
     facts = dict(request) | {"amount": amount, "granted_at": placed(request.granted_at, UTC)}
     grant = EarlierGrantRecorded(grant_id=uuid4(), **facts)

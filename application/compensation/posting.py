@@ -5,8 +5,8 @@ from uuid import UUID
 from pydantic import Field
 
 from application.cases.lookup import addressed_case
+from application.compensation.basis import record_basis
 from application.compensation.views import CompensationReceipt, receipt_for
-from application.findings.assessing import record_assessment
 from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, command
@@ -33,8 +33,9 @@ def issue(tx: Transaction, reference: str, compensation_id: UUID) -> Compensatio
     case = addressed_case(tx, reference)
     compensation = Compensations.of(case).get(compensation_id)
     compensation.require_approved()
-    Authority(tx, case, leaving_out=compensation).require_still_valid(compensation, compensation.award.event)
-    Compensations.of(case).issue(compensation_id, record_assessment(tx, case, "issue").position, tx.by)
+    authority = Authority(tx, case, leaving_out=compensation)
+    authority.require_still_valid(compensation, compensation.award.event)
+    Compensations.of(case).issue(compensation_id, record_basis(tx, authority, "issue"), tx.by)
     tx.save(case)
     return receipt_for(compensation)
 

@@ -7,15 +7,14 @@ from uuid import UUID, uuid4
 from pydantic import ConfigDict, Field
 
 from application.cases.lookup import addressed_case, as_id, find_case
+from application.compensation.basis import record_basis
 from application.compensation.views import CompensationReceipt, DryRun, offer_fields, receipt_for
-from application.findings.assessing import record_assessment
 from application.ledger.callers import CASEWORKERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import command, query
 from domain.actors import Role
 from domain.authority.amounts import exact_money
-from domain.cases.case import Case
 from domain.cases.compensation_events import Award, Basis, CompensationProposed
 from domain.cases.compensations import Compensations, CompensationStatus
 from domain.cases.escalation_events import MANAGER, MONEY, EscalationRaised
@@ -81,10 +80,11 @@ class Proposal(Model):
 @command(*CASEWORKERS)
 def propose(tx: Transaction, reference: str, request: Proposal) -> CompensationReceipt:
     case = addressed_case(tx, reference)
-    proposal = _judged(tx, case, request, tx.by.actor.role, tx.by.actor.principal_id)
+    authority = Authority(tx, case)
+    proposal = _judged(authority, request, tx.by.actor.role, tx.by.actor.principal_id)
     escalation_id = uuid4() if proposal.grounds else None
     behind_it = {
-        "assessed_at": record_assessment(tx, case, "proposal").position,
+        "assessed_at": record_basis(tx, authority, "proposal"),
         "escalation_id": escalation_id,
     }
     compensation = Compensations.of(case).propose(proposal.model_copy(update=behind_it), tx.by)
@@ -105,17 +105,16 @@ def propose(tx: Transaction, reference: str, request: Proposal) -> CompensationR
 def try_proposal(ledger: Reading, reference: str, request: Proposal) -> DryRun:
     caller = ledger.caller
     role = caller.acting_as(CASEWORKERS)
-    proposal = _judged(ledger, find_case(ledger, reference), request, role, caller.principal_id)
+    proposal = _judged(Authority(ledger, find_case(ledger, reference)), request, role, caller.principal_id)
     status = CompensationStatus(proposal.status)
     return DryRun(**offer_fields(status, proposal, proposal), position=ledger.position)
 
 
 def _judged(
-    ledger: Reading, case: Case, request: Proposal, role: Role, proposer_id: UUID | None
+    authority: Authority, request: Proposal, role: Role, proposer_id: UUID | None
 ) -> CompensationProposed:
     money, remedy = request.checked()
-    case.require_open()
-    authority = Authority(ledger, case)
+    authority.case.require_open()
     is_credit = request.basis is Basis.SLA_CREDIT
     award = Award(
         compensation_id=uuid4(),
@@ -131,7 +130,7 @@ def _judged(
     grounds = tuple(authority.grounds(award, payment, role, proposer_id))
     return CompensationProposed(
         **dict(award),
-        account_id=case.account_id,
+        account_id=authority.case.account_id,
         reason=request.reason,
         status="escalated" if grounds else "approved",
         payment_id=payment.id if payment else None,

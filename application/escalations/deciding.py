@@ -6,6 +6,7 @@ from uuid import UUID
 from pydantic import Field
 
 from application.cases.lookup import addressed_case
+from application.compensation.basis import record_basis
 from application.compensation.posting import Remark, drop
 from application.compensation.views import receipt_for
 from application.escalations.raising import raise_escalation
@@ -153,7 +154,7 @@ def _award(
     elif approval.amount:
         raise InvalidInput("a remedy has no amount", "amount")
     authority.require_still_valid(compensation, CompensationApproved(**terms))
-    return CompensationApproved(**terms, assessed_at=record_assessment(tx, case, "approval").position)
+    return CompensationApproved(**terms, assessed_at=record_basis(tx, authority, "approval"))
 
 
 def _receipt(case: Case, escalation: Escalation) -> EscalationReceipt:

@@ -13,6 +13,7 @@ from domain.accounts.account import Account
 from domain.events import Source
 from domain.finance.entry import FinanceEntry, account_link
 from domain.finance.events import TransactionRecorded
+from domain.model import ERASED
 from domain.moments import instant, placed
 from domain.names import name_key
 from domain.refusals import InvalidInput
@@ -88,6 +89,8 @@ def _same_entry(
         if account and entry.account_id and surviving(tx, entry.account_id).id == account.id:
             return entry
     for entry in candidates:
+        if entry.booking.account_name == ERASED and _same_figures(entry, row):
+            return entry
         written = name_key(entry.booking.account_name or "")
         # A person may have filed it elsewhere since, and a second import must not double it.
         first = [link.id for link in entry.recorded.event.links]
@@ -96,3 +99,8 @@ def _same_entry(
         if (account is None and not payer) or (entry.account_id is None and not written):
             return entry
     return None
+
+
+def _same_figures(entry: FinanceEntry, row: TransactionRow) -> bool:
+    first = entry.recorded.event
+    return (first.type, first.amount, instant(first.date)) == (row.type, row.amount, instant(row.date))

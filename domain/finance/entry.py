@@ -14,6 +14,7 @@ from domain.finance.events import (
     TransactionUnlinked,
 )
 from domain.links import Link, LinkKind, Links
+from domain.model import ERASED
 from domain.refusals import RuleBroken
 from domain.streams import Stream
 
@@ -56,12 +57,13 @@ class FinanceEntry(Stream, kind="transaction"):
             self.record(revised, by)
 
     def report(self, facts: Mapping[str, Any], source: Source | None, by: Stamp) -> None:
-        """Takes what is new since the last report, so that an old file does not undo a correction."""
+        """Takes what is new since the last report, so that an old file undoes no correction or erasure."""
         reported = dict(self.recorded.event)
         for revised in (entry.event for entry in self.entries(TransactionRevised)):
             if revised.reason is None:
                 reported |= {name: getattr(revised, name) for name in revised.changed}
-        self.revise({name: fact for name, fact in facts.items() if fact != reported[name]}, source, by)
+        news = {name: fact for name, fact in facts.items() if reported[name] not in (fact, ERASED)}
+        self.revise(news, source, by)
 
     def file_under(self, account_id: UUID | None, reason: str, by: Stamp) -> None:
         self._require_standing()

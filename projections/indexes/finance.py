@@ -7,6 +7,7 @@ from sqlalchemy import BigInteger, Column, Connection, Table, Text, Uuid, bindpa
 from domain.events import Entry
 from domain.finance.entry import FinanceEntry, reference_key
 from domain.model import ERASED
+from projections.indexes.erasures import erased_stream
 from projections.indexing import Change, Put, indexes, metadata
 
 transactions = Table(
@@ -33,4 +34,6 @@ def transaction_rows(entry: FinanceEntry, _: Sequence[Entry[Any]]) -> Iterator[C
 
 def transactions_with(db: Connection, reference: str) -> list[UUID]:
     """By transaction id, or by the fingerprint of an entry that has none."""
-    return list(db.scalars(_BY_KEY, {"key": reference_key(reference)}))
+    if found := list(db.scalars(_BY_KEY, {"key": reference_key(reference)})):
+        return found
+    return [erased] if (erased := erased_stream(db, FinanceEntry.kind, reference)) else []

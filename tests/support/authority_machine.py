@@ -22,7 +22,7 @@ from tests.support.compensation import issued, pay, proposal
 LIMIT, BREACH = Decimal(500), Decimal(600)
 WHY = {"reason": "Because."}
 
-PEOPLE = ["agent", "manager", "deputy"] * 3 + ["legal", "admin", "auditor"]
+PEOPLE = ["agent", "manager", "deputy"] * 5 + ["legal", "admin", "auditor"]
 AMOUNTS = [200, 300, 300, 500, 501, 600, 1200]
 
 
@@ -78,10 +78,11 @@ class AuthorityMachine(RuleBasedStateMachine):
     # One rule that rolls its own dice: hypothesis leaves rules out of a run, and repeats simple values.
     @rule(dice=st.randoms(use_true_random=True))
     def work_the_case(self, dice):
-        moves = [self.propose] * 2 + [self.change_facts]
-        if self.offers:
-            moves += [self.decide, self.issue] * 2 + [self.end]
         for _ in range(3):
+            moves = [self.propose] * 3 + [self.change_facts] * 2
+            moves += [self.decide] * 4 if self.live("escalated") else []
+            moves += [self.issue] * 4 if self.live("approved") else []
+            moves += [self.decide, self.issue, self.end] if self.offers else []
             dice.choice(moves)(dice)
 
     def offer(self, dice, status):
@@ -195,7 +196,7 @@ class AuthorityMachine(RuleBasedStateMachine):
             assert all(one.data["basis"] != "goodwill" for one in year)
 
 
-def play(machine, api, clock, examples=6, steps=12):
+def play(machine, api, clock, examples=8, steps=8):
     """Gives how often each event type and each refusal's code came up, to show that the run was not idle."""
     api.deputy = api.person("The deputy", "manager", "agent")
     for role in ("agent", "manager", "legal", "admin", "auditor", "bridge"):
