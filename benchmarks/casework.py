@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import UUID
 
@@ -86,16 +85,18 @@ def measure(call: Call) -> dict[str, float]:
 
 
 def main(size: int) -> None:
-    with TemporaryDirectory() as home:
-        with open_ledger(Settings(home=Path(home), database_url=None), lambda: NOW) as ledger:
-            call = Call(ledger, Caller.operator("benchmark"))
-            account_id = put_account(call, NewAccount(name="Harbour")).id
-            record_terms(call, account_id, Terms.model_validate(TERMS))
-            fill(call, account_id, 0, SMALL)
-            tag_case(call, f"CL-{SMALL}", Tagging(tags=("vip",)))
-            small = measure(call)
-            fill(call, account_id, SMALL, size)
-            large = measure(call)
+    with (
+        TemporaryDirectory() as home,
+        open_ledger(Settings({"CASELEDGER_HOME": home}), lambda: NOW) as ledger,
+    ):
+        call = Call(ledger, Caller.operator("benchmark"))
+        account_id = put_account(call, NewAccount(name="Harbour")).id
+        record_terms(call, account_id, Terms.model_validate(TERMS))
+        fill(call, account_id, 0, SMALL)
+        tag_case(call, f"CL-{SMALL}", Tagging(tags=("vip",)))
+        small = measure(call)
+        fill(call, account_id, SMALL, size)
+        large = measure(call)
     print(f"| Query | {SMALL:,} cases, ms | {size:,} cases, ms | Ratio |\n|---|---|---|---|")
     for name, cost in large.items():
         print(f"| {name} | {small[name] * 1000:,.1f} | {cost * 1000:,.1f} | {cost / small[name]:.1f} |")

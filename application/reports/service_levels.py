@@ -115,8 +115,11 @@ def _end_of(period: Period, contracts: Sequence[Contract]) -> datetime:
 def _reach(period: Period, contracts: Sequence[Contract]) -> date:
     """The first day whose tickets can run over into the period, or share a cap or tier with it."""
     overrunning = period.first - 92 * DAY
+    shared = (c.terms.caps or any(one.tiers or one.all_caps for one in c.terms.credits) for c in contracts)
+    if not any(shared):
+        return overrunning
     years = (Period.around(overrunning, "year", contract.terms.starts).first for contract in contracts)
-    return Period.around(min(years, default=overrunning), "quarter").first
+    return Period.around(min(years), "quarter").first
 
 
 def _outages(facts: Sequence[CaseFacts], span: tuple[datetime, datetime], as_of: datetime) -> list[Outage]:

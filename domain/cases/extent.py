@@ -11,6 +11,7 @@ from domain.moments import YEARS, instant
 from domain.names import ticket_key
 from domain.streams import Part
 
+_LONG_AGO = datetime(YEARS.start, 1, 1, tzinfo=UTC)
 _STILL_GOING = datetime(YEARS.stop, 1, 1, tzinfo=UTC)
 
 
@@ -20,6 +21,9 @@ class Extent(Part[Case]):
     def __init__(self, stream: Case) -> None:
         super().__init__(stream)
         self.earliest = self.latest = instant(stream.opened.occurred_at)
+        if stream.opened.event.origin == "ticket":
+            # It dates from its ticket, not from the day of the import.
+            self.latest = _LONG_AGO
         self.open_tickets: set[str] = set()
 
     def apply(self, entry: Entry[Any]) -> None:
@@ -31,6 +35,7 @@ class Extent(Part[Case]):
                 else:
                     self.open_tickets.add(ticket_key(event.ticket_id))
             case TicketRemoved():
+                self._widen(self.stream.opened.occurred_at, self.stream.opened.occurred_at)
                 self.open_tickets.discard(ticket_key(event.ticket_id))
             case OutageRecorded():
                 self._widen(event.started_at, event.ended_at or _STILL_GOING)

@@ -1,4 +1,5 @@
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 from uuid import UUID
@@ -31,6 +32,7 @@ from domain.cases.tickets import Tickets
 from domain.events import Entry
 from domain.model import ERASED
 from domain.names import ticket_key
+from projections.indexes.erasures import erased_stream
 from projections.indexing import Change, Drop, Instant, Put, indexes, metadata
 
 cases = Table(
@@ -96,6 +98,8 @@ account_cases = Table(
 """Every account that a case has ever belonged to, for reading at an earlier position."""
 
 _BY_KEY = select(cases.c.id).where(cases.c.folded_key == bindparam("key"))
+_NUMBERED = re.compile(r"CL-[0-9]+")
+_LAST_NUMBER = select(func.max(cases.c.number))
 _HOLDING = select(tickets.c.case_id).where(
     tickets.c.account_id == bindparam("account_id"), tickets.c.ticket_key == bindparam("key")
 )
@@ -171,11 +175,14 @@ def field_label(name: str, value: str) -> str:
 
 def case_with_key(db: Connection, key: str) -> UUID | None:
     found: UUID | None = db.scalar(_BY_KEY, {"key": key.casefold()})
-    return found
+    # A number is never erased, and each new case asks whether its own is free.
+    if found or _NUMBERED.fullmatch(key):
+        return found
+    return erased_stream(db, "case_key", key.casefold())
 
 
 def last_case_number(db: Connection) -> int:
-    return db.scalar(select(func.max(cases.c.number))) or 0
+    return db.scalar(_LAST_NUMBER) or 0
 
 
 def case_holding(db: Connection, account_id: UUID, ticket_id: str) -> UUID | None:

@@ -172,3 +172,18 @@ def test_command_line_gives_the_same_reports(api, may, cli, tmp_path):
     assert cli("report", "shared-faults", "--json").json["items"] == []
     assert "No account" in cli("report", "sla", "--account", "Nobody", status=1).err
     assert "not a date" in cli("report", "complaints", "--from", "May", status=2).err
+
+
+@sqlite_only
+def test_synced_tickets_are_reported_in_their_own_month_with_its_outages(api):
+    account = api.account(terms=TERMS | {"uptime": {"percent": "99.9"}})
+    tickets = [{"ticket_id": day, "opened_at": day} for day in ("2026-03-31", "2026-04-30")]
+    synced = api.bridge.post(f"/accounts/{account}/tickets", {"items": tickets}, method="PUT")["items"]
+    outage = {"outage_id": "INC-1", "started_at": "2026-04-30T16:48Z", "ended_at": "2026-05-01T03:00Z"}
+    api.agent.post(f"/cases/{synced[0]['case_id']}/outages", outage)
+    path = f"/accounts/{account}/sla-report"
+    april = api.agent.get(path, month="2026-04")
+    assert (april["tickets"], april["uptime_percent"], april["outages"][0]["ended_at"]) == (1, "99", None)
+    assert "| INC-1 | 2026-04-30 16:48 UTC | not over | yes |" in text_of(api, path, "md", month="2026-04")
+    register = api.agent.get("/reports/complaints", **{"from": "2026-04-01", "to": "2026-04-30"})
+    assert [line["case_id"] for line in register["items"]] == [synced[1]["case_id"]]
