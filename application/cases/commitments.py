@@ -112,7 +112,7 @@ def make_commitment(tx: Transaction, reference: str, request: NewCommitment) -> 
     if summary is None:
         raise InvalidInput("say what is due", "summary")
     if "remind_at" in request.model_fields_set:
-        remind_at = request.remind_at and _from_the_start_of(request.remind_at, zone)
+        remind_at = _from_the_start_of(request.remind_at, zone) if request.remind_at else None
     made = CommitmentMade(
         commitment_id=uuid4(),
         kind=request.kind or ("regulatory" if preset_id else "promise"),
@@ -139,7 +139,7 @@ def revise_commitment(
         _require_manager_for_regulatory(tx, known, "move")
         terms |= {"due_at": due_at, "remind_at": known.remind_at and _default_reminder(due_at, tx.now)}
     if "remind_at" in change.model_fields_set:
-        terms["remind_at"] = change.remind_at and _from_the_start_of(change.remind_at, zone)
+        terms["remind_at"] = _from_the_start_of(change.remind_at, zone) if change.remind_at else None
     if "owner_id" in change.model_fields_set:
         terms["owner_id"] = caseworker(tx, change.owner_id)
     revised = CommitmentRevised(**terms, reason=change.reason)

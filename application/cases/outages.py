@@ -56,7 +56,7 @@ def record_outage(tx: Transaction, reference: str, request: NewOutage) -> Outage
     holder_id = case_with_outage(tx.db, case.account_id, request.outage_id)
     holder = tx.get(Case, holder_id) if holder_id else case
     known = Outages.of(holder).get(request.outage_id) if holder_id else None
-    facts = dict(known) if known else {"outage_id": request.outage_id}
+    facts: dict[str, object] = dict(known) if known else {"outage_id": request.outage_id}
     changed = _report(tx, holder, facts, request)
     outcome: Outcome = "created" if known is None else "updated" if changed else "unchanged"
     return OutageReceipt(id=case.id, outage_id=request.outage_id, case_id=holder.id, outcome=outcome)

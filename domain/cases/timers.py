@@ -78,7 +78,7 @@ def unfired_timers(
 
 def _covered_since(ticket: TicketState, contracts: Contracts) -> datetime:
     covering = {version.id for version in contracts.versions if version.covers(ticket.opened_at)}
-    confirmations = [
+    confirmations: list[Entry[ContractRecorded | ContractConfirmed]] = [
         *(entry for entry in contracts.stream.entries(ContractRecorded) if entry.event.confirmed),
         *contracts.stream.entries(ContractConfirmed),
     ]

@@ -192,9 +192,10 @@ def case_holding(db: Connection, account_id: UUID, ticket_id: str) -> UUID | Non
 
 def case_with_outage(db: Connection, account_id: UUID, outage_id: str) -> UUID | None:
     own = outages.c
-    return db.scalar(
+    found: UUID | None = db.scalar(
         select(own.case_id).where(own.account_id == account_id, own.outage_key == ticket_key(outage_id))
     )
+    return found
 
 
 def cases_ever_of(db: Connection, account_id: UUID, up_to: int) -> list[UUID]:
