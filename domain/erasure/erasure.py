@@ -32,12 +32,20 @@ class Erasure(Stream, kind="erasure"):
 
     @property
     def is_complete(self) -> bool:
-        steps = [entry.event for entry in self.history if not isinstance(entry.event, ErasureLifted)]
-        return isinstance(steps[-1], ErasureCompleted)
+        for entry in reversed(self.history):
+            if isinstance(entry.event, ErasureCompleted):
+                return True
+            if isinstance(entry.event, ErasureCleared) and entry.event.streams:
+                break
+        return False
 
     @property
     def is_lifted(self) -> bool:
         return bool(self.entries(ErasureLifted))
+
+    @property
+    def keeps_out(self) -> bool:
+        return self.subject.scope != "retention" and not self.is_lifted
 
     def complete(self, by: Stamp) -> None:
         if not self.is_complete:

@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, Boolean, Column, Connection, Table, Text, Uui
 
 from domain.erasure.digests import keyed_digest
 from domain.erasure.erasure import Erasure, Hold
-from domain.erasure.events import ErasureCleared
+from domain.erasure.events import ErasureCleared, Subject
 from domain.events import Entry
 from domain.model import ERASED
 from projections.indexing import Change, Drop, Put, indexes, metadata
@@ -54,8 +54,7 @@ def erasure_rows(erasure: Erasure, entries: Sequence[Entry[Any]]) -> Iterator[Ch
     # A bundle withholds the key.
     if subject.key == ERASED:
         return
-    keeps_out = subject.scope != "retention" and not erasure.is_lifted
-    row = {"id": erasure.id, "position": erasure.started.position, "keeps_out": keeps_out}
+    row = {"id": erasure.id, "position": erasure.started.position, "keeps_out": erasure.keeps_out}
     yield Put(erasures, row | {"subject": subject.model_dump_json()})
     yield Put(erasure_keys, {"key": subject.key})
     if erasure.is_lifted:
@@ -84,6 +83,13 @@ def erased_stream(db: Connection, kind: str, value: str) -> UUID | None:
         if found:
             return found
     return None
+
+
+def kept_out(db: Connection) -> dict[UUID, Subject]:
+    """The subjects whose data must not come back, by erasure."""
+    standing = select(erasures.c.id, erasures.c.subject).where(erasures.c.keeps_out)
+    rows = db.execute(standing.order_by(erasures.c.position))
+    return {id: Subject.model_validate_json(subject) for id, subject in rows}
 
 
 def held_ids(db: Connection) -> set[UUID]:

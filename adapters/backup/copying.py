@@ -1,0 +1,37 @@
+"""Copies a ledger's durable tables from one database to another, of either kind."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Connection, MetaData, Table, inspect, select, tuple_
+
+from adapters.ledger import schema, tables
+
+# Fewer at once where one row may be large.
+_ROWS_AT_ONCE = {"files": 1, "vault": 500}
+_NOT_COPIED: dict[str, dict[str, Any]] = {"jobs": {"leased_until": None, "lease": None}}
+
+
+def replace_ledger(source: Connection, target: Connection) -> None:
+    """In the target's transaction. Its index tables are left to be rebuilt."""
+    ours = {*tables.metadata.tables, "alembic_version"}
+    for name in inspect(target).get_table_names():
+        if name in ours or name.startswith(schema.INDEX_PREFIX):
+            Table(name, MetaData()).drop(target)
+    schema.migrate(target)
+    target.execute(tables.bookmarks.delete())
+    for table in tables.metadata.sorted_tables:
+        for rows in _batches(source, table):
+            if table is tables.jobs:
+                # New ids keep PostgreSQL's sequence ahead of the rows.
+                rows = [{name: value for name, value in row.items() if name != "id"} for row in rows]
+            target.execute(table.insert(), [row | _NOT_COPIED.get(table.name, {}) for row in rows])
+    target.execute(tables.bookmarks.delete().where(tables.bookmarks.c.name == "indexes"))
+
+
+def _batches(db: Connection, table: Table) -> Iterator[list[dict[str, Any]]]:
+    key = list(table.primary_key)
+    first = query = select(table).order_by(*key).limit(_ROWS_AT_ONCE.get(table.name, 2000))
+    while rows := [dict(row) for row in db.execute(query).mappings()]:
+        query = first.where(tuple_(*key) > tuple(rows[-1][column.name] for column in key))
+        yield rows

@@ -1,0 +1,68 @@
+"""Whatever in a stored file reads as text, however it is encoded or packed."""
+
+import re
+import zipfile
+import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from email import message_from_bytes
+from email.errors import MessageError
+from email.header import decode_header, make_header
+from html import unescape
+from io import BytesIO
+
+_MAX_UNPACKED = 256 * 1024 * 1024
+_MAX_DEPTH = 3
+_PIECE, _OVERLAP = 1_000_000, 500
+_PRINTABLE = re.compile(rb"[\x20-\x7e]{8,}")
+_WIDE = re.compile(rb"(?:[\x20-\x7e]\x00){8,}")
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
+_TAG = re.compile(r"<[^<>]{0,2000}>")
+
+
+def texts_in(content: bytes, depth: int = 0) -> Iterator[str]:
+    if depth < _MAX_DEPTH:
+        for part in _packed(content):
+            yield from texts_in(part, depth + 1)
+    for text in _decoded(content):
+        for start in range(0, len(text), _PIECE):
+            piece = text[start : start + _PIECE + _OVERLAP]
+            yield piece
+            if (plain := _without_markup(piece)) != piece:
+                yield plain
+
+
+def _decoded(content: bytes) -> list[str]:
+    if content[:2] in {BOM_UTF16_LE, BOM_UTF16_BE}:
+        return [content.decode("utf-16", "replace")]
+    if b"\0" in content:
+        wide = b"\n\0".join(_WIDE.findall(content)).decode("utf-16-le")
+        return [b"\n".join(_PRINTABLE.findall(content)).decode(), wide]
+    try:
+        return [content.decode()]
+    except UnicodeDecodeError:
+        return [content.decode(encoding, "replace") for encoding in ("utf-8", "cp1252", "gb18030")]
+
+
+def _without_markup(text: str) -> str:
+    plain = unescape(_TAG.sub(" ", text))
+    return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else " ", plain)
+
+
+def _packed(content: bytes) -> Iterator[bytes]:
+    """The members of an archive or an office document, or the parts of a mail."""
+    try:
+        if content.startswith(b"PK\x03\x04"):
+            allowance = _MAX_UNPACKED
+            with zipfile.ZipFile(BytesIO(content)) as archive:
+                for member in archive.infolist():
+                    if (allowance := allowance - member.file_size) >= 0:
+                        yield archive.read(member)
+        elif b"content-transfer-encoding:" in content[:1_000_000].lower() or b"=?" in content[:20_000]:
+            for part in message_from_bytes(content).walk():
+                yield "\n".join(str(make_header(decode_header(v))) for v in part.values()).encode(errors="replace")
+                if part.get("content-transfer-encoding") and isinstance(body := part.get_payload(decode=True), bytes):
+                    yield body
+    except (zipfile.BadZipFile, zlib.error, MessageError, ValueError, LookupError, RuntimeError, EOFError, OSError):
+        # What cannot be unpacked is still searched as it is.
+        return

@@ -1,0 +1,91 @@
+"""Refused attempts, downloads and exports. Each is a stream of its own, outside the case's."""
+
+from datetime import timedelta
+from typing import Literal
+from uuid import UUID
+
+from sqlalchemy import func, select
+
+from application.cases.lookup import find_case
+from application.ledger.callers import ADMINS, AUDITORS, EVERYONE
+from application.ledger.reading import Reading
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Call, Receipt, command, query
+from domain.actors import Role
+from domain.audit.events import AttemptRefused, AttemptsCounted, Exported
+from domain.audit.notes import AuditNote
+from domain.events import Event
+from projections.indexes.audit import audit_notes
+from projections.indexes.links import ever_linked_to
+from projections.paging import Page, Window
+from projections.timeline import TimelineItem, timeline_items
+
+COUNT_ATTEMPTS = "count_refused_attempts"
+"""A job. Its key is the principal's id."""
+ATTEMPTS_AN_HOUR = 30
+
+_HOUR = timedelta(hours=1)
+
+
+@command(*EVERYONE)
+def log_event(tx: Transaction, event: Event) -> Receipt:
+    note = AuditNote.start(event, tx.by)
+    tx.save(note)
+    return Receipt(id=note.id)
+
+
+def log_export(
+    call: Call, what: Literal["case", "ledger", "person", "backup"], up_to: int, subject_id: UUID | None = None
+) -> None:
+    log_event(call.step, Exported(what=what, up_to=up_to, subject_id=subject_id))
+
+
+@command(*EVERYONE)
+def log_attempt(tx: Transaction, attempt: AttemptRefused) -> Receipt:
+    """Past a caller's allowance an attempt is only counted, so that a loop cannot flood the ledger."""
+    caller, notes = tx.by.actor.principal_id, audit_notes.c
+    if (uncounted := tx.session.bookmarks.get(_tally(caller))) is not None:
+        tx.session.bookmarks.put(_tally(caller), str(int(uncounted) + 1))
+        return Receipt(id=tx.by.command_id)
+    recent = select(func.count()).where(
+        notes.principal_id == caller, notes.at > tx.now - _HOUR, notes.type == AttemptRefused.event_type
+    )
+    if mutes := (tx.db.scalar(recent) or 0) + 1 >= ATTEMPTS_AN_HOUR:
+        tx.session.bookmarks.put(_tally(caller), "0")
+        tx.enqueue(COUNT_ATTEMPTS, caller, due_at=tx.now + _HOUR)
+    note = AuditNote.start(attempt.model_copy(update={"mutes": mutes}), tx.by)
+    tx.save(note)
+    return Receipt(id=note.id)
+
+
+@command(Role.SYSTEM)
+def close_tally(tx: Transaction, principal_id: UUID) -> Receipt:
+    if count := int(tx.session.bookmarks.get(_tally(principal_id)) or 0):
+        tx.save(AuditNote.start(AttemptsCounted(principal_id=principal_id, count=count), tx.by))
+    tx.session.bookmarks.drop(_tally(principal_id))
+    return Receipt(id=principal_id)
+
+
+@query(*AUDITORS, *ADMINS)
+def read_access_log(
+    ledger: Reading, window: Window, case: str | None = None, principal_id: UUID | None = None
+) -> Page[TimelineItem]:
+    listed = select(audit_notes.c.id)
+    if case is not None:
+        listed = listed.where(audit_notes.c.id.in_(notes_about(ledger, find_case(ledger, case).id)))
+    if principal_id is not None:
+        listed = listed.where(audit_notes.c.principal_id == principal_id)
+    rows, cursor = window.of_rows(ledger.db, listed, audit_notes.c.position)
+    notes = ledger.get_many(AuditNote, (row.id for row in rows))
+    return Page(items=timeline_items(ledger.db, [note.history[0] for note in notes]), next=cursor)
+
+
+def notes_about(ledger: Reading, case_id: UUID) -> list[UUID]:
+    """About the case, or about a file or a reply of it."""
+    subjects = [case_id, *ever_linked_to(ledger.db, case_id, ledger.position)]
+    found = select(audit_notes.c.id).where(audit_notes.c.subject_id.in_(subjects))
+    return list(ledger.db.scalars(found.where(audit_notes.c.position <= ledger.position)))
+
+
+def _tally(principal_id: UUID | None) -> str:
+    return f"refused_attempts:{principal_id}"

@@ -1,0 +1,129 @@
+"""An erasure is started in one command, cleared in batches, and complete once the bytes are gone."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from application.erasure.clearing import clear, mark_change
+from application.erasure.holds import obstacle
+from application.erasure.planning import Plan, in_batches, plan_for
+from application.erasure.ports import Journal, JournalEntry, Vault
+from application.erasure.watch import Watch
+from application.ledger.callers import ADMINS
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Call, Reason, Receipt, command, use_case
+from domain.actors import Role
+from domain.erasure.erasure import Erasure
+from domain.erasure.events import ErasureStarted, Subject
+from domain.erasure.mentions import Finder
+
+FINISH_ERASURE, PURGE = "finish_erasure", "purge_erased"
+"""Jobs. Their key is the erasure's id."""
+PURGE_AGAIN = timedelta(seconds=30)
+
+ERASERS = (*ADMINS, Role.SYSTEM)
+
+_TAKEN_UP_AFTER = timedelta(minutes=10)
+
+
+@command(*ERASERS)
+def start_erasure(tx: Transaction, subject: Subject, reason: str, repeats: UUID | None = None) -> Receipt:
+    reason = Finder(subject.key, subject.digests).redacted(reason)
+    started = ErasureStarted(subject=subject, reason=reason, repeated=repeats is not None)
+    erasure = tx.about(Erasure.start(started, tx.by, id=repeats))
+    tx.save(erasure)
+    mark_change(tx)
+    # Runs only if this process dies on the way.
+    tx.enqueue(FINISH_ERASURE, erasure.id, due_at=tx.now + _TAKEN_UP_AFTER)
+    return Receipt(id=erasure.id)
+
+
+def carry_out(call: Call, erasure_id: UUID, guarded: bool = True) -> None:
+    """Safe to repeat. Without `guarded` it heeds no hold, for an erasure that was allowed once before."""
+    call, vault = call.step, call.ledger.ports[Vault]
+    with call.ledger.reading(call.caller) as ledger:
+        erasure = ledger.get(Erasure, erasure_id)
+        call.ledger.ports[Journal].note(journal_entry(erasure))
+        # Planned again now that intake keeps the subject out, so that nothing slips in between.
+        plan = plan_for(ledger, vault, erasure.subject)
+    for number, batch in enumerate(in_batches(plan.streams)):
+        if number:
+            call.ledger.store.yield_lock()
+        _clear(call, vault, erasure_id, plan, batch, guarded, is_first=not number)
+    _end_clearing(call, erasure_id)
+    purge(call, erasure_id)
+
+
+def purge(call: Call, erasure_id: UUID) -> bool:
+    with call.ledger.reading(call.caller) as ledger:
+        erasure = ledger.get(Erasure, erasure_id)
+    if not erasure.is_complete and not call.ledger.ports[Vault].purge():
+        return False
+    _complete(call, erasure_id, erasure.version)
+    return True
+
+
+@use_case(*ADMINS)
+def lift_erasure(call: Call, erasure_id: UUID, request: Reason) -> Receipt:
+    receipt = _lift(call, erasure_id, request.reason)
+    with call.ledger.reading(call.caller) as ledger:
+        call.ledger.ports[Journal].note(journal_entry(ledger.get(Erasure, erasure_id)))
+    return receipt
+
+
+@use_case(*ADMINS)
+def repeat_erasure(call: Call, entry: JournalEntry) -> bool:
+    """On a restored backup. False if the erasure was complete when the backup was taken."""
+    with call.ledger.reading(call.caller) as ledger:
+        known = ledger.find(Erasure, entry.id)
+    if known is None:
+        start_erasure(call, entry.subject, "Repeated on a restored backup.", entry.id)
+    if is_needed := known is None or not known.is_complete:
+        carry_out(call, entry.id, guarded=False)
+    if entry.lifted:
+        lift_erasure(call, entry.id, Reason(reason="It had been lifted before the restore."))
+    return is_needed
+
+
+def journal_entry(erasure: Erasure) -> JournalEntry:
+    return JournalEntry(id=erasure.id, subject=erasure.subject, lifted=erasure.is_lifted)
+
+
+@command(*ERASERS)
+def _clear(
+    tx: Transaction, vault: Vault, erasure_id: UUID, plan: Plan, batch: list[UUID], guarded: bool, is_first: bool
+) -> Receipt:
+    if guarded and (refusal := obstacle(tx, batch)):
+        raise refusal
+    erasure = tx.get(Erasure, erasure_id)
+    if is_first:
+        watch = Watch({erasure.id: erasure.subject})
+        vault.clear_answers(tx.db, plan.commands | plan.whole, lambda text: bool(watch.mentions(text)))
+    clear(tx, vault, erasure, plan, batch, tx.by)
+    return Receipt(id=erasure_id)
+
+
+@command(*ERASERS)
+def _end_clearing(tx: Transaction, erasure_id: UUID) -> Receipt:
+    tx.session.jobs.cancel(FINISH_ERASURE, str(erasure_id))
+    tx.enqueue(PURGE, erasure_id, due_at=tx.now + PURGE_AGAIN)
+    return Receipt(id=erasure_id)
+
+
+@command(*ERASERS)
+def _complete(tx: Transaction, erasure_id: UUID, purged_version: int) -> Receipt:
+    erasure = tx.get(Erasure, erasure_id)
+    # More may have been cleared during the purge, and then the job purges again.
+    if erasure.version == purged_version:
+        erasure.complete(tx.by)
+        tx.save(erasure)
+        tx.session.jobs.cancel(PURGE, str(erasure_id))
+    return Receipt(id=erasure_id)
+
+
+@command(*ADMINS)
+def _lift(tx: Transaction, erasure_id: UUID, reason: str) -> Receipt:
+    erasure = tx.about(tx.get(Erasure, erasure_id))
+    erasure.lift(Finder(erasure.subject.key, erasure.subject.digests).redacted(reason), tx.by)
+    tx.save(erasure)
+    mark_change(tx)
+    return Receipt(id=erasure_id)

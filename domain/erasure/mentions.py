@@ -1,0 +1,171 @@
+"""Finds a person or a company in text, knowing only keyed digests of their names and addresses.
+
+A digest is written `kind:words:hint:digest`. The hint is 16 bits of the first word's digest, so that
+most words of a text cost one cached look-up.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+
+from domain.erasure.digests import keyed_digest
+from domain.model import ERASED
+from domain.names import name_key
+
+# Scripts that are written without spaces count each character as a word.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W\d_{_UNSPACED}][\u0300-\u036f\u0900-\u0dff]*)+|\d+")
+_LOCAL = rf"(?:[^\W{_UNSPACED}]|[.%+-])"
+_ADDRESS = re.compile(rf"(?<!{_LOCAL}){_LOCAL}{{1,64}}@(?:[A-Za-z0-9-]{{1,63}}\.){{1,8}}[A-Za-z0-9-]{{2,63}}")
+_BEFORE_A_NAME = frozenset(
+    {"mr", "mrs", "ms", "miss", "dr", "prof", "herr", "frau", "dear", "hi", "hello", "thanks", "customer"}
+    | {"call", "called", "ask", "asked", "told", "tell", "email", "contact", "from", "to", "for", "with"}
+)
+_MOST_WORDS = 24
+
+
+class Kind(StrEnum):
+    ADDRESS = "a"
+    NAME = "n"
+    WORD = "w"
+    """A company's one-word name. It counts where it is not written as an ordinary word."""
+    PART = "p"
+    """A given or family name alone. It counts only in the records of the person's own accounts."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    kind: Kind
+    digest: str
+    start: int
+    end: int
+
+
+def digests_of(
+    key: str, *, addresses: Iterable[str] = (), people: Iterable[str] = (), companies: Iterable[str] = ()
+) -> str:
+    found = {f"{Kind.ADDRESS}:0::{keyed_digest(key, address.strip().casefold())}" for address in addresses}
+    spellings = [pair for name in people for pair in _person_spellings(name)]
+    spellings += [pair for name in companies for pair in _company_spellings(name)]
+    for kind, words in spellings:
+        if 0 < len(words) <= _MOST_WORDS:
+            found.add(f"{kind}:{len(words)}:{_hint(key, words[0])}:{keyed_digest(key, ' '.join(words))}")
+    return " ".join(sorted(found))
+
+
+def words_of(text: str) -> list[str]:
+    return [_folded(word) for word in _WORD.findall(text)]
+
+
+def addresses_in(text: str) -> list[str]:
+    return [address.casefold() for address in _ADDRESS.findall(text)] if "@" in text else []
+
+
+class Finder:
+    def __init__(self, key: str, digests: str) -> None:
+        self._key = key
+        self._addresses: set[str] = set()
+        self._names: dict[str, set[Kind]] = defaultdict(set)
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        for written in digests.split():
+            kind, length, hint, digest = written.split(":")
+            if kind == Kind.ADDRESS:
+                self._addresses.add(digest)
+            else:
+                self._names[digest].add(Kind(kind))
+                self._lengths[hint].add(int(length))
+
+    def mentions(self, text: str) -> list[Mention]:
+        return [*self._find_addresses(text), *self._find_names(text)]
+
+    def redacted(self, text: str) -> str:
+        """The text with each mention replaced."""
+        pieces, done = [], 0
+        for mention in sorted(self.mentions(text), key=lambda found: (found.start, -found.end)):
+            if mention.start >= done:
+                pieces += [text[done : mention.start], ERASED]
+            done = max(done, mention.end)
+        return "".join(pieces) + text[done:]
+
+    def _find_addresses(self, text: str) -> Iterator[Mention]:
+        if not self._addresses:
+            return
+        spans = [match.span() for match in _ADDRESS.finditer(text)] if "@" in text else []
+        # A chat id or a telephone number counts where it is all of a field.
+        for start, end in spans or ([(0, len(text))] if len(text) <= 100 else []):
+            written = text[start:end].strip().casefold().lstrip(".")
+            untagged = re.sub(r"\+[^@]*(?=@)", "", written, count=1)
+            for digest in {keyed_digest(self._key, form) for form in (written, untagged)} & self._addresses:
+                yield Mention(Kind.ADDRESS, digest, start, end)
+
+    def _find_names(self, text: str) -> Iterator[Mention]:
+        key, lengths = self._key, self._lengths
+        if not any(_hint(key, word) in lengths for word in set(_WORD.findall(text))):
+            return
+        words = list(_WORD.finditer(text))
+        for index, first in enumerate(words):
+            for length in lengths.get(_hint(key, first[0]), ()):
+                phrase = words[index : index + length]
+                digest = keyed_digest(key, " ".join(_folded(word[0]) for word in phrase))
+                for kind in self._names.get(digest, ()):
+                    if kind is Kind.NAME or _reads_as_a_name(kind, words, index):
+                        yield Mention(kind, digest, first.start(), phrase[-1].end())
+
+
+def _reads_as_a_name(kind: Kind, words: list[re.Match[str]], index: int) -> bool:
+    """`Mr. Duarte` and `Hi Ines` do. `will`, and the `Ines` of `Ines Costa`, do not."""
+    word = words[index]
+    if word[0].islower():
+        return False
+    if kind is Kind.WORD:
+        return True
+    before = words[index - 1] if index else None
+    after = words[index + 1] if index + 1 < len(words) else None
+    if after and after[0].istitle() and len(after[0]) > 1 and word.string[word.end() : after.start()] == " ":
+        return False
+    if before and before[0].istitle() and word.string[before.end() : word.start()] == " ":
+        return before[0].casefold() in _BEFORE_A_NAME
+    return True
+
+
+def _person_spellings(name: str) -> Iterator[tuple[Kind, list[str]]]:
+    written = _WORD.findall(name)
+    words = [_folded(word) for word in written]
+    if len(words) > 1:
+        yield Kind.NAME, words
+    if re.search(f"[{_UNSPACED}]", name):
+        return
+    proper = [_folded(w) for w in written if w.isalpha() and len(w) > 1 and w.casefold() not in _BEFORE_A_NAME]
+    if len(proper) > 1:
+        ends = [proper[0], proper[-1]]
+        for order in (proper, ends, ends[::-1], [*proper[-1:], *proper[:-1]]):
+            yield Kind.NAME, order
+        if len(joined := "".join(w for w in written if w.isalpha())) > 7:
+            yield Kind.NAME, [_folded(joined)]
+    yield from ((Kind.PART, [word]) for word in proper if len(word) > 2 or len(proper) == 1)
+
+
+def _company_spellings(name: str) -> Iterator[tuple[Kind, list[str]]]:
+    written = _WORD.findall(name)
+    if len(written) > 1 and written[0].casefold() == "the":
+        yield from _company_spellings(" ".join(written[1:]))
+    # Without its legal form too, which `name_key` leaves out.
+    spans = [match.end() for match in _WORD.finditer(name)]
+    for count in range(len(written), 0, -1):
+        if count == len(written) or name_key(name[: spans[count - 1]]) == name_key(name):
+            words = [_folded(word) for word in written[:count]]
+            if count > 1 or (len(words[0]) > 1 and not words[0].isdigit()):
+                yield Kind.NAME if count > 1 else Kind.WORD, words
+
+
+@lru_cache(maxsize=100_000)
+def _folded(word: str) -> str:
+    return name_key(word[:100]).casefold()
+
+
+@lru_cache(maxsize=100_000)
+def _hint(key: str, word: str) -> str:
+    return keyed_digest(key, f"first {_folded(word)}")[:4]
