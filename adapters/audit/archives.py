@@ -69,7 +69,9 @@ class ArchiveWriter:
         self._archive.writestr(name, content)
         self._members[name] = hashlib.sha256(content).hexdigest()
 
-    def seal(self, kind: Kind, checkpoint: Checkpoint, key: Ed25519PrivateKey, facts: Mapping[str, Any]) -> None:
+    def seal(
+        self, kind: Kind, checkpoint: Checkpoint, key: Ed25519PrivateKey, facts: Mapping[str, Any]
+    ) -> None:
         self.add(CHECKPOINT, checkpoint.note.encode())
         manifest = Manifest(
             format=f"caseledger-{kind}",
@@ -100,7 +102,9 @@ class Archive:
         names = [name for name in self.zip.namelist() if not name.endswith("/")]
         if len(set(names)) != len(names):
             yield "two members have one name"
-        yield from (f"{name} was added" for name in sorted({*names} - {MANIFEST, SIGNATURE, *self.manifest.members}))
+        yield from (
+            f"{name} was added" for name in sorted({*names} - {MANIFEST, SIGNATURE, *self.manifest.members})
+        )
         yield from (f"{name} is missing" for name in sorted(self.manifest.members.keys() - set(names)))
         for name in sorted(self.manifest.members.keys() & set(names)):
             if self.digest_of(name) != self.manifest.members[name]:
@@ -121,7 +125,9 @@ def reading(file: IO[bytes], kind: Kind) -> Iterator[Archive]:
     """Refuses what is not of this kind, or not as it was signed. It does not yet check the members."""
     if not zipfile.is_zipfile(file):
         file.seek(0)
-        cause = "is cut short" if file.read(2) == b"PK" else f"is not a Caseledger {kind}, which is a ZIP file"
+        cause = (
+            "is cut short" if file.read(2) == b"PK" else f"is not a Caseledger {kind}, which is a ZIP file"
+        )
         raise BadArchive(cause, kind)
     try:
         with zipfile.ZipFile(file) as archive:
@@ -147,7 +153,10 @@ def _opened(archive: zipfile.ZipFile, kind: Kind) -> Archive:
     except BadCheckpoint as error:
         raise BadArchive(f"{CHECKPOINT}: {error.reason}", kind) from None
     signed = signed_text(read(SIGNATURE, MAX_NOTE_BYTES).decode(), checkpoint.ledger_id, checkpoint.key)
-    if signed != _statement(content) or (manifest.ledger_id, manifest.position) != (checkpoint.ledger_id, checkpoint.position):
+    if signed != _statement(content) or (manifest.ledger_id, manifest.position) != (
+        checkpoint.ledger_id,
+        checkpoint.position,
+    ):
         raise BadArchive("its manifest is not the one that was signed, so it was altered", kind)
     return Archive(archive, manifest, checkpoint)
 

@@ -29,7 +29,9 @@ def verify_bundle(file: IO[bytes], notes: Sequence[str] = (), keys: Collection[s
         return _verify(bundle, notes, keys)
 
 
-def load_bundle(file: IO[bytes], path: Path, keys: Collection[str] = ()) -> tuple[str, Verification, datetime]:
+def load_bundle(
+    file: IO[bytes], path: Path, keys: Collection[str] = ()
+) -> tuple[str, Verification, datetime]:
     """Fills a new SQLite file from a bundle that verifies. Gives its URL, and when the bundle was made."""
     url = URL.create("sqlite", database=str(path)).render_as_string()
     with reading(file, "bundle") as bundle:
@@ -70,7 +72,9 @@ def _walk_lines(bundle: Archive, walk: Walk) -> bool:
                 walk.left_out(position, bytes.fromhex(line["digest"]))
                 continue
             texts = {int(t["slot"]): (bytes.fromhex(t["salt"]), t["text"].encode()) for t in line["texts"]}
-            walk.event(position, line["record"].encode(), bytes.fromhex(line["hash"]), texts, line["withheld"])
+            walk.event(
+                position, line["record"].encode(), bytes.fromhex(line["hash"]), texts, line["withheld"]
+            )
     except MALFORMED:
         walk.flag(walk.position + 1, "unreadable", f"its line in {EVENTS} cannot be read")
         return False
@@ -95,7 +99,12 @@ def _rows(bundle: Archive) -> Iterator[tuple[list[dict[str, Any]], list[dict[str
             | {"record": line["record"].encode(), "hash": bytes.fromhex(line["hash"])}
         )
         text_rows += (
-            {"position": line["position"], "slot": t["slot"], "salt": bytes.fromhex(t["salt"]), "text": t["text"]}
+            {
+                "position": line["position"],
+                "slot": t["slot"],
+                "salt": bytes.fromhex(t["salt"]),
+                "text": t["text"],
+            }
             for t in line["texts"]
         )
         if len(event_rows) == _ROWS_AT_ONCE:

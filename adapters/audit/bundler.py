@@ -49,12 +49,18 @@ class ZipBundler:
                 if (content := tables.file(id)) is not None:
                     archive.add(f"{EVIDENCE}{id}", content)
             archive.add(REPORT, report.encode())
-            facts = {"created_at": now, "keys": noted_keys(tables.db), "withheld_files": contents.withheld_files}
+            facts = {
+                "created_at": now,
+                "keys": noted_keys(tables.db),
+                "withheld_files": contents.withheld_files,
+            }
             archive.seal("bundle", checkpoint, key, facts | {"case_id": selection and selection.case_id})
         out.seek(0)
         return verify_bundle(out)
 
-    def verify(self, bundle: IO[bytes], notes: Sequence[str] = (), keys: Collection[str] = ()) -> Verification:
+    def verify(
+        self, bundle: IO[bytes], notes: Sequence[str] = (), keys: Collection[str] = ()
+    ) -> Verification:
         return verify_bundle(bundle, notes, keys)
 
     def case_report(self, replay: Replay) -> str:
@@ -83,7 +89,9 @@ class _Contents:
                 try:
                     yield {"position": position, "hash": digest.hex()} | self._shown(stream, record, texts)
                 except MALFORMED:
-                    raise LedgerDamaged(f"Position {position} cannot be read. Run `caseledger audit verify`.") from None
+                    raise LedgerDamaged(
+                        f"Position {position} cannot be read. Run `caseledger audit verify`."
+                    ) from None
             else:
                 yield {"position": position, "digest": sha256(record).hexdigest()}
 
@@ -94,14 +102,20 @@ class _Contents:
         shown = {
             slot
             for slot in texts
-            if is_own and not is_secret(parsed["type"], fields[slot]) and (not is_shared or fields[slot] in _OF_A_SHARED_FILE)
+            if is_own
+            and not is_secret(parsed["type"], fields[slot])
+            and (not is_shared or fields[slot] in _OF_A_SHARED_FILE)
         }
         if parsed["type"] == EvidenceStored.event_type:
             is_held = parsed["data"]["sha256"]["$vault"] in texts
-            (self.withheld_files if is_held and (is_shared or not is_own) else self.files).append(UUID(parsed["stream"]))
+            (self.withheld_files if is_held and (is_shared or not is_own) else self.files).append(
+                UUID(parsed["stream"])
+            )
         return {
             "record": record.decode(),
-            "texts": [{"slot": s, "salt": texts[s][0].hex(), "text": texts[s][1].decode()} for s in sorted(shown)],
+            "texts": [
+                {"slot": s, "salt": texts[s][0].hex(), "text": texts[s][1].decode()} for s in sorted(shown)
+            ],
             "withheld": sorted(texts.keys() - shown),
         }
 

@@ -46,7 +46,9 @@ class KeyFile:
 
     def rotate(self) -> Ed25519PrivateKey:
         if not self.is_ours:
-            raise KeyManagedElsewhere(f"The signing key is provided as {self.path}. Replace that file instead.")
+            raise KeyManagedElsewhere(
+                f"The signing key is provided as {self.path}. Replace that file instead."
+            )
         self._generate(replace=True)
         return self.current()
 
@@ -61,7 +63,9 @@ class KeyFile:
                 draft.flush()
                 os.fsync(draft.fileno())
         except OSError as error:
-            raise UnusableSigningKey(f"No signing key can be written to {self.path}: {error.strerror}.") from None
+            raise UnusableSigningKey(
+                f"No signing key can be written to {self.path}: {error.strerror}."
+            ) from None
         try:
             # A link fails if another process made the first key meanwhile, and then that one is used.
             (os.replace if replace else os.link)(draft.name, self.path)

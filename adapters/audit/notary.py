@@ -123,7 +123,9 @@ class SqlNotary:
         last = self.kept.latest(ledger_id)
         with opened(self.engine) as tables:
             trusted = keys or self._known_keys(tables.db)
-            walk, is_whole = walk_ledger(tables, given + ([last] if last and last not in given else []), progress)
+            walk, is_whole = walk_ledger(
+                tables, given + ([last] if last and last not in given else []), progress
+            )
         check_keys(walk, given, trusted)
         return walk.conclude(bool(keys), is_whole)
 
@@ -144,7 +146,9 @@ def noted_keys(db: Connection) -> list[str]:
 def check_keys(walk: Walk, checkpoints: Sequence[Checkpoint], trusted: Collection[str]) -> None:
     for checkpoint in checkpoints:
         if checkpoint.key not in trusted and checkpoint.ledger_id == walk.ledger_id:
-            walk.flag(None, "unknown_key", f"a checkpoint is signed by {checkpoint.key}, which is not trusted")
+            walk.flag(
+                None, "unknown_key", f"a checkpoint is signed by {checkpoint.key}, which is not trusted"
+            )
 
 
 @contextmanager

@@ -11,13 +11,17 @@ from projections.timeline import TimelineItem
 
 
 def replay_markdown(replay: Replay) -> str:
-    findings = ((f.finding_type, f.severity, f.status, _positions(f.positions), f.headline) for f in replay.findings)
+    findings = (
+        (f.finding_type, f.severity, f.status, _positions(f.positions), f.headline) for f in replay.findings
+    )
     blocks = [
         f"# Case {text(replay.key)} at position {replay.position}",
         f"{text(replay.account.name)}: {text(replay.title)} ({replay.status}). "
         f"Clocks are read at {show_moment(replay.as_of)}.",
         section("What the contract owed", text(replay.credit_summary), _rows(replay.sla.rows)),
-        section("Findings", table(("Type", "Severity", "Status", "Evidence at", "What"), findings) or "None."),
+        section(
+            "Findings", table(("Type", "Severity", "Status", "Evidence at", "What"), findings) or "None."
+        ),
         section("Alerts", bullets(f"{alert.kind}: {text(alert.message)}" for alert in replay.alerts)),
         section("Payments", *_payments(replay)),
         section("Replies", *_replies(replay)),
@@ -41,7 +45,9 @@ def _payments(replay: Replay) -> Iterator[str]:
     for payment in replay.payments:
         people = f"proposed by {who(payment.proposer)}, approved by {who(payment.approver)}, issued by {who(payment.issuer)}"
         evidence = _positions(item.position for item in payment.evidence)
-        yield text(f"{payment.label} ({payment.status}): {people}. Evidence at positions: {evidence or 'none'}.")
+        yield text(
+            f"{payment.label} ({payment.status}): {people}. Evidence at positions: {evidence or 'none'}."
+        )
         yield _rows(payment.calculation)
 
 
@@ -49,7 +55,9 @@ def _replies(replay: Replay) -> Iterator[str]:
     for reply in replay.replies:
         people = f"written by {who(reply.author)}, approved by {who(reply.approver)}"
         evidence = _positions(item.position for item in reply.evidence)
-        yield text(f"{reply.kind} to {reply.to} ({reply.status}): {people}. Evidence at positions: {evidence or 'none'}.")
+        yield text(
+            f"{reply.kind} to {reply.to} ({reply.status}): {people}. Evidence at positions: {evidence or 'none'}."
+        )
         yield f"> {text(reply.text)}"
 
 
@@ -61,7 +69,10 @@ def _assessments(replay: Replay) -> Iterator[str]:
 
 
 def _rows(rows: Iterable[Row]) -> str:
-    cells = ((r.sla_clause, r.breach_type, r.breach_count, r.compensation_amount, r.exemption_applies, r.note) for r in rows)
+    cells = (
+        (r.sla_clause, r.breach_type, r.breach_count, r.compensation_amount, r.exemption_applies, r.note)
+        for r in rows
+    )
     return table(("Clause", "Breach", "Count", "Amount", "Exemption", "Arithmetic"), cells)
 
 

@@ -66,11 +66,15 @@ def _check_events(tables: Snapshot, walk: Walk, progress: Progress | None) -> No
 
 def _check_leftovers(tables: Snapshot, walk: Walk) -> None:
     if tables.stray_texts:
-        walk.flag(tables.stray_texts[0], "event_missing", "the vault holds text for it, but the event is gone")
+        walk.flag(
+            tables.stray_texts[0], "event_missing", "the vault holds text for it, but the event is gone"
+        )
     if tables.db.scalar(select(func.count()).select_from(files)) != walk.files:
         stored = select(events.c.stream).where(events.c.type == EvidenceStored.event_type)
         if stray := tables.db.scalar(select(files.c.id).where(files.c.id.not_in(stored)).limit(1)):
             walk.flag(None, "file_added", f"no event accounts for the file {stray}")
-    gapped = select(events.c.stream).group_by(events.c.stream).having(func.max(events.c.version) != func.count())
+    gapped = (
+        select(events.c.stream).group_by(events.c.stream).having(func.max(events.c.version) != func.count())
+    )
     if stream := tables.db.scalar(gapped.limit(1)):
         walk.flag(None, "version_missing", f"a version of the stream {stream} is gone")

@@ -94,7 +94,9 @@ class Walk:
             for position in self._missing_slots:
                 self.flag(position, "text_missing", "a vault text is gone, and no erasure accounts for it")
             for position in self._missing_files.values():
-                self.flag(position, "file_missing", "the evidence file is gone, and no erasure accounts for it")
+                self.flag(
+                    position, "file_missing", "the evidence file is gone, and no erasure accounts for it"
+                )
             for checkpoint in self.checkpoints:
                 self._compare(checkpoint)
         self._keep_first_flaws()
@@ -120,7 +122,9 @@ class Walk:
             first = min(position, self.position + 1)
             self.flag(first, "event_missing", f"the chain goes from {self.position} to {position}")
         elif stored_hash is not None and digest != stored_hash:
-            self.flag(position, "hash_mismatch", "the record does not give its hash, so one of them was changed")
+            self.flag(
+                position, "hash_mismatch", "the record does not give its hash, so one of them was changed"
+            )
         # Going on from the stored hash keeps one changed row from flagging all that follow.
         self.position, self.hash = position, stored_hash or digest
         if position in self._signed_hashes:
@@ -146,7 +150,9 @@ class Walk:
         elif isinstance(digest, str):
             self.files += 1
             if recorded is None or recorded[1] != digest.encode():
-                self.flag(position, "file_altered", f"the evidence file {stream} does not give its recorded hash")
+                self.flag(
+                    position, "file_altered", f"the evidence file {stream} does not give its recorded hash"
+                )
 
     def _account_for(self, cleared: dict[str, Any]) -> None:
         for texts in cleared["texts"]:

@@ -57,7 +57,9 @@ def write_backup(
 
 def unpack_backup(file: IO[bytes], staged: Path, progress: Progress | None = None) -> Verification:
     with reading(file, "backup") as backup:
-        if cause := next(backup.altered(), None if LEDGER in backup.manifest.members else f"{LEDGER} is missing"):
+        if cause := next(
+            backup.altered(), None if LEDGER in backup.manifest.members else f"{LEDGER} is missing"
+        ):
             raise BadArchive(f"is damaged: {cause}", "backup")
         with backup.zip.open(LEDGER) as member, staged.open("wb") as copy:
             shutil.copyfileobj(member, copy)
@@ -71,6 +73,8 @@ def unpack_backup(file: IO[bytes], staged: Path, progress: Progress | None = Non
     return verification
 
 
-def verified(tables: Snapshot, checkpoint: Checkpoint | None = None, progress: Progress | None = None) -> Verification:
+def verified(
+    tables: Snapshot, checkpoint: Checkpoint | None = None, progress: Progress | None = None
+) -> Verification:
     walk, is_whole = walk_ledger(tables, [checkpoint] if checkpoint else [], progress)
     return walk.conclude(key_pinned=False, is_whole=is_whole)

@@ -32,5 +32,7 @@ def replacing_archive(path: Path) -> AbstractContextManager[IO[bytes]]:
     if path.is_file() and path.stat().st_size:
         with path.open("rb") as existing:
             if existing.read(2) != b"PK":
-                raise InvalidInput("exists and is no ZIP file, so it is left alone; choose another name", str(path))
+                raise InvalidInput(
+                    "exists and is no ZIP file, so it is left alone; choose another name", str(path)
+                )
     return replacing(path)

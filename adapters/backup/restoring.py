@@ -70,7 +70,11 @@ def erasures_in(store: SqlStore) -> list[JournalEntry]:
 
 
 def install(staged: Path, target: SqlStore, force: bool) -> Verification:
-    with closing(SqlStore(url_of(staged))) as store, opened(store.engine) as source, target.writing() as session:
+    with (
+        closing(SqlStore(url_of(staged))) as store,
+        opened(store.engine) as source,
+        target.writing() as session,
+    ):
         had_events = Snapshot(session.db).last_position
         require_room(Snapshot(session.db), source.ledger_id, source.last_position, force)
         replace_ledger(source.db, session.db)

@@ -60,9 +60,22 @@ def _packed(content: bytes) -> Iterator[bytes]:
                         yield archive.read(member)
         elif b"content-transfer-encoding:" in content[:1_000_000].lower() or b"=?" in content[:20_000]:
             for part in message_from_bytes(content).walk():
-                yield "\n".join(str(make_header(decode_header(v))) for v in part.values()).encode(errors="replace")
-                if part.get("content-transfer-encoding") and isinstance(body := part.get_payload(decode=True), bytes):
+                yield "\n".join(str(make_header(decode_header(v))) for v in part.values()).encode(
+                    errors="replace"
+                )
+                if part.get("content-transfer-encoding") and isinstance(
+                    body := part.get_payload(decode=True), bytes
+                ):
                     yield body
-    except (zipfile.BadZipFile, zlib.error, MessageError, ValueError, LookupError, RuntimeError, EOFError, OSError):
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        MessageError,
+        ValueError,
+        LookupError,
+        RuntimeError,
+        EOFError,
+        OSError,
+    ):
         # What cannot be unpacked is still searched as it is.
         return

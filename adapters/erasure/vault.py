@@ -60,7 +60,9 @@ class SqlVault:
 
     def clear_answers(self, db: Connection, ids: Collection[UUID], mentioned: Callable[[str], bool]) -> None:
         doomed = []
-        for principal_id, key, answer in db.execute(select(receipts.c.principal_id, receipts.c.key, receipts.c.answer)):
+        for principal_id, key, answer in db.execute(
+            select(receipts.c.principal_id, receipts.c.key, receipts.c.answer)
+        ):
             fields = json.loads(answer)
             # Most answers are only ids and numbers, and go on protecting their retries.
             worded = [text for text in _strings(fields) if not _ID.fullmatch(text)]
@@ -79,11 +81,15 @@ class SqlVault:
 
 def _held(db: Connection, condition: ColumnElement[bool]) -> list[HeldEvent]:
     texts: dict[int, dict[int, str]] = defaultdict(dict)
-    rows = select(vault.c.position, vault.c.slot, vault.c.text).join(events, events.c.position == vault.c.position)
+    rows = select(vault.c.position, vault.c.slot, vault.c.text).join(
+        events, events.c.position == vault.c.position
+    )
     for position, slot, text in db.execute(rows.where(condition)):
         texts[position][slot] = text
     e = events.c
-    found = db.execute(select(e.position, e.stream, e.type, e.command_id, e.record).where(condition).order_by(e.position))
+    found = db.execute(
+        select(e.position, e.stream, e.type, e.command_id, e.record).where(condition).order_by(e.position)
+    )
     return [HeldEvent(*row, texts[row.position]) for row in found if row.position in texts]
 
 

@@ -35,7 +35,10 @@ def log_event(tx: Transaction, event: Event) -> Receipt:
 
 
 def log_export(
-    call: Call, what: Literal["case", "ledger", "person", "backup"], up_to: int, subject_id: UUID | None = None
+    call: Call,
+    what: Literal["case", "ledger", "person", "backup"],
+    up_to: int,
+    subject_id: UUID | None = None,
 ) -> None:
     log_event(call.step, Exported(what=what, up_to=up_to, subject_id=subject_id))
 

@@ -28,7 +28,9 @@ _ONLY_LOOKS = ("list_", "get_", "read_", "preview", "check", "dry_run", "try_")
 
 @on_refusal
 def log_refused_attempt(refused: Refused) -> None:
-    area = next((name for place, name in RED_LINES.items() if f"{refused.module}.".startswith(f"{place}.")), None)
+    area = next(
+        (name for place, name in RED_LINES.items() if f"{refused.module}.".startswith(f"{place}.")), None
+    )
     action = refused.use_case.lstrip("_")
     is_attempt = isinstance(refused.refusal, Forbidden | RuleBroken) and not action.startswith(_ONLY_LOOKS)
     caller = refused.call.caller

@@ -39,7 +39,9 @@ class Bundler(Protocol):
     ) -> Verification:
         """Without a selection, the whole ledger. Gives the verification of what it wrote."""
 
-    def verify(self, bundle: IO[bytes], notes: Sequence[str] = (), keys: Collection[str] = ()) -> Verification: ...
+    def verify(
+        self, bundle: IO[bytes], notes: Sequence[str] = (), keys: Collection[str] = ()
+    ) -> Verification: ...
 
     def case_report(self, replay: Replay) -> str: ...
 

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import IO, TypeVar
 from uuid import UUID
 
+from projections.indexes.merges import with_merged
 from sqlalchemy import select
 
 from application.audit.access_log import log_export, notes_about
@@ -35,7 +36,6 @@ from projections.indexes.erasures import erasures
 from projections.indexes.faults import pairs_in, reports_by_account
 from projections.indexes.fingerprints import products
 from projections.indexes.links import ever_linked_to
-from projections.indexes.merges import with_merged
 
 S = TypeVar("S", bound=Stream)
 
@@ -57,14 +57,20 @@ class Masked:
         raise NotFound(f"There is no {kind.kind} with the id {id}.")
 
     def get_many(self, kind: type[S], ids: Iterable[UUID]) -> list[S]:
-        return [shown for stream in self._ledger.get_many(kind, ids) if isinstance(shown := self._mask(stream), kind)]
+        return [
+            shown
+            for stream in self._ledger.get_many(kind, ids)
+            if isinstance(shown := self._mask(stream), kind)
+        ]
 
     def _mask(self, stream: Stream) -> Stream | None:
         if stream.id in self._own:
             return stream
         if stream.id not in self.others:
             texts = ((entry, Texts(entry.event)) for entry in stream.history)
-            self.others[stream.id] = Stream.replay(replace(e, event=t.event_without(t.by_slot)) for e, t in texts)
+            self.others[stream.id] = Stream.replay(
+                replace(e, event=t.event_without(t.by_slot)) for e, t in texts
+            )
         return self.others[stream.id]
 
 
@@ -82,7 +88,9 @@ def export_bundle(call: Call, out: IO[bytes], reference: str | None = None) -> V
             selection = _selection(ledger, case, set(view.others))
     written = bundler.write(out, ledger.position, ledger.now, report, selection)
     written.require_ok()
-    log_export(call, "case" if selection else "ledger", ledger.position, selection.case_id if selection else None)
+    log_export(
+        call, "case" if selection else "ledger", ledger.position, selection.case_id if selection else None
+    )
     return written
 
 
@@ -95,7 +103,11 @@ def _own_streams(ledger: Reading, case: Case) -> set[UUID]:
     dossier = Dossier(ledger, case)
     family = with_merged(ledger.db, case.account_id, ledger.position)
     # What was misfiled here, and is now another account's, is not this case's to hand out.
-    filed = [s for s in dossier.ever_filed if case.id in Links.of(s) or set(Links.of(s).to(LinkKind.ACCOUNT)) <= set(family)]
+    filed = [
+        s
+        for s in dossier.ever_filed
+        if case.id in Links.of(s) or set(Links.of(s).to(LinkKind.ACCOUNT)) <= set(family)
+    ]
     streams = [case, dossier.account, *filed, *dossier.products]
     notes = ledger.get_many(Stream, [POLICY_ID, *notes_about(ledger, case.id)])
     actors = {entry.actor.principal_id for stream in (*streams, *notes) for entry in stream.history}
@@ -107,7 +119,11 @@ def _selection(ledger: Reading, case: Case, read: set[UUID]) -> Selection:
     ever = {case.opened.event.account_id, *(entry.event.account_id for entry in case.entries(CaseMoved))}
     accounts = {member for id in ever for member in with_merged(db, id, position)}
     siblings = {id for account in accounts for id in cases_ever_of(db, account, position)}
-    theirs = accounts | siblings | {id for target in accounts | siblings for id in ever_linked_to(db, target, position)}
+    theirs = (
+        accounts
+        | siblings
+        | {id for target in accounts | siblings for id in ever_linked_to(db, target, position)}
+    )
     theirs |= set(db.scalars(select(products.c.id)))
     own = _own_streams(ledger, case)
     related = theirs | read | set(_similar_reports(ledger, case)) | set(db.scalars(select(erasures.c.id)))
@@ -118,7 +134,11 @@ def _similar_reports(ledger: Reading, case: Case) -> Iterator[UUID]:
     """Other accounts' reports that a replay at any earlier position could come upon."""
     reported = [(entry.event.topics, entry.event.opened_at) for entry in case.entries(TicketState)]
     for stream in Dossier(ledger, case).ever_filed:
-        marked = (e.event for e in stream.history if isinstance(e.event, MessageReceived | MessageEdited | MessageRead))
+        marked = (
+            e.event
+            for e in stream.history
+            if isinstance(e.event, MessageReceived | MessageEdited | MessageRead)
+        )
         reported += [(event.marks.topics, stream.history[0].occurred_at) for event in marked if event.marks]
     span, times = timedelta(days=ledger.rules.findings.systemic_days), [instant(at) for _, at in reported]
     sources: set[UUID] = set()
@@ -141,7 +161,9 @@ def _owners(stream: Stream) -> Iterator[UUID]:
 
 
 def _summary(ledger: Reading, ledger_id: UUID) -> LedgerSummary:
-    listed = select(cases.c.key, cases.c.title, cases.c.status, cases.c.opened_at).where(cases.c.position <= ledger.position)
+    listed = select(cases.c.key, cases.c.title, cases.c.status, cases.c.opened_at).where(
+        cases.c.position <= ledger.position
+    )
     rows = ledger.db.execute(listed.order_by(cases.c.position.desc()).limit(_CASES_LISTED + 1)).all()
     shown = [(row.key, row.title, row.status, row.opened_at) for row in rows[:_CASES_LISTED]]
     return LedgerSummary(ledger_id, ledger.position, ledger.now, shown, has_more=len(rows) > len(shown))

@@ -28,7 +28,9 @@ class Assessed(View):
     position: int
     recorded_at: datetime
     recorded: CaseAssessed
-    derived: CaseAssessed | None = Field(description="What today's code says of the same facts, if that differs.")
+    derived: CaseAssessed | None = Field(
+        description="What today's code says of the same facts, if that differs."
+    )
     differences: list[str]
 
 
@@ -82,9 +84,15 @@ def payment_trails(dossier: Dossier, timeline: Sequence[TimelineItem]) -> Iterat
     items = {item.position: item for item in timeline}
     for one in Compensations.of(dossier.case).all:
         assessed_at = one.award.event.assessed_at or one.proposed.event.assessed_at
-        assessed = next((e.event for e in dossier.case.entries(CaseAssessed) if e.position == assessed_at), None)
+        assessed = next(
+            (e.event for e in dossier.case.entries(CaseAssessed) if e.position == assessed_at), None
+        )
         paid = {breach.key for breach in one.breaches}
-        cited = {position for finding in assessed.findings for position in finding.positions} if assessed else set()
+        cited = (
+            {position for finding in assessed.findings for position in finding.positions}
+            if assessed
+            else set()
+        )
         cited |= {b.contract_position for b in assessed.breaches if b.key in paid} if assessed else set()
         steps = timeline_items(dossier.ledger.db, [e for e in dossier.case.history if _concerns(e, one)])
         actors = {step.position: step.actor for step in steps}
@@ -98,7 +106,9 @@ def payment_trails(dossier: Dossier, timeline: Sequence[TimelineItem]) -> Iterat
             issuer=actors[one.issued.position] if one.issued else None,
             grounds=[ground.message for ground in one.proposed.event.grounds],
             assessed_at=assessed_at,
-            calculation=[row for row in assessed.rows if paid.intersection(row.breach_keys)] if assessed else [],
+            calculation=[row for row in assessed.rows if paid.intersection(row.breach_keys)]
+            if assessed
+            else [],
             breaches=list(one.breaches),
             evidence=[items[position] for position in sorted(cited) if position in items],
             steps=steps,
@@ -107,7 +117,10 @@ def payment_trails(dossier: Dossier, timeline: Sequence[TimelineItem]) -> Iterat
 
 def reply_trails(dossier: Dossier) -> Iterator[ReplyTrail]:
     db, case = dossier.ledger.db, dossier.case
-    backing = [*Legal.of(case).guidance, *(one.approved for one in Compensations.of(case).all if one.approved)]
+    backing = [
+        *Legal.of(case).guidance,
+        *(one.approved for one in Compensations.of(case).all if one.approved),
+    ]
     for reply in (stream for stream in dossier.ever_filed if isinstance(stream, Reply)):
         steps = timeline_items(db, reply.history)
         actors, approval = {step.position: step.actor for step in steps}, reply.approval
@@ -129,12 +142,16 @@ def reply_trails(dossier: Dossier) -> Iterator[ReplyTrail]:
 
 def stated(assessed: CaseAssessed) -> dict[str, str]:
     """Each conclusion under a name that stays the same when its value changes."""
-    found = {f"finding {f.finding_type} ({f.finding_id})": f"{f.severity}, {f.status}" for f in assessed.findings}
+    found = {
+        f"finding {f.finding_type} ({f.finding_id})": f"{f.severity}, {f.status}" for f in assessed.findings
+    }
     for row in assessed.rows:
         name = f"SLA row {row.breach_type} (clause {row.sla_clause})"
         value = f"{row.breach_count} for {row.compensation_amount} {row.unit or ''}, exemption {row.exemption_applies}"
         found[name] = f"{found[name]}; {value}" if name in found else value
-    found |= {f"breach {breach.key}": f"{breach.amount} {breach.unit or ''}".strip() for breach in assessed.breaches}
+    found |= {
+        f"breach {breach.key}": f"{breach.amount} {breach.unit or ''}".strip() for breach in assessed.breaches
+    }
     return found | {f"exclusion {exclusion.id}": exclusion.state for exclusion in assessed.exclusions}
 
 

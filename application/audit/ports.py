@@ -1,9 +1,8 @@
 """What auditing needs from the database and the signing keys."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from typing import IO, Protocol
+from typing import Protocol
 from uuid import UUID
 
 from pydantic import Field

@@ -61,7 +61,9 @@ def replay_case(ledger: Reading, reference: str, as_of: datetime | None = None) 
 
 
 @query(*REPLAYERS)
-def changes_since(ledger: Reading, reference: str, since: int | datetime, as_of: datetime | None = None) -> Changes:
+def changes_since(
+    ledger: Reading, reference: str, since: int | datetime, as_of: datetime | None = None
+) -> Changes:
     """The earlier state is read as it would have been then, with its clocks at that time."""
     dossier, start = dossier_of(ledger, reference, as_of), ledger.session.log.whole_command_at(since)
     if max(start.position, since if isinstance(since, int) else 0) > ledger.position:
@@ -99,7 +101,11 @@ def _standing(dossier: Dossier) -> dict[str, str]:
     facts = {"status": str(case.status), "account": str(case.account_id)}
     facts |= {"owner": str(case.owner_id)} if case.owner_id else {}
     facts |= {f"terms {c.contract_id}": "confirmed" if c.confirmed else "proposed" for c in dossier.contracts}
-    facts |= {f"policy {name}": str(value) for name, value in dossier.ledger.rules.model_dump(mode="json").items()}
-    facts |= {f"compensation {c.id}": f"{c.award.event.label}, {c.status}" for c in Compensations.of(case).all}
+    facts |= {
+        f"policy {name}": str(value) for name, value in dossier.ledger.rules.model_dump(mode="json").items()
+    }
+    facts |= {
+        f"compensation {c.id}": f"{c.award.event.label}, {c.status}" for c in Compensations.of(case).all
+    }
     facts |= {f"reply {s.id}": str(s.status) for s in dossier.ever_filed if isinstance(s, Reply)}
     return facts | stated(assessment_of(dossier, "replay"))

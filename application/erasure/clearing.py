@@ -27,7 +27,9 @@ Lookup = tuple[str, str]
 """A kind of look-up, and the value that finds a stream by it."""
 
 
-def clear(tx: Transaction, vault: Vault, erasure: Erasure, plan: Plan, ids: Sequence[UUID], by: Stamp) -> None:
+def clear(
+    tx: Transaction, vault: Vault, erasure: Erasure, plan: Plan, ids: Sequence[UUID], by: Stamp
+) -> None:
     """Safe to repeat: it accounts only for what it finds still there."""
     texts, losers = [], set(files := vault.file_ids(tx.db, plan.files.intersection(ids)))
     for event in vault.held(tx.db, ids):
@@ -45,13 +47,17 @@ def clear(tx: Transaction, vault: Vault, erasure: Erasure, plan: Plan, ids: Sequ
     key = erasure.subject.key
     # A case's timers and an account's jobs hold no text, and go on.
     silenced = [
-        s.id for s in before if not isinstance(s, Case | Account | Erasure) and (s.id in plan.whole or s.kind != "message")
+        s.id
+        for s in before
+        if not isinstance(s, Case | Account | Erasure) and (s.id in plan.whole or s.kind != "message")
     ]
     cleared = ErasureCleared(
         texts=tuple(texts),
         files=tuple(files),
         streams=tuple(sorted(losers)),
-        stand_ins=tuple(one for old, new in pairs for one in stand_ins(key, old.id, lookups(old) - lookups(new))),
+        stand_ins=tuple(
+            one for old, new in pairs for one in stand_ins(key, old.id, lookups(old) - lookups(new))
+        ),
         cancelled_jobs=vault.cancel_jobs(tx.db, silenced),
     )
     erasure.record(cleared, by)
@@ -78,12 +84,16 @@ def lookups(stream: Stream) -> set[Lookup]:
             "email": [contact.email for contact in stream.contacts.values()],
         }
         for kind, texts in spellings.items():
-            found |= {(f"account_{kind}", account_key(kind, text)) for text in texts if text and text != ERASED}
+            found |= {
+                (f"account_{kind}", account_key(kind, text)) for text in texts if text and text != ERASED
+            }
     return {(kind, value) for kind, value in found if value and value != ERASED}
 
 
 def stand_ins(key: str, stream_id: UUID, lost: set[Lookup]) -> list[StandIn]:
-    return [StandIn(kind=kind, digest=keyed_digest(key, value), stream=stream_id) for kind, value in sorted(lost)]
+    return [
+        StandIn(kind=kind, digest=keyed_digest(key, value), stream=stream_id) for kind, value in sorted(lost)
+    ]
 
 
 def _reindexed(before: Stream, after: Stream) -> Iterator[Change]:

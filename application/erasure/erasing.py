@@ -90,7 +90,13 @@ def journal_entry(erasure: Erasure) -> JournalEntry:
 
 @command(*ERASERS)
 def _clear(
-    tx: Transaction, vault: Vault, erasure_id: UUID, plan: Plan, batch: list[UUID], guarded: bool, is_first: bool
+    tx: Transaction,
+    vault: Vault,
+    erasure_id: UUID,
+    plan: Plan,
+    batch: list[UUID],
+    guarded: bool,
+    is_first: bool,
 ) -> Receipt:
     if guarded and (refusal := obstacle(tx, batch)):
         raise refusal

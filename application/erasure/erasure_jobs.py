@@ -74,7 +74,9 @@ def apply_retention(call: Call, _: Job) -> datetime | None:
         if rules.erase_after_days is None:
             return None
         days = max(rules.erase_after_days, rules.keep_days or 0)
-        streams, has_more = _expired(ledger, call.ledger.ports[Vault], ledger.now - timedelta(days=days), digest_key(ledger))
+        streams, has_more = _expired(
+            ledger, call.ledger.ports[Vault], ledger.now - timedelta(days=days), digest_key(ledger)
+        )
         subject = Subject(scope="retention", streams=tuple(streams), key=digest_key(ledger), digests="")
     if streams:
         carry_out(call, start_erasure(call, subject, f"Closed for more than {days} days.").id)

@@ -63,7 +63,9 @@ class HoldView(View):
 @command(*HOLDERS)
 def place_hold(tx: Transaction, request: NewHold) -> Receipt:
     target = find_case(tx, request.case) if request.case else find_account(tx, request.account or "")
-    placed = HoldPlaced(target="case" if request.case else "account", target_id=target.id, reason=request.reason)
+    placed = HoldPlaced(
+        target="case" if request.case else "account", target_id=target.id, reason=request.reason
+    )
     hold = tx.about(Hold.start(placed, tx.by))
     tx.save(hold)
     return Receipt(id=hold.id)
@@ -97,7 +99,9 @@ def under_hold(ledger: Reading) -> set[UUID]:
     held = held_ids(ledger.db)
     held |= {surviving(ledger, account.id).id for account in ledger.get_many(Account, held)}
     merged = ledger.get_many(Case, held)
-    while merged := ledger.get_many(Case, {id for c in merged if (id := getattr(c, "merged_into", None))} - held):
+    while merged := ledger.get_many(
+        Case, {id for c in merged if (id := getattr(c, "merged_into", None))} - held
+    ):
         held |= {case.id for case in merged}
     return held
 
@@ -121,7 +125,11 @@ def obstacle(ledger: Reading, ids: Collection[UUID]) -> RuleBroken | None:
             closed = closed_at(case)
             until = closed + timedelta(days=keep_days or 0) if closed else None
             if until is None or until > ledger.now:
-                period = f"until {until:%Y-%m-%d}" if until else f"while it is open, and for {keep_days} days after"
+                period = (
+                    f"until {until:%Y-%m-%d}"
+                    if until
+                    else f"while it is open, and for {keep_days} days after"
+                )
                 return WithinRetention(f"It would touch the case {case.id}, which the policy keeps {period}.")
     return None
 

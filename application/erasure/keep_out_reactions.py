@@ -44,7 +44,9 @@ def keep_out(tx: Transaction, stream: Stream) -> None:
     if isinstance(stream, Erasure) or (watch := watch_of(tx)) is None:
         return
     entries = stream.history[-len(stream.pending_events) :]
-    behind = next((watch.erased_accounts[id] for id in accounts_of(stream) if id in watch.erased_accounts), None)
+    behind = next(
+        (watch.erased_accounts[id] for id in accounts_of(stream) if id in watch.erased_accounts), None
+    )
     is_whole = behind is not None or _was_erased(stream)
     drafts: list[Event | None] = []
     for entry in entries:
@@ -58,7 +60,9 @@ def keep_out(tx: Transaction, stream: Stream) -> None:
         lost = slots_lost(event_type, fields, hits) if hits else set()
         if is_whole := is_whole or is_party(stream.kind, fields, hits):
             kept = LOOKUP_FIELDS | ({"key"} if isinstance(entry.event, CaseOpened) else set())
-            lost |= {slot for slot, name in fields.items() if name not in kept and not is_secret(event_type, name)}
+            lost |= {
+                slot for slot, name in fields.items() if name not in kept and not is_secret(event_type, name)
+            }
         event = texts.event_without(lost)
         drafts.append(None if event != entry.event and _adds_nothing(stream, entries, event) else event)
     if any(draft != entry.event for draft, entry in zip(drafts, entries, strict=True)):
@@ -87,13 +91,17 @@ def _adds_nothing(stream: Stream, unsaved: Sequence[Entry[Event]], event: Event)
         return True
     if isinstance(event, NoteRecorded | EvidenceRead | MessageEdited):
         last = next((earlier for earlier in reversed(saved) if type(earlier) is type(event)), None)
-        return last is not None and last.model_dump(exclude={"source"}) == event.model_dump(exclude={"source"})
+        return last is not None and last.model_dump(exclude={"source"}) == event.model_dump(
+            exclude={"source"}
+        )
     changed = [getattr(event, name, None) for name in getattr(event, "changed", ())]
     texts = [text for value in changed for text in (value if isinstance(value, tuple) and value else [value])]
     return bool(texts) and getattr(event, "reason", None) is None and all(text == ERASED for text in texts)
 
 
-def _leave_stand_ins(tx: Transaction, erasure_id: UUID, stream: Stream, known_by: set[tuple[str, str]]) -> None:
+def _leave_stand_ins(
+    tx: Transaction, erasure_id: UUID, stream: Stream, known_by: set[tuple[str, str]]
+) -> None:
     if lost := known_by - lookups(stream):
         erasure = tx.get(Erasure, erasure_id)
         left = ErasureCleared(stand_ins=tuple(stand_ins(erasure.subject.key, stream.id, lost)))

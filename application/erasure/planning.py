@@ -82,7 +82,9 @@ def plan_for(ledger: Reading, vault: Vault, subject: Subject) -> Plan:
 
 def file_hits(ledger: Reading, vault: Vault, watch: Watch, id: UUID) -> Hits:
     for text in vault.texts_in_file(ledger.session.files.get(id) or b""):
-        if (hits := watch.candidates({0: text})) and (hits := watch.confirmed(ledger, ledger.get(Stream, id), hits)):
+        if (hits := watch.candidates({0: text})) and (
+            hits := watch.confirmed(ledger, ledger.get(Stream, id), hits)
+        ):
             return hits
     return {}
 
@@ -124,7 +126,9 @@ def _search_vault(ledger: Reading, vault: Vault, watch: Watch, plan: Plan) -> No
             continue
         if event.kind == "erasure":
             hits = {slot: found for slot, found in hits.items() if event.fields[slot] == "reason"}
-        if not (stream := ledger.find(Stream, event.stream)) or not (hits := watch.confirmed(ledger, stream, hits)):
+        if not (stream := ledger.find(Stream, event.stream)) or not (
+            hits := watch.confirmed(ledger, stream, hits)
+        ):
             continue
         plan.take(event, slots_lost(event.type, event.fields, hits))
         if is_party(event.kind, event.fields, hits):
@@ -148,4 +152,6 @@ def _take_copies(ledger: Reading, vault: Vault, plan: Plan, own: list[HeldEvent]
     said = "\0".join(" ".join(text.split()) for event in own for text in event.texts.values())
     for event in vault.held(ledger.db, plan.cases):
         texts = {slot: " ".join(text.split()).rstrip("…") for slot, text in event.texts.items()}
-        plan.take(event, (slot for slot, text in texts.items() if len(text) >= _SHORTEST_COPY and text in said))
+        plan.take(
+            event, (slot for slot, text in texts.items() if len(text) >= _SHORTEST_COPY and text in said)
+        )

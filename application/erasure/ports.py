@@ -58,9 +58,7 @@ class Vault(Protocol):
     def cancel_jobs(self, db: Connection, about: Collection[UUID]) -> int:
         """Deletes the jobs whose key holds one of these ids."""
 
-    def clear_answers(
-        self, db: Connection, ids: Collection[UUID], mentioned: Callable[[str], bool]
-    ) -> None:
+    def clear_answers(self, db: Connection, ids: Collection[UUID], mentioned: Callable[[str], bool]) -> None:
         """Empties the answers kept for retries that are of these commands or streams, or hold a mention."""
 
     def purge(self) -> bool:

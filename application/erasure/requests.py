@@ -33,12 +33,16 @@ _ALSO = "Other names, addresses, chat ids or telephone numbers of theirs."
 
 
 class PersonQuery(Model):
-    person: Line = Field(description="A mail address, else a chat id or a full name.", examples=["ines@harbour.example"])
+    person: Line = Field(
+        description="A mail address, else a chat id or a full name.", examples=["ines@harbour.example"]
+    )
     also: tuple[Line, ...] = Field(default=(), max_length=100, description=_ALSO, examples=[[]])
 
 
 class ErasureRequest(Model):
-    person: Line | None = Field(default=None, description="As in an export.", examples=["ines@harbour.example"])
+    person: Line | None = Field(
+        default=None, description="As in an export.", examples=["ines@harbour.example"]
+    )
     account: Line | None = Field(default=None, description="An id, external id or name.", examples=[None])
     reason: Prose = Field(max_length=10_000, examples=["Request under Article 17 GDPR, reference 2026-114."])
     also: tuple[Line, ...] = Field(default=(), max_length=100, description=_ALSO, examples=[[]])
@@ -77,7 +81,9 @@ class ErasureView(Receipt):
     """The receipt. It names nobody."""
 
     scope: Scope
-    status: Literal["pending", "complete"] = Field(description="Pending until the database has let go of the bytes.")
+    status: Literal["pending", "complete"] = Field(
+        description="Pending until the database has let go of the bytes."
+    )
     reason: str
     started_at: datetime
     completed_at: datetime | None
@@ -111,7 +117,9 @@ def preview_erasure(call: Call, request: ErasureRequest) -> Preview:
     with call.ledger.reading(call.caller) as ledger:
         identity, subject, plan, _ = _planned(ledger, vault, request)
         kinds = Counter(kind for kind, _ in {(e.kind, e.stream) for e in vault.held(ledger.db, plan.streams)})
-        filed = {id for case in plan.cases for id in ever_linked_to(ledger.db, case, ledger.position, Evidence)}
+        filed = {
+            id for case in plan.cases for id in ever_linked_to(ledger.db, case, ledger.position, Evidence)
+        }
         others = ledger.get_many(Evidence, vault.file_ids(ledger.db, filed - plan.files))
         refusal = obstacle(ledger, plan.streams)
         return Preview(
@@ -183,14 +191,18 @@ def export_person(call: Call, request: PersonQuery) -> PersonExport:
     return export
 
 
-def _planned(ledger: Reading, vault: Vault, request: ErasureRequest) -> tuple[Identity, Subject, Plan, UUID | None]:
+def _planned(
+    ledger: Reading, vault: Vault, request: ErasureRequest
+) -> tuple[Identity, Subject, Plan, UUID | None]:
     """The last is an earlier erasure, if it already covers all that this one would."""
     if request.account:
         identity = identify_account(ledger, request.account, request.also)
     else:
         identity = identify_person(ledger, vault, request.person or "", request.also)
     subject = identity.subject(ledger, of_account=request.account is not None)
-    subject = subject.model_copy(update={"streams": tuple(ledger.get(Evidence, id).id for id in request.files)})
+    subject = subject.model_copy(
+        update={"streams": tuple(ledger.get(Evidence, id).id for id in request.files)}
+    )
     plan = plan_for(ledger, vault, subject)
     earlier = next((id for id, known in kept_out(ledger.db).items() if _covers(known, subject)), None)
     if earlier is None and not plan.streams:

@@ -5,6 +5,8 @@ import secrets
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
+from projections.indexes.merges import with_merged
+
 from application.accounts.matching import find_account, surviving
 from application.erasure.ports import Vault
 from application.erasure.watch import accounts_of
@@ -20,7 +22,6 @@ from domain.signals import Party
 from domain.streams import Stream
 from projections.indexes.erasures import digest_keys
 from projections.indexes.links import ever_linked_to
-from projections.indexes.merges import with_merged
 
 # A mailbox such as tech.support@ is named for its job, and those words are in everyone's text.
 _ROLE_WORDS = frozenset(
@@ -97,7 +98,11 @@ def identify_person(ledger: Reading, vault: Vault, person: str, also: Sequence[s
         short = text[:500]
         return short.strip().casefold() in identity.addresses or tuple(words_of(short)) in sought
 
-    found = {e.stream for e in vault.held(ledger.db) if any(len(t) <= 500 and is_theirs(t) for t in e.texts.values())}
+    found = {
+        e.stream
+        for e in vault.held(ledger.db)
+        if any(len(t) <= 500 and is_theirs(t) for t in e.texts.values())
+    }
     streams = ledger.get_many(Stream, sorted(found))
     written = [s for s in streams if isinstance(s, Message) and _wrote(identity, given, s)]
     for message in written:
@@ -106,14 +111,18 @@ def identify_person(ledger: Reading, vault: Vault, person: str, also: Sequence[s
     for stream in streams:
         if identity.addresses.intersection(map(str.casefold, getattr(stream, "identities", {}).values())):
             identity.learn(getattr(stream, "name", None))
-    signed = {tuple(words_of(line)) for m in written for line in m.text.strip().splitlines()[-_SIGNATURE_LINES:]}
+    signed = {
+        tuple(words_of(line)) for m in written for line in m.text.strip().splitlines()[-_SIGNATURE_LINES:]
+    }
     candidates = ledger.get_many(Account, [*identity.accounts, *(stream.id for stream in streams)])
     for account in candidates:
         _learn_contacts(identity, account, given, signed)
     for account_id in list(identity.accounts):
         identity.accounts |= set(with_merged(ledger.db, surviving(ledger, account_id).id, ledger.position))
     for contact_id in identity.contacts:
-        for message in ledger.get_many(Message, ever_linked_to(ledger.db, contact_id, ledger.position, Message)):
+        for message in ledger.get_many(
+            Message, ever_linked_to(ledger.db, contact_id, ledger.position, Message)
+        ):
             identity.learn(message.received.event.author, message.received.event.sender)
     return identity
 

@@ -138,7 +138,9 @@ def _person_spellings(name: str) -> Iterator[tuple[Kind, list[str]]]:
         yield Kind.NAME, words
     if re.search(f"[{_UNSPACED}]", name):
         return
-    proper = [_folded(w) for w in written if w.isalpha() and len(w) > 1 and w.casefold() not in _BEFORE_A_NAME]
+    proper = [
+        _folded(w) for w in written if w.isalpha() and len(w) > 1 and w.casefold() not in _BEFORE_A_NAME
+    ]
     if len(proper) > 1:
         ends = [proper[0], proper[-1]]
         for order in (proper, ends, ends[::-1], [*proper[-1:], *proper[:-1]]):

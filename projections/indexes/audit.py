@@ -27,7 +27,9 @@ audit_notes = Table(
 def note_rows(note: AuditNote, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
     for entry in entries:
         event = entry.event
-        subject_id = getattr(event, "evidence_id" if isinstance(event, EvidenceDownloaded) else "subject_id", None)
+        subject_id = getattr(
+            event, "evidence_id" if isinstance(event, EvidenceDownloaded) else "subject_id", None
+        )
         caller = event if isinstance(event, AttemptsCounted) else entry.actor
         yield Put(
             audit_notes,

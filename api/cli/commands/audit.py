@@ -10,7 +10,12 @@ def register(commands: Commands) -> None:
     verify = audit.add("verify", "Check the chain, the vault and the evidence files", _verify, json=True)
     verify.add_argument("--bundle", type=Path, metavar="FILE", help="check this bundle, with no database")
     verify.add_argument(
-        "--checkpoint", type=Path, metavar="FILE", action="append", default=[], help="one that was kept; may be repeated"
+        "--checkpoint",
+        type=Path,
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="one that was kept; may be repeated",
     )
     _add_key(verify)
 
@@ -24,10 +29,14 @@ def register(commands: Commands) -> None:
 
     replay = audit.add("replay", "Show a case as the ledger knew it", _replay, json=True)
     replay.add_argument("case", metavar="KEY")
-    replay.add_argument("--known-at", type=known_at, metavar="X", help="a position or a recorded time (default: now)")
+    replay.add_argument(
+        "--known-at", type=known_at, metavar="X", help="a position or a recorded time (default: now)"
+    )
     replay.add_argument("--as-of", type=as_of, metavar="TIME", help="when to read the clocks (default: then)")
     replay.add_argument("--since", type=known_at, metavar="X", help="show only what changed after this point")
-    replay.add_argument("--bundle", type=Path, metavar="FILE", help="replay from this bundle, with no database")
+    replay.add_argument(
+        "--bundle", type=Path, metavar="FILE", help="replay from this bundle, with no database"
+    )
     _add_key(replay)
 
     log = audit.add("log", "List refused attempts, downloads and exports", _log, json=True)
@@ -36,7 +45,11 @@ def register(commands: Commands) -> None:
 
 def _add_key(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--key", metavar="KEY", action="append", default=[], help="trust only this public key; may be repeated"
+        "--key",
+        metavar="KEY",
+        action="append",
+        default=[],
+        help="trust only this public key; may be repeated",
     )
 
 
@@ -96,7 +109,9 @@ def _export(options: Namespace) -> None:
     if options.json:
         say_json(written)
     else:
-        say(f"Wrote {options.out}: {written.events:,} events and {written.files:,} files, up to position {written.position}.")
+        say(
+            f"Wrote {options.out}: {written.events:,} events and {written.files:,} files, up to position {written.position}."
+        )
         say(f"It is signed by the key {written.checkpoints[0].key}.")
 
 

@@ -5,7 +5,9 @@ from api.cli.tree import Commands
 
 
 def register(commands: Commands) -> None:
-    backup = commands.add("backup", "Write a verified, signed backup while the ledger is in use", _backup, json=True)
+    backup = commands.add(
+        "backup", "Write a verified, signed backup while the ledger is in use", _backup, json=True
+    )
     place = backup.add_mutually_exclusive_group()
     place.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: caseledger-TIME.zip")
     place.add_argument("--out", type=Path, metavar="FILE", help="the same as FILE")
@@ -15,7 +17,9 @@ def register(commands: Commands) -> None:
     restore.add_argument("--force", action="store_true", help="replace a ledger that is there")
     restore.add_argument("--dry-run", action="store_true", help="only check the backup")
 
-    move = commands.add("move", "Copy this ledger into another database, with the same hashes", _move, json=True)
+    move = commands.add(
+        "move", "Copy this ledger into another database, with the same hashes", _move, json=True
+    )
     move.add_argument("--to", metavar="URL", required=True, help="such as postgresql://user@host/database")
     move.add_argument("--force", action="store_true", help="replace a ledger that is there")
 

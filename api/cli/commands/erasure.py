@@ -17,7 +17,12 @@ def register(commands: Commands) -> None:
     erase.add_argument("--reason", metavar="TEXT", required=True)
     _add_also(erase)
     erase.add_argument(
-        "--file", type=UUID, metavar="ID", action="append", default=[], help="evidence to erase too; may be repeated"
+        "--file",
+        type=UUID,
+        metavar="ID",
+        action="append",
+        default=[],
+        help="evidence to erase too; may be repeated",
     )
     erase.add_argument("--dry-run", action="store_true", help="show what would go, and change nothing")
 
@@ -33,7 +38,11 @@ def register(commands: Commands) -> None:
 
 def _add_also(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--also", metavar="TEXT", action="append", default=[], help="another name, address or number of theirs; may be repeated"
+        "--also",
+        metavar="TEXT",
+        action="append",
+        default=[],
+        help="another name, address or number of theirs; may be repeated",
     )
 
 
@@ -42,7 +51,11 @@ def _erase(options: Namespace) -> int:
     from application.erasure.requests import ErasureRequest, erase, preview_erasure
 
     request = ErasureRequest(
-        person=options.person, account=options.account, reason=options.reason, also=options.also, files=options.file
+        person=options.person,
+        account=options.account,
+        reason=options.reason,
+        also=options.also,
+        files=options.file,
     )
     with operator_call() as call:
         if options.dry_run:

@@ -26,7 +26,9 @@ routes = Routes("Audit")
 ZIP = "application/zip"
 
 
-@routes.read("/cases/{case_id}/replay", replay.replay_case, past=True, also=("text/html",), response_model=Replay)
+@routes.read(
+    "/cases/{case_id}/replay", replay.replay_case, past=True, also=("text/html",), response_model=Replay
+)
 def replay_case(
     call: Calling,
     case_id: CaseId,
@@ -69,7 +71,9 @@ def verify_bundle(
     key: Annotated[str | None, Form(max_length=200, description="The public key to trust.")] = None,
 ) -> Verification:
     """Checks a bundle. An outsider should rather run `caseledger audit verify --bundle` on their own machine."""
-    against = Comparison(checkpoints=(checkpoint,) if checkpoint else (), keys=(key,) if key and key.strip() else ())
+    against = Comparison(
+        checkpoints=(checkpoint,) if checkpoint else (), keys=(key,) if key and key.strip() else ()
+    )
     return bundles.verify_bundle(call, file.file, against)
 
 
@@ -79,13 +83,17 @@ def verify_ledger(call: Calling, against: Comparison | None = None) -> Verificat
     return verification.verify_ledger(call, against or Comparison())
 
 
-@routes.read("/audit/checkpoint", verification.sign_checkpoint, also=("text/plain",), response_model=Checkpoint)
+@routes.read(
+    "/audit/checkpoint", verification.sign_checkpoint, also=("text/plain",), response_model=Checkpoint
+)
 def sign_checkpoint(
     call: Calling, form: Annotated[Literal["json", "text"], Query(alias="format")] = "json"
 ) -> Checkpoint | Response:
     """The ledger's head, signed now. Keep it outside the database."""
     checkpoint = verification.sign_checkpoint(call)
-    return download(checkpoint.note.encode(), "checkpoint.txt", "text/plain") if form == "text" else checkpoint
+    return (
+        download(checkpoint.note.encode(), "checkpoint.txt", "text/plain") if form == "text" else checkpoint
+    )
 
 
 @routes.read("/audit/keys", verification.list_keys)
