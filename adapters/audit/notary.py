@@ -111,7 +111,7 @@ class SqlNotary:
     def rotate(self) -> tuple[str | None, str]:
         previous = self.key_file.existing()
         self.key_file.rotate()
-        return previous and public_key_of(previous), public_key_of(self.signing_key())
+        return public_key_of(previous) if previous else None, public_key_of(self.signing_key())
 
     def verify(
         self, notes: Sequence[str] = (), keys: Collection[str] = (), progress: Progress | None = None

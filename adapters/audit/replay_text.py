@@ -43,11 +43,10 @@ def changes_markdown(changes: Changes) -> str:
 
 def _payments(replay: Replay) -> Iterator[str]:
     for payment in replay.payments:
-        people = f"proposed by {who(payment.proposer)}, approved by {who(payment.approver)}, issued by {who(payment.issuer)}"
+        people = f"proposed by {who(payment.proposer)}, approved by {who(payment.approver)}"
+        people += f", issued by {who(payment.issuer)}"
         evidence = _positions(item.position for item in payment.evidence)
-        yield text(
-            f"{payment.label} ({payment.status}): {people}. Evidence at positions: {evidence or 'none'}."
-        )
+        yield text(f"{payment.label} ({payment.status}): {people}. Evidence: {evidence or 'none'}.")
         yield _rows(payment.calculation)
 
 
@@ -55,9 +54,7 @@ def _replies(replay: Replay) -> Iterator[str]:
     for reply in replay.replies:
         people = f"written by {who(reply.author)}, approved by {who(reply.approver)}"
         evidence = _positions(item.position for item in reply.evidence)
-        yield text(
-            f"{reply.kind} to {reply.to} ({reply.status}): {people}. Evidence at positions: {evidence or 'none'}."
-        )
+        yield text(f"{reply.kind} to {reply.to} ({reply.status}): {people}. Evidence: {evidence or 'none'}.")
         yield f"> {text(reply.text)}"
 
 

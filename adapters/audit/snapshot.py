@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from sqlalchemy import Connection, Engine, select
@@ -78,7 +78,7 @@ class Snapshot:
         """Straight from the driver, and on PostgreSQL through a cursor on the server."""
         driver: Any = self.db.connection.driver_connection
         if self.db.dialect.name == "sqlite":
-            return iter(driver.execute(query))
+            return cast(Iterator[Any], driver.execute(query))
         cursor = driver.cursor(f"snapshot_{next(self._cursors)}", binary=True)
         return _fetched(cursor, query, at_once)
 

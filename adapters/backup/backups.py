@@ -1,4 +1,4 @@
-"""A backup is one signed ZIP file around a SQLite copy of the durable tables, whichever database they are from."""
+"""A backup is a signed ZIP file around a SQLite copy of the durable tables, from either database."""
 
 import shutil
 from collections.abc import Iterator

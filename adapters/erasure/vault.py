@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, Engine, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Engine, Executable, bindparam, select
 
 from adapters.erasure.file_texts import texts_in
 from adapters.erasure.purging import purge
@@ -59,7 +59,7 @@ class SqlVault:
         return len(cancelled)
 
     def clear_answers(self, db: Connection, ids: Collection[UUID], mentioned: Callable[[str], bool]) -> None:
-        doomed = []
+        doomed: list[Executable] = []
         for principal_id, key, answer in db.execute(
             select(receipts.c.principal_id, receipts.c.key, receipts.c.answer)
         ):

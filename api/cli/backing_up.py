@@ -56,9 +56,7 @@ def move(options: Namespace) -> int:
             late = source.last_position - copied.position
     _report(options, moved, "Copied", left_behind=late)
     if late:
-        note(
-            f"{late:,} events were written during the copy. Stop the service, and run this again with --force."
-        )
+        note(f"{late:,} events were written during the copy. Stop the service, and repeat with --force.")
     else:
         note("Set CASELEDGER_DATABASE_URL to the new database, and delete the old one once you are sure.")
     return 1 if late else 0
@@ -80,7 +78,7 @@ def _put(staged: Path, incoming: Verification, settings: Settings, force: bool) 
         with opened(target.engine) as tables:
             if count := notary_for(target.engine, settings).kept.set_aside(tables):
                 note(
-                    f"{count:,} kept checkpoints are later than this copy. They were renamed *.before-restore."
+                    f"{count:,} kept checkpoints are later than this copy, and were renamed *.before-restore."
                 )
     # Opening it builds the index tables.
     with operator_call(settings):

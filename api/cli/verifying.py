@@ -1,4 +1,4 @@
-"""`audit verify`. It opens the database by itself, since a damaged ledger may not load, and changes nothing."""
+"""`audit verify`. It opens the database by itself, since a damaged ledger may not load."""
 
 from argparse import Namespace
 from collections.abc import Iterator

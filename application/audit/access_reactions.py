@@ -23,7 +23,7 @@ RED_LINES = {
 }
 """The use cases that pay, promise or admit, or decide who may, by where they are defined."""
 
-_ONLY_LOOKS = ("list_", "get_", "read_", "preview", "check", "dry_run", "try_")
+_ONLY_LOOKS = ("list_", "get_", "read_", "preview", "check", "search_", "try_", "reply_queue")
 
 
 @on_refusal

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import IO, Protocol
+from typing import IO, TYPE_CHECKING, Protocol
 from uuid import UUID
 
 from application.audit.ports import Verification
-from application.audit.replay import Replay
+
+if TYPE_CHECKING:
+    from application.audit.replay import Replay
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,6 @@ class Bundler(Protocol):
         self, bundle: IO[bytes], notes: Sequence[str] = (), keys: Collection[str] = ()
     ) -> Verification: ...
 
-    def case_report(self, replay: Replay) -> str: ...
+    def case_report(self, replay: "Replay") -> str: ...
 
     def ledger_report(self, summary: LedgerSummary) -> str: ...

@@ -7,7 +7,6 @@ from itertools import islice
 from typing import IO, TypeVar
 from uuid import UUID
 
-from projections.indexes.merges import with_merged
 from sqlalchemy import select
 
 from application.audit.access_log import log_export, notes_about
@@ -20,6 +19,7 @@ from application.ledger.callers import AUDITORS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import Call, use_case
 from domain.accounts.account import Account
+from domain.accounts.merging import absorbed_by
 from domain.cases.case import Case
 from domain.cases.events import CaseMoved
 from domain.cases.ticket_events import TicketState
@@ -101,7 +101,7 @@ def verify_bundle(call: Call, bundle: IO[bytes], against: Comparison) -> Verific
 
 def _own_streams(ledger: Reading, case: Case) -> set[UUID]:
     dossier = Dossier(ledger, case)
-    family = with_merged(ledger.db, case.account_id, ledger.position)
+    family = [case.account_id, *absorbed_by(dossier.account)]
     # What was misfiled here, and is now another account's, is not this case's to hand out.
     filed = [
         s
@@ -117,7 +117,7 @@ def _own_streams(ledger: Reading, case: Case) -> set[UUID]:
 def _selection(ledger: Reading, case: Case, read: set[UUID]) -> Selection:
     db, position = ledger.db, ledger.position
     ever = {case.opened.event.account_id, *(entry.event.account_id for entry in case.entries(CaseMoved))}
-    accounts = {member for id in ever for member in with_merged(db, id, position)}
+    accounts = ever | {id for account in ledger.get_many(Account, ever) for id in absorbed_by(account)}
     siblings = {id for account in accounts for id in cases_ever_of(db, account, position)}
     theirs = (
         accounts

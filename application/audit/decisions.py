@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
@@ -14,7 +15,7 @@ from domain.cases.compensation_events import BreachPayment
 from domain.cases.compensations import Compensation, Compensations
 from domain.cases.legal import Legal
 from domain.events import Entry
-from domain.money import Money
+from domain.money import Money, plain
 from domain.replies.reply import Reply
 from domain.sla.results import Row
 from projections.dossier import Dossier
@@ -147,11 +148,10 @@ def stated(assessed: CaseAssessed) -> dict[str, str]:
     }
     for row in assessed.rows:
         name = f"SLA row {row.breach_type} (clause {row.sla_clause})"
-        value = f"{row.breach_count} for {row.compensation_amount} {row.unit or ''}, exemption {row.exemption_applies}"
+        value = f"{row.breach_count} for {_amount(row.compensation_amount, row.unit)}"
+        value += f", exemption {row.exemption_applies}"
         found[name] = f"{found[name]}; {value}" if name in found else value
-    found |= {
-        f"breach {breach.key}": f"{breach.amount} {breach.unit or ''}".strip() for breach in assessed.breaches
-    }
+    found |= {f"breach {breach.key}": _amount(breach.amount, breach.unit) for breach in assessed.breaches}
     return found | {f"exclusion {exclusion.id}": exclusion.state for exclusion in assessed.exclusions}
 
 
@@ -159,7 +159,11 @@ def _differences(recorded: CaseAssessed, derived: CaseAssessed) -> Iterator[str]
     then, now = stated(recorded), stated(derived)
     for name in then | now:
         if then.get(name) != now.get(name):
-            yield f"{name}: recorded as {then.get(name, 'absent')}; derived today as {now.get(name, 'absent')}"
+            yield f"{name}: recorded {then.get(name, 'absent')}; derived today {now.get(name, 'absent')}"
+
+
+def _amount(amount: Decimal, unit: str | None) -> str:
+    return f"{plain(amount)} {unit}" if unit else plain(amount)
 
 
 def _concerns(entry: Entry[Any], compensation: Compensation) -> bool:

@@ -100,7 +100,7 @@ def _standing(dossier: Dossier) -> dict[str, str]:
     case = dossier.case
     facts = {"status": str(case.status), "account": str(case.account_id)}
     facts |= {"owner": str(case.owner_id)} if case.owner_id else {}
-    facts |= {f"terms {c.contract_id}": "confirmed" if c.confirmed else "proposed" for c in dossier.contracts}
+    facts |= {f"terms {c.id}": "confirmed" if c.confirmed else "proposed" for c in dossier.contracts}
     facts |= {
         f"policy {name}": str(value) for name, value in dossier.ledger.rules.model_dump(mode="json").items()
     }

@@ -117,7 +117,8 @@ def obstacle(ledger: Reading, ids: Collection[UUID]) -> RuleBroken | None:
         if is_held(stream, held):
             target = min(held & {stream.id, *accounts_of(stream), *Links.of(stream).current})
             return UnderLegalHold(
-                f"It would touch the {ledger.get(Stream, target).kind} {target}, which is under a legal hold. "
+                f"It would touch the {ledger.get(Stream, target).kind} {target}, "
+                "which is under a legal hold. "
                 "Release the hold first."
             )
         cases = ledger.get_many(Case, [stream.id, *Links.of(stream).to(LinkKind.CASE)])

@@ -72,7 +72,7 @@ class Preview(View):
     streams: dict[str, int] = Field(description="How many of each kind lose something.")
     files_erased: list[FileView]
     files_to_review: list[FileView] = Field(
-        description="Photos, recordings and unread files on the person's cases. No search can tell whose they are."
+        description="Photos, recordings and unread files on their cases. No search can tell whose they are."
     )
     refused: str | None = Field(description="Why the erasure would be refused now.")
 

@@ -5,14 +5,13 @@ import secrets
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
-from projections.indexes.merges import with_merged
-
 from application.accounts.matching import find_account, surviving
 from application.erasure.ports import Vault
 from application.erasure.watch import accounts_of
 from application.ledger.reading import Reading
 from domain.accounts.account import Account
 from domain.accounts.events import ContactRecorded
+from domain.accounts.merging import absorbed_by
 from domain.erasure.events import Subject
 from domain.erasure.mentions import addresses_in, digests_of, words_of
 from domain.messages.message import Message
@@ -73,7 +72,7 @@ def digest_key(ledger: Reading) -> str:
 def identify_account(ledger: Reading, reference: str, also: Sequence[str]) -> Identity:
     identity = Identity()
     survivor = surviving(ledger, find_account(ledger, reference).id)
-    for account in ledger.get_many(Account, with_merged(ledger.db, survivor.id, ledger.position)):
+    for account in ledger.get_many(Account, [survivor.id, *absorbed_by(survivor)]):
         identity.accounts.add(account.id)
         for entry in account.profiles:
             identity.companies |= {entry.event.name, *entry.event.aliases} - {ERASED}
@@ -118,7 +117,8 @@ def identify_person(ledger: Reading, vault: Vault, person: str, also: Sequence[s
     for account in candidates:
         _learn_contacts(identity, account, given, signed)
     for account_id in list(identity.accounts):
-        identity.accounts |= set(with_merged(ledger.db, surviving(ledger, account_id).id, ledger.position))
+        survivor = surviving(ledger, account_id)
+        identity.accounts |= {survivor.id, *absorbed_by(survivor)}
     for contact_id in identity.contacts:
         for message in ledger.get_many(
             Message, ever_linked_to(ledger.db, contact_id, ledger.position, Message)

@@ -109,10 +109,8 @@ def _export(options: Namespace) -> None:
     if options.json:
         say_json(written)
     else:
-        say(
-            f"Wrote {options.out}: {written.events:,} events and {written.files:,} files, up to position {written.position}."
-        )
-        say(f"It is signed by the key {written.checkpoints[0].key}.")
+        say(f"Wrote {options.out}: {written.events:,} events and {written.files:,} files.")
+        say(f"It is signed up to position {written.position}, by the key {written.checkpoints[0].key}.")
 
 
 def _replay(options: Namespace) -> None:

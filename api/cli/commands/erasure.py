@@ -109,8 +109,10 @@ def _previewed(preview: "Preview") -> Iterator[str]:
 def _received(receipt: "ErasureView") -> str:
     line = (
         f"Erasure {receipt.id} ({receipt.scope}, {receipt.started_at:%Y-%m-%d}) is {receipt.status}: "
-        f"{receipt.texts:,} texts and {receipt.files:,} files erased, {receipt.cancelled_jobs:,} jobs cancelled."
+        f"{receipt.texts:,} texts and {receipt.files:,} files erased, "
+        f"{receipt.cancelled_jobs:,} jobs cancelled."
     )
     if receipt.status == "pending":
-        line += " The database still holds old bytes, probably for an open reader. The worker tries again, and so does this command."
+        line += " The database still holds the old bytes, probably for an open reader."
+        line += " The worker tries again, and so does repeating the erasure."
     return line

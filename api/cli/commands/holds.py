@@ -44,7 +44,8 @@ def _list(options: Namespace) -> None:
     with operator_call() as call:
         page = list_holds(call, Window(1_000_000))
     lines = (
-        f"{hold.id}  {'released' if hold.released_at else 'standing'}  {hold.target} {hold.target_id}: {hold.reason}"
+        f"{hold.id}  {'released' if hold.released_at else 'standing'}  "
+        f"{hold.target} {hold.target_id}: {hold.reason}"
         for hold in page.items
     )
     say_json(page) if options.json else say("\n".join(lines) or "There is no hold.")

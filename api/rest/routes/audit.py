@@ -70,7 +70,7 @@ def verify_bundle(
     checkpoint: Annotated[str | None, Form(description="One that was kept elsewhere.")] = None,
     key: Annotated[str | None, Form(max_length=200, description="The public key to trust.")] = None,
 ) -> Verification:
-    """Checks a bundle. An outsider should rather run `caseledger audit verify --bundle` on their own machine."""
+    """Checks a bundle. An outsider should rather run `audit verify --bundle` on their own machine."""
     against = Comparison(
         checkpoints=(checkpoint,) if checkpoint else (), keys=(key,) if key and key.strip() else ()
     )
