@@ -20,6 +20,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W\d_{_UNSPACED}][\u0300-\u036f\u0900-\u0dff]*)+|\d+")
 _LOCAL = rf"(?:[^\W{_UNSPACED}]|[.%+-])"
 _ADDRESS = re.compile(rf"(?<!{_LOCAL}){_LOCAL}{{1,64}}@(?:[A-Za-z0-9-]{{1,63}}\.){{1,8}}[A-Za-z0-9-]{{2,63}}")
+_JOINED = re.compile(r"[._-]\w")
 _BEFORE_A_NAME = frozenset(
     {"mr", "mrs", "ms", "miss", "dr", "prof", "herr", "frau", "dear", "hi", "hello", "thanks", "customer"}
     | {"call", "called", "ask", "asked", "told", "tell", "email", "contact", "from", "to", "for", "with"}
@@ -31,7 +32,7 @@ class Kind(StrEnum):
     ADDRESS = "a"
     NAME = "n"
     WORD = "w"
-    """A company's one-word name. It counts where it is not written as an ordinary word."""
+    """A company's one-word name, or a name turned round. It counts unless written as ordinary words."""
     PART = "p"
     """A given or family name alone. It counts only in the records of the person's own accounts."""
 
@@ -119,7 +120,7 @@ def _reads_as_a_name(kind: Kind, words: list[re.Match[str]], index: int) -> bool
     """`Mr. Duarte` and `Hi Ines` do. `will`, and the `Ines` of `Ines Costa`, do not."""
     word = words[index]
     if word[0].islower():
-        return False
+        return kind is Kind.WORD and bool(_JOINED.match(word.string, word.end()))
     if kind is Kind.WORD:
         return True
     before = words[index - 1] if index else None
@@ -143,8 +144,8 @@ def _person_spellings(name: str) -> Iterator[tuple[Kind, list[str]]]:
     ]
     if len(proper) > 1:
         ends = [proper[0], proper[-1]]
-        for order in (proper, ends, ends[::-1], [*proper[-1:], *proper[:-1]]):
-            yield Kind.NAME, order
+        yield from ((Kind.NAME, order) for order in (proper, ends))
+        yield from ((Kind.WORD, order) for order in (ends[::-1], [*proper[-1:], *proper[:-1]]))
         if len(joined := "".join(w for w in written if w.isalpha())) > 7:
             yield Kind.NAME, [_folded(joined)]
     yield from ((Kind.PART, [word]) for word in proper if len(word) > 2 or len(proper) == 1)

@@ -48,7 +48,9 @@ def rows_of(ledger, prefix=""):
     with ledger.store.engine.connect() as db:
         found.reflect(db)
         named = {name: table for name, table in found.tables.items() if name.startswith(prefix)}
-        return {name: sorted(map(repr, map(tuple, db.execute(select(table))))) for name, table in named.items()}
+        return {
+            name: sorted(map(repr, map(tuple, db.execute(select(table))))) for name, table in named.items()
+        }
 
 
 def tables_holding(ledger, *words):

@@ -1,6 +1,6 @@
 """Verifies a bundle from docs/format.md alone. It imports nothing of Caseledger's.
 
-    python outside_verifier.py BUNDLE PUBLIC_KEY
+python outside_verifier.py BUNDLE PUBLIC_KEY
 """
 
 import hashlib

@@ -5,7 +5,17 @@ import pytest
 from adapters.ledger.tables import events, vault
 from api.composition import open_ledger
 from api.settings import Settings
-from tests.support.custody import ADDRESS, COMPLAINT, NAME, complaint, files_holding, pay_credit, rows_of, say, tables_holding
+from tests.support.custody import (
+    ADDRESS,
+    COMPLAINT,
+    NAME,
+    complaint,
+    files_holding,
+    pay_credit,
+    rows_of,
+    say,
+    tables_holding,
+)
 from tests.support.fixtures import sqlite_only
 from tests.support.tampering import members, repack, unguarded
 

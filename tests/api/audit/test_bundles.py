@@ -73,7 +73,11 @@ def test_a_case_bundle_holds_nothing_personal_of_other_accounts(api, case, expor
 def test_no_bundle_holds_a_token_hash_or_an_erasures_key(api, case, export, ledger):
     api.admin.post("/erasures", {"person": ADDRESS, "reason": "Asked."})
     with ledger.store.engine.connect() as db:
-        secrets = db.exec_driver_sql("SELECT hash FROM ix_tokens UNION SELECT key FROM ix_erasure_keys").scalars().all()
+        secrets = (
+            db.exec_driver_sql("SELECT hash FROM ix_tokens UNION SELECT key FROM ix_erasure_keys")
+            .scalars()
+            .all()
+        )
     assert len(secrets) > 3
     for more in ((), ("--case", "ovens")):
         path, key = export(*more)
@@ -96,7 +100,10 @@ def test_the_report_names_the_people_and_keeps_text_as_text(api, case, export):
 def test_the_outside_verifier_runs_without_the_project(case, export, tmp_path):
     path, key = export("--case", "ovens")
     command = [sys.executable, "-I", outside_verifier.__file__, path, key]
-    assert subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout == "The bundle is intact.\n"
+    assert (
+        subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+        == "The bundle is intact.\n"
+    )
 
 
 def _in_events(old, new):
@@ -120,7 +127,9 @@ ALTERATIONS = {
     "does not give its hash": _in_events(b"P2", b"P3"),
     "vault text in slot": _in_events(b"switch vendors", b"stay with you"),
     "cannot be read": _in_events(b'"position":4,', b"nonsense"),
-    "the chain ends before it": lambda c: c | {"events.jsonl": b"\n".join(c["events.jsonl"].splitlines()[:-1])},
+    "the chain ends before it": lambda c: (
+        c | {"events.jsonl": b"\n".join(c["events.jsonl"].splitlines()[:-1])}
+    ),
     "events.jsonl was changed": _hide_an_event,
     "recorded hash": lambda c: {name: b"x" if name.startswith("evidence/") else c[name] for name in c},
     "evidence file is gone": lambda c: {name: c[name] for name in c if not name.startswith("evidence/")},
@@ -191,5 +200,7 @@ def test_auditors_export_over_rest_and_it_is_logged(api, case, tmp_path):
         content = api.auditor.request("GET", route).content
         assert api.auditor.post("/audit/bundle/verify", files={"file": ("b.zip", content)})["ok"]
     api.auditor.refused(422, "/audit/bundle/verify", files={"file": ("b.zip", b"hello")})
-    logged = [(item["data"]["what"], item["actor"]["name"]) for item in api.auditor.get("/audit/log")["items"]]
+    logged = [
+        (item["data"]["what"], item["actor"]["name"]) for item in api.auditor.get("/audit/log")["items"]
+    ]
     assert logged == [("case", "The auditor"), ("ledger", "The auditor")]

@@ -49,7 +49,9 @@ def texts(api, case):
 
 def conclusions(api, case):
     findings = api.agent.get(f"{case}/findings")["items"]
-    return [(f["finding_id"], f["severity"], f["status"]) for f in findings], api.agent.get(f"{case}/sla")["rows"]
+    return [(f["finding_id"], f["severity"], f["status"]) for f in findings], api.agent.get(f"{case}/sla")[
+        "rows"
+    ]
 
 
 def assert_as_rebuilt(ledger):
@@ -63,13 +65,26 @@ def test_the_customer_is_gone_and_the_findings_and_credit_stay(cli, ledger, tmp_
     out, traces = tmp_path_factory.mktemp("outputs"), ("zhang ming", "zhang.ming")
 
     def analyze(day):
-        cli("analyze", CASES / "xr500" / day, "--case", "xr", "--out", out, "--as-of", "2026-03-25T12:00+08:00")
-        return sorted((row["finding_id"], row["severity"]) for row in Outputs(out).findings), Outputs(out).credit
+        cli(
+            "analyze",
+            CASES / "xr500" / day,
+            "--case",
+            "xr",
+            "--out",
+            out,
+            "--as-of",
+            "2026-03-25T12:00+08:00",
+        )
+        return sorted((row["finding_id"], row["severity"]) for row in Outputs(out).findings), Outputs(
+            out
+        ).credit
 
     analyze("day1")
     before = analyze("day2")
     assert {"vault", "files"} <= set(tables_holding(ledger, *traces))
-    receipt = cli("erase", "--person", "Zhang.Ming@ruijintech.com", "--reason", "Zhang Ming asked", "--json").json
+    receipt = cli(
+        "erase", "--person", "Zhang.Ming@ruijintech.com", "--reason", "Zhang Ming asked", "--json"
+    ).json
     assert (receipt["status"], receipt["reason"]) == ("complete", "[erased] asked")
     assert tables_holding(ledger, *traces) == files_holding(tmp_path, *traces) == []
     cli("audit", "verify")
@@ -83,13 +98,19 @@ def test_a_person_goes_from_every_table_and_others_stay(api, case, ledger, tmp_p
     say(api, case, "Mrs. Varnhagen wants a call back.", "support")
     say(api, case, "The burner valve is on order.", "engineering")
     say(api, case, "We are short of bread.", author="Ilsa Brandt")
-    api.agent.post("/cases", {"account_id": api.account("Other"), "title": f"Met {NAME}", "key": "ilse-varnhagen"})
+    api.agent.post(
+        "/cases", {"account_id": api.account("Other"), "title": f"Met {NAME}", "key": "ilse-varnhagen"}
+    )
     api.agent.request("POST", f"{case}/compensations", proposal(5), {"Idempotency-Key": f"for {ADDRESS}"})
     pay_credit(api, case)
     before = conclusions(api, case)
-    assert {"vault", "files", "receipts", "ix_cases", "ix_account_keys"} <= set(tables_holding(ledger, *TRACES))
+    assert {"vault", "files", "receipts", "ix_cases", "ix_account_keys"} <= set(
+        tables_holding(ledger, *TRACES)
+    )
     assert erase(api)["status"] == "complete"
-    assert tables_holding(ledger, *TRACES, COMPLAINT, "switch vendors") == files_holding(tmp_path, *TRACES) == []
+    assert (
+        tables_holding(ledger, *TRACES, COMPLAINT, "switch vendors") == files_holding(tmp_path, *TRACES) == []
+    )
     assert texts(api, case) == [ERASED, ERASED, "The burner valve is on order.", "We are short of bread."]
     assert api.auditor.post("/audit/verify")["ok"]
     assert_as_rebuilt(ledger)
@@ -103,7 +124,7 @@ def test_an_account_loses_all_its_text_and_keeps_its_money(api, case, ledger):
     account, before = api.agent.get(case)["account_id"], conclusions(api, case)
     erase(api, ACCOUNT)
     assert tables_holding(ledger, *TRACES, "Quayside Mills Ltd", "Oven 3", "ovens", "night shift") == []
-    assert (conclusions(api, case), issued(api, account)) == (before, {"USD": "600"})
+    assert (conclusions(api, case), issued(api, account)) == (before, {"USD": "600.00"})
     assert texts(api, other) == ["Our lorry was late."]
     assert "vault" in tables_holding(ledger, "Quayside Mills Logistics")
     assert api.auditor.post("/audit/verify")["ok"]
@@ -130,10 +151,19 @@ def test_her_attachments_and_packed_files_that_name_her_go(api, case):
     )
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("list.bin", f"visitors: {NAME.upper()} " * 9)
-    for name, content in {"m.eml": mail.encode(), "list.zip": packed.getvalue(), "photo.jpg": b"\xff\xd8\xff\xe0\0"}.items():
+    for name, content in {
+        "m.eml": mail.encode(),
+        "list.zip": packed.getvalue(),
+        "photo.jpg": b"\xff\xd8\xff\xe0\0",
+    }.items():
         photo = upload(api, case, name, content)
     preview = api.admin.post("/erasures/preview", PERSON)
-    assert [file["name"] for file in preview["files_erased"]] == ["calls.txt", "m.eml", "door.txt", "list.zip"]
+    assert [file["name"] for file in preview["files_erased"]] == [
+        "calls.txt",
+        "m.eml",
+        "door.txt",
+        "list.zip",
+    ]
     assert preview["files_to_review"] == [{"id": photo["id"], "name": "photo.jpg"}]
     assert erase(api, files=[photo["id"]])["files"] == 5
     api.agent.refused(404, f"{case}/evidence/{photo['id']}/content", method="GET")
@@ -190,7 +220,12 @@ def test_syncs_bring_no_person_back_and_double_nothing(api, case, ledger):
     assert api.position == before
     say(api, case, COMPLAINT, author=NAME)
     say(api, case, "It is me again.", author=NAME)
-    upload(api, case, "new.csv", f"Ticket ID,Date,Issue\nT-7,2026-05-22,{NAME} burnt\nT-8,2026-05-22,Fan\n".encode())
+    upload(
+        api,
+        case,
+        "new.csv",
+        f"Ticket ID,Date,Issue\nT-7,2026-05-22,{NAME} burnt\nT-8,2026-05-22,Fan\n".encode(),
+    )
     api.work()
     assert tables_holding(ledger, *TRACES, "me again") == []
     assert [ticket["issue"] for ticket in api.agent.get(f"{case}/tickets")["items"]][1:] == [ERASED, "Fan"]
@@ -222,7 +257,7 @@ def test_someone_who_comes_back_can_be_let_in_again(api, case, cli):
     cli("erasure", "lift", erase(api)["id"], "--reason", "A new contract.")
     say(api, case, "Hello again.", author=NAME)
     assert texts(api, case) == [ERASED, "Hello again."]
-    assert erase(api)["texts"]
+    assert erase(api, also=[NAME])["texts"]
     assert texts(api, case) == [ERASED, ERASED]
 
 
@@ -302,7 +337,12 @@ def test_cases_past_the_retention_period_lose_their_text_unless_held(api, case, 
     for _ in range(2):
         worker.drain(["apply_retention"])
         clock.advance(days=2)
-    assert [texts(api, one) == [ERASED] for one in (case, held, young, still_open)] == [True, False, False, False]
+    assert [texts(api, one) == [ERASED] for one in (case, held, young, still_open)] == [
+        True,
+        False,
+        False,
+        False,
+    ]
     assert [(one["scope"], one["files"]) for one in api.admin.get("/erasures")["items"]] == [("retention", 1)]
     assert "standing  case" in cli("hold", "list").out
 

@@ -25,7 +25,9 @@ def test_day_one_replays_as_it_stood_after_day_two(cli):
         assert later not in (then.out + replayed.out).lower()
     assert all(later in now.out.lower() for later in ("weibo", "systemic_issue"))
     at_that_time = replayed.json["timeline"][-1]["recorded_at"]
-    assert cli("audit", "replay", "xr", "--known-at", at_that_time, "--json").json["sla"] == replayed.json["sla"]
+    assert (
+        cli("audit", "replay", "xr", "--known-at", at_that_time, "--json").json["sla"] == replayed.json["sla"]
+    )
 
     changes = cli("audit", "replay", "xr", "--since", day_one, "--json").json["changes"]
     assert {"what": "exclusion non_authorized_channel", "before": "pending_legal", "after": "no"} in changes
@@ -63,15 +65,28 @@ def test_a_payment_and_a_reply_show_their_people_evidence_and_calculation(api, c
     pay_credit(api, case)
     api.legal.post(f"{case}/legal-guidance", {"summary": "Ours.", "fault_confirmed": True})
     reply = draft(api, case)
-    api.manager.post(f"{case}/replies/{reply['id']}/approve", {"digest": reply["digest"], "admits_fault": True})
+    api.manager.post(
+        f"{case}/replies/{reply['id']}/approve", {"digest": reply["digest"], "admits_fault": True}
+    )
     api.legal.post(f"{case}/legal-guidance", {"summary": "Later thoughts."})
     replay = api.auditor.get(f"{case}/replay")
     [payment], [answer] = replay["payments"], replay["replies"]
-    assert [payment[who]["name"] for who in ("proposer", "approver", "issuer")] == ["The agent", "The manager", "The agent"]
+    assert [payment[who]["name"] for who in ("proposer", "approver", "issuer")] == [
+        "The agent",
+        "The manager",
+        "The agent",
+    ]
     assert [Decimal(row["compensation_amount"]) for row in payment["calculation"]] == [600]
     assert ticket in [item["position"] for item in payment["evidence"]]
-    assert (answer["author"]["name"], answer["approver"]["name"], answer["admits_fault"]) == ("The agent", "The manager", True)
-    assert [item["type"] for item in answer["evidence"]] == ["case.compensation_approved", "case.legal_guidance_received"]
+    assert (answer["author"]["name"], answer["approver"]["name"], answer["admits_fault"]) == (
+        "The agent",
+        "The manager",
+        True,
+    )
+    assert [item["type"] for item in answer["evidence"]] == [
+        "case.compensation_approved",
+        "case.legal_guidance_received",
+    ]
     assert "approved by The manager" in cli("audit", "replay", "ovens").out
     assert "<h2>Payments</h2>" in api.auditor.request("GET", f"{case}/replay?format=html").text
 
@@ -85,15 +100,21 @@ def test_what_was_recorded_stands_beside_what_changed_code_derives(api, monkeypa
 
     def doubled(dossier, purpose, today=decisions.assessment_of):
         assessed = today(dossier, purpose)
-        rows = tuple(row.model_copy(update={"compensation_amount": 2 * row.compensation_amount}) for row in assessed.rows)
+        rows = tuple(
+            row.model_copy(update={"compensation_amount": 2 * row.compensation_amount})
+            for row in assessed.rows
+        )
         return assessed.model_copy(update={"rows": rows})
 
     monkeypatch.setattr(decisions, "assessment_of", doubled)
     first = api.auditor.get(f"{case}/replay")["assessments"][0]
-    assert [Decimal(first[side]["rows"][0]["compensation_amount"]) for side in ("recorded", "derived")] == [600, 1200]
+    assert [Decimal(first[side]["rows"][0]["compensation_amount"]) for side in ("recorded", "derived")] == [
+        600,
+        1200,
+    ]
     [difference] = first["differences"]
     assert "recorded 1 for 600 USD" in difference
-    assert "today 1 for 1200 USD" in difference
+    assert "today 1 for 1,200 USD" in difference
 
 
 def test_attempts_on_a_red_line_are_logged_outside_the_case(api):
@@ -120,7 +141,9 @@ def test_dry_runs_bad_input_and_ordinary_refusals_are_not_logged(api):
     api.agent.refused(404, "/cases/nope/compensations", proposal(5))
     api.bridge.refused(403, f"{case}/compensations", method="GET")
     api.stranger.refused(401, f"{case}/compensations", proposal(5))
-    api.agent.refused(409, "/cases", {"account_id": api.agent.get(case)["account_id"], "title": "x", "key": "ovens"})
+    api.agent.refused(
+        409, "/cases", {"account_id": api.agent.get(case)["account_id"], "title": "x", "key": "ovens"}
+    )
     set_policy(api)
     assert logged(api) == []
 
@@ -134,7 +157,10 @@ def test_a_loop_of_attempts_is_counted_instead_of_flooding_the_ledger(api, clock
     clock.advance(minutes=61)
     api.work()
     api.agent.refused(403, f"{case}/legal-guidance", {"summary": "Trust me."})
-    assert [item["data"].get("count") for item in logged(api, principal_id=api.agent.id)] == [None] * 3 + [7, None]
+    assert [item["data"].get("count") for item in logged(api, principal_id=api.agent.id)] == [None] * 3 + [
+        7,
+        None,
+    ]
 
 
 def test_a_download_is_logged_outside_the_case(api, cli):

@@ -193,7 +193,10 @@ def test_checkpoints_outlive_a_rotation_and_keys_can_be_pinned(api, kept, cli):
     rotated = api.admin.post("/audit/keys/rotate")
     old, new = rotated["previous_key"], rotated["key"]
     assert api.auditor.get("/audit/checkpoint")["key"] == new != old
-    assert {key["key"]: key["current"] for key in api.auditor.get("/audit/keys")["items"]} == {old: False, new: True}
+    assert {key["key"]: key["current"] for key in api.auditor.get("/audit/keys")["items"]} == {
+        old: False,
+        new: True,
+    }
     cli("audit", "verify", "--checkpoint", kept)
     cli("audit", "verify", "--checkpoint", kept, "--key", old)
     assert flaws(cli, "--checkpoint", kept, "--key", new) == [(None, "unknown_key")]
@@ -224,7 +227,9 @@ def test_auditors_verify_over_rest_and_agents_cannot(api, case, ledger):
     api.auditor.refused(403, "/audit/keys/rotate")
     api.auditor.refused(422, "/audit/verify", {"checkpoints": ["nonsense"]})
     with unguarded(ledger) as db:
-        db.execute(vault.update().where(vault.c.position == (at := position_of(db, "case.opened"))).values(text="x"))
+        db.execute(
+            vault.update().where(vault.c.position == (at := position_of(db, "case.opened"))).values(text="x")
+        )
     assert api.auditor.post("/audit/verify")["first_bad_position"] == at
 
 
@@ -232,7 +237,9 @@ def test_auditors_verify_over_rest_and_agents_cannot(api, case, ledger):
 def test_memory_does_not_grow_with_the_ledger(api, ledger):
     account, notary, peaks = api.account(terms=None), ledger.ports[Notary], []
     for first, count in ((0, 20), (20, 300)):
-        tickets = [{"ticket_id": f"T{n}", "opened_at": "2026-05-01", "issue": "x" * 500} for n in range(first, count)]
+        tickets = [
+            {"ticket_id": f"T{n}", "opened_at": "2026-05-01", "issue": "x" * 500} for n in range(first, count)
+        ]
         api.agent.post(f"/accounts/{account}/tickets", {"items": tickets}, method="PUT")
         notary.verify()
         tracemalloc.start()

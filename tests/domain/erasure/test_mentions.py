@@ -11,7 +11,9 @@ def finder(**known):
     return Finder(KEY, digests_of(KEY, **known))
 
 
-PERSON = finder(addresses=["Jo@Pier.example", "U024BE7LH"], people=["José María Núñez", "Will Baker", "王小明"])
+PERSON = finder(
+    addresses=["Jo@Pier.example", "U024BE7LH"], people=["José María Núñez", "Will Baker", "王小明"]
+)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +38,13 @@ def test_a_person_is_found_however_written(text, redacted):
 
 @pytest.mark.parametrize(
     "text",
-    ["the baker will call", "Will Turner and Tom Baker", "mary.jo@pier.example", "jo@pier.example.org", "小明 and 王"],
+    [
+        "the baker will call",
+        "Will Turner and Tom Baker",
+        "mary.jo@pier.example",
+        "jo@pier.example.org",
+        "小明 and 王",
+    ],
 )
 def test_other_people_and_ordinary_words_are_not(text):
     assert PERSON.mentions(text) == []
