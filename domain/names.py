@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 _LEGAL_FORMS = frozenset(
     {"ab", "ag", "bv", "co", "company", "corp", "corporation", "gmbh", "inc", "incorporated", "kg", "limited"}
@@ -24,6 +25,7 @@ def code_key(code: str) -> str:
     return "".join(words(code)) or code
 
 
+@lru_cache(maxsize=4096)
 def ticket_key(ticket_id: str) -> str:
     """Like `code_key`, but `1-23` and `12-3` stay two tickets."""
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words(ticket_id))) or ticket_id
