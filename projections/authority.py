@@ -18,9 +18,10 @@ from domain.authority.earlier_grants import EarlierGrants
 from domain.authority.grant_events import EarlierGrantRecorded
 from domain.authority.limits import Allowance, Grant, months_before
 from domain.cases.case import Case
-from domain.cases.compensation_events import Award, Basis, Ground
+from domain.cases.compensation_events import Award, Basis, CompensationDropped, CompensationProposed, Ground
 from domain.cases.compensations import LIVE, OUTSTANDING, Compensation, Compensations, CompensationStatus
 from domain.cases.events import CaseAbsorbed, CaseMoved
+from domain.events import Entry
 from domain.finance.entry import FinanceEntry
 from domain.moments import instant
 from domain.money import Money
@@ -82,10 +83,7 @@ class Authority:
         if award.basis is Basis.SLA_CREDIT:
             yield from self._credit_grounds(award)
         elif award.basis is Basis.GOODWILL:
-            waiting = Compensations.of(self.case).with_status(CompensationStatus.ESCALATED)
-            if self.owed.unoffered or any(c.basis is Basis.SLA_CREDIT for c in waiting):
-                message = "An SLA credit on this case is pending, or is owed and has not been offered."
-                yield Ground(code="sla_credit_first", message=message)
+            yield from self._goodwill_grounds()
         elif award.money:
             found = [
                 self._uncovered(award.money, payment),
@@ -105,24 +103,37 @@ class Authority:
                     f"The payment has changed since this was proposed. {ground.message} "
                     "Withdraw the refund, and propose it again."
                 )
-        if compensation.approved is proposed and self._account_changed_since(proposed.position):
+        if compensation.approved is proposed and (ground := next(self._grounds_since(proposed), None)):
+            raise NeedsApproval(
+                f"Things have changed since this was approved. {ground.message} "
+                "Withdraw it, and propose it again for a manager to decide."
+            )
+
+    def _grounds_since(self, proposed: Entry[CompensationProposed]) -> Iterator[Ground]:
+        """What would have escalated it, had a merge, a flag, an import or a withdrawal come first."""
+        entries = (*self.case.history, *self.dossier.account.history)
+        since = [entry.event for entry in entries if entry.position > proposed.position]
+        if any(isinstance(event, _ACCOUNT_NEWS) for event in since):
             decided = [g for g in self.allowance.grants if g.status is not CompensationStatus.ESCALATED]
             allowance = Allowance(decided, self.rules, self.ledger.now)
-            if ground := next(self._account_grounds(award, proposed.actor.role, allowance), None):
-                raise NeedsApproval(
-                    f"More is known of the account than when this was approved. {ground.message} "
-                    "Withdraw it, and propose it again for a manager to decide."
-                )
+            yield from self._account_grounds(proposed.event, proposed.actor.role, allowance)
+        dropped = (e.compensation_id for e in since if isinstance(e, CompensationDropped))
+        if proposed.event.basis is Basis.GOODWILL and any(
+            Compensations.of(self.case).get(id).basis is Basis.SLA_CREDIT for id in dropped
+        ):
+            yield from self._goodwill_grounds()
+
+    def _goodwill_grounds(self) -> Iterator[Ground]:
+        waiting = Compensations.of(self.case).with_status(CompensationStatus.ESCALATED)
+        if self.owed.unoffered or any(c.basis is Basis.SLA_CREDIT for c in waiting):
+            message = "An SLA credit on this case is pending, or is owed and has not been offered."
+            yield Ground(code="sla_credit_first", message=message)
 
     def _account_grounds(self, award: Award, role: Role, allowance: Allowance) -> Iterator[Ground]:
         yield from allowance.grounds(award.basis, award.money, role)
         if self.dossier.account.probable_duplicates:
             message = "The account is a probable duplicate. A manager can merge it, or dismiss the flag."
             yield Ground(code="probable_duplicate", message=message)
-
-    def _account_changed_since(self, position: int) -> bool:
-        entries = (*self.case.history, *self.dossier.account.history)
-        return any(e.position > position and isinstance(e.event, _ACCOUNT_NEWS) for e in entries)
 
     def _grants(self) -> Iterator[Grant]:
         own, now, index = {self.case.id, *self.case.absorbed}, self.ledger.now, compensations.c

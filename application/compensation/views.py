@@ -24,7 +24,7 @@ class Offer(View):
     status: CompensationStatus
     tell_customer: str = Field(
         description="A sentence that is true of the status.",
-        examples=["A goodwill credit of 50 USD is approved, but it has not been issued yet."],
+        examples=["A goodwill credit of 50 USD is approved, but it is not on your account yet."],
     )
     escalation_id: UUID | None
     basis: Basis

@@ -16,15 +16,16 @@ def tell_customer(status: CompensationStatus, proposal: CompensationProposed, aw
             return f"{_limit(proposal)} your {request} has gone to a manager, and it may be refused."
         case CompensationStatus.APPROVED:
             less = ", which is less than you asked for," if given != asked else ""
-            return f"{grant}{less} is approved, but it has not been issued yet."
+            pending = "is not on your account yet" if award.money else "has not gone out yet"
+            return f"{grant}{less} is approved, but it {pending}."
         case CompensationStatus.ISSUED:
             return f"{grant} has been issued" + (" to your account." if award.money else ".")
         case CompensationStatus.DECLINED:
-            return "You declined our offer, so nothing from it has been posted to your account."
+            return "You declined our offer, so it will not go ahead."
         case CompensationStatus.REJECTED:
-            return f"Your {request} was refused, so nothing from it has been posted to your account."
+            return f"Your {request} was refused, so it will not go ahead."
         case CompensationStatus.WITHDRAWN:
-            return "The proposal was withdrawn, so nothing from it has been posted to your account."
+            return "The proposal was withdrawn, so it will not go ahead."
         case CompensationStatus.REVERSED:
             return "The compensation was reversed, and it no longer stands on your account."
 

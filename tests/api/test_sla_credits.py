@@ -9,6 +9,7 @@ from tests.support.compensation import (
     issue,
     issued,
     proposal,
+    propose,
     refused_credit,
     set_policy,
     step,
@@ -226,8 +227,11 @@ def test_goodwill_escalates_until_the_credit_has_been_offered(api):
     api.ticket(case := api.case(account))
     credit(api.agent, case, 60)
     assert would_escalate(api.agent, case, 20) == ["sla_credit_first"]
-    credit(api.agent, case, 40)
-    assert would_escalate(api.agent, case, 20) == []
+    rest = credit(api.agent, case, 40)
+    goodwill = propose(api.agent, case, 20)
+    assert goodwill["status"] == "approved"
+    api.agent.post(step(case, rest, "withdraw"))
+    assert api.agent.refused(409, step(case, goodwill, "issue"))["code"] == "needs_approval"
 
 
 @sqlite_only
