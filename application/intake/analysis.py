@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+from application.erasure.keep_out_reactions import SCREEN_FILE
 from application.findings.assessing import last_briefed_position, record_assessment
 from application.intake.folder import Folder, TakenFolder, take_folder
+from application.jobs.worker import Worker
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command, use_case
 from domain.actors import Role
@@ -30,6 +32,8 @@ def analyze_folder(
     """A run that takes in nothing records nothing, and reports the same news as the run before it."""
     taken = take_folder(call, folder, on_reading)
     if taken.changed:
+        # There may be no worker, and a new file that mentions an erased person must not stay.
+        Worker(call.ledger).drain([SCREEN_FILE])
         _brief(call, taken.case_id, as_of)
     with call.ledger.reading(call.caller) as ledger:
         dossier = Dossier(ledger, ledger.get(Case, taken.case_id), as_of)
