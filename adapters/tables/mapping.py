@@ -17,7 +17,14 @@ from adapters.tables.products import read_product
 from adapters.tables.records import Context, Record
 from adapters.tables.splitting import Splitter, Table
 from adapters.tables.spool import Spool
-from adapters.tables.tickets import TicketState, contradiction, merge, read_ticket
+from adapters.tables.tickets import (
+    TicketState,
+    account_key,
+    contradiction,
+    is_another_accounts,
+    merge,
+    read_ticket,
+)
 from adapters.tables.transactions import read_transaction
 from adapters.tables.vocabulary import HEADINGS, REQUIRED, Kind
 from application.intake.ports import ReadOptions, Row, UnreadableFile
@@ -110,7 +117,8 @@ class TableReading:
             self._spool.add(_Held(number, line.row, cells, fault), key or None)
 
     def _read(self, group: Iterable[_Held]) -> Iterator[Numbered[Row] | Rejection]:
-        states: list[TicketState] = []
+        tickets: list[list[TicketState]] = []
+        latest: dict[str | None, list[TicketState]] = {}
         for held in group:
             table = self._tables[held.table]
             record = Record(table, held.row, held.cells, self._context)
@@ -121,6 +129,10 @@ class TableReading:
                     yield Numbered(held.row, _READERS[table.layout.kind](record))
                     continue
                 state = read_ticket(record)
+                states = latest.get(account_key(state)) or (tickets[-1] if tickets else [])
+                if not states or is_another_accounts(states[0], state):
+                    tickets.append(states := [])
+                latest[account_key(state)] = states
                 if states and (reason := contradiction(states[0], state)):
                     raise BadRow(reason)
                 if len(states) >= MAX_ROWS_PER_TICKET:
@@ -132,8 +144,7 @@ class TableReading:
                 yield Rejection(
                     row=held.row, reason=f"sheet {quoted(table.sheet)}: {reason}" if several else reason
                 )
-        if states:
-            yield Numbered(states[0].row, merge(states))
+        yield from (Numbered(states[0].row, merge(states)) for states in tickets)
 
     def _check_mapped_fields(self) -> None:
         if self._kind:

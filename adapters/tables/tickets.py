@@ -15,6 +15,7 @@ from adapters.tables.numbers import read_hours
 from adapters.tables.records import Record, reading
 from application.intake.rows import TicketRow
 from domain.moments import instant
+from domain.names import name_key
 from domain.sla.statuses import means_closed
 
 # What the numbers in these tools' raw exports stand for. In Freshdesk, 1 is the lowest priority.
@@ -85,6 +86,18 @@ def read_ticket(record: Record) -> TicketState:
     with suppress(BadRow):  # It only puts rows in order, so a bad one spoils nothing.
         changed_at = record.moment("updated_at")
     return TicketState(record.row, ticket, changed_at)
+
+
+def account_key(state: TicketState) -> str | None:
+    named = state.ticket.account_external_id or state.ticket.account
+    return named and name_key(named)
+
+
+def is_another_accounts(first: TicketState, other: TicketState) -> bool:
+    """An id is unique only in its account. A ticket's history may still show it moving to another."""
+    accounts = {account_key(first), account_key(other)}
+    is_history = other.event is None and other.changed_at and not contradiction(first, other)
+    return len(accounts) == 2 and None not in accounts and not is_history
 
 
 def contradiction(first: TicketState, other: TicketState) -> str | None:

@@ -13,8 +13,17 @@ from domain.refusals import InvalidInput
 from domain.signals import Marks, Party
 
 _NO_UNIT = "An annual value has no currency, and counts as missing. Import again with --unit."
-_ONE_VALUE = ("tier", "annual_value", "unit", "purchase_channel", "nps", "satisfaction", "renewal_date")
-_ONE_VALUE += ("manager", "note")
+_ONE_VALUE = (
+    "tier",
+    "annual_value",
+    "unit",
+    "purchase_channel",
+    "nps",
+    "satisfaction",
+    "renewal_date",
+    "manager",
+    "note",
+)
 
 
 @dataclass(frozen=True)

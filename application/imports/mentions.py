@@ -19,6 +19,7 @@ _MAX_CHARACTERS = 500
 _MAX_NAME_PIECES = 24
 _PIECE = re.compile(r"[\u3040-\u9fff]|[^\u3040-\u9fff ]+")
 """A word, or one character of a script that has no spaces."""
+_PAYER_FIRST = re.compile(r"(.{1,100}?)(?: [-–—|] |: )")
 _CODE = re.compile(r"[^\W\d_].*\d|\d.*[^\W\d_]")
 
 
@@ -56,12 +57,24 @@ class Directory:
                 Match(named.id) if named else Match(doubt=f"no account is known as {name or external_id!r}")
             )
         found = self._mentioned_in(text or "")
+        if len(found) == 1 and (longer := self._longer_name(text or "")):
+            return Match(doubt=f"{longer!r} is only like an account's name; add it as an alias if it is one")
         if len(found) == 1:
             return Match(found.pop())
         if not found:
             return Match(doubt=f"{text[:100]!r} names no known account" if text else "it names no account")
         names = sorted(repr(account.name) for account in ledger.get_many(Account, found))
         return Match(doubt=f"{(text or '')[:100]!r} names several accounts: {', '.join(names[:5])}")
+
+    def _longer_name(self, text: str) -> str | None:
+        """In "Oak Holdings - annual fee", the payer may well be another firm than "Oak"."""
+        if not (headed := _PAYER_FIRST.match(text)) or name_key(payer := headed[1]) in self._accounts:
+            return None
+        parts = payer.split()
+        for count in range(len(parts) - 1, 0, -1):
+            if name_key(" ".join(parts[:count])) in self._accounts:
+                return payer if all(word.isalpha() and word[0].isupper() for word in parts[count:]) else None
+        return None
 
     def _mentioned_in(self, text: str) -> set[UUID]:
         """Whole words only. "Oak Marine" mentions that account, and not "Oak" too."""

@@ -55,13 +55,14 @@ def test_a_description_names_an_account_by_whole_words_or_its_id(api, accounts):
 2026-05-01,16,Pine Food: upgrade
 2026-05-01,32,Oakland office
 2026-05-01,64,Joint project of Oak and Pine Foods
+2026-05-01,128,Oak Holdings - annual fee
 """
     result = upload(api.agent, "transactions", text, unit="JPY")
-    assert counts(result) == (5, 0, 0, [7, 8])
+    assert counts(result) == (5, 0, 0, [7, 8, 9])
     assert "several accounts" in result["rejected"][1]["reason"]
     assert net(api) == {"Oak Marine S.A.": "1", "Oak": "2", "Pine Foods Ltd": "20", "青松科技有限公司": "8"}
     listed = api.agent.get("/health")["unfiled_transactions"]
-    assert [one["amount"]["amount"] for one in listed] == ["32", "64"]
+    assert [one["amount"]["amount"] for one in listed] == ["32", "64", "128"]
 
 
 def test_equal_rows_all_count_and_none_doubles_when_the_account_comes_later(api):

@@ -73,6 +73,13 @@ def test_flags_may_be_form_fields(api):
     assert "dryrun" in agent.refused(422, "/imports/tickets", files=files, data={"dryrun": "1"})["detail"]
 
 
+@sqlite_only
+def test_two_accounts_may_use_one_ticket_id(api):
+    text = "Ticket ID,Created,Company\n1,2026-05-20,Oak\n1,2026-05-20,Pine\n"
+    text += "1,2026-05-21,Elm\n1,2026-05-22,oak\n"
+    assert counts(upload(api.agent, "tickets", text)) == (3, 0, 0, [5])
+
+
 def test_an_interrupted_import_resumes(api, small_batches):
     def records(stop_at):
         for number in range(5):
