@@ -221,6 +221,8 @@ def test_what_staff_are_told_to_say_passes_the_reply_checks_in_every_status(api,
         standing = Standing(**facts, escalation_open=status == "escalated")
         assert check_reply(seen["tell_customer"], ReplyKind.GENERAL, ReplyRules(), standing) == (), seen
 
+    asked = api.agent.post(f"{case}/escalations", WHY)["tell_customer"]
+    assert check_reply(asked, ReplyKind.GENERAL, ReplyRules(), Standing(escalation_open=True)) == ()
     remedy = {"basis": "goodwill", "remedy": "replacement"} | WHY
     for body in (proposal(5000, "points"), proposal("49.90", basis="refund"), proposal(80, "EUR"), remedy):
         rejected, declined, withdrawn, paid = (

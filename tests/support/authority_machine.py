@@ -15,6 +15,7 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
+from sqlalchemy import text
 
 from tests.support.clients import TERMS
 from tests.support.compensation import issued, pay, proposal
@@ -64,7 +65,7 @@ class AuthorityMachine(RuleBasedStateMachine):
         pay(api.bridge, self.account, amount="2000")
 
     def call(self, who, path, body=None, method="POST"):
-        """The answer, or None for a refusal, which must leave the ledger as it was."""
+        """The answer, or None for a refusal, which leaves no more than its audit record."""
         self.every_event_was_within_authority()
         before = self.position
         response = getattr(self.api, who).request(method, path, body, {"Idempotency-Key": uuid4().hex})
@@ -72,7 +73,11 @@ class AuthorityMachine(RuleBasedStateMachine):
         if response.is_success:
             return response.json()
         self.seen[response.json()["code"]] += 1
-        assert self.api.position == before
+        with self.api.ledger.store.reading() as session:
+            left = session.db.scalars(
+                text("SELECT type FROM events WHERE position > :before"), {"before": before}
+            )
+            assert set(left) <= {"audit.attempt_refused"}
         return None
 
     # One rule that rolls its own dice: hypothesis leaves rules out of a run, and repeats simple values.
