@@ -34,7 +34,7 @@ def read_export(source: BinaryIO, name: str, kind: ImportKind, options: ReadOpti
         if kind == "messages" and (records := _correspondence(source, name, options, warn)):
             return records
         source.seek(0)
-        return stream_rows(source, kind, options, warn=warn)
+        return stream_rows(source, "transactions" if kind == "grants" else kind, options, warn=warn)
     except UnreadableFile as error:
         raise UnreadableFile(str(error), name) from None
 

@@ -1,12 +1,14 @@
 """Imports commit in batches and notify nobody. A second run finds what the first stored, so it resumes."""
 
-from collections import Counter
+import time
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO
 from uuid import uuid4
 
+from application.compensation.grant_loader import GrantLoader
 from application.evidence.taking import BATCH
 from application.imports.accounts import AccountLoader
 from application.imports.loader import Loaded, Loader, NoAccount
@@ -24,6 +26,8 @@ from domain.model import Line, Model
 from domain.refusals import InvalidInput, NotFound, RuleBroken
 
 MAX_BATCH_BYTES = 16 << 20
+MAX_LOCK_SECONDS = 3
+"""On a busy machine a batch ends early, so that other writers do not time out."""
 MAX_WARNINGS = 100
 
 _LOADERS: dict[ImportKind, type[Loader[Any, Any]]] = {
@@ -31,6 +35,7 @@ _LOADERS: dict[ImportKind, type[Loader[Any, Any]]] = {
     "accounts": AccountLoader,
     "transactions": TransactionLoader,
     "messages": MessageLoader,
+    "grants": GrantLoader,
 }
 _ROW_FAULTS = (InvalidInput, NotFound, RuleBroken)
 
@@ -82,15 +87,11 @@ class _Undone(Exception):
 class _Batch:
     loader: Loader[Any, Any]
     dry_run: bool
-    prepared: list[tuple[Numbered[Row], Any]] = field(default_factory=list)
+    waiting: deque[tuple[Numbered[Row], Any]]
     loaded: list[tuple[Numbered[Row], Any, Loaded]] = field(default_factory=list)
     rejected: list[Rejection] = field(default_factory=list)
-    next: int = 0
-    """The place in `prepared` that the last attempt reached."""
-
-    @property
-    def is_through(self) -> bool:
-        return self.next == len(self.prepared)
+    is_spoilt: bool = False
+    """A record was refused half way, so the others were rolled back with it."""
 
 
 class _Run:
@@ -115,7 +116,11 @@ class _Run:
         for chunk in _chunks(records):
             if done:
                 self._call.ledger.store.yield_lock()
-            self._take(self._prepare(chunk))
+            waiting = self._prepare(chunk)
+            while waiting:
+                self._take(_Batch(self._loader, self._request.dry_run, waiting))
+                if waiting:
+                    self._call.ledger.store.yield_lock()
             done += len(chunk)
             if self._progress:
                 self._progress(done)
@@ -133,35 +138,32 @@ class _Run:
         )
         return _answer(self._step if self._request.dry_run else self._call, result)
 
-    def _prepare(self, chunk: Sequence[Numbered[Row] | Rejection]) -> _Batch:
-        batch = _Batch(self._loader, self._request.dry_run)
+    def _prepare(self, chunk: Sequence[Numbered[Row] | Rejection]) -> deque[tuple[Numbered[Row], Any]]:
+        prepared: deque[tuple[Numbered[Row], Any]] = deque()
         with self._call.ledger.reading(self._call.caller) as ledger:
             for record in chunk:
                 if isinstance(record, Rejection):
                     self._rejected.append(record)
                     continue
                 try:
-                    if batch.dry_run:
+                    if self._request.dry_run:
                         self._understood.append(self._loader.understood(ledger, record.value))
-                    batch.prepared.append((record, self._loader.prepare(ledger, record)))
+                    prepared.append((record, self._loader.prepare(ledger, record)))
                 except _ROW_FAULTS as fault:
-                    if batch.dry_run and isinstance(fault, NoAccount):
+                    if self._request.dry_run and isinstance(fault, NoAccount):
                         self._counts["unmatched"] += 1
                         self.warn(f"A real run would reject each ticket with no account: {fault.reason}.")
                     else:
                         self._rejected.append(Rejection(row=record.row, reason=str(fault)))
-        return batch
+        return prepared
 
     def _take(self, batch: _Batch) -> None:
-        while not batch.is_through:
-            with suppress(_Undone):
-                _load(self._step, batch)
-            if not batch.is_through:
-                # A record was refused half way, which spoilt the batch. The others go again without it.
-                del batch.prepared[batch.next]
-                self._rejected.append(batch.rejected[-1])
-                batch.loaded, batch.rejected, batch.next = [], [], 0
+        with suppress(_Undone):
+            _load(self._step, batch)
         self._rejected += batch.rejected
+        if batch.is_spoilt:
+            batch.waiting.extendleft((record, prepared) for record, prepared, _ in reversed(batch.loaded))
+            return
         for record, _, loaded in batch.loaded:
             self._count(record, loaded)
         if batch.dry_run:
@@ -197,16 +199,17 @@ def _chunks(records: Records) -> Iterator[list[Numbered[Row] | Rejection]]:
 
 @command(*FEEDERS)
 def _load(tx: Transaction, batch: _Batch) -> Receipt:
-    for record, prepared in batch.prepared:
-        before = tx.position
+    deadline = time.monotonic() + MAX_LOCK_SECONDS
+    while batch.waiting:
+        (record, prepared), before = batch.waiting.popleft(), tx.position
         try:
             batch.loaded.append((record, prepared, batch.loader.load(tx, prepared)))
         except _ROW_FAULTS as fault:
             batch.rejected.append(Rejection(row=record.row, reason=str(fault)))
-            if tx.position != before:
-                raise _Undone from None
-        batch.next += 1
-    if batch.dry_run:
+            batch.is_spoilt = tx.position != before
+        if batch.is_spoilt or time.monotonic() >= deadline:
+            break
+    if batch.is_spoilt or batch.dry_run:
         raise _Undone
     return Receipt(id=tx.by.command_id)
 

@@ -8,7 +8,7 @@ from application.intake.ports import File, FileContents, ReadOptions, Row
 from application.intake.rows import MessageRow, Numbered, Rejection
 from domain.model import Line, Model
 
-ImportKind = Literal["tickets", "accounts", "transactions", "messages"]
+ImportKind = Literal["tickets", "accounts", "transactions", "messages", "grants"]
 Warn = Callable[[str], None]
 
 

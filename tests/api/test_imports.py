@@ -80,6 +80,15 @@ def test_two_accounts_may_use_one_ticket_id(api):
     assert counts(upload(api.agent, "tickets", text)) == (3, 0, 0, [5])
 
 
+@sqlite_only
+def test_a_slow_batch_lets_other_writers_in(api, monkeypatch):
+    turns = []
+    monkeypatch.setattr(importing, "MAX_LOCK_SECONDS", 0)
+    monkeypatch.setattr(api.ledger.store, "yield_lock", lambda: turns.append(len(names(api))))
+    assert counts(upload(api.agent, "tickets", TICKETS)) == (3, 0, 0, [])
+    assert turns == [1, 1]
+
+
 def test_an_interrupted_import_resumes(api, small_batches):
     def records(stop_at):
         for number in range(5):

@@ -8,7 +8,7 @@ def register(commands: Commands) -> None:
     load = commands.add(
         "import", "Load an export. It is safe to repeat, and notifies nobody", _load, json=True
     )
-    load.add_argument("kind", choices=["tickets", "accounts", "transactions", "messages"])
+    load.add_argument("kind", choices=["tickets", "accounts", "transactions", "messages", "grants"])
     load.add_argument(
         "file", type=Path, metavar="FILE", help="a table; for messages also mail or a chat export"
     )
