@@ -9,6 +9,8 @@ from sqlalchemy import select
 from application.accounts.matching import surviving
 from application.cases.lifecycle import WarnedReceipt
 from application.cases.safeguards import Before, keep_exclusions
+from application.cases.scanning import dossiers_for
+from application.escalations.exclusions import exclusions_of
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, command
 from domain.accounts.account import Account
@@ -25,10 +27,11 @@ from domain.messages.message import Message
 from domain.refusals import InvalidInput, RuleBroken, TooLarge
 from domain.sla.tickets import Ticket
 from domain.streams import Stream
-from projections.indexes.cases import case_holding, case_with_outage, cases
+from projections.dossier import Dossier
+from projections.indexes.cases import case_holding, case_with_outage, cases, cases_sharing_ids
 from projections.indexes.links import ever_linked_to
 
-MAX_CASES_MERGED = 2000
+MAX_CASES_MERGED = 1000
 """A merge is one command, and every other write waits for it."""
 _MAX_WARNINGS = 100
 
@@ -54,17 +57,27 @@ def merge_account(tx: Transaction, account_id: UUID, request: AccountMerge) -> W
         raise TooLarge(
             f"This account has over {MAX_CASES_MERGED:,} cases. Merge the other one into it instead."
         )
-    moving = [(case, Before.of(tx, case)) for case in tx.get_many(Case, ids)]
+    moving = tx.get_many(Case, ids)
+    guarded = moving if exclusions_of(duplicate) or exclusions_of(survivor) else []
+    before = {
+        dossier.case.id: Before(dossier.case.key, dossier.facts, dossier.contracts)
+        for dossier in dossiers_for(tx, guarded)
+    }
     contacts = absorb(survivor, duplicate, request.reason, tx.by)
     tx.save(duplicate, survivor)
 
     warnings: list[str] = []
-    for case, before in moving:
-        holders = _join_twins(tx, case, survivor, request.reason, warnings)
+    twins = {
+        case.id: _join_twins(tx, case, survivor, request.reason, warnings)
+        for case in tx.get_many(Case, cases_sharing_ids(tx.db, duplicate.id, survivor.id))
+    }
+    for case in moving:
         case.record(CaseMoved(account_id=survivor.id, reason=request.reason), tx.by)
-        tx.save(case)
-        for holder in holders if case.merged_into else (case, *holders):
-            warnings += keep_exclusions(tx, before, holder)
+    tx.save(*moving)
+    for dossier in dossiers_for(tx, [case for case in guarded if not case.merged_into]):
+        warnings += keep_exclusions(tx, before[dossier.case.id], dossier)
+        for holder in twins.get(dossier.case.id, ()):
+            warnings += keep_exclusions(tx, before[dossier.case.id], Dossier(tx, holder))
     _relink(tx, duplicate.id, Link(kind=LinkKind.ACCOUNT, id=survivor.id))
     for old_id, new_id in contacts.items():
         _relink(tx, old_id, Link(kind=LinkKind.CONTACT, id=new_id))

@@ -19,6 +19,7 @@ from domain.cases.risks import SocialMediaRisks
 from domain.cases.tickets import Tickets
 from domain.model import Line
 from domain.refusals import InvalidInput, RuleBroken
+from projections.dossier import Dossier
 
 
 class AccountsDiffer(RuleBroken):
@@ -47,7 +48,9 @@ def merge_case(tx: Transaction, reference: str, request: CaseMerge) -> WarnedRec
     hand_over_facts(tx, source, target, request.reason, tx.by)
     for earlier in before:
         keep_late_claims(tx, earlier, target)
-    return WarnedReceipt(id=target.id, warnings=(*warnings, *keep_exclusions(tx, before[0], target)))
+    return WarnedReceipt(
+        id=target.id, warnings=(*warnings, *keep_exclusions(tx, before[0], Dossier(tx, target)))
+    )
 
 
 def hand_over_facts(tx: Transaction, source: Case, target: Case, reason: str, by: Stamp) -> None:

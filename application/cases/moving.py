@@ -57,7 +57,7 @@ def move_ticket(tx: Transaction, reference: str, ticket_id: str, request: Move) 
     Tickets.of(source).move(ticket_id, Tickets.of(target), request.reason, tx.by)
     tx.save(source, target)
     keep_late_claims(tx, before, source, target)
-    return WarnedReceipt(id=target.id, warnings=tuple(keep_exclusions(tx, before, target)))
+    return WarnedReceipt(id=target.id, warnings=tuple(keep_exclusions(tx, before, Dossier(tx, target))))
 
 
 @command(*CASEWORKERS)
@@ -70,7 +70,7 @@ def move_outage(tx: Transaction, reference: str, outage_id: str, request: Move) 
     Outages.of(source).move(outage_id, Outages.of(target), request.reason, tx.by)
     tx.save(source, target)
     keep_late_claims(tx, before, source, target)
-    return WarnedReceipt(id=target.id, warnings=tuple(keep_exclusions(tx, before, target)))
+    return WarnedReceipt(id=target.id, warnings=tuple(keep_exclusions(tx, before, Dossier(tx, target))))
 
 
 @command(*CASEWORKERS)
@@ -87,7 +87,7 @@ def move_filed(tx: Transaction, reference: str, kind: type[Filed], id: UUID, req
     refile(tx, moved, source.filing, target.filing, request.reason, tx.by)
     keep_late_claims(tx, before[0], source)
     keep_late_claims(tx, before[1], target)
-    return WarnedReceipt(id=id, warnings=tuple(keep_exclusions(tx, before[0], source)))
+    return WarnedReceipt(id=id, warnings=tuple(keep_exclusions(tx, before[0], Dossier(tx, source))))
 
 
 @command(Role.MANAGER)
@@ -109,7 +109,7 @@ def move_case(tx: Transaction, reference: str, request: AccountMove) -> WarnedRe
         held.record(CaseMoved(account_id=account.id, reason=request.reason), tx.by)
     tx.save(case, *shells)
     refile(tx, filed_under(tx, case), filing, case.filing, request.reason, tx.by)
-    return WarnedReceipt(id=case.id, warnings=tuple(keep_exclusions(tx, before, case)))
+    return WarnedReceipt(id=case.id, warnings=tuple(keep_exclusions(tx, before, Dossier(tx, case))))
 
 
 def filed_under(tx: Transaction, case: Case) -> list[Filed]:

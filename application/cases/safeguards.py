@@ -32,12 +32,12 @@ class Before:
         return cls(case.key, dossier.facts, dossier.contracts)
 
 
-def keep_exclusions(tx: Transaction, before: Before, holder: Case) -> list[str]:
-    """Raises on `holder` each exclusion that held the credits back before, and gives warnings.
+def keep_exclusions(tx: Transaction, before: Before, now: Dossier) -> list[str]:
+    """Raises on the case that holds the facts `now` each exclusion that held them back, and gives warnings.
 
     A ruling is legal's word on one case. It is never copied, and never frees facts that legal has not seen.
     """
-    now = Dossier(tx, holder)
+    holder = now.case
     contracts = [*before.contracts, *now.contracts]
     if not any(contract.terms.exclusions for contract in contracts):
         return []

@@ -7,10 +7,10 @@ from pydantic import Field
 from sqlalchemy import or_, select
 
 from application.accounts.matching import find_account
+from application.cases.scanning import began_by, cases_touching, check_days, dossiers
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
-from application.reports.scanning import began_by, cases_touching, check_days, dossiers
 from domain.accounts.contracts import Contracts
 from domain.cases.case import Case, Status
 from domain.cases.commitments import Commitments, CommitmentStatus

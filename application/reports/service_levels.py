@@ -10,10 +10,10 @@ from uuid import UUID
 from pydantic import Field
 
 from application.accounts.matching import find_account
+from application.cases.scanning import cases_touching, dossiers
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
-from application.reports.scanning import cases_touching, dossiers
 from domain.accounts.contracts import Contracts
 from domain.moments import YEARS, day_of, instant
 from domain.money import Number

@@ -10,10 +10,10 @@ from pydantic import Field
 from sqlalchemy import func, select, tuple_
 
 from application.accounts.matching import surviving
+from application.cases.scanning import BATCH, check_days
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
-from application.reports.scanning import BATCH, check_days
 from domain.cases.case import Case
 from domain.links import LinkKind, Links
 from domain.moments import day_of, instant

@@ -214,3 +214,15 @@ def cases_with_open_tickets(db: Connection, account_id: UUID, after: int, limit:
     own = cases.c
     query = select(own.id).where(own.account_id == account_id, own.has_open_tickets, own.position > after)
     return list(db.scalars(query.order_by(own.position).limit(limit)))
+
+
+def cases_sharing_ids(db: Connection, account_id: UUID, other_id: UUID) -> list[UUID]:
+    """The account's cases that hold a ticket or an outage whose id the other account also has."""
+    found: set[UUID] = set()
+    for table, key in ((tickets, "ticket_key"), (outages, "outage_key")):
+        other = table.alias()
+        theirs = select(other.c[key]).where(other.c.account_id == other_id, other.c[key] == table.c[key])
+        found.update(
+            db.scalars(select(table.c.case_id).where(table.c.account_id == account_id, theirs.exists()))
+        )
+    return sorted(found)

@@ -80,3 +80,16 @@ def test_query_needs_a_word_and_has_no_syntax(api):
     api.case()
     assert "words" in api.agent.refused(422, "/search?q=%25%00", method="GET")["detail"]
     assert kinds(api, '"ovens" -(heat*') == ["case"]
+
+
+@sqlite_only
+def test_erased_words_leave_the_index(api, cli):
+    case = api.case(title="Zanzibar ovens")
+    api.ticket(case, issue="Zanzibar gasket")
+    say(api, case, "Greetings from Zanzibar.")
+    api.agent.post(f"{case}/fields", {"fields": {"site": "Zanzibar"}}, method="PATCH")
+    assert len(kinds(api, "zanzibar")) == 3
+    api.agent.post(f"{case}/close")
+    cli("erase", "--account", "Harbour Bakeries", "--reason", "They asked.")
+    assert "zanzibar" not in {row.term for row in index_rows(api)[0]}
+    assert listed(api.agent, field="site:zanzibar") == []

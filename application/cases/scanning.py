@@ -48,12 +48,16 @@ def began_by(day: date) -> ColumnElement[bool]:
 
 def dossiers(ledger: Reading, ids: Sequence[UUID], as_of: datetime) -> Iterator[Dossier]:
     for start in range(0, len(ids), BATCH):
-        batch = ids[start : start + BATCH]
-        with_filings = set(ledger.db.scalars(select(links.c.target_id).where(links.c.target_id.in_(batch))))
-        for case in ledger.get_many(Case, batch):
-            dossier = Dossier(ledger, case, as_of)
-            if case.id not in with_filings:
-                # Most cases hold only a ticket, and this spares each of them a query.
-                dossier.ever_filed = []
-            yield dossier
+        yield from dossiers_for(ledger, ledger.get_many(Case, ids[start : start + BATCH]), as_of)
         ledger.forget()
+
+
+def dossiers_for(ledger: Reading, batch: Sequence[Case], as_of: datetime | None = None) -> Iterator[Dossier]:
+    filings = select(links.c.target_id).where(links.c.target_id.in_([case.id for case in batch]))
+    with_filings = set(ledger.db.scalars(filings))
+    for case in batch:
+        dossier = Dossier(ledger, case, as_of)
+        if case.id not in with_filings:
+            # Most cases hold only a ticket, and this spares each of them a query.
+            dossier.ever_filed = []
+        yield dossier
