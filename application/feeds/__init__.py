@@ -1,0 +1,1 @@
+"""Tells other systems of events, by webhook or stream."""

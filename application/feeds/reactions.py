@@ -1,0 +1,17 @@
+"""Wakes the feeds that a command has something for. With no subscription, that costs one small query."""
+
+from application.feeds.progress import DELIVER
+from application.ledger.transaction import Transaction, reacts_to
+from domain.events import Entry, Event
+from domain.subscriptions.types import is_deliverable, selects
+from projections.indexes.subscriptions import active_subscriptions
+
+
+@reacts_to(Event)
+def wake_feeds(tx: Transaction, entry: Entry[Event]) -> None:
+    if entry is not tx.saved[-1] or not (active := active_subscriptions(tx.db)):
+        return
+    types = set(filter(is_deliverable, {saved.event.event_type for saved in tx.saved}))
+    for id, patterns in active.items():
+        if any(selects(patterns, name) for name in types):
+            tx.enqueue(DELIVER, id)
