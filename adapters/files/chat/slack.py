@@ -36,7 +36,7 @@ def read_slack_json(data: Any, file_name: str) -> FileContents | None:
     stated = stated.get("name") if isinstance(stated, dict) else stated
     # A day's file says nothing of its channel; only its folder or its own name can.
     name = str(stated or _DAY.sub("", path.stem).strip("-_ ") or path.parent.name).lstrip("#")
-    channel = _Channel(name, name, _profiles(messages))
+    channel = SlackChannel(name, name, _profiles(messages))
     return chat_contents(READER, "application/json", ((message, channel.row) for message in messages))
 
 
@@ -58,7 +58,7 @@ def read_slack_zip(archive: Archive) -> FileContents | None:
 
     def messages() -> Iterator[tuple[Any, Any]]:
         for day in days:
-            channel = _Channel(ids.get(day.parent.name, day.parent.name), day.parent.name, users)
+            channel = SlackChannel(ids.get(day.parent.name, day.parent.name), day.parent.name, users)
             yield from ((message, channel.row) for message in _load(archive, day))
 
     return chat_contents(READER, ZIP, messages())
@@ -97,7 +97,9 @@ def _person(user: Message) -> str | None:
 
 
 @dataclass
-class _Channel:
+class SlackChannel:
+    """Turns a channel's messages into rows. Exports and live events lay them out alike."""
+
     id: str
     name: str
     users: dict[str, Message] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Slack, Telegram and IMAP, in their own formats."""

@@ -1,0 +1,98 @@
+"""Fetches the files that chat messages point at."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import timedelta
+from http.client import HTTPException
+from urllib.error import HTTPError
+from urllib.parse import quote, urlsplit
+from urllib.request import (
+    HTTPDefaultErrorHandler,
+    HTTPErrorProcessor,
+    HTTPHandler,
+    HTTPSHandler,
+    OpenerDirector,
+    ProxyHandler,
+    Request,
+)
+
+from adapters.outbound.telegram import TelegramApi
+from adapters.outbound.troubles import rate_limited
+from application.inbound.ports import FileUnavailable
+from application.jobs.worker import RetryLater
+from application.notifications.ports import MaybeSent, NotSent
+from domain.delivery.channels import Channel
+from domain.routing.message_events import RemoteFile
+
+MAX_BYTES = {Channel.SLACK: 50 * 2**20, Channel.TELEGRAM: 20 * 2**20}
+
+_TIMEOUT = 60
+_SLACK_FILES = {"slack.com": "https://files.slack.com", "slack-gov.com": "https://files.slack-gov.com"}
+
+
+@dataclass(frozen=True)
+class Downloader:
+    slack_token: str | None = field(repr=False)
+    slack_api_url: str
+    telegram: TelegramApi | None
+
+    def fetch(self, channel: str, file: RemoteFile) -> bytes:
+        if (file.size or 0) > MAX_BYTES[Channel(channel)]:
+            raise FileUnavailable("too_large")
+        return self._from_slack(file) if channel == Channel.SLACK else self._from_telegram(file)
+
+    def _from_slack(self, file: RemoteFile) -> bytes:
+        if not self.slack_token:
+            raise FileUnavailable("no_bot_token")
+        api = urlsplit(self.slack_api_url)
+        origin = _SLACK_FILES.get(api.netloc, f"{api.scheme}://{api.netloc}")
+        # The token goes along, so it goes to Slack's file host alone.
+        if not file.reference.startswith(f"{origin}/"):
+            raise FileUnavailable("not_hosted_by_slack")
+        url = quote(file.reference, safe="%/:=&?~+!$,;'@()*[]")
+        content, media_type = _get(url, {"Authorization": f"Bearer {self.slack_token}"}, Channel.SLACK)
+        if media_type == "text/html" and len(content) != file.size:
+            # Slack answers a token without `files:read` with its sign-in page.
+            raise RetryLater("token_refused")
+        return content
+
+    def _from_telegram(self, file: RemoteFile) -> bytes:
+        if (api := self.telegram) is None:
+            raise FileUnavailable("no_bot_token")
+        try:
+            described = api.call("getFile", {"file_id": file.reference})
+        except NotSent as refusal:
+            if not refusal.for_now:
+                raise FileUnavailable(refusal.cause) from None
+            raise RetryLater(refusal.cause, refusal.wait) from None
+        except MaybeSent as doubt:
+            raise RetryLater(doubt.cause) from None
+        path = described.get("file_path") if isinstance(described, dict) else None
+        if not isinstance(path, str) or not re.fullmatch(r"[^/].*", path) or ".." in path.split("/"):
+            raise FileUnavailable("no_file_path")
+        return _get(f"{api.base_url.rstrip('/')}/file/bot{api.token}/{quote(path)}", {}, Channel.TELEGRAM)[0]
+
+
+def _get(url: str, headers: dict[str, str], channel: Channel) -> tuple[bytes, str]:
+    """Follows no redirect, and passes on no library's error: either could give the token away."""
+    opener = OpenerDirector()
+    for handler in (ProxyHandler, HTTPHandler, HTTPSHandler, HTTPDefaultErrorHandler, HTTPErrorProcessor):
+        opener.add_handler(handler())
+    try:
+        with opener.open(Request(url, headers=headers), timeout=_TIMEOUT) as response:
+            content = response.read(MAX_BYTES[channel] + 1)
+            if len(content) > MAX_BYTES[channel]:
+                raise FileUnavailable("too_large")
+            if response.length:
+                raise RetryLater("cut_short")
+            return content, response.headers.get_content_type()
+    except HTTPError as refusal:
+        refusal.close()
+        if refusal.code in {404, 410}:
+            raise FileUnavailable("gone") from None
+        wait: timedelta | None = None
+        if refusal.code == 429:
+            wait = rate_limited(refusal.headers.get("Retry-After")).wait
+        raise RetryLater(f"http_{refusal.code}", wait) from None
+    except (OSError, HTTPException):
+        raise RetryLater("unreachable") from None

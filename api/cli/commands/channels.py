@@ -1,0 +1,79 @@
+import re
+from argparse import Namespace
+
+from api.cli.tree import Commands
+
+
+def register(commands: Commands) -> None:
+    telegram = commands.group("telegram", "Set up the Telegram bot")
+    webhook = telegram.add("register", "Have Telegram post the bot's updates to this service", _register)
+    webhook.add_argument(
+        "url", metavar="URL", help="the service's public address, such as https://cases.example"
+    )
+    telegram.add("unregister", "Have Telegram stop posting updates", _unregister)
+
+    mail = commands.group("mail", "Work with the mailbox")
+    mail.add("fetch", "Take new mail in now, as the worker does by itself", _fetch, json=True)
+
+
+def _register(options: Namespace) -> None:
+    from adapters.inbound.telegram import KINDS
+    from api.cli.running import say
+    from api.settings import PREFIX, Settings
+    from domain.refusals import InvalidInput
+
+    secret = Settings().get("TELEGRAM_SECRET_TOKEN") or ""
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,256}", secret):
+        raise InvalidInput("must be set, to 1–256 letters, digits, _ or -", f"{PREFIX}TELEGRAM_SECRET_TOKEN")
+    if not re.fullmatch(r"https://[^\s/?#]+[^\s?#]*", options.url):
+        raise InvalidInput("must start with https://, which Telegram demands, and have no query", "URL")
+    path = "/v1/webhooks/telegram"
+    url = options.url.rstrip("/").removesuffix(path) + path
+    _call_telegram("setWebhook", {"url": url, "secret_token": secret, "allowed_updates": KINDS})
+    say(f"Telegram now posts to {url}.")
+
+
+def _unregister(_: Namespace) -> None:
+    from api.cli.running import say
+
+    _call_telegram("deleteWebhook", {})
+    say("Telegram has stopped posting. It keeps updates for 24 hours.")
+
+
+def _call_telegram(method: str, parameters: dict[str, object]) -> None:
+    from adapters.outbound.telegram import TelegramApi
+    from api.settings import PREFIX, Settings
+    from api.wiring.inbound import TELEGRAM_API
+    from application.notifications.ports import MaybeSent, NotSent
+    from domain.refusals import InvalidInput, Unavailable
+
+    settings = Settings()
+    if not re.fullmatch(r"[\w:.-]+", token := settings.get("TELEGRAM_BOT_TOKEN") or "", re.ASCII):
+        raise InvalidInput("must be set, to the token that @BotFather gave", f"{PREFIX}TELEGRAM_BOT_TOKEN")
+    try:
+        TelegramApi(token, settings.get("TELEGRAM_API_URL") or TELEGRAM_API).call(method, parameters)
+    except (NotSent, MaybeSent) as error:
+        advice = "Check the bot token, and that the URL is public, on port 443, 80, 88 or 8443."
+        raise Unavailable(f"Telegram did not confirm {method} ({error.cause}). {advice}") from None
+
+
+def _fetch(options: Namespace) -> None:
+    from api.cli.running import operator_call, say, say_json
+    from api.settings import PREFIX
+    from application.inbound.mail_jobs import fetch_mail
+    from application.inbound.ports import READ_ATTACHMENT, READ_MESSAGE, Mailbox
+    from application.jobs.worker import RetryLater, Worker
+    from domain.refusals import InvalidInput, Unavailable
+
+    with operator_call() as call:
+        if Mailbox not in call.ledger.ports:
+            raise InvalidInput("must be set; see docs/mail.md", f"{PREFIX}IMAP_URL")
+        try:
+            count = fetch_mail(call)
+        except RetryLater as error:
+            raise Unavailable(f"The mailbox could not be read ({error}). See docs/mail.md.") from None
+        Worker(call.ledger).drain([READ_MESSAGE, READ_ATTACHMENT])
+    if options.json:
+        say_json({"fetched": count})
+    else:
+        say(f"Mails fetched: {count}.")

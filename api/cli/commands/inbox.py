@@ -1,0 +1,135 @@
+from argparse import Namespace
+from uuid import UUID
+
+from api.cli.tree import Commands
+
+
+def register(commands: Commands) -> None:
+    bindings = commands.group("binding", "Say who speaks in a chat or from an address, and where it goes")
+    bind = bindings.add("set", "Bind a chat or a sender, replacing its binding", _bind, json=True)
+    bind.add_argument("channel", help="slack, telegram, email, or a bridge's source")
+    who = bind.add_mutually_exclusive_group(required=True)
+    who.add_argument("--conversation", metavar="ID", help="a channel's or chat's id")
+    who.add_argument("--sender", metavar="ID", help="a user's id, or a mail address")
+    bind.add_argument("--party", type=str.lower, help="such as engineering, product, legal or customer")
+    bind.add_argument("--account", metavar="NAME")
+    bind.add_argument("--case", metavar="KEY")
+    bind.add_argument("--name", help="a label, such as #engineering")
+    bindings.add("list", "List the bindings in force", _list_bindings, json=True)
+    bindings.add("remove", "Remove a binding", _unbind, json=True).add_argument("id", type=UUID)
+
+    inbox = commands.group("inbox", "Work through messages that match no case")
+    listing = inbox.add("list", "List what waits, oldest first", _list_inbox, json=True)
+    listing.add_argument("--dismissed", action="store_true", help="list what was dismissed instead")
+    listing.add_argument("--cursor", type=int, default=0, help="the last page's `next`")
+    link = inbox.add("link", "File a message under a case", _link, json=True)
+    opening = inbox.add("open", "Open a case for a message", _open, json=True)
+    dismiss = inbox.add("dismiss", "Take a message off the list", _dismiss, json=True)
+    restore = inbox.add("restore", "Undo a dismissal", _restore, json=True)
+    for parser in (link, opening, dismiss, restore):
+        parser.add_argument("id", type=UUID, help="the message's")
+    link.add_argument("case", metavar="KEY")
+    opening.add_argument("--account", metavar="NAME", help="by default the sender's; opened if new")
+    opening.add_argument("--title")
+    opening.add_argument("--key")
+    for parser in (link, opening):
+        parser.add_argument("--party", type=str.lower, help="if the message has it wrong")
+        parser.add_argument("--remember", action="store_true", help="route this sender to the account")
+    dismiss.add_argument("--reason")
+
+
+def _given(options: Namespace, *names: str) -> dict[str, object]:
+    return {name: getattr(options, name) for name in names}
+
+
+def _report(options: Namespace, document: object, *lines: str) -> None:
+    from api.cli.running import say, say_json
+
+    if options.json:
+        say_json(document)
+    else:
+        say("\n".join(lines))
+
+
+def _bind(options: Namespace) -> None:
+    from api.cli.running import operator_call
+    from application.inbound.bindings import NewBinding, bind
+
+    request = NewBinding.model_validate(_given(options, *NewBinding.model_fields))
+    with operator_call() as call:
+        receipt = bind(call, request)
+    _report(options, receipt, f"Binding {receipt.id} {receipt.outcome}.")
+
+
+def _list_bindings(options: Namespace) -> None:
+    from api.cli.running import operator_call
+    from application.inbound.bindings import list_bindings
+    from projections.paging import Window
+
+    with operator_call() as call:
+        page = list_bindings(call, Window(limit=1_000_000))
+    lines = [
+        "  ".join(f"{name}={value}" for name, value in one if value and name != "version")
+        for one in page.items
+    ]
+    _report(options, page, *lines or ["Nothing is bound."])
+
+
+def _unbind(options: Namespace) -> None:
+    from api.cli.running import operator_call
+    from application.inbound.bindings import unbind
+
+    with operator_call() as call:
+        _report(options, unbind(call, options.id), "Removed.")
+
+
+def _list_inbox(options: Namespace) -> None:
+    from api.cli.running import operator_call
+    from application.inbox.inbox import list_inbox
+    from projections.paging import MAX_PAGE, Window
+
+    window = Window(MAX_PAGE, min(max(options.cursor, 0), 2**62))
+    with operator_call() as call:
+        page = list_inbox(call, window, "dismissed" if options.dismissed else "waiting")
+    lines = [
+        f"{item.id}  {item.channel or '-'}  {item.conversation or '-'}  {item.sender or item.author or '-'}  "
+        + " ".join((item.subject or item.text)[:80].split())
+        for item in page.items
+    ]
+    more = [f"There is more: add --cursor {page.next}."] if page.next else []
+    _report(options, page, *lines or ["There is nothing."], *more)
+
+
+def _link(options: Namespace) -> None:
+    from api.cli.running import operator_call
+    from application.inbox.triage import Linkage, link_item
+
+    request = Linkage.model_validate(_given(options, "case", "party", "remember"))
+    with operator_call() as call:
+        _report(options, link_item(call, options.id, request), f"Filed under {options.case}.")
+
+
+def _open(options: Namespace) -> None:
+    from api.cli.running import operator_call
+    from application.inbox.triage import Opening, open_from_item
+
+    request = Opening.model_validate(_given(options, "account", "title", "key", "party", "remember"))
+    with operator_call() as call:
+        opened = open_from_item(call, options.id, request)
+    _report(options, opened, f"Opened {opened.key}.")
+
+
+def _dismiss(options: Namespace) -> None:
+    from api.cli.running import operator_call
+    from application.inbox.triage import Dismissal, dismiss_item
+
+    with operator_call() as call:
+        _report(options, dismiss_item(call, options.id, Dismissal(reason=options.reason)), "Dismissed.")
+
+
+def _restore(options: Namespace) -> None:
+    from api.cli.running import operator_call
+    from application.inbox.triage import restore_item
+
+    with operator_call() as call:
+        _report(options, restore_item(call, options.id), "It is back in the inbox.")

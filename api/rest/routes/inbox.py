@@ -1,0 +1,63 @@
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import Query
+
+from api.rest.parameters import Calling, Paging
+from api.rest.routing import Routes
+from application.cases.opening import OpenedCase
+from application.inbound.bridge import ChannelName
+from application.inbox import inbox, triage
+from application.inbox.inbox import InboxItem, InboxStatus, KeptUpdate
+from application.inbox.triage import Dismissal, Linkage, Opening
+from application.ledger.use_cases import Receipt
+from projections.paging import Page
+
+routes = Routes("Inbox", prefix="/v1/inbox")
+
+
+@routes.read("", inbox.list_inbox)
+def list_inbox(
+    call: Calling,
+    window: Paging,
+    status: InboxStatus = "waiting",
+    channel: Annotated[ChannelName | None, Query(examples=["email"])] = None,
+) -> Page[InboxItem]:
+    """Messages that match no case yet, oldest first."""
+    return inbox.list_inbox(call, window, status, channel)
+
+
+@routes.read("/unusable", inbox.list_kept)
+def list_unusable_updates(call: Calling, window: Paging) -> Page[KeptUpdate]:
+    """Genuine deliveries that held no message that we can use. They were kept, and acknowledged."""
+    return inbox.list_kept(call, window)
+
+
+@routes.read("/{message_id}", inbox.get_item)
+def read_inbox_item(call: Calling, message_id: UUID) -> InboxItem:
+    """A message that waits, or was dismissed."""
+    return inbox.get_item(call, message_id)
+
+
+@routes.write("/{message_id}/link", triage.link_item)
+def link_inbox_item(call: Calling, message_id: UUID, body: Linkage) -> Receipt:
+    """Files the message under a case, with its attachments and the answers to it."""
+    return triage.link_item(call, message_id, body)
+
+
+@routes.write("/{message_id}/open", triage.open_from_item, creates=True)
+def open_case_from_inbox(call: Calling, message_id: UUID, body: Opening | None = None) -> OpenedCase:
+    """Opens a case for the message. The answer's `id` is the case's."""
+    return triage.open_from_item(call, message_id, body or Opening())
+
+
+@routes.write("/{message_id}/dismiss", triage.dismiss_item)
+def dismiss_inbox_item(call: Calling, message_id: UUID, body: Dismissal | None = None) -> Receipt:
+    """Takes the message off the list. It stays in the ledger."""
+    return triage.dismiss_item(call, message_id, body or Dismissal())
+
+
+@routes.write("/{message_id}/restore", triage.restore_item)
+def restore_inbox_item(call: Calling, message_id: UUID) -> Receipt:
+    """Undoes a dismissal."""
+    return triage.restore_item(call, message_id)

@@ -1,0 +1,125 @@
+"""Each webhook authenticates, commits, and only then acknowledges."""
+
+from typing import Any
+from urllib.parse import parse_qsl
+
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse
+from starlette.background import BackgroundTask
+from starlette.concurrency import run_in_threadpool
+
+from adapters.inbound import slack, telegram
+from api.rest.access import ledger_of
+from api.rest.bodies import BoundedRequest, parse_json
+from api.rest.parameters import Calling
+from api.rest.problems import documented
+from api.rest.routing import Routes
+from api.settings import PREFIX, Settings
+from application.inbound import bridge
+from application.inbound.bridge import BridgeMessage
+from application.inbound.clicks import Whisperer, decide
+from application.inbound.ports import Arrival, Deletion, Unusable
+from application.inbound.receiving import Received, receive_or_keep
+from application.ledger.callers import Caller
+from application.ledger.ledger import Ledger
+from application.ledger.use_cases import Call
+from domain.refusals import InvalidInput, NotFound
+
+MAX_WEBHOOK_BYTES = 1024 * 1024
+
+routes = Routes("Webhooks", prefix="/v1/webhooks")
+
+
+class WebhookOff(NotFound):
+    pass
+
+
+def _described(operation_id: str, *headers: str) -> dict[str, Any]:
+    parameters = [
+        {"name": n, "in": "header", "required": True, "schema": {"type": "string"}} for n in headers
+    ]
+    body = {"required": True, "content": {"application/json": {"schema": {"type": "object"}}}}
+    return {
+        "operation_id": operation_id,
+        "responses": documented(401, 404, 413, 503),
+        "openapi_extra": {"parameters": parameters, "requestBody": body},
+    }
+
+
+@routes.router.post("/slack", **_described("slack_webhook", "X-Slack-Signature", "X-Slack-Request-Timestamp"))
+async def slack_webhook(request: Request) -> Response:
+    """Slack's events and button clicks, signed with the app's signing secret."""
+    ledger = ledger_of(request)
+    secret = _secret(ledger, "SLACK_SIGNING_SECRET")
+    bounded = BoundedRequest(request, MAX_WEBHOOK_BYTES)
+    timestamp = request.headers.get("x-slack-request-timestamp", "")
+    slack.require_fresh(timestamp, ledger.clock())
+    body = await bounded.body()
+    slack.require_signed(secret, timestamp, request.headers.get("x-slack-signature", ""), body)
+    is_form = "x-www-form-urlencoded" in request.headers.get("content-type", "").lower()
+    is_form = is_form and not body.lstrip().startswith(b"{")
+    return await run_in_threadpool(_slack_form if is_form else _slack_event, ledger, body)
+
+
+@routes.router.post("/telegram", **_described("telegram_webhook", "X-Telegram-Bot-Api-Secret-Token"))
+async def telegram_webhook(request: Request) -> Response:
+    """A bot's updates, with the secret token that the webhook was registered with."""
+    ledger = ledger_of(request)
+    given = request.headers.get("x-telegram-bot-api-secret-token", "")
+    telegram.require_secret(_secret(ledger, "TELEGRAM_SECRET_TOKEN"), given)
+    body = await BoundedRequest(request, MAX_WEBHOOK_BYTES).body()
+    return await run_in_threadpool(_telegram_update, ledger, body)
+
+
+@routes.write("/bridge", bridge.relay)
+def bridge_webhook(call: Calling, body: BridgeMessage) -> Received:
+    """A message from any other channel. Post it again to edit or delete it."""
+    return bridge.relay(call, body)
+
+
+def _secret(ledger: Ledger, name: str) -> str:
+    if secret := ledger.ports[Settings].get(name):
+        return secret
+    raise WebhookOff(f"This webhook is off until {PREFIX}{name} is set.")
+
+
+def _parsed(body: bytes) -> Any:
+    """What is no JSON stays text, to be kept as it came."""
+    try:
+        return parse_json(body)
+    except InvalidInput:
+        return body.decode(errors="replace")
+
+
+def _telegram_update(ledger: Ledger, body: bytes) -> Response:
+    update = _parsed(body)
+    return _taken(ledger, telegram.read_update(update), telegram.unused(update, "malformed"))
+
+
+def _slack_event(ledger: Ledger, body: bytes) -> Response:
+    payload = _parsed(body)
+    if isinstance(payload, dict) and payload.get("type") == "url_verification":
+        return JSONResponse({"challenge": payload.get("challenge")})
+    if delivery := slack.read_event(payload):
+        return _taken(ledger, delivery, slack.unused(payload, "malformed"))
+    return JSONResponse({})
+
+
+def _slack_form(ledger: Ledger, body: bytes) -> Response:
+    form = dict(parse_qsl(body.decode(errors="replace")))
+    if form.get("ssl_check"):
+        return JSONResponse({})
+    payload = _parsed(form["payload"].encode()) if "payload" in form else form
+    if (click := slack.read_click(payload)) is None:
+        unused = slack.unused(payload, "unknown_interaction")
+        return _taken(ledger, unused, unused)
+    text, afterwards = decide(ledger, click), None
+    # Slack shows nothing of the answer to a click, so the clicker is told by a call of our own.
+    if click.conversation and Whisperer in ledger.ports:
+        afterwards = BackgroundTask(ledger.ports[Whisperer].tell, click.conversation, click.user, text)
+    return JSONResponse({"response_type": "ephemeral", "text": text}, background=afterwards)
+
+
+def _taken(ledger: Ledger, delivery: Arrival | Deletion | Unusable, whole: Unusable) -> Response:
+    receipt = receive_or_keep(Call(ledger, Caller.system(whole.channel)), delivery, whole)
+    return Response(receipt.model_dump_json(), media_type="application/json")

@@ -1,0 +1,1 @@
+"""Takes in what arrives by webhook or mailbox, and routes it to its case."""

@@ -1,0 +1,116 @@
+"""Finds an arrival's cases by what needs no reading. It runs under the lock, so it only looks up."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from uuid import UUID
+
+from sqlalchemy import select
+
+from application.cases.lookup import as_id, match_case
+from application.inbound.ports import Arrival
+from application.inbound.senders import Sender
+from application.ledger.reading import Reading
+from application.messages.intake import source_fingerprint
+from domain.cases.case import Case, Status
+from domain.links import LinkKind
+from domain.messages.message import Message
+from domain.routing.keys import key_candidates
+from domain.routing.message_events import Rule
+from domain.signals import Party
+from projections.indexes.cases import cases, open_cases_of
+from projections.indexes.fingerprints import product_names, with_fingerprint
+from projections.indexes.replies import case_of_sent_reply
+from projections.indexes.routing import last_from
+
+MAX_NAMED = 10
+MAX_PARENTS = 20
+_OPEN_CASES_LOOKED_AT = 50
+
+
+@dataclass(frozen=True)
+class Route:
+    rule: Rule | None = None
+    cases: tuple[Case, ...] = ()
+
+
+def route_of(ledger: Reading, arrival: Arrival, sender: Sender) -> Route:
+    """The first rule that finds a case wins."""
+    row = arrival.row
+    if arrival.case:
+        stated = match_case(ledger, arrival.case)
+        return Route(Rule.STATED, tuple(surviving_cases(ledger, [stated.id]))) if stated else Route()
+    rules = {
+        Rule.KEY: lambda: named_in(ledger, f"{row.subject or ''}\n{row.text}"),
+        Rule.THREAD: lambda: _answered(ledger, arrival),
+        Rule.BINDING: lambda: _open(surviving_cases(ledger, filter(None, [sender.case_id]))),
+        Rule.CONVERSATION: lambda: _continued(ledger, arrival, sender),
+        Rule.CONTACT: lambda: _only(open_complaints(ledger, sender.account_id)),
+    }
+    for rule, find in rules.items():
+        if found := within_reach(find(), sender.speaker.party, sender.account_id):
+            return Route(rule, tuple(found))
+    return Route()
+
+
+def within_reach(found: list[Case], party: Party, account_id: UUID | None) -> list[Case]:
+    """A customer's words go to one account's cases, and to their own if we know which that is."""
+    if party is not Party.CUSTOMER:
+        return found
+    if account_id:
+        return [case for case in found if case.account_id == account_id]
+    return found if len({case.account_id for case in found}) == 1 else []
+
+
+def named_in(ledger: Reading, text: str) -> list[Case]:
+    if not (keys := key_candidates(text, product_names(ledger.db))):
+        return []
+    query = select(cases.c.id).where(cases.c.folded_key.in_(keys)).order_by(cases.c.position)
+    ids = [*ledger.db.scalars(query.limit(MAX_NAMED)), *filter(None, map(as_id, keys))]
+    return surviving_cases(ledger, ids[:MAX_NAMED])
+
+
+def surviving_cases(ledger: Reading, ids: Iterable[UUID]) -> list[Case]:
+    found = {}
+    for case in ledger.get_many(Case, ids):
+        while case.merged_into:
+            case = ledger.get(Case, case.merged_into)
+        found[case.id] = case
+    return list(found.values())
+
+
+def open_complaints(ledger: Reading, account_id: UUID | None) -> list[Case]:
+    """A case that only holds a synced ticket is no complaint."""
+    ids = open_cases_of(ledger.db, account_id)[-_OPEN_CASES_LOOKED_AT:] if account_id else []
+    return [case for case in ledger.get_many(Case, ids) if case.opened.event.origin != "ticket"]
+
+
+def message_at(ledger: Reading, channel: str | None, source_id: str | None) -> Message | None:
+    id = with_fingerprint(ledger.db, Message, source_fingerprint(channel, source_id)) if source_id else None
+    return ledger.find(Message, id) if id else None
+
+
+def _answered(ledger: Reading, arrival: Arrival) -> list[Case]:
+    channel = arrival.row.channel or ""
+    for parent_id in arrival.parents[:MAX_PARENTS]:
+        if case_id := case_of_sent_reply(ledger.db, channel, parent_id):
+            return surviving_cases(ledger, [case_id])
+        if (parent := message_at(ledger, channel, parent_id)) and (ids := parent.links.to(LinkKind.CASE)):
+            return surviving_cases(ledger, ids)
+    return []
+
+
+def _continued(ledger: Reading, arrival: Arrival, sender: Sender) -> list[Case]:
+    row = arrival.row
+    if sender.in_team_chat or not (arrival.is_direct and row.channel and row.conversation and row.sender):
+        return []
+    last_id = last_from(ledger.db, row.channel, row.conversation, row.sender)
+    ids = ledger.get(Message, last_id).links.to(LinkKind.CASE) if last_id else []
+    return _open(surviving_cases(ledger, ids)) if len(ids) == 1 else []
+
+
+def _open(found: list[Case]) -> list[Case]:
+    return [case for case in found if case.status is Status.OPEN]
+
+
+def _only(found: list[Case]) -> list[Case]:
+    return found if len(found) == 1 else []

@@ -1,0 +1,1 @@
+"""What matched no case, and waits for a person."""

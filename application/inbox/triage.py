@@ -1,0 +1,127 @@
+"""What a person does with a message in the inbox."""
+
+from uuid import UUID
+
+from pydantic import Field
+
+from application.accounts.matching import account_named, surviving
+from application.cases.lookup import find_case
+from application.cases.opening import OpenedCase, start_case
+from application.inbound.bindings import NewBinding, set_binding
+from application.inbound.ports import READ_MESSAGE
+from application.inbound.reading_jobs import title_for
+from application.ledger.callers import CASEWORKERS
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Receipt, command
+from domain.accounts.account import Account
+from domain.cases.case import Case
+from domain.delivery.channels import Channel
+from domain.links import Link, LinkKind
+from domain.messages.message import Message
+from domain.model import ERASED, Line, Model, Prose
+from domain.refusals import InvalidInput
+from domain.routing.passage import Passage
+from domain.signals import Party
+
+
+class Filing(Model):
+    party: Party | None = Field(default=None, description="If the message has it wrong.", examples=[None])
+    remember: bool = Field(default=False, description="Route this customer's later messages to the account.")
+
+
+class Linkage(Filing):
+    case: Line = Field(description="An id or key.", examples=["CL-1"])
+
+
+class Opening(Filing):
+    account_id: UUID | None = Field(default=None, description="By default the sender's.", examples=[None])
+    account: Line | None = Field(
+        default=None, description="Or a name, which is opened if new.", examples=["Harbour Bakeries"]
+    )
+    title: Line | None = Field(default=None, description="By default the subject or the first words.")
+    key: Line | None = None
+
+
+class Dismissal(Model):
+    reason: Prose | None = Field(default=None, examples=["An advertisement."])
+
+
+@command(*CASEWORKERS)
+def link_item(tx: Transaction, message_id: UUID, request: Linkage) -> Receipt:
+    message, case = _addressed(tx, message_id), find_case(tx, request.case)
+    if case.id not in message.links:
+        case.require_unmerged()
+        Passage.of(message).require_unfiled()
+        _file(tx, message, case, request)
+    return Receipt(id=message.id)
+
+
+@command(*CASEWORKERS)
+def open_from_item(tx: Transaction, message_id: UUID, request: Opening) -> OpenedCase:
+    message = _addressed(tx, message_id)
+    Passage.of(message).require_unfiled()
+    account = _account_for(tx, message, request)
+    case = start_case(tx, account.id, request.title or title_for(message), request.key, "message")
+    _file(tx, message, case, request)
+    return OpenedCase(id=case.id, key=case.key)
+
+
+@command(*CASEWORKERS)
+def dismiss_item(tx: Transaction, message_id: UUID, request: Dismissal) -> Receipt:
+    message = _addressed(tx, message_id)
+    Passage.of(message).dismiss(request.reason, tx.by)
+    tx.save(message)
+    return Receipt(id=message.id)
+
+
+@command(*CASEWORKERS)
+def restore_item(tx: Transaction, message_id: UUID) -> Receipt:
+    message = _addressed(tx, message_id)
+    Passage.of(message).restore(tx.by)
+    tx.save(message)
+    return Receipt(id=message.id)
+
+
+def _addressed(tx: Transaction, message_id: UUID) -> Message:
+    return tx.about(tx.get(Message, message_id))
+
+
+def _account_for(tx: Transaction, message: Message, request: Opening) -> Account:
+    if request.account and not request.account_id:
+        return account_named(tx, request.account)
+    if id := request.account_id or next(reversed(message.links.to(LinkKind.ACCOUNT)), None):
+        return surviving(tx, id)
+    raise InvalidInput("the sender belongs to no account, so give this or an `account` name", "account_id")
+
+
+def _file(tx: Transaction, message: Message, case: Case, request: Filing) -> None:
+    Passage.of(message).restore(tx.by)
+    if request.party and request.party is not message.party:
+        message.edit(message.text, request.party, None, None, tx.by)
+        tx.enqueue(READ_MESSAGE, message.id)
+    account, received = tx.get(Account, case.account_id), message.received.event
+    if request.remember:
+        _remember(tx, message, account)
+    if message.party is Party.CUSTOMER:
+        guessed = [
+            link for link in message.links.current.values() if link.id not in {account.id, *account.contacts}
+        ]
+        message.unlink(*guessed, reason="It belongs to another account.", by=tx.by)
+        if contact := account.contact_for(received.author, received.sender):
+            message.link(Link(kind=LinkKind.CONTACT, id=contact.contact_id), by=tx.by)
+    message.link(*case.filing, by=tx.by)
+    tx.save(message)
+
+
+def _remember(tx: Transaction, message: Message, account: Account) -> None:
+    received = message.received.event
+    if message.party is not Party.CUSTOMER or not received.channel or received.sender in {None, ERASED}:
+        raise InvalidInput("needs a customer's message with a channel and a sender", "remember")
+    if received.channel == Channel.EMAIL:
+        account.add_contact(received.author, received.sender, tx.by)
+        tx.save(account)
+    else:
+        binding = NewBinding(
+            channel=received.channel, sender=received.sender, account=str(account.id), name=received.author
+        )
+        set_binding(tx, binding)

@@ -1,0 +1,127 @@
+"""A message's way from its channel to its case."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from domain.actors import Stamp
+from domain.events import Entry
+from domain.links import Link, LinkKind, Unlinking
+from domain.messages.events import MessageEdited, MessageReceived
+from domain.messages.message import Message
+from domain.moments import instant
+from domain.refusals import RuleBroken
+from domain.routing.message_events import (
+    FileAttached,
+    FileMissed,
+    FilesAnnounced,
+    MessageArrived,
+    MessageDismissed,
+    MessageRestored,
+    MessageRouted,
+    RemoteFile,
+    Rule,
+)
+from domain.signals import CueKind, Marks, SignalKind
+from domain.streams import Part
+
+
+class NotInInbox(RuleBroken):
+    pass
+
+
+class Passage(Part[Message]):
+    def __init__(self, stream: Message) -> None:
+        super().__init__(stream)
+        self.arrived: MessageArrived | None = None
+        self.dismissed = False
+        self.unfetched: dict[int, RemoteFile] = {}
+        self.missed: dict[int, str] = {}
+        self.has_announced = False
+        self.evidence_ids: list[UUID] = []
+        self._taken_off: set[UUID] = set()
+        self._wordings: list[str] = []
+        self._revised_at: datetime | None = None
+
+    @property
+    def case_ids(self) -> list[UUID]:
+        return self.stream.links.to(LinkKind.CASE)
+
+    @property
+    def is_unfiled(self) -> bool:
+        """Imported history that has its account needs no case."""
+        is_history = self.arrived is None and bool(self.stream.links.to(LinkKind.ACCOUNT))
+        return not (self.case_ids or is_history or self.stream.retracted)
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.is_unfiled and not self.dismissed
+
+    def route(self, rule: Rule, *filings: tuple[Link, Link], by: Stamp) -> None:
+        """What a person dismissed, or took off a case, stays as they left it."""
+        links = [link for filing in filings if filing[0].id not in self._taken_off for link in filing]
+        if not (self.dismissed or self.stream.retracted) and (missing := self.stream.links.missing(*links)):
+            self.stream.record(MessageRouted(links=missing, rule=rule), by)
+
+    def revise(self, text: str, at: datetime | None, by: Stamp) -> None:
+        """Edits repeat and overtake each other, and an old one must not undo a newer."""
+        message, last = self.stream, self._revised_at
+        is_newer = at is not None and (last is None or at > last)
+        is_older = at is not None and last is not None and at < last
+        if message.retracted or text == message.text or is_older:
+            return
+        if is_newer or text not in self._wordings:
+            message.record(MessageEdited(text=text, party=message.party), by, at)
+
+    def require_unfiled(self) -> None:
+        if not self.is_unfiled:
+            state = "was retracted" if self.stream.retracted else "is filed already"
+            raise NotInInbox(f"This message {state}, so it is not in the inbox.")
+
+    def dismiss(self, reason: str | None, by: Stamp) -> None:
+        self.require_unfiled()
+        if not self.dismissed:
+            self.stream.record(MessageDismissed(reason=reason), by)
+
+    def restore(self, by: Stamp) -> None:
+        self.require_unfiled()
+        if self.dismissed:
+            self.stream.record(MessageRestored(), by)
+
+    def apply(self, entry: Entry[Any]) -> None:
+        match event := entry.event:
+            case MessageReceived():
+                self._wordings.append(event.text)
+            case MessageEdited():
+                self._wordings.append(event.text)
+                self._revised_at = instant(entry.occurred_at)
+            case MessageArrived():
+                self.arrived, self._revised_at = event, event.revised_at
+            case MessageDismissed() | MessageRestored():
+                self.dismissed = isinstance(event, MessageDismissed)
+            case Unlinking():
+                self._taken_off |= {link.id for link in event.links}
+            case FilesAnnounced():
+                self.unfetched, self.has_announced = dict(enumerate(event.files)), True
+            case FileAttached():
+                self.evidence_ids.append(event.evidence_id)
+                self.unfetched = {n: file for n, file in self.unfetched.items() if n != event.number}
+            case FileMissed():
+                self.missed[event.number] = event.cause
+                self.unfetched.pop(event.number, None)
+
+
+def is_complaint(marks: Marks) -> bool:
+    """As opposed to thanks, an order or small talk."""
+    return bool(
+        marks.topics.faults
+        or marks.demands
+        or any(signal.kind is not SignalKind.EXPANSION_INTENT for signal in marks.signals)
+        or any(cue.kind in {CueKind.COMPLAINT, CueKind.RECURRENCE} for cue in marks.cues)
+    )
+
+
+def rules_on_product(marks: Marks) -> bool:
+    """It confirms or denies a bug, which holds for every customer alike."""
+    confirms = any(signal.kind is SignalKind.BUG_CONFIRMED for signal in marks.signals)
+    return confirms or any(cue.kind is CueKind.BUG_DENIED for cue in marks.cues)

@@ -1,0 +1,52 @@
+"""Which party a message speaks as. Nothing that its writer can choose raises it above `support`."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+
+from domain.actors import Role
+from domain.signals import Party
+
+
+class Proof(StrEnum):
+    """What the channel can tell of the sender."""
+
+    MEMBER = "member"
+    """The id is genuine, and belongs to our own workspace."""
+    IDENTIFIED = "identified"
+    """The id or address is genuine."""
+    OUTSIDER = "outsider"
+    """The id is genuine, but the writer is of another organisation, or anyone can join the chat."""
+    UNCHECKED = "unchecked"
+    RELAYED = "relayed"
+    """Someone else's words, forwarded."""
+    FAILED = "failed"
+    """Our mail server found the address forged."""
+
+
+@dataclass(frozen=True)
+class Speaker:
+    party: Party
+    vouched: bool = False
+    """Staff beyond doubt. Only their word reaches cases that it does not name."""
+
+
+def speaker(proof: Proof, *, stated: Party | None, of_sender: Party | None, of_chat: Party | None) -> Speaker:
+    """`stated` comes from a bridge, never from a writer. The others come from bindings and principals."""
+    if stated:
+        return Speaker(stated, vouched=stated is not Party.CUSTOMER)
+    if proof in {Proof.RELAYED, Proof.FAILED} or of_sender is Party.CUSTOMER:
+        return Speaker(Party.CUSTOMER)
+    if of_chat not in {None, Party.CUSTOMER} and of_chat and proof is not Proof.OUTSIDER:
+        return Speaker(of_chat, vouched=True)
+    if of_sender:
+        return Speaker(Party.SUPPORT) if proof is Proof.UNCHECKED else Speaker(of_sender, vouched=True)
+    if proof is Proof.MEMBER and of_chat is None:
+        return Speaker(Party.SUPPORT, vouched=True)
+    return Speaker(Party.CUSTOMER)
+
+
+def party_of_roles(roles: Collection[Role]) -> Party | None:
+    ranked = {Role.LEGAL: Party.LEGAL, Role.MANAGER: Party.MANAGEMENT}
+    ranked |= dict.fromkeys((Role.AGENT, Role.ADMIN, Role.AUDITOR), Party.SUPPORT)
+    return next((party for role, party in ranked.items() if role in roles), None)
