@@ -14,6 +14,8 @@ class SlackServer(StandIn):
         """The fields of each accepted `chat.postMessage`, with its `ts`."""
         self.responses = []
         """What was posted to `response_url`."""
+        self.whispers = []
+        """The fields of each `chat.postEphemeral`."""
         self.users = {}
         """By id, for `users.info`."""
         self.missing_channels = set()
@@ -52,6 +54,9 @@ class SlackServer(StandIn):
         match method:
             case "chat.postMessage":
                 return self._post(fields)
+            case "chat.postEphemeral":
+                self.whispers.append(fields)
+                return {"message_ts": "1780000000.000001"}
             case "users.info":
                 return {"user": user} if (user := self.users.get(fields.get("user"))) else "user_not_found"
             case "auth.test":
