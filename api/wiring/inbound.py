@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from api.setting_values import parsed
 from api.settings import PREFIX, Settings
 from application.inbound.clicks import Whisperer
 from application.inbound.ports import ChatFiles, Mailbox
@@ -15,8 +16,8 @@ def wire(ledger: Ledger, settings: Settings) -> None:
     ledger.ports.provide(ChatFiles, lambda: _downloader(settings))
     if token := settings.get("SLACK_BOT_TOKEN"):
         ledger.ports.provide(Whisperer, lambda: _whisperer(token, settings.get("SLACK_API_URL") or SLACK_API))
-    if url := settings.get("IMAP_URL"):
-        mailbox = _mailbox(settings, url)
+    if settings.get("IMAP_URL"):
+        mailbox = _mailbox(settings)
         ledger.ports.provide(Mailbox, lambda: mailbox)
 
 
@@ -35,13 +36,10 @@ def _whisperer(token: str, url: str) -> Whisperer:
     return SlackWhisperer(token, url)
 
 
-def _mailbox(settings: Settings, url: str) -> Mailbox:
+def _mailbox(settings: Settings) -> Mailbox:
     from adapters.inbound.imap import ImapMailbox, ImapServer
 
-    try:
-        server = ImapServer.from_url(url, settings.get("IMAP_PASSWORD"))
-    except ValueError as error:
-        raise InvalidInput(str(error), f"{PREFIX}IMAP_URL") from None
+    server = parsed(settings, "IMAP_URL", lambda url: ImapServer.from_url(url, settings.get("IMAP_PASSWORD")))
     try:
         since = date.fromisoformat(written) if (written := settings.get("IMAP_SINCE")) else None
     except ValueError:

@@ -6,13 +6,14 @@ from uuid import UUID
 from application.evidence.storing import digest_of, store_file
 from application.evidence.taking import take_file
 from application.inbound.ports import FETCH_FILES, READ_ATTACHMENT, ChatFiles, FileUnavailable
-from application.intake.ports import File, FileContents, FileKind, FileReader, ReadOptions
+from application.intake.ports import File, FileContents, FileReader, ReadOptions
 from application.intake.rows import MessageRow
 from application.jobs.queue import Job
 from application.jobs.worker import handles
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command
 from domain.actors import Role
+from domain.delivery.channels import Channel
 from domain.evidence.evidence import Evidence
 from domain.messages.message import Message
 from domain.model import ERASED, MAX_TEXT
@@ -44,6 +45,18 @@ def read_attachment(call: Call, job: Job) -> None:
         evidence = ledger.get(Evidence, UUID(job.key))
         content = ledger.session.files.get(evidence.id)
     if content is not None and evidence.reading is None:
+        read_as_hearsay(call, evidence, content)
+
+
+def came_by_channel(evidence: Evidence) -> bool:
+    """Nobody of ours chose to add it."""
+    stored = evidence.stored
+    return stored.actor.role is Role.SYSTEM and (bool(stored.event.attached_to) or _is_whole_mail(evidence))
+
+
+def read_as_hearsay(call: Call, evidence: Evidence, content: bytes) -> None:
+    """A mail itself is not read again: its messages stand, with the parties that its headers proved."""
+    if not _is_whole_mail(evidence):
         file = File(evidence.name, content)
         take_file(call, None, file, _as_hearsay(call.ledger.ports[FileReader](file, ReadOptions())))
 
@@ -53,6 +66,10 @@ def store_attachment(tx: Transaction, file: File, sha256: str, carrier_id: UUID)
     if not (evidence.reading or evidence.unread):
         tx.enqueue(READ_ATTACHMENT, evidence.id)
     return evidence
+
+
+def _is_whole_mail(evidence: Evidence) -> bool:
+    return evidence.stored.actor.channel == Channel.EMAIL and evidence.stored.event.attached_to is None
 
 
 def _media_type(name: str) -> str:
@@ -70,7 +87,6 @@ def _as_hearsay(contents: FileContents) -> FileContents:
     said = "\n\n".join(row.value.text for row in contents.rows if isinstance(row.value, MessageRow))
     return replace(
         contents,
-        kind=FileKind.CONTRACT if contents.kind is FileKind.CONTRACT else FileKind.DOCUMENT,
         pages=contents.pages or ((said[:MAX_TEXT],) if said else ()),
         rows=(),
         rejected=(),

@@ -18,8 +18,15 @@ from projections.indexes.routing import waiting_answers
 @reacts_to(MessageLinked, FileAttached)
 def file_attachments(tx: Transaction, entry: Entry[Any]) -> None:
     message = tx.get(Message, entry.originator_id)
-    for evidence in tx.get_many(Evidence, Passage.of(message).evidence_ids):
-        evidence.link(*message.links.current.values(), by=tx.system)
+    if isinstance(event := entry.event, FileAttached):
+        ids, links = [event.evidence_id], list(message.links.current.values())
+    else:
+        ids, links = (
+            Passage.of(message).evidence_ids,
+            [link for link in event.links if link.id in message.links],
+        )
+    for evidence in tx.get_many(Evidence, ids):
+        evidence.link(*links, by=tx.system)
         tx.save(evidence)
 
 

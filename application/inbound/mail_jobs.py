@@ -10,7 +10,7 @@ from application.evidence.storing import digest_of, store_file, stored_as
 from application.inbound.attachment_jobs import store_attachment
 from application.inbound.ports import Arrival, Mail, Mailbox, Unusable
 from application.inbound.receiving import is_fault_of_delivery, keep, take_arrival
-from application.inbound.routing import message_at, surviving_cases, within_reach
+from application.inbound.routing import case_of_our_post, message_at, surviving_cases, within_reach
 from application.intake.ports import FileKind
 from application.jobs.queue import Job
 from application.jobs.worker import handles
@@ -27,7 +27,6 @@ from domain.messages.message import Message
 from domain.model import ERASED
 from domain.routing.message_events import FileAttached, Rule
 from domain.routing.passage import Passage
-from projections.indexes.replies import case_of_sent_reply
 
 log = structlog.get_logger()
 
@@ -87,9 +86,9 @@ def _take_mail(tx: Transaction, mail: Mail, digests: Sequence[str], bookmark: tu
 
 
 def _is_known(tx: Transaction, arrival: Arrival) -> bool:
-    """A copy of our own reply is no new message either."""
+    """A copy of our own mail is no new message either."""
     id = arrival.row.source_id or ""
-    return bool(message_at(tx, Channel.EMAIL, id) or case_of_sent_reply(tx.db, Channel.EMAIL, id))
+    return bool(message_at(tx, Channel.EMAIL, id) or case_of_our_post(tx, Channel.EMAIL, id))
 
 
 def _told_apart(tx: Transaction, arrival: Arrival) -> Arrival:

@@ -19,6 +19,7 @@ from domain.routing.message_events import Rule
 from domain.signals import Party
 from projections.indexes.cases import cases, open_cases_of
 from projections.indexes.fingerprints import product_names, with_fingerprint
+from projections.indexes.notices import case_of_sent_notice
 from projections.indexes.replies import case_of_sent_reply
 from projections.indexes.routing import last_from
 
@@ -89,10 +90,14 @@ def message_at(ledger: Reading, channel: str | None, source_id: str | None) -> M
     return ledger.find(Message, id) if id else None
 
 
+def case_of_our_post(ledger: Reading, channel: str, id: str) -> UUID | None:
+    return case_of_sent_reply(ledger.db, channel, id) or case_of_sent_notice(ledger.db, channel, id)
+
+
 def _answered(ledger: Reading, arrival: Arrival) -> list[Case]:
     channel = arrival.row.channel or ""
     for parent_id in arrival.parents[:MAX_PARENTS]:
-        if case_id := case_of_sent_reply(ledger.db, channel, parent_id):
+        if case_id := case_of_our_post(ledger, channel, parent_id):
             return surviving_cases(ledger, [case_id])
         if (parent := message_at(ledger, channel, parent_id)) and (ids := parent.links.to(LinkKind.CASE)):
             return surviving_cases(ledger, ids)

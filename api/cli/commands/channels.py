@@ -42,16 +42,18 @@ def _unregister(_: Namespace) -> None:
 
 def _call_telegram(method: str, parameters: dict[str, object]) -> None:
     from adapters.outbound.telegram import TelegramApi
+    from api.setting_values import parse_token, parse_web_url, parsed
     from api.settings import PREFIX, Settings
     from api.wiring.inbound import TELEGRAM_API
     from application.notifications.ports import MaybeSent, NotSent
     from domain.refusals import InvalidInput, Unavailable
 
     settings = Settings()
-    if not re.fullmatch(r"[\w:.-]+", token := settings.get("TELEGRAM_BOT_TOKEN") or "", re.ASCII):
+    if not settings.get("TELEGRAM_BOT_TOKEN"):
         raise InvalidInput("must be set, to the token that @BotFather gave", f"{PREFIX}TELEGRAM_BOT_TOKEN")
+    url = parsed(settings, "TELEGRAM_API_URL", lambda url: parse_web_url(url or TELEGRAM_API))
     try:
-        TelegramApi(token, settings.get("TELEGRAM_API_URL") or TELEGRAM_API).call(method, parameters)
+        TelegramApi(parsed(settings, "TELEGRAM_BOT_TOKEN", parse_token), url).call(method, parameters)
     except (NotSent, MaybeSent) as error:
         advice = "Check the bot token, and that the URL is public, on port 443, 80, 88 or 8443."
         raise Unavailable(f"Telegram did not confirm {method} ({error.cause}). {advice}") from None

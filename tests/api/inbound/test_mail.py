@@ -6,6 +6,7 @@ from application.inbound.mail_jobs import fetch_mail
 from application.jobs.worker import Worker
 from tests.support.channels import mail
 from tests.support.fixtures import sqlite_only
+from tests.support.replies import set_rules
 from tests.support.smtp_server import SmtpServer
 
 COMPLAINT = "Our HB-90 shows error E-17 again. Please fix it by Friday."
@@ -99,7 +100,7 @@ def test_answer_to_our_reply_finds_its_case_and_our_copy_is_no_message(api, chan
 @sqlite_only
 def test_address_speaks_for_a_team_only_once_our_server_has_checked_it(api, channels, arrive):
     case = api.case()
-    api.admin.post("/policy", {"company_domains": ["ovens.example"]}, method="PATCH")
+    set_rules(api, company_domains=["ovens.example"])
     ours = "engineering@ovens.example"
     forwarded = f"See CL-1.\n\n---------- Forwarded message ---------\nFrom: {ours}\nSubject: E-17\n\n{BUG}"
     arrive(

@@ -126,9 +126,7 @@ def test_attached_table_or_export_cannot_speak_as_engineering(api, channels, tel
             "CL-1", document={"file_id": telegram.add_file(content.encode()), "file_name": name}
         )
     api.work()
-    for file in (stored := api.agent.get(f"{case}/evidence")["items"]):
-        api.agent.request("POST", f"{case}/evidence/{file['id']}/read", {})
-    api.work()
+    stored = api.agent.get(f"{case}/evidence")["items"]
     assert len(stored) == 2
     assert channels.on(case, "party") == ["customer", "customer"]
     assert "firmware_bug_confirmed" not in channels.findings(case)
