@@ -1,14 +1,12 @@
 """Goodwill that was given before the ledger, or outside it, so that the rolling rule sees it."""
 
-from collections.abc import Sequence
 from datetime import UTC
 from typing import Annotated
 from uuid import UUID, uuid4
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from application.accounts.matching import find_account, match_account, surviving
-from application.intake.rows import Numbered, Rejection, TransactionRow
+from application.accounts.matching import surviving
 from application.ledger.callers import FEEDERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
@@ -21,7 +19,7 @@ from domain.authority.grant_events import EarlierGrantRecorded
 from domain.model import Code, Model, Prose
 from domain.moments import Moment, placed
 from domain.money import Number, Unit
-from domain.refusals import InvalidInput, NotFound, explain
+from domain.refusals import NotFound
 from projections.offers import with_absorbed
 from projections.paging import Page, Window
 
@@ -44,36 +42,9 @@ class GrantView(View):
     retracted: bool
 
 
-class GrantBatch(Receipt):
-    imported: int
-    unchanged: int
-    rejected: list[Rejection]
-
-
 @command(*FEEDERS)
 def record_grant(tx: Transaction, account_id: UUID, request: NewGrant) -> Upserted:
     return take_grant(tx, tx.about(surviving(tx, account_id)), request)
-
-
-@command(*FEEDERS)
-def import_grants(
-    tx: Transaction, rows: Sequence[Numbered[TransactionRow]], account: str | None
-) -> GrantBatch:
-    """`account` is for the rows that name none. A grant never opens an account."""
-    fallback, outcomes, rejected = find_account(tx, account) if account else None, [], []
-    for numbered in rows:
-        row = numbered.value
-        try:
-            holder = _holder(tx, row, fallback)
-            if (unit := row.unit or holder.profile.unit) is None:
-                raise InvalidInput("is missing; add a unit column, or pass --unit", "unit")
-            facts = {"granted_at": row.date, "reference": row.transaction_id, "note": row.description}
-            outcomes.append(take_grant(tx, holder, NewGrant(amount=row.amount, unit=unit, **facts)).outcome)
-        except (InvalidInput, ValidationError) as error:
-            reason = explain(error) if isinstance(error, ValidationError) else str(error)
-            rejected.append(Rejection(row=numbered.row, reason=reason))
-    created, unchanged = outcomes.count("created"), outcomes.count("unchanged")
-    return GrantBatch(id=tx.by.command_id, imported=created, unchanged=unchanged, rejected=rejected)
 
 
 @command(Role.MANAGER)
@@ -105,16 +76,6 @@ def take_grant(tx: Transaction, account: Account, request: NewGrant) -> Upserted
     EarlierGrants.of(account).add(grant, tx.by)
     tx.save(account)
     return Upserted(id=grant.grant_id, outcome="created")
-
-
-def _holder(ledger: Reading, row: TransactionRow, fallback: Account | None) -> Account:
-    if named := row.account or row.account_external_id:
-        if account := match_account(ledger, row.account, row.account_external_id):
-            return account
-        raise InvalidInput(f"no account is known as {named!r}; import the accounts first", "account")
-    if fallback is None:
-        raise InvalidInput("is missing; add an account column, or pass --account", "account")
-    return fallback
 
 
 def _with_absorbed(ledger: Reading, account: Account) -> list[EarlierGrants]:

@@ -115,7 +115,8 @@ def test_earlier_grants_are_imported_once_and_bad_rows_are_named(api, cli, tmp_p
         "Nobody We Know;2026-01-15;20;USD;Goodwill\n"
         "Harbour Bakeries;2026-01-16;lots;USD;Goodwill\n"
     )
-    first, again = (cli("grants", "import", file, "--json", status=1).json for _ in range(2))
+    assert cli("import", "grants", file, "--dry-run", "--json", status=1).json["imported"] == 1
+    first, again = (cli("import", "grants", file, "--json", status=1).json for _ in range(2))
     assert (first["imported"], again["imported"], again["unchanged"]) == (1, 0, 1)
     assert [rejection["row"] for rejection in first["rejected"]] == [3, 4]
     assert grounds(propose(api.agent, case, 5)) == ["repeat_goodwill"]
