@@ -131,11 +131,16 @@ def reading(file: IO[bytes], kind: Kind) -> Iterator[Archive]:
         raise BadArchive(cause, kind)
     try:
         with zipfile.ZipFile(file) as archive:
-            if any(member.flag_bits & 1 or member.header_offset < 0 for member in archive.infolist()):
+            if not all(map(_is_plain, archive.infolist())):
                 raise BadArchive("is encrypted or damaged", kind)
             yield _opened(archive, kind)
     except _ZIP_ERRORS as error:
         raise BadArchive(f"is damaged ({error or 'it ends early'})", kind) from None
+
+
+def _is_plain(member: zipfile.ZipInfo) -> bool:
+    is_deflated = member.compress_type in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
+    return is_deflated and not member.flag_bits & 1 and 0 <= member.header_offset < 2**60
 
 
 def _opened(archive: zipfile.ZipFile, kind: Kind) -> Archive:

@@ -21,6 +21,7 @@ VAULT_REFERENCE = re.compile(rb'\{"\$vault": ?([0-9]+), ?"hmac": ?"([0-9a-f]{64}
 MALFORMED = (ValueError, TypeError, KeyError, AttributeError, IndexError, OverflowError)
 
 _PROBLEMS_SHOWN = 20
+_DATA = b',"data":'
 _STORED, _CLEARED = EvidenceStored.event_type, ErasureCleared.event_type
 
 Texts = dict[int, tuple[bytes, bytes]]
@@ -66,23 +67,25 @@ class Walk:
         texts: Texts,
         withheld: Collection[int] = (),
     ) -> dict[str, Any] | None:
-        """Gives the parsed record, or None if it cannot be read."""
+        """Gives the record's fields before `data`, or None if it cannot be read."""
         self._link(position, sha256(record).digest(), stored_hash)
         self.events += 1
         try:
-            fields: dict[str, Any] = from_json(record, cache_strings="keys")
+            # The hash covers `data`, which is most of a record, so it is parsed only where it is needed.
+            head, has_data, data = record.partition(_DATA)
+            fields: dict[str, Any] = from_json(head + b"}" if has_data else record)
             if fields["position"] != position:
                 self.flag(position, "misplaced", "the record was written for another position")
             if fields["ledger"] != self._ledger:
                 self.flag(position, "foreign_record", "the record belongs to another ledger")
             if fields["format"] != FORMAT:
                 self.flag(position, "unknown_format", "the record's format is unknown to this release")
-            if texts or b"$vault" in record:
-                self._check_texts(position, record, texts, withheld)
+            self._check_texts(position, data or record, texts, withheld)
             if (kind := fields["type"]) == _STORED:
-                self._check_file(position, fields["stream"], texts.get(fields["data"]["sha256"]["$vault"]))
+                slot = from_json(record)["data"]["sha256"]["$vault"]
+                self._check_file(position, fields["stream"], texts.get(slot))
             elif kind == _CLEARED:
-                self._account_for(fields["data"])
+                self._account_for(from_json(record)["data"])
         except MALFORMED:
             self.flag(position, "unreadable_record", "the record cannot be read")
             return None

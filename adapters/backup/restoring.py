@@ -79,6 +79,7 @@ def install(staged: Path, target: SqlStore, force: bool) -> Verification:
         require_room(Snapshot(session.db), source.ledger_id, source.last_position, force)
         replace_ledger(source.db, session.db)
         (verification := verified(Snapshot(session.db))).require_ok()
-    if had_events:
+    # PostgreSQL deletes a dropped table's files. SQLite's log still has the replaced ledger's pages.
+    if had_events and target.is_sqlite:
         purge(target.engine)
     return verification

@@ -1,5 +1,6 @@
 """An erasure is started in one command, cleared in batches, and complete once the bytes are gone."""
 
+from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
@@ -15,6 +16,7 @@ from domain.actors import Role
 from domain.erasure.erasure import Erasure
 from domain.erasure.events import ErasureStarted, Subject
 from domain.erasure.mentions import Finder
+from projections.indexes.erasures import erasure_version
 
 FINISH_ERASURE, PURGE = "finish_erasure", "purge_erased"
 """Jobs. Their key is the erasure's id."""
@@ -23,6 +25,14 @@ PURGE_AGAIN = timedelta(seconds=30)
 ERASERS = (*ADMINS, Role.SYSTEM)
 
 _TAKEN_UP_AFTER = timedelta(minutes=10)
+
+
+@dataclass
+class _Run:
+    vault: Vault
+    erasure: Erasure
+    plan: Plan
+    guarded: bool
 
 
 @command(*ERASERS)
@@ -45,10 +55,11 @@ def carry_out(call: Call, erasure_id: UUID, guarded: bool = True) -> None:
         call.ledger.ports[Journal].note(journal_entry(erasure))
         # Planned again now that intake keeps the subject out, so that nothing slips in between.
         plan = plan_for(ledger, vault, erasure.subject)
+    run = _Run(vault, erasure, plan, guarded)
     for number, batch in enumerate(in_batches(plan.streams)):
         if number:
             call.ledger.store.yield_lock()
-        _clear(call, vault, erasure_id, plan, batch, guarded, is_first=not number)
+        _clear(call, run, batch, is_first=not number)
     _end_clearing(call, erasure_id)
     purge(call, erasure_id)
 
@@ -89,23 +100,17 @@ def journal_entry(erasure: Erasure) -> JournalEntry:
 
 
 @command(*ERASERS)
-def _clear(
-    tx: Transaction,
-    vault: Vault,
-    erasure_id: UUID,
-    plan: Plan,
-    batch: list[UUID],
-    guarded: bool,
-    is_first: bool,
-) -> Receipt:
-    if guarded and (refusal := obstacle(tx, batch)):
+def _clear(tx: Transaction, run: _Run, batch: list[UUID], is_first: bool) -> Receipt:
+    if run.guarded and (refusal := obstacle(tx, batch)):
         raise refusal
-    erasure = tx.get(Erasure, erasure_id)
+    # Its stream grows with every batch, so it is loaded again only if someone else has added to it.
+    if erasure_version(tx.db, run.erasure.id) != run.erasure.version:
+        run.erasure = tx.get(Erasure, run.erasure.id)
     if is_first:
-        watch = Watch({erasure.id: erasure.subject})
-        vault.clear_answers(tx.db, plan.commands | plan.whole, lambda text: bool(watch.mentions(text)))
-    clear(tx, vault, erasure, plan, batch, tx.by)
-    return Receipt(id=erasure_id)
+        watch = Watch({run.erasure.id: run.erasure.subject})
+        run.vault.clear_answers(tx.db, run.plan.commands | run.plan.whole, lambda t: bool(watch.mentions(t)))
+    clear(tx, run.vault, run.erasure, run.plan, batch, tx.by)
+    return Receipt(id=run.erasure.id)
 
 
 @command(*ERASERS)

@@ -139,10 +139,12 @@ def _search_vault(ledger: Reading, vault: Vault, watch: Watch, plan: Plan) -> No
 
 def _attachments(ledger: Reading, vault: Vault, carriers: set[UUID]) -> set[UUID]:
     found: set[UUID] = set()
-    for event in sorted(vault.held(ledger.db, vault.file_ids(ledger.db)), key=lambda held: held.position):
-        carrier = event.data.get("attached_to") if event.type == EvidenceStored.event_type else None
-        if carrier and UUID(carrier) in carriers | found:
-            found.add(event.stream)
+    stored = (
+        e for e in vault.held(ledger.db, vault.file_ids(ledger.db)) if e.type == EvidenceStored.event_type
+    )
+    for _, id, carrier in sorted((e.position, e.stream, e.data["attached_to"]) for e in stored):
+        if carrier and (UUID(carrier) in carriers or UUID(carrier) in found):
+            found.add(id)
     return found
 
 

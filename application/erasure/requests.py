@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import Field, model_validator
 from sqlalchemy import select
 
-from application.audit.access_log import log_export
+from application.audit.access_log import log_attempt, log_export
 from application.erasure.erasing import carry_out, start_erasure
 from application.erasure.holds import obstacle
 from application.erasure.planning import Plan, plan_for
@@ -18,6 +18,7 @@ from application.ledger.callers import ADMINS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import Call, Receipt, View, query, use_case
 from domain.actors import Role
+from domain.audit.events import AttemptRefused
 from domain.erasure.erasure import Erasure
 from domain.erasure.events import ErasureCompleted, Scope, Subject
 from domain.erasure.mentions import Kind
@@ -140,8 +141,11 @@ def erase(call: Call, request: ErasureRequest) -> ErasureView:
     """Asking again gives the first erasure's receipt, and finishes it if it is pending."""
     with call.ledger.reading(call.caller) as ledger:
         _, subject, plan, earlier = _planned(ledger, call.ledger.ports[Vault], request)
-        if refusal := obstacle(ledger, plan.streams):
-            raise refusal
+        refusal = obstacle(ledger, plan.streams)
+    if refusal:
+        roles = tuple(sorted(call.caller.roles))
+        log_attempt(call.step, AttemptRefused(area="erasure", action="erase", code=refusal.code, roles=roles))
+        raise refusal
     if subject.scope == "person":
         subject = subject.model_copy(update={"streams": tuple(sorted(plan.whole))})
     erasure_id = earlier or start_erasure(call, subject, request.reason).id

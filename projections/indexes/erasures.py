@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import BigInteger, Boolean, Column, Connection, Table, Text, Uuid, bindparam, select
+from sqlalchemy import BigInteger, Boolean, Column, Connection, Integer, Table, Text, Uuid, bindparam, select
 
 from domain.erasure.digests import keyed_digest
 from domain.erasure.erasure import Erasure, Hold
@@ -18,6 +18,7 @@ erasures = Table(
     metadata,
     Column("id", Uuid, primary_key=True),
     Column("position", BigInteger, nullable=False),
+    Column("version", Integer, nullable=False),
     Column("subject", Text, nullable=False),
     Column("keeps_out", Boolean, nullable=False),
 )
@@ -55,7 +56,7 @@ def erasure_rows(erasure: Erasure, entries: Sequence[Entry[Any]]) -> Iterator[Ch
     if subject.key == ERASED:
         return
     row = {"id": erasure.id, "position": erasure.started.position, "keeps_out": erasure.keeps_out}
-    yield Put(erasures, row | {"subject": subject.model_dump_json()})
+    yield Put(erasures, row | {"version": erasure.version, "subject": subject.model_dump_json()})
     yield Put(erasure_keys, {"key": subject.key})
     if erasure.is_lifted:
         yield Drop(stand_ins, {"erasure_id": erasure.id})
@@ -83,6 +84,11 @@ def erased_stream(db: Connection, kind: str, value: str) -> UUID | None:
         if found:
             return found
     return None
+
+
+def erasure_version(db: Connection, id: UUID) -> int | None:
+    found: int | None = db.scalar(select(erasures.c.version).where(erasures.c.id == id))
+    return found
 
 
 def kept_out(db: Connection) -> dict[UUID, Subject]:

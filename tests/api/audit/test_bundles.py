@@ -1,11 +1,16 @@
 import hashlib
+import io
 import json
+import random
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 from cryptography.exceptions import InvalidSignature
 
+from adapters.audit.archives import BadArchive
+from adapters.audit.bundle_reader import verify_bundle
 from adapters.ledger.tables import vault
 from tests.support import outside_verifier
 from tests.support.custody import ADDRESS, COMPLAINT, NAME, NOTE, complaint, draft, pay_credit, say, upload
@@ -61,7 +66,8 @@ def test_a_case_bundle_verifies_and_replays_with_no_database(api, case, export, 
 
 
 def test_a_case_bundle_holds_nothing_personal_of_other_accounts(api, case, export):
-    table = f"Ticket ID,Date,Issue,Customer\nT-5,2026-05-21,Door sticks,Quayside Mills\nT-6,2026-05-21,Fan,{OTHER}\n"
+    table = "Ticket ID,Date,Issue,Customer\nT-5,2026-05-21,Door sticks,Quayside Mills\n"
+    table += f"T-6,2026-05-21,Fan,{OTHER}\n"
     shared = upload(api, case, "tickets.csv", table.encode())
     contents = members(export("--case", "ovens")[0])
     everything = b"".join(contents.values()).decode()
@@ -204,3 +210,15 @@ def test_auditors_export_over_rest_and_it_is_logged(api, case, tmp_path):
         (item["data"]["what"], item["actor"]["name"]) for item in api.auditor.get("/audit/log")["items"]
     ]
     assert logged == [("case", "The auditor"), ("ledger", "The auditor")]
+
+
+@sqlite_only
+def test_no_changed_byte_gives_a_crash_or_other_content(api, export):
+    complaint(api)
+    path, _ = export()
+    whole, contents, dice = path.read_bytes(), members(path), random.Random(7)
+    # The last bytes are the archive's directory, where the reader is easiest to mislead.
+    for at in (*dice.sample(range(len(whole)), 40), *range(len(whole) - 400, len(whole), 2)):
+        changed = io.BytesIO(whole[:at] + bytes([whole[at] ^ dice.randrange(1, 256)]) + whole[at + 1 :])
+        with suppress(BadArchive):
+            assert not verify_bundle(changed).ok or members(changed) == contents

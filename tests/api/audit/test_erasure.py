@@ -146,7 +146,8 @@ def test_a_namesake_and_a_colleague_of_that_name_are_left_alone(api, case):
 @sqlite_only
 def test_her_attachments_and_packed_files_that_name_her_go(api, case):
     mail = (
-        f"From: {ADDRESS}\nSubject: Photo\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nSee this.\n--b\n"
+        f"From: {ADDRESS}\nSubject: Photo\nContent-Type: multipart/mixed; boundary=b\n\n"
+        "--b\n\nSee this.\n--b\n"
         "Content-Disposition: attachment; filename=door.txt\n\nThe door at my flat.\n--b--\n"
     )
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
@@ -298,6 +299,9 @@ def test_a_legal_hold_stops_erasure_until_it_is_released(api, case, target):
     hold = api.legal.post("/holds", target | {"reason": "A claim was filed."})
     for request in (PERSON, ACCOUNT):
         assert api.admin.refused(409, "/erasures", request)["code"] == "under_legal_hold"
+    assert [item["data"]["code"] for item in api.auditor.get("/audit/log")["items"]] == [
+        "under_legal_hold"
+    ] * 2
     assert "legal hold" in api.admin.post("/erasures?dry_run=true", PERSON)["refused"]
     assert texts(api, case) == [COMPLAINT]
     api.agent.refused(403, f"/holds/{hold['id']}/release", {"reason": "x"})
