@@ -78,9 +78,8 @@ def main() -> None:
     bare, full = map(min, zip(*rounds, strict=True))
     print(f"{result.events:,} events and {result.texts:,} texts; CPU time, best of {ROUNDS}")
     print(f"read and hash  {result.events / bare:>9,.0f} events/s")
-    print(
-        f"audit verify   {result.events / full:>9,.0f} events/s, ratio {bare / full:.2f}, peak {peak / 1e6:.1f} MB"
-    )
+    print(f"audit verify   {result.events / full:>9,.0f} events/s")
+    print(f"ratio {bare / full:.2f}; the verifier's peak allocation is {peak / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":

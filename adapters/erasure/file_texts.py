@@ -11,12 +11,13 @@ from email.header import decode_header, make_header
 from html import unescape
 from io import BytesIO
 
+from domain.erasure.mentions import unescaped
+
 _MAX_UNPACKED = 256 * 1024 * 1024
 _MAX_DEPTH = 3
 _PIECE, _OVERLAP = 1_000_000, 500
 _PRINTABLE = re.compile(rb"[\x20-\x7e]{8,}")
 _WIDE = re.compile(rb"(?:[\x20-\x7e]\x00){8,}")
-_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
 _TAG = re.compile(r"<[^<>]{0,2000}>")
 
 
@@ -45,8 +46,7 @@ def _decoded(content: bytes) -> list[str]:
 
 
 def _without_markup(text: str) -> str:
-    plain = unescape(_TAG.sub(" ", text))
-    return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else " ", plain)
+    return unescaped(unescape(_TAG.sub(" ", text)))
 
 
 def _packed(content: bytes) -> Iterator[bytes]:

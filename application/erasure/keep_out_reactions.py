@@ -6,7 +6,7 @@ from uuid import UUID
 from weakref import WeakKeyDictionary
 
 from application.erasure.clearing import ERASURES, lookups, stand_ins
-from application.erasure.watch import Watch, accounts_of, is_party, slots_lost
+from application.erasure.watch import Watch, accounts_of, is_party, outside_secrets, slots_lost
 from application.ledger.transaction import Transaction, reacts_to, screens
 from domain.accounts.events import ContactRecorded, NoteRecorded
 from domain.cases.events import CaseOpened
@@ -51,8 +51,9 @@ def keep_out(tx: Transaction, stream: Stream) -> None:
     drafts: list[Event | None] = []
     for entry in entries:
         texts = Texts(entry.event)
-        hits = watch.candidates(texts.by_slot)
-        if not (hits := hits and watch.confirmed(tx, stream, hits)) and not is_whole:
+        if hits := watch.candidates(texts.by_slot):
+            hits = watch.confirmed(tx, stream, outside_secrets(entry.event.event_type, texts.fields, hits))
+        if not hits and not is_whole:
             drafts.append(entry.event)
             continue
         fields, event_type = texts.fields, entry.event.event_type

@@ -7,7 +7,7 @@ from typing import TypeVar
 from uuid import UUID
 
 from application.erasure.ports import HeldEvent, Vault
-from application.erasure.watch import Hits, Watch, is_party, slots_lost
+from application.erasure.watch import Hits, Watch, is_party, outside_secrets, slots_lost
 from application.ledger.reading import Reading
 from domain.cases.case import Case
 from domain.erasure.events import Subject
@@ -67,7 +67,7 @@ def plan_for(ledger: Reading, vault: Vault, subject: Subject) -> Plan:
         _search_vault(ledger, vault, watch, plan)
     own = list(vault.held(ledger.db, plan.whole)) if subject.scope == "person" else []
     if own:
-        plan.whole |= _attachments(ledger, vault, {id for event in own if (id := event.source_file)})
+        plan.whole |= _attachments(ledger, vault, plan.whole | {id for e in own if (id := e.source_file)})
         _take_copies(ledger, vault, plan, own)
     for event in vault.held(ledger.db, plan.whole):
         plan.take(event, event.texts)
@@ -124,11 +124,8 @@ def _search_vault(ledger: Reading, vault: Vault, watch: Watch, plan: Plan) -> No
             ledger.forget()
         if event.stream in plan.whole or not (hits := watch.candidates(event.texts)):
             continue
-        if event.kind == "erasure":
-            hits = {slot: found for slot, found in hits.items() if event.fields[slot] == "reason"}
-        if not (stream := ledger.find(Stream, event.stream)) or not (
-            hits := watch.confirmed(ledger, stream, hits)
-        ):
+        stream = ledger.get(Stream, event.stream)
+        if not (hits := watch.confirmed(ledger, stream, outside_secrets(event.type, event.fields, hits))):
             continue
         plan.take(event, slots_lost(event.type, event.fields, hits))
         if is_party(event.kind, event.fields, hits):
@@ -149,11 +146,25 @@ def _attachments(ledger: Reading, vault: Vault, carriers: set[UUID]) -> set[UUID
 
 
 def _take_copies(ledger: Reading, vault: Vault, plan: Plan, own: list[HeldEvent]) -> None:
-    """A case repeats the person's words in titles, risk summaries and assessments, without naming them."""
+    """Titles, risk summaries, briefings and replies repeat the person's words without naming them."""
     plan.cases = {id for stream in loaded(ledger, plan.whole) for id in Links.of(stream).to(LinkKind.CASE)}
-    said = "\0".join(" ".join(text.split()) for event in own for text in event.texts.values())
-    for event in vault.held(ledger.db, plan.cases):
-        texts = {slot: " ".join(text.split()).rstrip("…") for slot, text in event.texts.items()}
-        plan.take(
-            event, (slot for slot, text in texts.items() if len(text) >= _SHORTEST_COPY and text in said)
+    written = ((e.fields[slot], text) for e in own if e.kind == "message" for slot, text in e.texts.items())
+    passages = {_flattened(text) for name, text in written if name in {"text", "subject", "quote"}}
+    passages = {passage for passage in passages if len(passage) >= _SHORTEST_COPY}
+    said = "\0".join(passages)
+
+    def is_copy(text: str, is_of_case: bool) -> bool:
+        is_excerpt = is_of_case and len(text) >= _SHORTEST_COPY and text in said
+        return is_excerpt or any(passage in text for passage in passages)
+
+    filed = {id for case in plan.cases for id in ever_linked_to(ledger.db, case, ledger.position)}
+    for event in vault.held(ledger.db, plan.cases | filed):
+        # Someone else's message or file may say the same thing in its own right, unless it quotes.
+        slots = (
+            s for s in event.texts if event.kind not in {"message", "evidence"} or event.fields[s] == "quoted"
         )
+        plan.take(event, (s for s in slots if is_copy(_flattened(event.texts[s]), event.kind == "case")))
+
+
+def _flattened(text: str) -> str:
+    return " ".join(word for word in text.split() if word.strip(">")).rstrip("…")

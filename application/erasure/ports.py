@@ -40,8 +40,11 @@ class HeldEvent:
 
     @property
     def source_file(self) -> UUID | None:
-        source = self.data.get("source") if b'"evidence_id"' in self.record else None
-        return UUID(source["evidence_id"]) if isinstance(source, dict) else None
+        if b'"evidence_id"' not in self.record:
+            return None
+        source = self.data.get("source")
+        id = (source if isinstance(source, dict) else self.data).get("evidence_id")
+        return UUID(id) if id else None
 
 
 class Vault(Protocol):

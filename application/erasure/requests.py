@@ -204,9 +204,8 @@ def _planned(
     else:
         identity = identify_person(ledger, vault, request.person or "", request.also)
     subject = identity.subject(ledger, of_account=request.account is not None)
-    subject = subject.model_copy(
-        update={"streams": tuple(ledger.get(Evidence, id).id for id in request.files)}
-    )
+    named = (ledger.get(Evidence, id).id for id in request.files)
+    subject = subject.model_copy(update={"streams": (*subject.streams, *named)})
     plan = plan_for(ledger, vault, subject)
     earlier = next((id for id, known in kept_out(ledger.db).items() if _covers(known, subject)), None)
     if earlier is None and not plan.streams:

@@ -42,13 +42,15 @@ class Identity:
         self.companies: set[str] = set()
         self.accounts: set[UUID] = set()
         self.contacts: set[UUID] = set()
+        self.messages: set[UUID] = set()
 
     @property
     def names(self) -> list[str]:
         return sorted(self.people | self.companies)
 
     def learn(self, name: str | None, address: str | None = None) -> None:
-        if address and address != ERASED:
+        # Colleagues write from a shared mailbox too, so it counts only if it is the one asked for.
+        if address and address != ERASED and not _is_shared_mailbox(address):
             self.addresses.add(address.strip().casefold())
         if name and name != ERASED and "@" not in name and not _ROLE_WORDS.issuperset(words_of(name)):
             self.people.add(name)
@@ -58,6 +60,7 @@ class Identity:
         return Subject(
             scope="account" if of_account else "person",
             accounts=tuple(sorted(self.accounts)),
+            streams=tuple(sorted(self.messages)),
             contacts=tuple(sorted(self.contacts)),
             key=key,
             digests=digests_of(key, addresses=self.addresses, people=self.people, companies=self.companies),
@@ -76,8 +79,9 @@ def identify_account(ledger: Reading, reference: str, also: Sequence[str]) -> Id
         identity.accounts.add(account.id)
         for entry in account.profiles:
             identity.companies |= {entry.event.name, *entry.event.aliases} - {ERASED}
-        for contact in account.entries(ContactRecorded):
-            identity.learn(contact.event.name, contact.event.email)
+        for contact in (entry.event for entry in account.entries(ContactRecorded)):
+            identity.learn(contact.name)
+            identity.addresses.update(addresses_in(contact.email or ""))
     _learn_more(identity, also)
     return identity
 
@@ -105,6 +109,7 @@ def identify_person(ledger: Reading, vault: Vault, person: str, also: Sequence[s
     streams = ledger.get_many(Stream, sorted(found))
     written = [s for s in streams if isinstance(s, Message) and _wrote(identity, given, s)]
     for message in written:
+        identity.messages.add(message.id)
         identity.learn(message.received.event.author, message.received.event.sender)
         identity.accounts |= accounts_of(message) if message.party is Party.CUSTOMER else set()
     for stream in streams:
@@ -159,6 +164,11 @@ def _learn_more(identity: Identity, texts: Iterable[str]) -> None:
             identity.addresses.update(addresses)
         else:
             identity.learn(text, text)
+
+
+def _is_shared_mailbox(address: str) -> bool:
+    local, at, _ = address.partition("@")
+    return bool(at and local) and _ROLE_WORDS.issuperset(words_of(local))
 
 
 def _name_in_address(address: str) -> str | None:

@@ -8,7 +8,7 @@ from application.ledger.reading import Reading
 from domain.accounts.account import Account
 from domain.erasure.events import Subject
 from domain.erasure.mentions import Finder, Kind, Mention
-from domain.erasure.texts import EXCERPT_FIELDS, LOOKUP_FIELDS, PARTY_FIELDS
+from domain.erasure.texts import EXCERPT_FIELDS, LOOKUP_FIELDS, PARTY_FIELDS, is_secret
 from domain.links import LinkKind, Links
 from domain.model import ERASED
 from domain.streams import Stream
@@ -77,6 +77,13 @@ def accounts_of(stream: Stream) -> set[UUID]:
         return {stream.id}
     own = getattr(stream, "account_id", None) or getattr(stream.history[0].event, "account_id", None)
     return {*Links.of(stream).to(LinkKind.ACCOUNT), *([own] if own else [])}
+
+
+def outside_secrets(event_type: str, fields: Mapping[int, str], hits: Hits) -> Hits:
+    """A random secret may spell a short name by chance, and a subscription's URL is nobody's data."""
+    if event_type == "principal.identities_changed":
+        return hits
+    return {slot: found for slot, found in hits.items() if not is_secret(event_type, fields[slot])}
 
 
 def is_party(kind: str, fields: Mapping[int, str], hits: Hits) -> bool:

@@ -20,6 +20,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W\d_{_UNSPACED}][\u0300-\u036f\u0900-\u0dff]*)+|\d+")
 _LOCAL = rf"(?:[^\W{_UNSPACED}]|[.%+-])"
 _ADDRESS = re.compile(rf"(?<!{_LOCAL}){_LOCAL}{{1,64}}@(?:[A-Za-z0-9-]{{1,63}}\.){{1,8}}[A-Za-z0-9-]{{2,63}}")
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
 _JOINED = re.compile(r"[._-]\w")
 _BEFORE_A_NAME = frozenset(
     {"mr", "mrs", "ms", "miss", "dr", "prof", "herr", "frau", "dear", "hi", "hello", "thanks", "customer"}
@@ -48,8 +49,13 @@ class Mention:
 def digests_of(
     key: str, *, addresses: Iterable[str] = (), people: Iterable[str] = (), companies: Iterable[str] = ()
 ) -> str:
-    found = {f"{Kind.ADDRESS}:0::{keyed_digest(key, address.strip().casefold())}" for address in addresses}
+    handles = [address.strip().casefold() for address in addresses]
+    found = {
+        f"{Kind.ADDRESS}:0::{keyed_digest(key, one)}" for one in handles if "@" in one or _is_number(one)
+    }
     spellings = [pair for name in people for pair in _person_spellings(name)]
+    for number in (one for one in handles if "@" not in one and _is_number(one)):
+        spellings += [(Kind.NAME, words_of(form)) for form in (number, "".join(_WORD.findall(number)))]
     spellings += [pair for name in companies for pair in _company_spellings(name)]
     for kind, words in spellings:
         if 0 < len(words) <= _MOST_WORDS:
@@ -63,6 +69,10 @@ def words_of(text: str) -> list[str]:
 
 def addresses_in(text: str) -> list[str]:
     return [address.casefold() for address in _ADDRESS.findall(text)] if "@" in text else []
+
+
+def unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else " ", text)
 
 
 class Finder:
@@ -80,7 +90,12 @@ class Finder:
                 self._lengths[hint].add(int(length))
 
     def mentions(self, text: str) -> list[Mention]:
-        return [*self._find_addresses(text), *self._find_names(text)]
+        found = [*self._find_addresses(text), *self._find_names(text)]
+        if not found and "\\" in text and (plain := unescaped(text)) != text:
+            # JSON that was kept as it came. The places differ, so the mention spans all of it.
+            hidden = [*self._find_addresses(plain), *self._find_names(plain)]
+            return [Mention(mention.kind, mention.digest, 0, len(text)) for mention in hidden]
+        return found
 
     def redacted(self, text: str) -> str:
         """The text with each mention replaced."""
@@ -95,7 +110,7 @@ class Finder:
         if not self._addresses:
             return
         spans = [match.span() for match in _ADDRESS.finditer(text)] if "@" in text else []
-        # A chat id or a telephone number counts where it is all of a field.
+        # A chat id or a handle counts as an address where it is all of a field.
         for start, end in spans or ([(0, len(text))] if len(text) <= 100 else []):
             written = text[start:end].strip().casefold().lstrip(".")
             untagged = re.sub(r"\+[^@]*(?=@)", "", written, count=1)
@@ -116,6 +131,11 @@ class Finder:
                         yield Mention(kind, digest, first.start(), phrase[-1].end())
 
 
+def _is_number(handle: str) -> bool:
+    """A chat id or a telephone number, long enough not to be something else's number too."""
+    return len(handle) >= 7 and any(character.isdigit() for character in handle)
+
+
 def _reads_as_a_name(kind: Kind, words: list[re.Match[str]], index: int) -> bool:
     """`Mr. Duarte` and `Hi Ines` do. `will`, and the `Ines` of `Ines Costa`, do not."""
     word = words[index]
@@ -125,9 +145,16 @@ def _reads_as_a_name(kind: Kind, words: list[re.Match[str]], index: int) -> bool
         return True
     before = words[index - 1] if index else None
     after = words[index + 1] if index + 1 < len(words) else None
-    if after and after[0].istitle() and len(after[0]) > 1 and word.string[word.end() : after.start()] == " ":
+    # A field of a few words is a name by itself, such as "Costa, Ines".
+    joints = {" ", ".", "_", "-", ", " if len(words) <= 3 else " "}
+    if (
+        after
+        and after[0][0].isupper()
+        and after[0] != "I"
+        and word.string[word.end() : after.start()] in joints
+    ):
         return False
-    if before and before[0].istitle() and word.string[before.end() : word.start()] == " ":
+    if before and before[0][0].isupper() and word.string[before.end() : word.start()] in joints:
         return before[0].casefold() in _BEFORE_A_NAME
     return True
 

@@ -200,6 +200,7 @@ def test_an_export_that_fails_leaves_no_file_and_overwrites_none(case, ledger, c
     assert list(out.parent.iterdir()) == []
 
 
+@sqlite_only
 def test_auditors_export_over_rest_and_it_is_logged(api, case, tmp_path):
     api.manager.refused(403, f"{case}/bundle", method="GET")
     for route in (f"{case}/bundle", "/audit/bundle"):

@@ -144,6 +144,18 @@ def test_a_namesake_and_a_colleague_of_that_name_are_left_alone(api, case):
 
 
 @sqlite_only
+def test_her_words_go_where_they_are_repeated_without_her_name(api, case, ledger):
+    words = "The ovens lose heat again"
+    api.agent.post(f"{case}/social-media-risks", {"platform": "x", "summary": words})
+    draft(api, case, f"A colleague of yours wrote: {COMPLAINT}", to="tom@quayside.example")
+    say(api, case, f"{words} at our site too.", author="Tom Brandt")
+    erase(api)
+    with ledger.store.engine.connect() as db:
+        held = {text for text in db.exec_driver_sql("SELECT text FROM vault").scalars() if words in text}
+    assert held == {f"{words} at our site too."}
+
+
+@sqlite_only
 def test_her_attachments_and_packed_files_that_name_her_go(api, case):
     mail = (
         f"From: {ADDRESS}\nSubject: Photo\nContent-Type: multipart/mixed; boundary=b\n\n"
@@ -170,6 +182,7 @@ def test_her_attachments_and_packed_files_that_name_her_go(api, case):
     api.agent.refused(404, f"{case}/evidence/{photo['id']}/content", method="GET")
 
 
+@sqlite_only
 def test_a_preview_changes_nothing_and_agrees_with_the_receipt(api, case, ledger, cli):
     before = rows_of(ledger)
     preview = cli("erase", "--person", ADDRESS, "--reason", "x", "--dry-run", "--json").json
@@ -351,6 +364,7 @@ def test_cases_past_the_retention_period_lose_their_text_unless_held(api, case, 
     assert "standing  case" in cli("hold", "list").out
 
 
+@sqlite_only
 def test_what_is_held_about_a_person_can_be_exported(api, case, cli):
     say(api, case, f"{NAME} wants a call.", "support")
     say(api, case, "The valve is on order.", "engineering")

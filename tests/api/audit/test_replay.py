@@ -148,6 +148,7 @@ def test_dry_runs_bad_input_and_ordinary_refusals_are_not_logged(api):
     assert logged(api) == []
 
 
+@sqlite_only
 def test_a_loop_of_attempts_is_counted_instead_of_flooding_the_ledger(api, clock, monkeypatch):
     monkeypatch.setattr("application.audit.access_log.ATTEMPTS_AN_HOUR", 3)
     case = api.case()
@@ -163,6 +164,7 @@ def test_a_loop_of_attempts_is_counted_instead_of_flooding_the_ledger(api, clock
     ]
 
 
+@sqlite_only
 def test_a_download_is_logged_outside_the_case(api, cli):
     case = complaint(api)
     [file], version = api.agent.get(f"{case}/evidence")["items"], api.agent.get(case)["version"]

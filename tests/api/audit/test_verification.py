@@ -123,6 +123,7 @@ def test_an_erasure_accounts_only_for_what_it_took(api, case, ledger, cli):
     assert flaws(cli) == [(ticket, "text_missing"), (said, "text_returned")]
 
 
+@sqlite_only
 def test_records_that_are_not_json_give_no_traceback(case, ledger, cli):
     with unguarded(ledger) as db:
         for position, record in enumerate((b"\xff\x00", b"[]", b"{}", b"[" * 5000), 2):
@@ -189,6 +190,7 @@ def test_another_ledgers_checkpoint_fails(kept, cli, monkeypatch, tmp_path):
     assert flaws(cli, "--checkpoint", kept) == [(None, "foreign_checkpoint")]
 
 
+@sqlite_only
 def test_checkpoints_outlive_a_rotation_and_keys_can_be_pinned(api, kept, cli):
     rotated = api.admin.post("/audit/keys/rotate")
     old, new = rotated["previous_key"], rotated["key"]

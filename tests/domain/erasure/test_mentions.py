@@ -12,7 +12,8 @@ def finder(**known):
 
 
 PERSON = finder(
-    addresses=["Jo@Pier.example", "U024BE7LH"], people=["José María Núñez", "Will Baker", "王小明"]
+    addresses=["Jo@Pier.example", "U024BE7LH", "030 555 0199", "42"],
+    people=["José María Núñez", "Will Baker", "王小明"],
 )
 
 
@@ -30,6 +31,9 @@ PERSON = finder(
         ("<JO+shop@pier.example>.", "<[erased]>."),
         ("邮箱jo@pier.example谢谢", "邮箱[erased]谢谢"),
         ("u024be7lh", "[erased]"),
+        ("ask <@U024BE7LH> now", "ask <@[erased]> now"),
+        ("rang from 030-555-0199 twice", "rang from [erased] twice"),
+        ('{"name": "\\u738b\\u5c0f\\u660e"}', "[erased]"),
     ],
 )
 def test_a_person_is_found_however_written(text, redacted):
@@ -42,6 +46,9 @@ def test_a_person_is_found_however_written(text, redacted):
         "the baker will call",
         "Will Turner and Tom Baker",
         "mary.jo@pier.example",
+        "42",
+        "BAKER, TOM",
+        "Tom.Baker@pier.example",
         "jo@pier.example.org",
         "小明 and 王",
     ],
