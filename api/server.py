@@ -38,10 +38,10 @@ def address_of(listener: socket.socket) -> str:
 
 def serve(ledger: Ledger, listener: socket.socket, with_worker: bool, on_ready: Callable[[], None]) -> None:
     """Until SIGINT or SIGTERM. Requests and jobs under way are then given time to finish."""
-    config = uvicorn.Config(
-        create_app(ledger), log_config=None, access_log=False, timeout_graceful_shutdown=10
-    )
+    app = create_app(ledger)
+    config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=10)
     server, worker = uvicorn.Server(config), Worker(ledger)
+    app.state.is_stopping = lambda: server.should_exit
     # uvicorn raises the signal again when it is done, which would cut the worker short.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))

@@ -49,7 +49,7 @@ def take_file(
     if known and known.is_erased:
         # Reading it again would bring its text back.
         return Upserted(id=known.id, outcome="unchanged", position=ledger.position)
-    if attached_to and contents.kind is FileKind.TABLE and contents.rows:
+    if attached_to and contents.kind in {FileKind.TABLE, FileKind.CHAT} and contents.rows:
         contents = replace(contents, rows=(), rejected=(), warnings=(_ATTACHED_ROWS,))
     # A contract speaks of faults and refunds without anyone having said them.
     speaks = contents.kind is not FileKind.CONTRACT
