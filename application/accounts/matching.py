@@ -1,6 +1,7 @@
 """Finds the account that a name or a CRM row means, or opens one."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
@@ -63,7 +64,10 @@ def record_account(
     account, before = match_account(tx, row.name, row.external_id), tx.position
     facts = profile_facts(row.model_dump(exclude_none=True))
     if is_new := account is None:
-        keys = {"external_ids": (row.external_id,) if row.external_id else (), "aliases": row.aliases}
+        keys = {
+            "external_ids": (row.external_id,) if row.external_id else (),
+            "aliases": _aliases(row.name, row.aliases),
+        }
         account = Account.start(AccountOpened(**facts | keys, source=source), tx.by)
     else:
         account.revise(facts | _naming(account.profile, row), source, tx.by)
@@ -101,10 +105,14 @@ def profile_facts(given: dict[str, Any]) -> dict[str, Any]:
 
 def _naming(known: Profile, row: AccountRow) -> dict[str, Any]:
     """The account keeps its name, and learns other spellings as aliases."""
-    spellings = {name_key(name): name for name in reversed((*known.aliases, row.name, *row.aliases))}
-    spellings.pop(name_key(known.name), None)
-    aliases = tuple(
-        dict.fromkeys(n for n in (*known.aliases, row.name, *row.aliases) if n in spellings.values())
-    )
+    aliases = _aliases(known.name, (*known.aliases, row.name, *row.aliases))
     external_ids = known.external_ids or ((row.external_id,) if row.external_id else ())
     return {"name": known.name, "aliases": aliases, "external_ids": external_ids}
+
+
+def _aliases(name: str, spellings: Iterable[str]) -> tuple[str, ...]:
+    """The first of each spelling that would not match the name anyway."""
+    by_key = {name_key(name): name}
+    for spelling in spellings:
+        by_key.setdefault(name_key(spelling), spelling)
+    return tuple(by_key.values())[1:]

@@ -100,3 +100,8 @@ def test_product_keeps_the_rate_that_an_update_leaves_out(api):
         "3",
         "2",
     )
+
+
+def test_same_row_twice_changes_nothing(api):
+    row = {"name": "Oak", "aliases": ["Oak Ltd", "Roble", "ROBLE"]}
+    assert [api.agent.post("/accounts", row)["outcome"] for _ in range(2)] == ["created", "unchanged"]
