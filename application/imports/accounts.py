@@ -41,7 +41,7 @@ class AccountLoader(Loader[AccountRow, _Prepared]):
         """By account and field, a hash of the value and the row that gave it."""
 
     def prepare(self, ledger: Reading, numbered: Numbered[AccountRow]) -> _Prepared:
-        row = self._agreeing(numbered)
+        row = _with_distinct_aliases(self._agreeing(numbered))
         return _Prepared(row, self.marker.text(row.note, Party.SUPPORT) if row.note else None)
 
     def load(self, tx: Transaction, prepared: _Prepared) -> Loaded:
@@ -78,3 +78,10 @@ class AccountLoader(Loader[AccountRow, _Prepared]):
         for name, value in stated.items():
             earlier.setdefault(name, (value, numbered.row))
         return row
+
+
+def _with_distinct_aliases(row: AccountRow) -> AccountRow:
+    """An alias that matches the name adds nothing, and a second import would tidy it away as a change."""
+    spellings = {name_key(alias): alias for alias in row.aliases}
+    spellings.pop(name_key(row.name), None)
+    return row.model_copy(update={"aliases": tuple(spellings.values())})

@@ -96,7 +96,9 @@ def test_mail_matches_by_sender_or_a_domain_that_is_not_free(api, accounts, send
     result = upload(api.bridge, "messages", mail(sender, to).as_bytes())
     assert (counts(result), result["unmatched"]) == ((1, 0, 0, []), 0 if account else 1)
     assert [(message.party, names) for message, names in stored(api)] == [(party, account)]
+    api.work()
     assert api.agent.get("/cases")["items"] == []
+    assert len(api.agent.get("/inbox")["items"]) == (0 if account else 1)
 
 
 @sqlite_only

@@ -61,6 +61,8 @@ def test_each_mail_is_read_as_expected_and_loads_once(cli):
 def test_the_key_accounts_give_their_figures_in_any_order_of_import(cli, order):
     for kind in order:
         cli("import", kind, CASES / "key-accounts" / PORTFOLIO[kind], "--unit", "CNY")
+    again = cli("import", order[0], CASES / "key-accounts" / PORTFOLIO[order[0]], "--unit", "CNY", "--json")
+    assert counts(again.json)[:2] == (0, 0)
     report = cli("health", "--as-of", "2026-03-26", "--json").json
     assert report["totals"] == [{"amount": "9000000.00", "unit": "CNY"}]
     wanted = [

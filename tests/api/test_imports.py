@@ -89,6 +89,13 @@ def test_a_slow_batch_lets_other_writers_in(api, monkeypatch):
     assert turns == [1, 1]
 
 
+@sqlite_only
+def test_an_alias_that_only_respells_the_name_is_no_change_the_second_time(api):
+    text = "Company,Aliases\nOak Marine,Oak Marine Ltd|OMG|omg\n"
+    upload(api.agent, "accounts", text)
+    assert counts(upload(api.agent, "accounts", text)) == (0, 0, 1, [])
+
+
 def test_an_interrupted_import_resumes(api, small_batches):
     def records(stop_at):
         for number in range(5):
