@@ -1,5 +1,6 @@
 """A sync is an import of the records that were edited since the last one."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -73,6 +74,9 @@ def configured_sources(call: Call) -> list[SourceName]:
 def sync(call: Call, source: SourceName, request: SyncRequest) -> ImportResult:
     if source not in configured_sources(call):
         raise SyncNotConfigured(f"The {source} sync is off. Set {_SOURCES[source].settings}.")
+    if call != call.step and not request.dry_run:
+        with suppress(_FirstRequest):
+            return _earlier_answer(call)
     try:
         result = _import_edits(
             replace(call.step, caller=replace(call.caller, channel=source)), source, request
@@ -137,7 +141,17 @@ def _note(call: Call, source: SourceName, **outcome: Any) -> None:
         )
 
 
+class _FirstRequest(Exception):
+    pass
+
+
+@command(*FEEDERS)
+def _earlier_answer(tx: Transaction) -> ImportResult:
+    """The decorator answers a retry, or refuses a reused key, before the source is read."""
+    tx.finish()
+    raise _FirstRequest
+
+
 @command(*FEEDERS)
 def _answer(_: Transaction, result: ImportResult) -> ImportResult:
-    """Gives a retry under the same idempotency key the first answer."""
     return result

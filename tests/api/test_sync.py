@@ -265,3 +265,13 @@ def test_a_faulty_setting_is_named_at_the_start(settings, name, value):
     faulty = Settings({**settings.environment, PREFIX + name: value})
     with pytest.raises(InvalidInput, match=f"^{PREFIX}{name}"), open_ledger(faulty):
         pass
+
+
+@sqlite_only
+def test_a_retry_gets_the_first_answer_and_reads_nothing(api, sheet):
+    def request(body):
+        return api.agent.request("POST", "/sync/sheets", body, {"Idempotency-Key": "k"})
+
+    first, asked = request({}).json(), len(sheet.requests)
+    assert (first["imported"], request({}).json(), request({"full": True}).status_code) == (1, first, 422)
+    assert len(sheet.requests) == asked
