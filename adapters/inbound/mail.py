@@ -8,7 +8,7 @@ from adapters.files.mail.mime import parse_mime
 from adapters.files.mail.reader import read_saved
 from application.inbound.ports import Arrival, Mail, Unusable
 from application.intake.parties import domain_of
-from application.intake.ports import File, FileContents, FileKind, ReadOptions, UnreadableFile
+from application.intake.ports import File, FileContents, FileKind, ReadOptions
 from application.intake.rows import MessageRow
 from domain.delivery.channels import Channel
 from domain.routing.speakers import Proof
@@ -24,7 +24,8 @@ def read_mail(content: bytes, authserv_id: str | None) -> Mail:
     try:
         letter = parse_mime(content)
         contents = read_saved(letter, ReadOptions(), lambda _: _READ_LATER)
-    except (UnreadableFile, ValueError, LookupError, RecursionError):
+    except Exception:
+        # Whatever is wrong with this mail, it must not hold up the next.
         return unusable_mail(content, "unreadable")
     own, *forwarded = (row.value for row in contents.rows if isinstance(row.value, MessageRow))
     proof = proof_of(letter.headers.get("authentication-results", ""), authserv_id, own.sender)

@@ -11,7 +11,7 @@ from typing import Any
 from adapters.files.chat.slack import SlackChannel
 from adapters.files.layout import one_line
 from application.inbound.clicks import Click
-from application.inbound.ports import Arrival, Deletion, Unusable
+from application.inbound.ports import Arrival, Deletion, Delivery, Unusable
 from domain.delivery.channels import Channel
 from domain.refusals import Unauthenticated
 from domain.routing.message_events import RemoteFile
@@ -49,7 +49,7 @@ def unused(payload: Any, cause: str) -> Unusable:
     return Unusable(Channel.SLACK.value, cause, body, str(fields.get("event_id") or ""))
 
 
-def read_event(payload: Any) -> Arrival | Deletion | Unusable | None:
+def read_event(payload: Any) -> Delivery | None:
     """None for the echo of our own post, which the ledger has already."""
     try:
         event = payload["event"] if payload["type"] == "event_callback" else {}
@@ -77,7 +77,7 @@ def read_click(payload: Any) -> Click | None:
         return None
 
 
-def _read_message(payload: Fields, event: Fields) -> Arrival | Deletion | Unusable | None:
+def _read_message(payload: Fields, event: Fields) -> Delivery | None:
     channel = event["channel"]
     if not isinstance(channel, str) or not channel:
         return unused(payload, "malformed")

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from adapters.files.layout import one_line, tidy
-from application.inbound.ports import Arrival, Unusable
+from application.inbound.ports import Arrival, ChatMoved, Delivery, Unusable
 from application.intake.rows import MessageRow
 from domain.delivery.channels import Channel
 from domain.refusals import Unauthenticated
@@ -42,13 +42,20 @@ def unused(update: Any, cause: str) -> Unusable:
     return Unusable(Channel.TELEGRAM.value, cause, json.dumps(update, ensure_ascii=False, sort_keys=True))
 
 
-def read_update(update: Any) -> Arrival | Unusable:
+def read_update(update: Any) -> Delivery:
     try:
         kind = next((kind for kind in KINDS if kind in update), None)
-        arrival = _arrival(update[kind], kind.startswith("edited")) if kind else None
-        return arrival or unused(update, "not_a_message")
+        delivery = kind and (_move(update[kind]) or _arrival(update[kind], kind.startswith("edited")))
+        return delivery or unused(update, "not_a_message")
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError):
         return unused(update, "malformed")
+
+
+def _move(message: Fields) -> ChatMoved | None:
+    """A group became a supergroup. Telegram says so in both chats."""
+    own = message["chat"]["id"]
+    old, new = message.get("migrate_from_chat_id", own), message.get("migrate_to_chat_id", own)
+    return ChatMoved(Channel.TELEGRAM.value, str(int(old)), str(int(new))) if old != new else None
 
 
 def _arrival(message: Fields, is_edit: bool) -> Arrival | None:

@@ -7,9 +7,9 @@ from pydantic import AfterValidator, AwareDatetime, Field
 from application.inbound.ports import Arrival, Deletion
 from application.inbound.receiving import Received, receive
 from application.intake.rows import MessageRow
-from application.ledger.callers import FEEDERS
 from application.ledger.use_cases import Call, use_case
 from application.messages.intake import source_fingerprint
+from domain.actors import Role
 from domain.delivery.channels import Channel, channel_name
 from domain.model import Code, Line, Model, Prose
 from domain.moments import Moment
@@ -39,7 +39,7 @@ class BridgeMessage(Model):
     deleted: bool = False
 
 
-@use_case(*FEEDERS)
+@use_case(Role.BRIDGE, Role.OPERATOR)
 def relay(call: Call, message: BridgeMessage) -> Received:
     source_id = _source_id(message, message.message_id)
     if message.deleted:

@@ -49,6 +49,18 @@ class Unusable:
 
 
 @dataclass(frozen=True)
+class ChatMoved:
+    """The service gave a chat a new id."""
+
+    channel: str
+    old: str
+    new: str
+
+
+Delivery = Arrival | Deletion | ChatMoved | Unusable
+
+
+@dataclass(frozen=True)
 class Mail:
     original: File
     arrivals: tuple[Arrival, ...]

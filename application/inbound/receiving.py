@@ -6,7 +6,15 @@ from typing import Literal
 import structlog
 from pydantic import Field
 
-from application.inbound.ports import FETCH_FILES, READ_MESSAGE, Arrival, Deletion, Unusable
+from application.inbound.ports import (
+    FETCH_FILES,
+    READ_MESSAGE,
+    Arrival,
+    ChatMoved,
+    Deletion,
+    Delivery,
+    Unusable,
+)
 from application.inbound.routing import message_at, named_in, route_of, within_reach
 from application.inbound.senders import identify
 from application.ledger.callers import FEEDERS
@@ -18,12 +26,14 @@ from domain.links import Link, LinkKind
 from domain.messages.message import Message
 from domain.model import ERASED, MAX_TEXT
 from domain.moments import instant
+from domain.refusals import Refusal, Unavailable
+from domain.routing.binding import Binding
 from domain.routing.message_events import FilesAnnounced, MessageArrived, Rule
 from domain.routing.passage import Passage
 from domain.routing.update import Update
 from domain.routing.update_events import UpdateKept
 from domain.signals import Party
-from projections.indexes.routing import update_with
+from projections.indexes.routing import binding_at, update_with
 
 log = structlog.get_logger()
 
@@ -36,7 +46,7 @@ class Received(Upserted):
     )
 
 
-def receive_or_keep(call: Call, delivery: Arrival | Deletion | Unusable, whole: Unusable) -> Received:
+def receive_or_keep(call: Call, delivery: Delivery, whole: Unusable) -> Received:
     """A service retries what we refuse, and holds back the rest of the chat meanwhile."""
     try:
         return receive(call, delivery)
@@ -49,13 +59,17 @@ def receive_or_keep(call: Call, delivery: Arrival | Deletion | Unusable, whole: 
 
 def is_fault_of_delivery(error: Exception) -> bool:
     """As opposed to a busy or broken database, where another try may work."""
+    if isinstance(error, Refusal):
+        return not isinstance(error, Unavailable)
     return isinstance(error, ValueError | TypeError | LookupError | ArithmeticError | AttributeError)
 
 
 @command(*FEEDERS)
-def receive(tx: Transaction, delivery: Arrival | Deletion | Unusable) -> Received:
+def receive(tx: Transaction, delivery: Delivery) -> Received:
     if isinstance(delivery, Unusable):
         return keep(tx, delivery)
+    if isinstance(delivery, ChatMoved):
+        return _follow(tx, delivery)
     if isinstance(delivery, Deletion):
         message, is_new = message_at(tx, delivery.channel, delivery.source_id), False
         if message is None:
@@ -135,6 +149,15 @@ def _revise(tx: Transaction, passage: Passage, arrival: Arrival) -> None:
         account_id = next(iter(message.links.to(LinkKind.ACCOUNT)), None)
         named = within_reach(named_in(tx, message.text), message.party, account_id)
         passage.route(Rule.KEY, *(case.filing for case in named), by=tx.by)
+
+
+def _follow(tx: Transaction, move: ChatMoved) -> Received:
+    old_id, new_id = (binding_at(tx.db, move.channel, "conversation", id) for id in (move.old, move.new))
+    if old_id and not new_id:
+        binding = tx.get(Binding, old_id)
+        binding.record(binding.terms.model_copy(update={"address": move.new}), tx.by)
+        tx.save(binding)
+    return keep(tx, Unusable(move.channel, "chat_moved", f"{move.old} is now {move.new}"))
 
 
 def _early(deletion: Deletion) -> Unusable:

@@ -1,6 +1,6 @@
 """Finds an arrival's cases by what needs no reading. It runs under the lock, so it only looks up."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -40,7 +40,7 @@ def route_of(ledger: Reading, arrival: Arrival, sender: Sender) -> Route:
     if arrival.case:
         stated = match_case(ledger, arrival.case)
         return Route(Rule.STATED, tuple(surviving_cases(ledger, [stated.id]))) if stated else Route()
-    rules = {
+    rules: dict[Rule, Callable[[], list[Case]]] = {
         Rule.KEY: lambda: named_in(ledger, f"{row.subject or ''}\n{row.text}"),
         Rule.THREAD: lambda: _answered(ledger, arrival),
         Rule.BINDING: lambda: _open(surviving_cases(ledger, filter(None, [sender.case_id]))),

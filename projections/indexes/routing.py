@@ -72,7 +72,7 @@ def binding_rows(binding: Binding, _: Sequence[Entry[Any]]) -> Iterator[Change]:
 def inbox_rows(message: Message, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
     passage, received = Passage.of(message), message.received.event
     row = {"id": message.id, "position": message.received.position, "channel": received.channel}
-    if passage.is_unfiled and received.fingerprint != ERASED:
+    if passage.is_unfiled and ERASED not in (received.fingerprint, received.sender):
         yield Put(inbox, row | {"dismissed": passage.dismissed, "in_reply_to": received.in_reply_to})
     elif entries[0].originator_version > 1:
         yield Drop(inbox, {"id": message.id})

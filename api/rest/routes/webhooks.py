@@ -18,7 +18,7 @@ from api.settings import PREFIX, Settings
 from application.inbound import bridge
 from application.inbound.bridge import BridgeMessage
 from application.inbound.clicks import Whisperer, decide
-from application.inbound.ports import Arrival, Deletion, Unusable
+from application.inbound.ports import Delivery, Unusable
 from application.inbound.receiving import Received, receive_or_keep
 from application.ledger.callers import Caller
 from application.ledger.ledger import Ledger
@@ -120,6 +120,6 @@ def _slack_form(ledger: Ledger, body: bytes) -> Response:
     return JSONResponse({"response_type": "ephemeral", "text": text}, background=afterwards)
 
 
-def _taken(ledger: Ledger, delivery: Arrival | Deletion | Unusable, whole: Unusable) -> Response:
+def _taken(ledger: Ledger, delivery: Delivery, whole: Unusable) -> Response:
     receipt = receive_or_keep(Call(ledger, Caller.system(whole.channel)), delivery, whole)
     return Response(receipt.model_dump_json(), media_type="application/json")

@@ -1,12 +1,15 @@
 import pytest
 
+from adapters.files.reader import read_file
 from adapters.inbound import imap
 from adapters.inbound.mail import proof_of
 from application.inbound.mail_jobs import fetch_mail
+from application.intake.ports import File, ReadOptions
 from application.jobs.worker import Worker
 from tests.support.channels import mail
 from tests.support.fixtures import sqlite_only
 from tests.support.replies import set_rules
+from tests.support.shared import CASES, needs_shared
 from tests.support.smtp_server import SmtpServer
 
 COMPLAINT = "Our HB-90 shows error E-17 again. Please fix it by Friday."
@@ -128,6 +131,18 @@ def test_oversized_or_unreadable_mail_is_kept_and_blocks_nothing(channels, arriv
     nested = b"From: bo@alder.example\n" + b"Content-Type: message/rfc822\n\n" * 40
     arrive(mail("word\n" * 5000), nested, mail("After them"))
     assert (channels.kept(), channels.inbox()) == (["too_large", "unreadable"], ["After them"])
+
+
+@needs_shared
+@sqlite_only
+def test_real_mail_is_read_from_the_mailbox_as_from_a_file(api, channels, folder):
+    files = [File(path.name, path.read_bytes()) for path in sorted((CASES / "mail").glob("*.eml"))]
+    for file in files:
+        folder.deliver(file.content)
+    fetch_mail(api.operator)
+    rows = [row.value for file in files for row in read_file(file, ReadOptions(media=False)).rows]
+    assert channels.inbox() == [row.text for row in rows]
+    assert channels.inbox("automatic") == [row.automatic for row in rows]
 
 
 @sqlite_only

@@ -156,7 +156,7 @@ def test_bridge_stores_edits_and_deletes_one_message(api, channels):
 def test_bridge_needs_its_token_and_loses_nothing(api, channels):
     body = {"source": "sms", "conversation_id": "a:b", "message_id": "c", "sender": "1", "text": "Hello"}
     api.stranger.refused(401, "/webhooks/bridge", body)
-    api.auditor.refused(403, "/webhooks/bridge", body)
+    api.agent.refused(403, "/webhooks/bridge", body)
     assert "text" in api.bridge.refused(422, "/webhooks/bridge", body | {"text": None})["detail"]
     assert api.bridge.post("/webhooks/bridge", body | {"case": "CL-404"})["place"] == "inbox"
     api.bridge.post("/webhooks/bridge", body | {"conversation_id": "a", "message_id": "b:c"})

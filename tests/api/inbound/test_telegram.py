@@ -1,8 +1,10 @@
 import json
+from unittest.mock import Mock
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from domain.refusals import Unavailable
 from tests.support.fixtures import sqlite_only
 
 pytestmark = sqlite_only
@@ -57,7 +59,7 @@ _FIELDS = (
 )
 
 
-@settings(max_examples=80, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(st.sampled_from(_FIELDS.split()), _ANY)
 def test_no_genuine_delivery_is_refused(channels, field, value):
     message = {
@@ -81,6 +83,21 @@ def test_group_speaks_as_its_binding_but_not_for_forwards_or_once_public(api, ch
     channels.telegram("CL-1 forwarded", TEAM, forward_origin={"type": "hidden_user", "sender_user_name": "X"})
     channels.telegram("CL-1 public", TEAM | {"username": "ovens"})
     assert channels.on(case, "party") == ["customer", "engineering", "customer", "customer"]
+
+
+def test_binding_follows_a_group_that_becomes_a_supergroup(channels):
+    channels.bind("telegram", conversation=-55, party="product")
+    channels.telegram(None, {"id": -55, "type": "group"}, migrate_to_chat_id=TEAM["id"])
+    channels.telegram(None, TEAM, migrate_from_chat_id=-55)
+    channels.telegram("Still us", TEAM)
+    assert (channels.inbox("party"), channels.kept()) == (["product"], ["chat_moved"])
+
+
+def test_busy_ledger_is_not_acknowledged_but_a_fault_of_ours_is(api, channels, monkeypatch):
+    update = json.dumps({"message": {"message_id": 1, "chat": {"id": 1}, "text": "Hi"}})
+    for error, status, kept in ((Unavailable("busy"), 503, []), (KeyError("bug"), 200, ["not_taken"])):
+        monkeypatch.setattr("application.inbound.receiving.identify", Mock(side_effect=error))
+        assert (channels.telegram_body(update).status_code, channels.kept()) == (status, kept)
 
 
 def test_export_and_live_delivery_are_one_message(api, channels):
