@@ -1,5 +1,6 @@
 import json
 from unittest.mock import Mock
+from uuid import UUID
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -145,8 +146,22 @@ def test_attached_table_or_export_cannot_speak_as_engineering(api, channels, tel
     api.work()
     stored = api.agent.get(f"{case}/evidence")["items"]
     assert len(stored) == 2
+    for file in stored:
+        api.agent.post(f"{case}/evidence/{file['id']}/read", {})
+    api.work()
     assert channels.on(case, "party") == ["customer", "customer"]
     assert "firmware_bug_confirmed" not in channels.findings(case)
+
+
+def test_erasing_a_person_takes_their_chat_attachment(api, channels, telegram, cli):
+    case = api.case(api.account(contacts=[{"name": "Ines Duarte", "email": "ines@harbour.example"}]))
+    writer = {"from": {"id": 4711, "first_name": "Ines", "last_name": "Duarte"}}
+    channels.telegram("CL-1", document={"file_id": telegram.add_file(b"It stopped.")}, **writer)
+    api.work()
+    [file] = api.agent.get(f"{case}/evidence")["items"]
+    cli("erase", "--person", "ines@harbour.example", "--reason", "Asked for it.")
+    with api.ledger.store.reading() as session:
+        assert session.files.get(UUID(file["id"])) is None
 
 
 def test_command_registers_the_webhook_with_its_secret(cli, telegram):
