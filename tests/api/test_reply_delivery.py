@@ -212,3 +212,14 @@ def test_no_token_reaches_a_log_or_an_event(api, servers, capfd, caplog):
     assert sum("cause" in event["data"] for event in events) == 4
     written = json.dumps(events) + "".join(capfd.readouterr()) + caplog.text
     assert not any(servers[channel].token in written for channel in ("slack", "telegram"))
+
+
+def test_an_erased_person_gets_nothing_that_was_queued_or_is_drafted_later(api, servers):
+    case = api.case(api.account(contacts=[{"name": "Ines Duarte", "email": CUSTOMER}]))
+    waiting, other = queued(api, case), queued(api, case, to="tom@harbour.example")
+    api.admin.post("/erasures", {"person": CUSTOMER, "reason": "She asked."})
+    later = draft(api.agent, case)
+    assert api.manager.refused(409, path(later, "approve"), consent(later))["code"] == "reply_erased"
+    api.work()
+    assert (status(api, waiting), status(api, other)) == ("cancelled", "sent")
+    assert [mail.recipients for mail in arrived(servers, "email")] == [["tom@harbour.example"]]
