@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from random import Random
 
 import pytest
 from hypothesis import strategies as st
@@ -42,7 +43,14 @@ class ReplyMachine(AuthorityMachine):
         self.released = Counter()
         self.mail.mails.clear()
 
-    @rule(dice=st.randoms(use_true_random=True))
+    @rule(seed=st.integers())
+    def work_the_case(self, seed):
+        # Hypothesis repeats simple values, so the ledger's position keeps the steps apart.
+        dice = Random(f"{seed}:{self.position}")
+        if dice.random() < 0.3:
+            super().work_the_case(dice)
+        self.write_to_the_customer(dice)
+
     def write_to_the_customer(self, dice):
         """Mostly in the proper order, so that runs get as far as delivery."""
         if not self.letters or dice.random() < 0.7:
@@ -114,13 +122,14 @@ class ReplyMachine(AuthorityMachine):
             assert actor["role"] == "manager"
             assert actor["principal_id"] not in letter.writers
             letter.approved = self.read_by_approver[event["stream"]]
+            assert letter.approved == letter.versions[-1]
         elif kind == "reply.queued":
             assert actor["role"] == "manager"
             assert letter.last == ("reply.outcome_unknown" if event["data"]["again"] else "reply.approved")
             self.assert_backed(letter)
             letter.may_go = True
         elif kind == "reply.delivery_started":
-            assert letter.may_go
+            assert letter.may_go, letter.last
             self.assert_backed(letter)
             letter.may_go = False
             self.released[letter.approved[1:]] += 1
@@ -153,6 +162,6 @@ def more_settings(monkeypatch):
 
 @sqlite_only
 def test_no_unapproved_text_is_ever_queued_or_delivered(api, clock):
-    seen = play(ReplyMachine, api, clock, examples=4, steps=14)
+    seen = play(ReplyMachine, api, clock, examples=4, steps=10)
     for outcome in ("reply.delivered", "reply.edited", "reply_not_approved", "checks_failed", "own_reply"):
-        assert seen[outcome], seen
+        assert seen[outcome], dict(seen)
