@@ -81,12 +81,16 @@ class ReplyMachine(AuthorityMachine):
         letter, text, to = self.letter(dice), dice.choice(TEXTS), dice.choice([CUSTOMER, "x@harbour.example"])
         if reply := self.call(dice.choice(PEOPLE), letter.path, {"text": text, "to": to}, "PATCH"):
             letter.versions.append((reply["digest"], text, to))
+            # A manager who had opened it before the edit.
+            self.consent("deputy", letter, letter.versions[-2])
 
     def approve(self, dice):
         letter = self.letter(dice)
-        read = dice.choice(letter.versions[-2:])
+        self.consent(dice.choice(DECIDERS), letter, letter.versions[-1])
+
+    def consent(self, who, letter, read):
         consent = {"digest": read[0], "admits_fault": False}
-        if reply := self.call(dice.choice(DECIDERS), f"{letter.path}/approve", consent):
+        if reply := self.call(who, f"{letter.path}/approve", consent):
             self.read_by_approver[reply["id"]] = read
 
     def send(self, dice):
@@ -163,5 +167,5 @@ def more_settings(monkeypatch):
 @sqlite_only
 def test_no_unapproved_text_is_ever_queued_or_delivered(api, clock):
     seen = play(ReplyMachine, api, clock, examples=4, steps=10)
-    for outcome in ("reply.delivered", "reply.edited", "reply_not_approved", "checks_failed", "own_reply"):
+    for outcome in ("reply.delivered", "digest_mismatch", "reply_not_approved", "checks_failed", "own_reply"):
         assert seen[outcome], dict(seen)
