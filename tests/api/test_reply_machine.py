@@ -166,6 +166,10 @@ def more_settings(monkeypatch):
 
 @sqlite_only
 def test_no_unapproved_text_is_ever_queued_or_delivered(api, clock):
-    seen = play(ReplyMachine, api, clock, examples=4, steps=10)
-    for outcome in ("reply.delivered", "digest_mismatch", "reply_not_approved", "checks_failed", "own_reply"):
-        assert seen[outcome], dict(seen)
+    unseen = {"reply.delivered", "digest_mismatch", "reply_not_approved", "checks_failed", "own_reply"}
+    # A short run may miss one of these, and would then prove little. Each round rolls other dice.
+    for _ in range(8):
+        unseen -= play(ReplyMachine, api, clock, examples=3, steps=10).keys()
+        if not unseen:
+            break
+    assert not unseen
