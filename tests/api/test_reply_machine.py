@@ -105,7 +105,8 @@ class ReplyMachine(AuthorityMachine):
         self.call("legal", f"{dice.choice(self.cases)}/legal-guidance", guidance)
 
     def deliver(self, dice):
-        if dice.random() < 0.3:
+        self.every_event_was_within_authority()
+        if any(letter.may_go for letter in self.letters.values()) and dice.random() < 0.3:
             self.mail.drop_next()
         self.api.work()
 
