@@ -94,6 +94,26 @@ def test_the_customer_is_gone_and_the_findings_and_credit_stay(cli, ledger, tmp_
     assert tables_holding(ledger, *traces) == files_holding(tmp_path, *traces) == []
 
 
+@needs_shared
+@sqlite_only
+@pytest.mark.parametrize(
+    ("whom", "traces"),
+    [
+        (("--person", "zhang.ming@ruijintech.com"), ["zhang"]),
+        (("--account", "RuiJin Technologies Ltd"), ["zhang", "ruijin", "firmware rollback"]),
+    ],
+)
+def test_new_evidence_after_an_erasure_counts_and_names_nobody(cli, tmp_path, tmp_path_factory, whom, traces):
+    out = tmp_path_factory.mktemp("outputs")
+    cli("analyze", CASES / "xr500/day1", "--case", "xr", "--out", out)
+    cli("erase", *whom, "--reason", "Asked.")
+    assert files_holding(tmp_path, *traces) == []
+    cli("analyze", CASES / "xr500/day2", "--case", "xr", "--out", out)
+    assert (len(Outputs(out).types), Outputs(out).credit) == (10, [("response_time_p2", 2, 1200, "no")])
+    assert files_holding(tmp_path, *traces) == []
+    cli("audit", "verify")
+
+
 def test_a_person_goes_from_every_table_and_others_stay(api, case, ledger, tmp_path):
     say(api, case, "Mrs. Varnhagen wants a call back.", "support")
     say(api, case, "The burner valve is on order.", "engineering")
