@@ -16,15 +16,18 @@ from adapters.erasure.purging import purge
 from adapters.ledger.engines import parse_url
 from adapters.ledger.schema import UnusableDatabase
 from adapters.ledger.store import SqlStore
-from adapters.ledger.tables import events
+from adapters.ledger.tables import events, jobs
 from application.audit.ports import Verification
 from application.erasure.erasing import journal_entry
 from application.erasure.ports import JournalEntry
 from application.ledger.callers import Caller
 from application.ledger.ledger import Ledger
+from application.notifications.outbox import delivery_job
+from domain.delivery.channels import Channel
 from domain.erasure.erasure import Erasure
 from domain.erasure.events import ErasureStarted
 from domain.refusals import Refusal, RuleBroken
+from domain.replies.reply import Reply
 
 _SQLITE_FILES = ("", "-wal", "-shm")
 
@@ -67,6 +70,14 @@ def erasures_in(store: SqlStore) -> list[JournalEntry]:
     except (DBAPIError, Refusal, ValueError, LookupError):
         # It may well be replaced because it is damaged.
         return []
+
+
+def hold_back_replies(staged: Path) -> int:
+    """A reply that was queued at the backup may have gone out since. Its job waits for an admin."""
+    kinds = [delivery_job(Reply, channel) for channel in Channel]
+    with closing(SqlStore(url_of(staged))) as store, store.writing() as session:
+        held = jobs.update().where(jobs.c.kind.in_(kinds)).values(due_at=None, error="restored")
+        return session.db.execute(held).rowcount
 
 
 def install(staged: Path, target: SqlStore, force: bool) -> Verification:

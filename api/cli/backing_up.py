@@ -8,7 +8,7 @@ from typing import Any, cast
 from adapters.audit.notary import opened
 from adapters.backup.backups import stage, staging, unpack_backup, url_of, write_backup
 from adapters.backup.drafts import replacing_archive
-from adapters.backup.restoring import erasures_in, install, open_target, require_room
+from adapters.backup.restoring import erasures_in, hold_back_replies, install, open_target, require_room
 from adapters.ledger.engines import parse_url
 from adapters.ledger.store import SqlStore
 from api.cli.running import note, operator_call, say, say_json
@@ -40,8 +40,11 @@ def restore(options: Namespace) -> None:
         if options.dry_run:
             _report(options, unpacked, "The backup is sound, and nothing was restored")
             return
+        held = hold_back_replies(staged)
         restored, repeated = _put(staged, unpacked, settings, options.force)
-    _report(options, restored, "Restored", erasures_repeated=repeated)
+    _report(options, restored, "Restored", erasures_repeated=repeated, replies_held=held)
+    if held:
+        note(f"{held:,} queued replies are held, as they may have been sent since. See GET /v1/jobs/failed.")
 
 
 def move(options: Namespace) -> int:

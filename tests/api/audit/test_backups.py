@@ -17,6 +17,7 @@ from tests.support.custody import (
     tables_holding,
 )
 from tests.support.fixtures import sqlite_only
+from tests.support.replies import queued
 from tests.support.tampering import members, repack, unguarded
 
 
@@ -91,6 +92,15 @@ def test_a_restore_never_overwrites_a_ledger_unasked(api, case, backup, ledger, 
     assert rows_of(ledger) == before
     cli("restore", backup, "--force")
     assert [message["text"] for message in api.agent.get(f"{case}/messages")["items"]] == [COMPLAINT]
+
+
+@sqlite_only
+def test_a_restore_holds_back_replies_that_may_have_been_sent(api, case, cli, tmp_path):
+    reply, admin = queued(api, case), api.admin
+    cli("backup", tmp_path / "backup.zip")
+    assert cli("restore", tmp_path / "backup.zip", "--force", "--json").json["replies_held"] == 1
+    [job] = admin.get("/jobs/failed")["items"]
+    assert (job["key"], job["error"]) == (reply["id"], "restored")
 
 
 @sqlite_only

@@ -76,7 +76,10 @@ def test_a_case_bundle_holds_nothing_personal_of_other_accounts(api, case, expor
     assert json.loads(contents["manifest.json"])["withheld_files"] == [shared["id"]]
 
 
-def test_no_bundle_holds_a_token_hash_or_an_erasures_key(api, case, export, ledger):
+@pytest.mark.parametrize("more_settings", [{"FEED_ALLOWED_HOSTS": "127.0.0.1"}])
+def test_no_bundle_holds_a_token_hash_a_secret_or_an_erasures_key(api, case, export, ledger):
+    # No worker runs here, so nothing is sent to it.
+    subscription = api.admin.post("/subscriptions", {"url": "http://127.0.0.1/hook"})
     api.admin.post("/erasures", {"person": ADDRESS, "reason": "Asked."})
     with ledger.store.engine.connect() as db:
         secrets = (
@@ -89,7 +92,7 @@ def test_no_bundle_holds_a_token_hash_or_an_erasures_key(api, case, export, ledg
         path, key = export(*more)
         outside_verifier.verify(path, key)
         everything = b"".join(members(path).values()).decode()
-        assert [secret for secret in (*secrets, NAME) if secret in everything] == []
+        assert [secret for secret in (*secrets, subscription["secret"], NAME) if secret in everything] == []
         assert "The manager" in everything
 
 

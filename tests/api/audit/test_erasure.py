@@ -266,6 +266,19 @@ def test_syncs_bring_no_person_back_and_double_nothing(api, case, ledger):
     assert api.auditor.post("/audit/verify")["ok"]
 
 
+@sqlite_only
+def test_a_chat_user_is_erased_by_id_and_a_redelivery_is_recognised(api, case, ledger):
+    said = {"source": "whatsapp", "conversation_id": "c1", "message_id": "1", "sender": "4930555019"}
+    said |= {"text": "My flat smells of gas.", "occurred_at": "2026-05-30T09:00:00Z"}
+    api.bridge.post("/webhooks/bridge", said)
+    erase(api, {"person": "4930555019", "reason": "Asked."})
+    assert_as_rebuilt(ledger)
+    api.bridge.post("/webhooks/bridge", said)
+    api.bridge.post("/webhooks/bridge", said | {"message_id": "2"})
+    assert tables_holding(ledger, "4930555019", "smells") == []
+    assert len(api.auditor.get("/events", type="message.received")["items"]) == 3
+
+
 def test_importing_an_erased_account_again_doubles_nothing(api, case, ledger):
     account = api.agent.get(case)["account_id"]
     erase(api, ACCOUNT)
