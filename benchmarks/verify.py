@@ -11,10 +11,12 @@ from collections.abc import Callable
 from hashlib import sha256
 from tempfile import TemporaryDirectory
 from time import process_time
+from typing import cast
 
 from sqlalchemy import Engine
 
 from adapters.audit.snapshot import snapshot
+from adapters.ledger.store import SqlStore
 from api.composition import open_ledger
 from api.settings import Settings
 from application.accounts.matching import account_named
@@ -71,10 +73,8 @@ def main() -> None:
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
             result.require_ok()
-            rounds = [
-                (seconds(lambda: read_and_hash(ledger.store.engine)), seconds(notary.verify))
-                for _ in range(ROUNDS)
-            ]
+            engine = cast(SqlStore, ledger.store).engine
+            rounds = [(seconds(lambda: read_and_hash(engine)), seconds(notary.verify)) for _ in range(ROUNDS)]
     bare, full = map(min, zip(*rounds, strict=True))
     print(f"{result.events:,} events and {result.texts:,} texts; CPU time, best of {ROUNDS}")
     print(f"read and hash  {result.events / bare:>9,.0f} events/s")
