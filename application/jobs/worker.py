@@ -1,6 +1,7 @@
 """Runs queued jobs at least once, with a lease, a backoff, and a list of those that gave up."""
 
 import random
+import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -18,6 +19,7 @@ from domain.refusals import Refusal, Unavailable
 log = structlog.get_logger()
 
 BACKOFF_SECONDS = (1, 5, 15, 60, 300, 1800, 7200, 18_000, 36_000, 72_000)
+STALLED_SECONDS = 120
 
 Handler = Callable[[Call, Job], datetime | None]
 """May run twice for one job, so it is safe to repeat. It returns when to run again, or None when done."""
@@ -65,7 +67,9 @@ class Worker:
         self._lease = lease
         self._running: dict[int, Job] = {}
         self._stopping = Event()
-        self._threads: list[Thread] = []
+        self._stopped = Event()
+        self._dispatcher: Thread | None = None
+        self._looked_at = time.monotonic()
 
     def drain(self, kinds: Collection[str] | None = None) -> int:
         """Runs what is due, on this thread, and gives the number of jobs."""
@@ -84,32 +88,41 @@ class Worker:
     def start(self, threads: int = 8, poll_seconds: float = 0.25) -> None:
         """Each job gets a thread of its own, so one that hangs delays no other."""
         self.schedule_recurring()
-        self._threads = [Thread(target=self._dispatch, args=(threads, poll_seconds), daemon=True)]
-        self._threads[0].start()
+        self._looked_at = time.monotonic()
+        self._dispatcher = Thread(target=self._dispatch, args=(threads, poll_seconds), daemon=True)
+        self._dispatcher.start()
+
+    def is_alive(self) -> bool:
+        """Whether it still looks for jobs. A database that is down is no reason to restart a worker."""
+        return time.monotonic() - self._looked_at < STALLED_SECONDS
 
     def stop(self, grace_seconds: float = 20.0) -> None:
         """Waits for running jobs. One that outlasts the wait is taken up again when its lease ends."""
         self._stopping.set()
-        for thread in self._threads:
-            thread.join(grace_seconds)
+        if self._dispatcher:
+            self._dispatcher.join(grace_seconds)
+        self._stopped.set()
+        if abandoned := list(self._running.values()):
+            log.warning("jobs_abandoned", jobs=[job.id for job in abandoned])
 
     def _dispatch(self, threads: int, poll_seconds: float) -> None:
-        renewed, pause = self._ledger.clock(), 0.0
-        while not self._stopping.wait(pause):
-            self._threads = [thread for thread in self._threads if thread.is_alive()]
+        renewed, pause, is_failing = self._ledger.clock(), 0.0, False
+        # Leases are renewed while the last jobs finish, or another worker would start them a second time.
+        while not self._stopped.wait(pause) and (self._running or not self._stopping.is_set()):
+            self._looked_at = time.monotonic()
             try:
                 if self._ledger.clock() - renewed > self._lease / 3:
                     renewed = self._renew_leases()
-                job = self._claim(list(_kinds)) if len(self._running) < threads else None
+                has_room = len(self._running) < threads and not self._stopping.is_set()
+                job, is_failing = self._claim(list(_kinds)) if has_room else None, False
             except Exception as error:
-                log.warning("queue_unavailable", error=_cause(error))
-                job = None
+                if not is_failing:
+                    log.warning("queue_unavailable", error=_cause(error))
+                job, is_failing = None, True
             if job:
                 self._running[job.id] = job
-                thread = Thread(target=self._run_in_background, args=(job,), daemon=True)
-                thread.start()
-                self._threads.append(thread)
-            pause = 0.0 if job else poll_seconds / (10 if self._running else 1)
+                Thread(target=self._run_in_background, args=(job,), daemon=True).start()
+            pause = 0.0 if job else poll_seconds / (10 if self._running and not is_failing else 1)
 
     def _renew_leases(self) -> datetime:
         now = self._ledger.clock()
