@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from api.rates import RateLimits, network_of
 from domain.model import storable
 from domain.refusals import (
     Forbidden,
@@ -34,7 +35,9 @@ class UnsupportedMediaType(Refusal):
 
 
 class TooManyRequests(Refusal):
-    pass
+    def __init__(self, message: str, wait_seconds: int = 1) -> None:
+        super().__init__(message)
+        self.wait_seconds = wait_seconds
 
 
 _STATUSES: dict[type[Refusal], int] = {
@@ -110,11 +113,22 @@ def install_problems(app: FastAPI) -> None:
 
 
 async def _refused(request: Request, refusal: Refusal) -> Response:
+    if isinstance(refusal, Unauthenticated):
+        refusal = _counted(request, refusal)
     request.state.refusal = refusal.code
     errors = []
     if isinstance(refusal, InvalidInput) and refusal.field:
         errors = [FieldError(field=refusal.field, message=storable(refusal.reason))]
-    return problem(status_of(refusal), refusal.code, str(refusal), errors)
+    headers = {"Retry-After": str(refusal.wait_seconds)} if isinstance(refusal, TooManyRequests) else {}
+    return problem(status_of(refusal), refusal.code, str(refusal), errors, headers)
+
+
+def _counted(request: Request, refusal: Unauthenticated) -> Refusal:
+    """Only a failure is ever turned away, so a valid token works from an address that is over the limit."""
+    failures = request.app.state.ledger.ports[RateLimits].failures
+    if wait := failures.spend(network_of(request.client.host if request.client else "")):
+        return TooManyRequests(f"Too many failed authentications from this address. {refusal}", wait)
+    return refusal
 
 
 async def _malformed(request: Request, error: RequestValidationError) -> Response:

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
@@ -8,13 +9,13 @@ from sqlalchemy import select
 from application.ledger.callers import ADMINS, EVERYONE, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
-from application.ledger.use_cases import Receipt, View, command, query
-from application.principals.tokens import TokenRole
+from application.ledger.use_cases import Receipt, Upserted, View, command, query
+from application.principals.tokens import TokenRole, enrol
 from domain.actors import Role
 from domain.model import Line, Model
 from domain.principals.principal import Principal
-from domain.refusals import RuleBroken
-from projections.indexes.principals import principal_known_as, principals
+from domain.refusals import InvalidInput, RuleBroken
+from projections.indexes.principals import principal_known_as, principal_named, principals
 from projections.paging import Page, Window
 
 Service = Literal["email", "slack", "telegram", "oidc"]
@@ -33,10 +34,18 @@ class PrincipalChange(Model):
     )
 
 
+class NewPrincipal(Model):
+    name: Line = Field(examples=["Dana Okafor"])
+    roles: tuple[TokenRole, ...] = Field(default=(), max_length=10, examples=[["agent"]])
+    identities: dict[Service, Line] = Field(default={}, examples=[{"oidc": "00u1a2b3c4"}])
+
+
 class TokenView(View):
     id: UUID
     roles: list[Role]
+    issued_at: datetime
     expires_at: datetime | None
+    successor_id: UUID | None = Field(description="The token that replaced it, if it was rotated.")
 
 
 class PrincipalView(View):
@@ -55,12 +64,33 @@ class CallerView(View):
 
 
 @command(*ADMINS)
+def put_principal(tx: Transaction, request: NewPrincipal) -> Upserted:
+    """One that has this name already gains the roles and identities."""
+    is_known = principal_named(tx.db, request.name) is not None
+    if not is_known and not request.roles:
+        raise InvalidInput("nobody has this name yet, and a new principal needs a role", "roles")
+    principal = enrol(tx, request.name, request.roles)
+    _identify(tx, principal, request.identities)
+    is_changed = bool(principal.pending_events)
+    tx.save(principal)
+    return Upserted(
+        id=principal.id, outcome="created" if not is_known else "updated" if is_changed else "unchanged"
+    )
+
+
+@command(*ADMINS)
 def change_principal(tx: Transaction, principal_id: UUID, change: PrincipalChange) -> Receipt:
     principal = tx.about(tx.get(Principal, principal_id))
     if change.roles is not None:
         principal.set_roles(change.roles, tx.by)
+    _identify(tx, principal, change.identities or {})
+    tx.save(principal)
+    return Receipt(id=principal.id)
+
+
+def _identify(tx: Transaction, principal: Principal, changes: Mapping[Service, str | None]) -> None:
     identities = dict(principal.identities)
-    for service, identity in (change.identities or {}).items():
+    for service, identity in changes.items():
         if identity is None:
             identities.pop(service, None)
             continue
@@ -68,8 +98,6 @@ def change_principal(tx: Transaction, principal_id: UUID, change: PrincipalChang
         if principal_known_as(tx.db, service, identities[service]) not in {None, principal.id}:
             raise IdentityTaken(f"Another principal has this {service} identity. Remove it there first.")
     principal.set_identities(identities, tx.by)
-    tx.save(principal)
-    return Receipt(id=principal.id)
 
 
 @query(*READERS, Role.ADMIN)
@@ -97,7 +125,13 @@ def _view(principal: Principal) -> PrincipalView:
         roles=sorted(principal.roles),
         identities=principal.identities,
         tokens=[
-            TokenView(id=token.token_id, roles=list(token.roles), expires_at=token.expires_at)
+            TokenView(
+                id=token.token_id,
+                roles=list(token.roles),
+                issued_at=principal.issued_at[token.token_id],
+                expires_at=token.expires_at,
+                successor_id=principal.successors.get(token.token_id),
+            )
             for token in principal.tokens.values()
         ],
         version=principal.version,

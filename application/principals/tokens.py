@@ -2,11 +2,11 @@
 
 import hashlib
 import secrets
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Self
 from uuid import UUID
 
-from pydantic import AfterValidator, AwareDatetime, Field
+from pydantic import AfterValidator, AwareDatetime, Field, WithJsonSchema
 
 from application.ledger.callers import ADMINS, Caller
 from application.ledger.ledger import Ledger
@@ -26,13 +26,31 @@ def _grantable(role: Role) -> Role:
     return role
 
 
-TokenRole = Annotated[Role, AfterValidator(_grantable)]
+def _in_range(time: datetime) -> datetime:
+    if not 1970 <= time.year <= 9998:
+        raise ValueError("is outside the years 1970 to 9998")
+    return time
+
+
+TokenRole = Annotated[
+    Role, AfterValidator(_grantable), WithJsonSchema({"type": "string", "enum": [*map(str, TOKEN_ROLES)]})
+]
+Expiry = Annotated[AwareDatetime, AfterValidator(_in_range), Field(examples=["2030-01-01T00:00:00Z"])]
 
 
 class NewToken(Model):
     name: Line = Field(description="The principal, who is registered if new.", examples=["Dana Okafor"])
     roles: tuple[TokenRole, ...] = Field(min_length=1, max_length=10, examples=[["agent"]])
-    expires_at: AwareDatetime | None = None
+    expires_at: Expiry | None = None
+
+
+class Rotation(Model):
+    overlap_seconds: int = Field(
+        default=86_400, ge=0, le=30 * 86_400, description="How long the old token goes on working."
+    )
+    expires_at: Expiry | None = Field(
+        default=None, description="By default the new token lasts as long as the old one was to."
+    )
 
 
 class IssuedToken(Receipt):
@@ -46,13 +64,16 @@ class IssuedToken(Receipt):
 @command(*ADMINS)
 def create_token(tx: Transaction, request: NewToken) -> IssuedToken:
     """The principal gains any of the roles that it lacks."""
-    if known := principal_named(tx.db, request.name):
-        principal = tx.get(Principal, known)
-        principal.set_roles(principal.roles.union(request.roles), tx.by)
-    else:
-        roles = tuple(sorted(set(request.roles)))
-        principal = Principal.start(PrincipalRegistered(name=request.name, roles=roles), tx.by)
-    return issue(tx, tx.about(principal), request.roles, request.expires_at)
+    return issue(tx, enrol(tx, request.name, request.roles), request.roles, request.expires_at)
+
+
+@command(*ADMINS)
+def rotate_token(tx: Transaction, principal_id: UUID, token_id: UUID, rotation: Rotation) -> IssuedToken:
+    principal, token = tx.about(tx.get(Principal, principal_id)), _new_token()
+    overlap = timedelta(seconds=rotation.overlap_seconds)
+    successor = principal.rotate_token(token_id, token_hash(token), overlap, rotation.expires_at, tx.by)
+    tx.save(principal)
+    return IssuedToken(id=successor, principal_id=principal.id, token=token)
 
 
 @command(*ADMINS)
@@ -63,13 +84,26 @@ def revoke_token(tx: Transaction, principal_id: UUID, token_id: UUID) -> Receipt
     return Receipt(id=token_id)
 
 
+def enrol(tx: Transaction, name: str, roles: tuple[Role, ...]) -> Principal:
+    """The principal of this name, registered if new, with these roles among its own."""
+    if known := principal_named(tx.db, name):
+        principal = tx.about(tx.get(Principal, known))
+        principal.set_roles(principal.roles.union(roles), tx.by)
+        return principal
+    return tx.about(Principal.start(PrincipalRegistered(name=name, roles=tuple(sorted(set(roles)))), tx.by))
+
+
 def issue(
     tx: Transaction, principal: Principal, roles: tuple[Role, ...], expires_at: datetime | None
 ) -> IssuedToken:
-    token = f"clt_{secrets.token_urlsafe(32)}"
+    token = _new_token()
     token_id = principal.issue_token(token_hash(token), roles, expires_at, tx.by)
     tx.save(principal)
     return IssuedToken(id=token_id, principal_id=principal.id, token=token)
+
+
+def _new_token() -> str:
+    return f"clt_{secrets.token_urlsafe(32)}"
 
 
 def token_hash(token: str) -> str:

@@ -30,6 +30,13 @@ class TokenRevoked(Event, name="principal.token_revoked"):
     token_id: UUID
 
 
+class TokenRotated(Event, name="principal.token_rotated"):
+    token_id: UUID
+    successor_id: UUID
+    expires_at: datetime
+    """When the old token stops working."""
+
+
 class IdentitiesChanged(Event, name="principal.identities_changed"):
     identities: dict[Code, Personal]
     """By service: `email`, `slack`, `telegram` or `oidc`."""

@@ -98,3 +98,10 @@ def names_of(db: Connection, ids: Iterable[UUID | None]) -> dict[UUID | None, st
         return {}
     rows = db.execute(select(principals.c.id, principals.c.name).where(principals.c.id.in_(wanted)))
     return {row.id: row.name for row in rows}
+
+
+def subject_holder(db: Connection, subject: str) -> Row[UUID, str, str] | None:
+    holder = select(principals.c.id, principals.c.name, principals.c.roles).join_from(
+        identities, principals, identities.c.principal_id == principals.c.id
+    )
+    return db.execute(holder.where(identities.c.service == "oidc", identities.c.identity == subject)).first()

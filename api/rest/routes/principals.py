@@ -2,10 +2,10 @@ from uuid import UUID
 
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
-from application.ledger.use_cases import Receipt
+from application.ledger.use_cases import Receipt, Upserted
 from application.principals import principals, tokens
-from application.principals.principals import CallerView, PrincipalChange, PrincipalView
-from application.principals.tokens import IssuedToken, NewToken
+from application.principals.principals import CallerView, NewPrincipal, PrincipalChange, PrincipalView
+from application.principals.tokens import IssuedToken, NewToken, Rotation
 from projections.paging import Page
 
 routes = Routes("Principals")
@@ -20,6 +20,12 @@ def read_own_principal(call: Calling) -> CallerView:
 def create_token(call: Calling, body: NewToken) -> IssuedToken:
     """Registers the principal if it is new, and adds any role that it lacks."""
     return tokens.create_token(call, body)
+
+
+@routes.write("/principals", principals.put_principal, creates=True)
+def put_principal(call: Calling, body: NewPrincipal) -> Upserted:
+    """Registers a principal without a token, as for OIDC. A known name gains the roles and identities."""
+    return principals.put_principal(call, body)
 
 
 @routes.read("/principals", principals.list_principals)
@@ -40,3 +46,11 @@ def change_principal(call: Calling, principal_id: UUID, body: PrincipalChange) -
 @routes.write("/principals/{principal_id}/tokens/{token_id}/revoke", tokens.revoke_token)
 def revoke_token(call: Calling, principal_id: UUID, token_id: UUID) -> Receipt:
     return tokens.revoke_token(call, principal_id, token_id)
+
+
+@routes.write("/principals/{principal_id}/tokens/{token_id}/rotate", tokens.rotate_token, creates=True)
+def rotate_token(
+    call: Calling, principal_id: UUID, token_id: UUID, body: Rotation | None = None
+) -> IssuedToken:
+    """Gives a new token with the same roles. The old one works until the overlap ends."""
+    return tokens.rotate_token(call, principal_id, token_id, body or Rotation())

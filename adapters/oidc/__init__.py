@@ -1,0 +1,1 @@
+"""Bearer tokens that an OpenID Connect provider signs."""

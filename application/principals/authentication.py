@@ -1,0 +1,77 @@
+"""From a bearer token, our own or an identity provider's, to a caller."""
+
+from uuid import UUID
+
+from application.ledger.callers import Caller
+from application.ledger.ledger import Ledger
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Call, Receipt, command
+from application.principals.ports import Claims, IdentityProvider
+from application.principals.tokens import authenticate
+from domain.actors import TOKEN_ROLES, Role
+from domain.model import ERASED
+from domain.principals.events import PrincipalRegistered
+from domain.principals.principal import Principal
+from domain.refusals import Forbidden
+from projections.indexes.principals import principal_known_as, principal_named, subject_holder
+
+_HOW_TO_LINK = "Ask an admin to link it: `caseledger token link NAME --subject SUBJECT`."
+
+
+class SubjectNotLinked(Forbidden):
+    pass
+
+
+class PrincipalShutOut(Forbidden):
+    pass
+
+
+def identify(ledger: Ledger, token: str, channel: str) -> Caller:
+    # Our own tokens hold no dot.
+    if "." not in token or IdentityProvider not in ledger.ports:
+        return authenticate(ledger, token, channel)
+    provider = ledger.ports[IdentityProvider]
+    claims = provider.verify(token, ledger.clock())
+    holder = _holder(ledger, claims)
+    if holder is None and provider.registers_newcomers and claims.subject != ERASED:
+        if not _roles(claims):
+            raise Forbidden(f"This token claims none of the roles {', '.join(TOKEN_ROLES)}.")
+        _register_subject(Call(ledger, Caller.system(channel)), claims)
+        holder = _holder(ledger, claims)
+    if holder is None:
+        raise SubjectNotLinked(f"No principal has the subject {claims.subject}. {_HOW_TO_LINK}")
+    principal_id, name, recorded_roles = holder
+    if not recorded_roles:
+        raise PrincipalShutOut("An admin has shut this principal out.")
+    return Caller(frozenset(_roles(claims)), channel, principal_id, name)
+
+
+def _roles(claims: Claims) -> tuple[Role, ...]:
+    return tuple(sorted(role for role in TOKEN_ROLES if role in claims.roles))
+
+
+def _holder(ledger: Ledger, claims: Claims) -> tuple[UUID, str, str] | None:
+    if claims.subject == ERASED:
+        return None
+    with ledger.store.reading() as session:
+        row = subject_holder(session.db, claims.subject)
+    return (row.id, row.name, row.roles) if row else None
+
+
+@command(Role.SYSTEM)
+def _register_subject(tx: Transaction, claims: Claims) -> Receipt:
+    if known := principal_known_as(tx.db, "oidc", claims.subject):
+        return Receipt(id=known)
+    name, email = claims.name or claims.email or claims.subject, (claims.email or "").casefold()
+    # A second principal could approve the first one's proposals. Nor is a match linked: at many
+    # providers people choose their own name.
+    if any(principal_named(tx.db, spelling) for spelling in (name, email, claims.subject) if spelling) or (
+        email and principal_known_as(tx.db, "email", email)
+    ):
+        raise SubjectNotLinked(
+            f"A principal has this name or address, but not the subject {claims.subject}. {_HOW_TO_LINK}"
+        )
+    principal = Principal.start(PrincipalRegistered(name=name, roles=_roles(claims)), tx.by)
+    principal.set_identities({"oidc": claims.subject}, tx.by)
+    tx.save(principal)
+    return Receipt(id=principal.id)
