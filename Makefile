@@ -4,7 +4,7 @@ PYTHON ?= $(shell for name in python3.11 python3 python; do \
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: install install-all demo test test-media test-install lint format
+.PHONY: install install-all demo test test-faults test-media test-install lint format
 
 install: .venv/installed
 
@@ -15,7 +15,10 @@ demo: install
 	CASELEDGER_HOME=.caseledger/demo CASELEDGER_DATABASE_URL= $(BIN)/caseledger serve --demo $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not media and not install' $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not media and not install and not faults' $(ARGS)
+
+test-faults: .venv/installed-dev
+	$(BIN)/pytest -m faults $(ARGS)
 
 test-media: .venv/installed-dev .venv/installed-all
 	$(BIN)/pytest -m media $(ARGS)

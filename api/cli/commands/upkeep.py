@@ -33,6 +33,7 @@ def _work(options: Namespace) -> None:
     from threading import Event
 
     from api.cli.running import note, operator_call
+    from api.monitoring import monitored
     from application.jobs.worker import Worker
 
     with operator_call() as call:
@@ -44,7 +45,8 @@ def _work(options: Namespace) -> None:
         stopping = Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stopping.set())
-        worker.start()
-        note("The worker is running.")
-        stopping.wait()
-        worker.stop()
+        with monitored(call.ledger, worker.is_alive):
+            worker.start()
+            note("The worker is running.")
+            stopping.wait()
+            worker.stop()
