@@ -44,6 +44,9 @@ def probably_same(one: str, other: str) -> bool:
         return False
     if longer[: len(shorter)] == shorter or (not short.isascii() and len(short) > 1 and short in long):
         return True
+    # "Harbour Tech" is short for "Harbour Technology".
+    if len(shorter) > 1 and len(shorter[-1]) > 2 and " ".join(longer).startswith(" ".join(shorter)):
+        return True
     return short[:2] == long[:2] and SequenceMatcher(None, short, long).ratio() >= _SIMILAR
 
 
