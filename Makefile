@@ -4,7 +4,7 @@ PYTHON ?= $(shell for name in python3.11 python3 python; do \
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: install install-all demo test test-faults test-media test-install lint format
+.PHONY: install install-all demo test test-faults test-media test-install bench bench-growth lint format
 
 install: .venv/installed
 
@@ -25,6 +25,13 @@ test-media: .venv/installed-dev .venv/installed-all
 
 test-install: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 -m install $(ARGS)
+
+# Each starts a PostgreSQL of its own, from the server programs installed on this machine.
+bench: .venv/installed-dev build/peer/installed
+	$(BIN)/python -m benchmarks.against_peer --peer-python build/peer/bin/python $(ARGS)
+
+bench-growth: .venv/installed-dev
+	$(BIN)/python -m benchmarks.growth $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -51,3 +58,8 @@ $(BIN)/python:
 .venv/installed-all: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable '.[ocr,speech]'
 	touch $@ .venv/installed
+
+build/peer/installed: benchmarks/peer/requirements.txt | $(BIN)/python
+	$(BIN)/python -m venv build/peer
+	build/peer/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@

@@ -57,17 +57,14 @@ def seconds(work: Callable[[], object]) -> float:
     return process_time() - started
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tickets", type=int, default=10_000)
-    parser.add_argument("--database-url", default="")
-    options = parser.parse_args()
+def measure(database_url: str, tickets: int = 10_000) -> dict[str, dict[str, float]]:
+    """Events for each second of CPU time, in the best round of each."""
     with TemporaryDirectory() as home:
-        settings = Settings({"CASELEDGER_HOME": home, "CASELEDGER_DATABASE_URL": options.database_url})
+        settings = Settings({"CASELEDGER_HOME": home, "CASELEDGER_DATABASE_URL": database_url})
         with open_ledger(settings) as ledger:
             call, notary = Call(ledger, Caller.operator("benchmark"), quiet=True), ledger.ports[Notary]
-            for first in range(0, options.tickets, BATCH):
-                fill(call, range(first, min(first + BATCH, options.tickets)))
+            for first in range(0, tickets, BATCH):
+                fill(call, range(first, min(first + BATCH, tickets)))
             tracemalloc.start()
             result = notary.verify()
             peak = tracemalloc.get_traced_memory()[1]
@@ -80,6 +77,18 @@ def main() -> None:
     print(f"read and hash  {result.events / bare:>9,.0f} events/s")
     print(f"audit verify   {result.events / full:>9,.0f} events/s")
     print(f"ratio {bare / full:.2f}; the verifier's peak allocation is {peak / 1e6:.1f} MB")
+    return {
+        "caseledger": {"per_second": round(result.events / full)},
+        "floor": {"per_second": round(result.events / bare)},
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tickets", type=int, default=10_000)
+    parser.add_argument("--database-url", default="")
+    options = parser.parse_args()
+    measure(options.database_url, options.tickets)
 
 
 if __name__ == "__main__":
