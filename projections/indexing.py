@@ -12,7 +12,17 @@ from functools import cache
 from itertools import groupby
 from typing import Any, TypeVar
 
-from sqlalchemy import BigInteger, Connection, Dialect, Executable, MetaData, Table, TypeDecorator, bindparam
+from sqlalchemy import (
+    BigInteger,
+    Connection,
+    Delete,
+    Dialect,
+    Insert,
+    MetaData,
+    Table,
+    TypeDecorator,
+    bindparam,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 
 from domain.events import Entry
@@ -25,6 +35,11 @@ INDEX_VERSION = 1
 metadata = MetaData()
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+def microseconds(moment: date) -> int:
+    return (instant(moment) - _EPOCH) // _MICROSECOND
 
 
 class Instant(TypeDecorator[datetime]):
@@ -34,7 +49,7 @@ class Instant(TypeDecorator[datetime]):
     cache_ok = True
 
     def process_bind_param(self, value: date | None, dialect: Dialect) -> int | None:
-        return None if value is None else (instant(value) - _EPOCH) // timedelta(microseconds=1)
+        return None if value is None else microseconds(value)
 
     def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
         return None if value is None else _EPOCH + timedelta(microseconds=value)
@@ -83,14 +98,19 @@ def write(db: Connection, changes: Iterable[Change]) -> None:
     by_table: dict[Table, list[Change]] = defaultdict(list)
     for change in changes:
         by_table[change.table].append(change)
-    for table, ordered in by_table.items():
-        for (kind, columns), run in groupby(ordered, lambda change: (type(change), tuple(change.row))):
-            statement = upsert(db.dialect.name, table, columns) if kind is Put else _delete(table, columns)
+    for ordered in by_table.values():
+        for statement, run in groupby(ordered, lambda change: statement_for(db.dialect.name, change)):
             db.execute(statement, [dict(change.row) for change in run])
 
 
+def statement_for(dialect: str, change: Change) -> Insert | Delete:
+    """The same object for changes of the same shape."""
+    columns = tuple(change.row)
+    return upsert(dialect, change.table, columns) if type(change) is Put else _delete(change.table, columns)
+
+
 @cache
-def upsert(dialect: str, table: Table, columns: tuple[str, ...]) -> Executable:
+def upsert(dialect: str, table: Table, columns: tuple[str, ...]) -> Insert:
     insert = postgresql.insert(table) if dialect == "postgresql" else sqlite.insert(table)
     key = [column.name for column in table.primary_key]
     if others := {name: insert.excluded[name] for name in columns if name not in key}:
@@ -99,5 +119,5 @@ def upsert(dialect: str, table: Table, columns: tuple[str, ...]) -> Executable:
 
 
 @cache
-def _delete(table: Table, columns: tuple[str, ...]) -> Executable:
+def _delete(table: Table, columns: tuple[str, ...]) -> Delete:
     return table.delete().where(*(table.c[name] == bindparam(name) for name in columns))

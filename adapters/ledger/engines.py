@@ -32,7 +32,9 @@ def connect(url: URL, lock_timeout: float) -> Engine:
     options = _POOL | {"isolation_level": "AUTOCOMMIT", "pool_timeout": lock_timeout}
     if url.get_backend_name() == "postgresql":
         arguments = {"client_encoding": "utf8", "connect_timeout": url.query.get("connect_timeout", 5)}
-        return create_engine(url, connect_args=arguments, **options)
+        engine = create_engine(url, connect_args=arguments, **options)
+        event.listen(engine, "connect", _prepare_postgresql, insert=True)
+        return engine
     _create_private(Path(url.database or ""))
     engine = create_engine(url, connect_args={"timeout": lock_timeout}, **options)
     event.listen(engine, "connect", _prepare_sqlite)
@@ -43,6 +45,15 @@ def _create_private(path: Path) -> None:
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
+
+
+def _prepare_postgresql(connection: Any, _: object) -> None:
+    # A pooler makes up the process id that it announces. Behind one, a prepared statement may be missing
+    # from the server connection that the next transaction gets.
+    process_id = connection.execute("SELECT pg_backend_pid()", prepare=False).fetchone()[0]
+    connection.rollback()
+    if process_id != connection.info.backend_pid:
+        connection.prepare_threshold = None
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

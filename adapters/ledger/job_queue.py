@@ -8,10 +8,11 @@ from functools import cache
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, Connection, Executable, Row, and_, or_, select
+from sqlalchemy import ColumnElement, Connection, Insert, Row, and_, or_, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from adapters.ledger.tables import jobs
+from adapters.ledger.unwritten import Unwritten
 from application.jobs.queue import Job
 from projections.paging import Window
 
@@ -19,7 +20,7 @@ _FREE = {"leased_until": None, "lease": None}
 
 
 @cache
-def _insert(dialect: str, replace: bool) -> Executable:
+def _insert(dialect: str, replace: bool) -> Insert:
     insert = postgresql.insert(jobs) if dialect == "postgresql" else sqlite.insert(jobs)
     if not replace:
         return insert.on_conflict_do_nothing()
@@ -31,12 +32,13 @@ def _insert(dialect: str, replace: bool) -> Executable:
 @dataclass(frozen=True)
 class SqlJobQueue:
     db: Connection
+    rows: Unwritten
 
     def put(
         self, kind: str, key: str, payload: Mapping[str, Any], due_at: datetime, causation_id: UUID | None
     ) -> None:
         row = _new(kind, key, due_at) | {"payload": json.dumps(payload), "causation_id": causation_id}
-        self.db.execute(_insert(self.db.dialect.name, replace=True), row)
+        self.rows.add(jobs, _insert(self.db.dialect.name, replace=True), (kind, key), row)
 
     def add_if_absent(self, kind: str, key: str, due_at: datetime) -> None:
         self.db.execute(_insert(self.db.dialect.name, replace=False), _new(kind, key, due_at))

@@ -1,24 +1,41 @@
 """Appends records to the hash chain, and reads them back with their vault text."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import Any, cast
+from operator import attrgetter
+from typing import Any, TypeVar, cast
 from uuid import UUID
 
 from eventsourcing.persistence import ApplicationRecorder, Notification, StoredEvent, Subscription
 from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select, bindparam, null, select, union_all
 
+from adapters.ledger.recent import Memory, Recent, kind_of
 from adapters.ledger.records import GENESIS, LoadedRecord, NewRecord, chained, decode
-from adapters.ledger.tables import events, vault
+from adapters.ledger.tables import bookmarks, events, vault
+from adapters.ledger.unwritten import Unwritten
+from application.erasure.clearing import ERASURES
 from application.ledger.ports import Head
 from domain.events import Entry, Event
+
+A = TypeVar("A")
 
 _STREAMS_AT_ONCE = 500
 _EMPTY = Head(0, GENESIS, None)
 
 _HEADS = select(events.c.position, events.c.hash, events.c.recorded_at).limit(1)
 _HEAD = _HEADS.order_by(events.c.position.desc())
+_HEAD_AND_ERASURES = _HEAD.add_columns(
+    select(bookmarks.c.value).where(bookmarks.c.name == ERASURES).scalar_subquery()
+)
+_SINCE = (
+    select(events.c.stream, events.c.type, events.c.hash)
+    .where(events.c.position.between(bindparam("first"), bindparam("last")))
+    .order_by(events.c.position)
+)
+_APPEND, _SEAL = events.insert(), vault.insert()
+
+_position = attrgetter("id")
 
 
 def _records_and_texts(condition: ColumnElement[bool]) -> CompoundSelect[*tuple[Any, ...]]:
@@ -39,43 +56,73 @@ _OF_STREAMS = _records_and_texts(events.c.stream.in_(bindparam("streams", expand
 class Recorder(ApplicationRecorder):
     """Works in one transaction. To append, that transaction holds the ledger lock."""
 
-    def __init__(self, db: Connection) -> None:
-        self._db = db
+    def __init__(self, db: Connection, rows: Unwritten, memory: Memory | None = None) -> None:
+        self.bookmarks: dict[str, str | None] = {}
+        """Those that came with the head."""
+        self._db, self._rows, self._memory = db, rows, memory
+        self._base = _EMPTY
         self._head: Head | None = None
+        self._recent: Recent | None = None
+        self._trusted: Recent | None = None
+        self._appended: list[LoadedRecord] = []
+        self._appended_to: dict[UUID | str, list[LoadedRecord]] = {}
+        self._kinds_appended: set[str] = set()
 
     def head(self) -> Head:
         if self._head is None:
-            self._head = self._first_head(_HEAD)
+            row = self._db.execute(_HEAD_AND_ERASURES).first()
+            self._head = self._base = Head(*row[:3]) if row else _EMPTY
+            if row and self._memory:
+                self.bookmarks[ERASURES] = row[3]
+                self._recent = self._trusted = self._memory.at(self._head, row[3], self._since)
         return self._head
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> Sequence[int]:
-        records = cast(Sequence[NewRecord], stored_events)
-        head, rows = self.head(), []
+        records, head = cast(Sequence[NewRecord], stored_events), self.head()
         for record in records:
             if record.id != head.position + 1:
                 raise RuntimeError(f"position {record.id} does not follow {head.position}")
-            head = Head(record.id, chained(head.hash, record.state), record.stamp.recorded_at)
-            rows.append(
-                {
-                    "position": record.id,
-                    "stream": record.originator_id,
-                    "version": record.originator_version,
-                    "type": record.topic,
-                    "command_id": record.stamp.command_id,
-                    "recorded_at": head.recorded_at,
-                    "record": record.state,
-                    "hash": head.hash,
-                }
-            )
-        self._db.execute(events.insert(), rows)
-        if texts := [
-            {"position": record.id, "slot": slot, "salt": sealed.salt, "text": sealed.text}
-            for record in records
-            for slot, sealed in enumerate(record.vault)
-        ]:
-            self._db.execute(vault.insert(), texts)
-        self._head = head
+            self._head = head = Head(record.id, chained(head.hash, record.state), record.stamp.recorded_at)
+            row = {
+                "position": record.id,
+                "stream": record.originator_id,
+                "version": record.originator_version,
+                "type": record.topic,
+                "command_id": record.stamp.command_id,
+                "recorded_at": head.recorded_at,
+                "record": record.state,
+                "hash": head.hash,
+            }
+            self._rows.add(events, _APPEND, record.id, row)
+            for slot, sealed in enumerate(record.vault):
+                text = {"position": record.id, "slot": slot, "salt": sealed.salt, "text": sealed.text}
+                self._rows.add(vault, _SEAL, (record.id, slot), text)
+            if self._recent:
+                self._note(record.as_loaded())
         return [record.id for record in records]
+
+    def return_to(self, head: Head) -> None:
+        """After the database has rolled back to there."""
+        self._head = head
+        while self._appended and self._appended[-1].id > head.position:
+            self._appended_to[self._appended.pop().originator_id].pop()
+
+    def committed(self) -> None:
+        if self._recent and self._appended:
+            self._recent.append(self._base, self._appended, self.head())
+
+    def forget(self) -> None:
+        self.head()
+        self._trusted = None
+
+    def remembered(self, kind: str, ask: Callable[[Connection], A]) -> A:
+        self.head()
+        if self._trusted is None or kind in self._kinds_appended:
+            return ask(self._db)
+        if (answer := self._trusted.answer(kind, ask)) is None:
+            answer = ask(self._db)
+            self._trusted.keep_answer(kind, ask, answer, self._base.position)
+        return cast(A, answer)
 
     def select_events(
         self,
@@ -86,11 +133,8 @@ class Recorder(ApplicationRecorder):
         desc: bool = False,
         limit: int | None = None,
     ) -> Sequence[StoredEvent]:
-        records = [
-            record
-            for record in _assemble(self._db.execute(_OF_STREAM, {"stream": originator_id}).all())
-            if (gt or 0) < record.originator_version and (lte is None or record.originator_version <= lte)
-        ]
+        # Versions count from 1, without gaps.
+        records = self._records_of([cast(UUID, originator_id)])[gt:lte]
         return (records[::-1] if desc else records)[:limit]
 
     def select_notifications(
@@ -116,10 +160,8 @@ class Recorder(ApplicationRecorder):
         raise NotImplementedError("a recorder lives for one transaction; poll `entries_after` instead")
 
     def entries_of(self, streams: Collection[UUID], up_to: int) -> list[Entry[Event]]:
-        ids, rows = list(streams), list[Sequence[Any]]()
-        for start in range(0, len(ids), _STREAMS_AT_ONCE):
-            rows += self._db.execute(_OF_STREAMS, {"streams": ids[start : start + _STREAMS_AT_ONCE]}).all()
-        return [decode(record.state, record.texts) for record in _assemble(rows) if record.id <= up_to]
+        records = sorted(self._records_of(streams), key=_position)
+        return [record.entry for record in records if record.id <= up_to]
 
     def entries_after(
         self, position: int, limit: int, up_to: int, types: Collection[str] = ()
@@ -142,6 +184,37 @@ class Recorder(ApplicationRecorder):
         earlier = _HEAD.where(events.c.position <= point)
         return self._first_head(earlier.where(events.c.command_id != following) if following else earlier)
 
+    def _records_of(self, streams: Iterable[UUID]) -> list[LoadedRecord]:
+        """Each stream's in order, at least up to this transaction's head."""
+        recent, found, missing = self._trusted, list[LoadedRecord](), list[UUID]()
+        for id in streams:
+            if recent is None or (held := recent.stream(id)) is None:
+                missing.append(id)
+            else:
+                found += held
+                found += self._appended_to.get(id, ())
+        for start in range(0, len(missing), _STREAMS_AT_ONCE):
+            fetched = {id: list[LoadedRecord]() for id in missing[start : start + _STREAMS_AT_ONCE]}
+            for record in self._fetch(list(fetched)):
+                fetched[cast(UUID, record.originator_id)].append(record)
+            for id, records in fetched.items():
+                found += records
+                if recent:
+                    recent.keep_stream(id, records, self._base.position)
+        return found
+
+    def _fetch(self, ids: Sequence[UUID]) -> list[LoadedRecord]:
+        query, values = (_OF_STREAMS, {"streams": ids}) if ids[1:] else (_OF_STREAM, {"stream": ids[0]})
+        return _assemble(self._db.execute(query, values).all())
+
+    def _note(self, record: LoadedRecord) -> None:
+        self._appended.append(record)
+        self._appended_to.setdefault(record.originator_id, []).append(record)
+        self._kinds_appended.add(kind_of(record.topic))
+
+    def _since(self, first: int, last: int) -> Sequence[Sequence[Any]]:
+        return self._db.execute(_SINCE, {"first": first, "last": last}).all()
+
     def _first_head(self, query: Select[*tuple[Any, ...]]) -> Head:
         row = self._db.execute(query).first()
         return Head(*row) if row else _EMPTY
@@ -162,4 +235,4 @@ def _assemble(rows: Iterable[Sequence[Any]]) -> list[LoadedRecord]:
             texts[position][number] = text
         else:
             records.append(LoadedRecord(stream, number, topic, state, position, texts[position]))
-    return sorted(records, key=lambda record: record.id)
+    return sorted(records, key=_position)

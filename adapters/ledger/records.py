@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any, cast
 from uuid import UUID
 
@@ -40,11 +41,21 @@ class NewRecord(Notification):
     stamp: Stamp
     vault: tuple[Sealed, ...]
 
+    def as_loaded(self) -> "LoadedRecord":
+        texts = {slot: sealed.text for slot, sealed in enumerate(self.vault)}
+        return LoadedRecord(
+            self.originator_id, self.originator_version, self.topic, self.state, self.id, texts
+        )
+
 
 @dataclass(frozen=True)
 class LoadedRecord(Notification):
     texts: Mapping[int, str]
     """What the vault still holds, by slot."""
+
+    @cached_property
+    def entry(self) -> Entry[Event]:
+        return decode(self.state, self.texts)
 
 
 def chained(previous: bytes, record: bytes) -> bytes:
@@ -118,4 +129,4 @@ class RecordMapper(Mapper[UUID]):
         return NewRecord(stream, version, topic, state, entry.position, entry.stamp, vault)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Entry[Event]:
-        return decode(stored_event.state, cast(LoadedRecord, stored_event).texts)
+        return cast(LoadedRecord, stored_event).entry

@@ -1,12 +1,13 @@
 """What is kept beside the chain: evidence files, answers for retries, and bookmarks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 
 from sqlalchemy import Connection, bindparam, select
 
 from adapters.ledger.tables import bookmarks, files, receipts
+from application.ledger.ports import Rows
 from projections.indexing import Put, write
 
 _RECEIPT = select(receipts.c.fingerprint, receipts.c.answer).where(
@@ -31,6 +32,7 @@ class FileShelf:
 @dataclass(frozen=True)
 class ReceiptShelf:
     db: Connection
+    rows: Rows
 
     def get(self, principal_id: UUID, key: str, since: datetime) -> tuple[str, str] | None:
         row = self.db.execute(_RECEIPT, {"principal_id": principal_id, "key": key, "since": since}).first()
@@ -44,7 +46,7 @@ class ReceiptShelf:
             "answer": answer,
             "at": at,
         }
-        write(self.db, [Put(receipts, row)])
+        self.rows.write([Put(receipts, row)])
 
     def expire(self, before: datetime) -> None:
         self.db.execute(receipts.delete().where(receipts.c.at < before))
@@ -53,13 +55,19 @@ class ReceiptShelf:
 @dataclass(frozen=True)
 class BookmarkShelf:
     db: Connection
+    known: dict[str, str | None] = field(default_factory=dict)
+    """Those that were read under the ledger lock, and that nobody changes without it."""
 
     def get(self, name: str) -> str | None:
+        if name in self.known:
+            return self.known[name]
         value: str | None = self.db.scalar(select(bookmarks.c.value).where(bookmarks.c.name == name))
         return value
 
     def put(self, name: str, value: str) -> None:
+        self.known.pop(name, None)
         write(self.db, [Put(bookmarks, {"name": name, "value": value})])
 
     def drop(self, name: str) -> None:
+        self.known.pop(name, None)
         self.db.execute(bookmarks.delete().where(bookmarks.c.name == name))

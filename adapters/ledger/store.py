@@ -1,21 +1,24 @@
 """Transactions on the ledger's database, and the lock that makes its decisions serial."""
 
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from threading import Lock
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from uuid import UUID
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, event
 from sqlalchemy.exc import DatabaseError, DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from adapters.ledger import schema
 from adapters.ledger.engines import connect, parse_url
+from adapters.ledger.group import Group
 from adapters.ledger.job_queue import SqlJobQueue
+from adapters.ledger.recent import Memory
 from adapters.ledger.recorder import Recorder
 from adapters.ledger.records import RecordMapper
 from adapters.ledger.shelves import BookmarkShelf, FileShelf, ReceiptShelf
+from adapters.ledger.turns import Turns
+from adapters.ledger.unwritten import Unwritten, send_before
 from application.ledger.ports import Session
 from domain.refusals import Unavailable
 
@@ -39,7 +42,11 @@ class SqlStore:
         self.engine = connect(self.url, lock_timeout)
         self._lock_timeout = lock_timeout
         # Threads queue here without holding a connection, and without SQLite's unfair polling.
-        self._turn = Lock()
+        self._turns = Turns[Group]()
+        self._memory = Memory()
+        self.on_lock_wait: Callable[[float], None] = lambda seconds: None
+        """Hears how long each command waited for the ledger lock."""
+        event.listen(self.engine, "before_cursor_execute", send_before)
         try:
             self.ledger_id = self._open()
         except BaseException:
@@ -53,17 +60,46 @@ class SqlStore:
     @contextmanager
     def reading(self) -> Iterator[Session]:
         with self._connection() as db:
-            yield self._session(db)
+            rows = Unwritten(db)
+            yield self._session(db, rows, Recorder(db, rows, self._memory))
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        with self._transaction(locked=True) as db:
-            yield self._session(db)
+        try:
+            with self._own_turn(), self._transaction(locked=True) as (db, rows):
+                yield self._session(db, rows, Recorder(db, rows))
+        finally:
+            # It may have changed anything.
+            self._memory.clear()
+
+    @contextmanager
+    def deciding(self, alone: bool = False) -> Iterator[Session]:
+        asked = time.perf_counter()
+        group = self._take_turn(joins=not alone) or self._new_group()
+        own_error = None
+        try:
+            with _translating(), group.command():
+                self.on_lock_wait(time.perf_counter() - asked)
+                yield self._session(group.db, group.rows, group.recorder, group.recorder.bookmarks)
+        except BaseException as error:
+            own_error = error
+        is_last = not (group.has_room and self._turns.hand_over(group))
+        if is_last:
+            group.end()
+            self._turns.release()
+        failure = group.outcome()
+        if own_error and (failure is None or (is_last and group.is_broken)):
+            raise own_error
+        if failure and is_last:
+            raise failure
+        if failure:
+            raise DatabaseUnavailable("The database did not confirm the commit. Try again.") from None
 
     @contextmanager
     def housekeeping(self) -> Iterator[Session]:
-        with self._transaction(locked=self.is_sqlite) as db:
-            yield self._session(db)
+        turn: AbstractContextManager[None] = self._own_turn() if self.is_sqlite else nullcontext()
+        with turn, self._transaction(locked=self.is_sqlite) as (db, rows):
+            yield self._session(db, rows, Recorder(db, rows))
 
     def yield_lock(self) -> None:
         # PostgreSQL queues its waiters. SQLite's poll, at most 100 ms apart.
@@ -85,38 +121,39 @@ class SqlStore:
         except DatabaseError as error:
             raise schema.UnusableDatabase(f"The database cannot be opened: {_cause(error)}") from None
         if not current:
-            with self._transaction(locked=True) as db:
+            with self._transaction(locked=True) as (db, _):
                 if not schema.is_current(db):
                     schema.migrate(db)
         with self._connection() as db:
             return UUID(BookmarkShelf(db).get("ledger_id"))
 
-    def _session(self, db: Connection) -> Session:
-        recorder = Recorder(db)
-        shelves = FileShelf(db), ReceiptShelf(db), BookmarkShelf(db)
-        return Session(db, recorder, self._mapper, recorder, *shelves, SqlJobQueue(db))
+    def _session(
+        self, db: Connection, rows: Unwritten, recorder: Recorder, known: dict[str, str | None] | None = None
+    ) -> Session:
+        shelves = FileShelf(db), ReceiptShelf(db, rows), BookmarkShelf(db, {} if known is None else known)
+        return Session(db, recorder, self._mapper, recorder, *shelves, SqlJobQueue(db, rows), rows)
+
+    def _new_group(self) -> Group:
+        transaction = ExitStack()
+        try:
+            db, rows = transaction.enter_context(self._transaction(locked=True))
+        except BaseException:
+            self._turns.release()
+            raise
+        return Group(transaction, db, rows, Recorder(db, rows, self._memory))
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
-        try:
-            with self.engine.connect() as db:
-                yield db
-        except PoolTimeout:
-            raise LedgerBusy from None
-        except DBAPIError as error:
-            if getattr(error.orig, "sqlstate", None) == "55P03" or "database is locked" in str(error.orig):
-                raise LedgerBusy from None
-            if isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated:
-                raise DatabaseUnavailable(f"The database is not available: {_cause(error)}") from None
-            raise
+        with _translating(), self.engine.connect() as db:
+            yield db
 
     @contextmanager
-    def _transaction(self, locked: bool) -> Iterator[Connection]:
-        turn: AbstractContextManager[None] = self._own_turn() if locked else nullcontext()
-        with turn, self._connection() as db:
+    def _transaction(self, locked: bool) -> Iterator[tuple[Connection, Unwritten]]:
+        with self._connection() as db, Unwritten(db) as rows:
             try:
                 db.exec_driver_sql(self._begin(locked))
-                yield db
+                yield db, rows
+                rows.send()
                 db.exec_driver_sql("COMMIT")
             except BaseException:
                 if not db.invalidated:
@@ -125,12 +162,17 @@ class SqlStore:
 
     @contextmanager
     def _own_turn(self) -> Iterator[None]:
-        if not self._turn.acquire(timeout=self._lock_timeout):
-            raise LedgerBusy
+        self._take_turn(joins=False)
         try:
             yield
         finally:
-            self._turn.release()
+            self._turns.release()
+
+    def _take_turn(self, joins: bool) -> Group | None:
+        try:
+            return self._turns.take(self._lock_timeout, joins)
+        except TimeoutError:
+            raise LedgerBusy from None
 
     def _begin(self, locked: bool) -> str:
         if self.is_sqlite:
@@ -142,6 +184,20 @@ class SqlStore:
             f"SET LOCAL idle_in_transaction_session_timeout = {_IDLE_IN_TRANSACTION_SECONDS * 1000}"
             + (f"; SELECT pg_advisory_xact_lock({LOCK_KEY})" if locked else "")
         )
+
+
+@contextmanager
+def _translating() -> Iterator[None]:
+    try:
+        yield
+    except PoolTimeout:
+        raise LedgerBusy from None
+    except DBAPIError as error:
+        if getattr(error.orig, "sqlstate", None) == "55P03" or "database is locked" in str(error.orig):
+            raise LedgerBusy from None
+        if isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated:
+            raise DatabaseUnavailable(f"The database is not available: {_cause(error)}") from None
+        raise
 
 
 def _cause(error: DBAPIError) -> str:

@@ -34,5 +34,6 @@ def create_app(ledger: Ledger) -> FastAPI:
     app.add_middleware(RequestLog)
     install_problems(app)
     for module in modules("api.rest.routes"):
-        app.include_router(module.routes.router)
+        # Including the router would build each route a second time, and match every request through it.
+        app.router.routes += module.routes.router.routes
     return app

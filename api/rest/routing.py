@@ -11,6 +11,8 @@ from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
+from starlette.routing import Match
+from starlette.types import Scope
 
 from api.points import parse_known_at
 from api.rest.access import admit
@@ -23,6 +25,8 @@ from domain.refusals import InvalidInput
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 MAX_KEY_LENGTH = 255
+
+_NO_MATCH = Match.NONE
 
 
 class IdempotencyKeyRequired(BadRequest):
@@ -150,6 +154,12 @@ class Routes:
 
 def _guarded(guard: _Guard) -> type[APIRoute]:
     class GuardedRoute(APIRoute):
+        def matches(self, scope: Scope) -> tuple[Match, Scope]:
+            # A request is tried against some hundred routes, so rule this one out quickly.
+            if not scope.get("root_path") and not self.path_regex.match(scope["path"]):
+                return _NO_MATCH, {}
+            return super().matches(scope)
+
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
             handle = super().get_route_handler()
 

@@ -1,15 +1,18 @@
-"""Wakes the feeds that a command has something for. With no subscription, that costs one small query."""
+"""Wakes the feeds that a command has something for."""
 
 from application.feeds.progress import DELIVER
 from application.ledger.transaction import Transaction, reacts_to
 from domain.events import Entry, Event
+from domain.subscriptions.subscription import Subscription
 from domain.subscriptions.types import is_deliverable, selects
 from projections.indexes.subscriptions import active_subscriptions
 
 
 @reacts_to(Event)
 def wake_feeds(tx: Transaction, entry: Entry[Event]) -> None:
-    if entry is not tx.saved[-1] or not (active := active_subscriptions(tx.db)):
+    if entry is not tx.saved[-1]:
+        return
+    if not (active := tx.session.log.remembered(Subscription.kind, active_subscriptions)):
         return
     types = set(filter(is_deliverable, {saved.event.event_type for saved in tx.saved}))
     for id, patterns in active.items():

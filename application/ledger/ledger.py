@@ -84,6 +84,6 @@ class Ledger:
         reading = Reading(session, Caller.system("rebuild"), session.log.head().position, self.clock())
         for ids in session.log.stream_ids():
             streams = reading.get_many(Stream, ids)
-            indexing.write(session.db, (row for s in streams for row in indexing.changes_for(s, s.history)))
+            session.rows.write(row for s in streams for row in indexing.changes_for(s, s.history))
             reading.forget()
         return reading.position

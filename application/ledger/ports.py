@@ -1,10 +1,10 @@
 """What the application needs from a database."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
+from typing import Protocol, TypeVar
 from uuid import UUID
 
 from eventsourcing.persistence import ApplicationRecorder, Mapper
@@ -12,6 +12,9 @@ from sqlalchemy import Connection
 
 from application.jobs.queue import JobQueue
 from domain.events import Entry, Event
+from projections.indexing import Change
+
+A = TypeVar("A")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,17 @@ class Log(Protocol):
 
     def whole_command_at(self, point: int | datetime) -> Head:
         """The last event of the last command that was complete at a position or a recorded time."""
+
+    def remembered(self, kind: str, ask: Callable[[Connection], A]) -> A:
+        """Asks index tables that only streams of this kind fill, unless none has changed since last time."""
+
+    def forget(self) -> None:
+        """From here on, this transaction reads each stream from the database, and the process keeps none."""
+
+
+class Rows(Protocol):
+    def write(self, changes: Iterable[Change]) -> None:
+        """They reach the database before the next statement that names their table, or the commit."""
 
 
 class Files(Protocol):
@@ -80,6 +94,7 @@ class Session:
     receipts: Receipts
     bookmarks: Bookmarks
     jobs: JobQueue
+    rows: Rows
 
 
 class Store(Protocol):
@@ -90,6 +105,9 @@ class Store(Protocol):
 
     def writing(self) -> AbstractContextManager[Session]:
         """Holds the ledger lock, and commits unless the block raises."""
+
+    def deciding(self, alone: bool = False) -> AbstractContextManager[Session]:
+        """As `writing`, for a command. Unless `alone`, it may share its commit with others that wait."""
 
     def housekeeping(self) -> AbstractContextManager[Session]:
         """Writes jobs, receipts or bookmarks, but no event, so it need not wait for the ledger lock."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from functools import cached_property
+from functools import cache
 from typing import Any, TypeVar, cast
 from uuid import UUID
 
@@ -19,6 +19,8 @@ from domain.streams import Stream
 
 S = TypeVar("S", bound=Stream)
 
+_default_rules = cache(Rules)
+
 
 class Reading:
     """Loads each aggregate once. It lives for one request, so nothing rolled back is ever remembered."""
@@ -33,14 +35,10 @@ class Reading:
         self._repository = Repository(self._events)
         self._loaded: dict[UUID, Stream | None] = {}
 
-    @cached_property
-    def _default_rules(self) -> Rules:
-        return Rules()
-
     @property
     def rules(self) -> Rules:
         policy = self.find(Policy, POLICY_ID)
-        return policy.rules if policy else self._default_rules
+        return policy.rules if policy else _default_rules()
 
     def find(self, kind: type[S], id: UUID) -> S | None:
         if id not in self._loaded:
@@ -68,6 +66,7 @@ class Reading:
     def forget(self) -> None:
         """Lets go of the aggregates loaded so far, so that a long scan stays in bounded memory."""
         self._loaded.clear()
+        self.session.log.forget()
 
     def _fold(self, _: None, entries: Iterable[Entry[Event]]) -> Stream | None:
         return Stream.replay(entry for entry in entries if entry.position <= self.position)

@@ -103,7 +103,7 @@ class Transaction(Reading):
             entry.position = self.position
         self._events.put(entries)
         self._loaded |= {stream.id: stream for stream, _ in changed}
-        indexing.write(self.db, (row for pair in changed for row in indexing.changes_for(*pair)))
+        self.session.rows.write(row for pair in changed for row in indexing.changes_for(*pair))
         self.saved += entries
         self._unseen += entries
 

@@ -149,7 +149,7 @@ def command(*roles: Role) -> Callable[[Callable[Concatenate[Transaction, P], R]]
         def run(call: Call, /, *args: P.args, **kwargs: P.kwargs) -> R:
             role, tx = call.caller.acting_as(roles), None
             try:
-                with call.ledger.store.writing() as session:
+                with call.ledger.store.deciding(alone=call.quiet) as session:
                     tx = Transaction(
                         session,
                         call.caller,
