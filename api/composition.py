@@ -13,7 +13,8 @@ from application.ledger.ledger import Ledger, system_time
 @contextmanager
 def open_ledger(settings: Settings, clock: Callable[[], datetime] = system_time) -> Iterator[Ledger]:
     """Creates or migrates the database, and rebuilds indexes that another release left."""
-    with closing(SqlStore(settings.database_url, settings.number("LOCK_TIMEOUT", 10))) as store:
+    timeouts = settings.number("LOCK_TIMEOUT", 10), settings.number("IDLE_TRANSACTION_TIMEOUT", 20)
+    with closing(SqlStore(settings.database_url, *timeouts)) as store:
         ledger = Ledger(store, clock)
         ledger.ports.provide(Settings, lambda: settings)
         for module in modules("api.wiring"):

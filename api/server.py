@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import uvicorn
 
+from api.monitoring import monitored
 from api.rest.app import create_app
 from application.jobs.worker import Worker
 from application.ledger.ledger import Ledger
@@ -45,10 +46,11 @@ def serve(ledger: Ledger, listener: socket.socket, with_worker: bool, on_ready: 
     # uvicorn raises the signal again when it is done, which would cut the worker short.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
-    if with_worker:
-        worker.start()
-    on_ready()
-    try:
-        server.run([listener])
-    finally:
-        worker.stop()
+    with monitored(ledger):
+        if with_worker:
+            worker.start()
+        on_ready()
+        try:
+            server.run([listener])
+        finally:
+            worker.stop()

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
+from adapters.ledger.postgres import connection_arguments, watch_connections, with_hosts_in_query
 from domain.refusals import InvalidInput
 
 _POOL: dict[str, Any] = {"pool_size": 8, "max_overflow": 16, "hide_parameters": True}
@@ -15,7 +16,7 @@ _POOL: dict[str, Any] = {"pool_size": 8, "max_overflow": 16, "hide_parameters": 
 
 def parse_url(text: str) -> URL:
     try:
-        url = make_url(text)
+        url = make_url(with_hosts_in_query(text))
     except (ArgumentError, ValueError):
         url = None
     if url and url.get_backend_name() in {"postgres", "postgresql"}:
@@ -31,10 +32,7 @@ def connect(url: URL, lock_timeout: float) -> Engine:
     """An engine in autocommit. `SqlStore` begins its own transactions, and a read needs none."""
     options = _POOL | {"isolation_level": "AUTOCOMMIT", "pool_timeout": lock_timeout}
     if url.get_backend_name() == "postgresql":
-        arguments = {"client_encoding": "utf8", "connect_timeout": url.query.get("connect_timeout", 5)}
-        engine = create_engine(url, connect_args=arguments, **options)
-        event.listen(engine, "connect", _prepare_postgresql, insert=True)
-        return engine
+        return watch_connections(create_engine(url, connect_args=connection_arguments(url), **options))
     _create_private(Path(url.database or ""))
     engine = create_engine(url, connect_args={"timeout": lock_timeout}, **options)
     event.listen(engine, "connect", _prepare_sqlite)
@@ -45,15 +43,6 @@ def _create_private(path: Path) -> None:
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
-
-
-def _prepare_postgresql(connection: Any, _: object) -> None:
-    # A pooler makes up the process id that it announces. Behind one, a prepared statement may be missing
-    # from the server connection that the next transaction gets.
-    process_id = connection.execute("SELECT pg_backend_pid()", prepare=False).fetchone()[0]
-    connection.rollback()
-    if process_id != connection.info.backend_pid:
-        connection.prepare_threshold = None
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

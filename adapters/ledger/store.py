@@ -23,7 +23,6 @@ from application.ledger.ports import Session
 from domain.refusals import Unavailable
 
 LOCK_KEY = int.from_bytes(b"caseledg")
-_IDLE_IN_TRANSACTION_SECONDS = 20
 
 
 class LedgerBusy(Unavailable):
@@ -36,16 +35,17 @@ class DatabaseUnavailable(Unavailable):
 
 
 class SqlStore:
-    def __init__(self, url: str, lock_timeout: float = 10.0) -> None:
+    def __init__(self, url: str, lock_timeout: float = 10.0, idle_timeout: float = 20.0) -> None:
         self.url = parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = connect(self.url, lock_timeout)
         self._lock_timeout = lock_timeout
+        self._idle_timeout = idle_timeout
         # Threads queue here without holding a connection, and without SQLite's unfair polling.
         self._turns = Turns[Group]()
         self._memory = Memory()
         self.on_lock_wait: Callable[[float], None] = lambda seconds: None
-        """Hears how long each command waited for the ledger lock."""
+        """Hears how long each writer waited for the ledger lock."""
         event.listen(self.engine, "before_cursor_execute", send_before)
         try:
             self.ledger_id = self._open()
@@ -66,7 +66,10 @@ class SqlStore:
     @contextmanager
     def writing(self) -> Iterator[Session]:
         try:
-            with self._own_turn(), self._transaction(locked=True) as (db, rows):
+            with ExitStack() as stack:
+                with self._timing_the_wait():
+                    stack.enter_context(self._own_turn())
+                    db, rows = stack.enter_context(self._transaction(locked=True))
                 yield self._session(db, rows, Recorder(db, rows))
         finally:
             # It may have changed anything.
@@ -74,12 +77,11 @@ class SqlStore:
 
     @contextmanager
     def deciding(self, alone: bool = False) -> Iterator[Session]:
-        asked = time.perf_counter()
-        group = self._take_turn(joins=not alone) or self._new_group()
+        with self._timing_the_wait():
+            group = self._take_turn(joins=not alone) or self._new_group()
         own_error = None
         try:
             with _translating(), group.command():
-                self.on_lock_wait(time.perf_counter() - asked)
                 yield self._session(group.db, group.rows, group.recorder, group.recorder.bookmarks)
         except BaseException as error:
             own_error = error
@@ -156,8 +158,7 @@ class SqlStore:
                 rows.send()
                 db.exec_driver_sql("COMMIT")
             except BaseException:
-                if not db.invalidated:
-                    db.connection.rollback()
+                _roll_back(db)
                 raise
 
     @contextmanager
@@ -167,6 +168,14 @@ class SqlStore:
             yield
         finally:
             self._turns.release()
+
+    @contextmanager
+    def _timing_the_wait(self) -> Iterator[None]:
+        asked = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.on_lock_wait(time.perf_counter() - asked)
 
     def _take_turn(self, joins: bool) -> Group | None:
         try:
@@ -181,7 +190,7 @@ class SqlStore:
         return (
             "BEGIN ISOLATION LEVEL READ COMMITTED; "
             f"SET LOCAL lock_timeout = {int(self._lock_timeout * 1000)}; "
-            f"SET LOCAL idle_in_transaction_session_timeout = {_IDLE_IN_TRANSACTION_SECONDS * 1000}"
+            f"SET LOCAL idle_in_transaction_session_timeout = {int(self._idle_timeout * 1000)}"
             + (f"; SELECT pg_advisory_xact_lock({LOCK_KEY})" if locked else "")
         )
 
@@ -198,6 +207,14 @@ def _translating() -> Iterator[None]:
         if isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated:
             raise DatabaseUnavailable(f"The database is not available: {_cause(error)}") from None
         raise
+
+
+def _roll_back(db: Connection) -> None:
+    try:
+        if not db.invalidated:
+            db.connection.rollback()
+    except Exception:  # The connection is gone, and the transaction with it.
+        db.invalidate()
 
 
 def _cause(error: DBAPIError) -> str:

@@ -4,8 +4,10 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from api.rest.problems import Problem, install_problems
+from api.rest.openapi.document import complete
+from api.rest.problems import install_problems
 from api.rest.request_log import RequestLog
+from api.rest.request_timer import RequestTimer
 from api.version import version
 from application.discovery import modules
 from application.ledger.ledger import Ledger
@@ -21,10 +23,7 @@ Authorise with a token from `caseledger token create`. Every write answers with 
 class _App(FastAPI):
     def openapi(self) -> dict[str, Any]:
         if self.openapi_schema is None:
-            components = super().openapi().setdefault("components", {})
-            problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
-            components["schemas"] |= problem.pop("$defs") | {"Problem": problem}
-            components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+            complete(super().openapi(), self)
         return super().openapi()
 
 
@@ -32,6 +31,7 @@ def create_app(ledger: Ledger) -> FastAPI:
     app = _App(title="Caseledger", version=version(), description=_DESCRIPTION, redoc_url=None)
     app.state.ledger = ledger
     app.add_middleware(RequestLog)
+    app.add_middleware(RequestTimer)
     install_problems(app)
     for module in modules("api.rest.routes"):
         # Including the router would build each route a second time, and match every request through it.

@@ -1,0 +1,100 @@
+from uuid import UUID, uuid4
+
+import pytest
+from sqlalchemy import event, text
+
+from adapters.ledger.recent import Memory, Recent
+from adapters.ledger.records import LoadedRecord
+from api.composition import open_ledger
+from application.cases.lifecycle import CaseChange, change_case
+from application.erasure.clearing import ERASURES
+from application.ledger.callers import Caller
+from application.ledger.ports import Head
+from application.ledger.use_cases import Call
+
+STREAM, OTHER = UUID(int=1), UUID(int=2)
+
+
+@pytest.fixture
+def other_node(settings, ledger, clock):
+    with open_ledger(settings, clock) as opened:
+        yield opened
+
+
+def head(position, chain=b"a"):
+    return Head(position, chain * position, None)
+
+
+def record(position, stream=STREAM):
+    return LoadedRecord(stream, position, "case.opened", b"{}", position, {})
+
+
+def chain_of(letter):
+    return lambda first, last: [(OTHER, "account.revised", letter * at) for at in range(first, last + 1)]
+
+
+def test_a_stream_is_fetched_once_and_then_kept_up_with_this_nodes_writes(api):
+    case, fetches = api.case(), []
+    api.ticket(case, "T-1")
+    event.listen(
+        api.ledger.store.engine,
+        "before_cursor_execute",
+        lambda db, cursor, statement, *_: (
+            fetches.append(statement) if "events.record," in statement else None
+        ),
+    )
+    api.ticket(case, "T-2")
+    assert api.agent.get(case)["ticket_count"] == 2
+    assert api.agent.get(case, known_at=api.position - 1)["ticket_count"] == 1
+    assert fetches == []
+
+
+def test_another_nodes_write_is_seen_at_once(api, other_node):
+    case = api.case(title="Before")
+    assert api.agent.get(case)["title"] == "Before"
+    change_case(Call(other_node, Caller.operator("other")), "CL-1", CaseChange(title="After"))
+    assert api.agent.get(case)["title"] == "After"
+
+
+def test_text_that_another_node_erased_is_gone_at_once(api, other_node):
+    case = api.case(title="Before")
+    assert api.agent.get(case)["title"] == "Before"
+    with other_node.store.writing() as session:
+        session.db.execute(text("DELETE FROM vault"))
+        session.bookmarks.put(ERASURES, uuid4().hex)
+    assert api.agent.get(case)["title"] == "[erased]"
+
+
+@pytest.mark.parametrize("position", [4, 5, 6])
+def test_a_ledger_that_was_restored_or_failed_over_is_read_afresh(position):
+    memory = Memory()
+    memory.at(head(5), None, chain_of(b"a")).keep_stream(STREAM, [record(5)], 5)
+    assert memory.at(head(5), None, chain_of(b"a")).stream(STREAM) == (record(5),)
+    assert memory.at(head(position, b"b"), None, chain_of(b"b")).stream(STREAM) is None
+
+
+def test_only_what_others_changed_is_dropped():
+    memory = Memory()
+    recent = memory.at(head(5), None, chain_of(b"a"))
+    for stream, kind in ((STREAM, "case"), (OTHER, "account")):
+        recent.keep_stream(stream, [record(5, stream)], 5)
+        recent.keep_answer(kind, "question", "answer", 5)
+    assert memory.at(head(7), None, chain_of(b"a")) is recent
+    assert (recent.stream(STREAM), recent.answer("case", "question")) == ((record(5),), "answer")
+    assert (recent.stream(OTHER), recent.answer("account", "question")) == (None, None)
+
+
+def test_a_slow_reader_keeps_nothing_that_may_be_out_of_date():
+    recent = Recent(head(5), None, 10**6)
+    recent.append(head(5), [record(6)], head(6))
+    recent.keep_stream(STREAM, [record(5)], 5)
+    recent.keep_answer("case", "question", "answer", 5)
+    assert (recent.stream(STREAM), recent.answer("case", "question")) == (None, None)
+
+
+def test_past_its_size_the_least_lately_read_stream_goes():
+    recent, ids = Recent(head(5), None, 8000), [UUID(int=number) for number in range(3)]
+    for id in ids:
+        recent.stream(ids[0])
+        recent.keep_stream(id, [record(5, id)], 5)
+    assert [recent.stream(id) is not None for id in ids] == [True, False, True]
