@@ -1,6 +1,8 @@
 """Points in time as people state them: an instant keeps its offset, and a date stays a date."""
 
 from datetime import UTC, date, datetime, time, timezone, tzinfo
+from functools import cache
+from importlib.resources import files
 from typing import Annotated, Any, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -25,10 +27,15 @@ def parse_moment(value: Any) -> date | datetime:
 
 
 def parse_zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f"unknown time zone {name!r}; use an IANA name such as Europe/Berlin") from None
+    if name not in _zone_names():
+        raise ValueError(f"unknown time zone {name!r}; use an IANA name such as Europe/Berlin")
+    return ZoneInfo(name)
+
+
+@cache
+def _zone_names() -> frozenset[str]:
+    # Not the system's list: a stored `localtime` or `posix/CET` would not load on another machine.
+    return frozenset(files("tzdata").joinpath("zones").read_text(encoding="ascii").split())
 
 
 Moment = Annotated[

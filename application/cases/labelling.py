@@ -30,9 +30,7 @@ Label = Annotated[Code, AfterValidator(_short)]
 
 
 class Tagging(Model):
-    tags: tuple[Label, ...] = Field(
-        max_length=MAX_LABELS, description="Kept for ever, so never a person's name.", examples=[["billing"]]
-    )
+    tags: tuple[Label, ...] = Field(max_length=MAX_LABELS, examples=[["billing"]])
 
 
 class FieldValues(Model):

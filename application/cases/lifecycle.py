@@ -1,8 +1,9 @@
 """Retitling, assigning, closing and reopening."""
 
+from typing import Annotated
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from application.cases.lookup import addressed_case
 from application.ledger.callers import CASEWORKERS
@@ -43,9 +44,19 @@ class Assignment(Model):
     owner_id: UUID | None = Field(description="A principal, or null for nobody.")
 
 
+def _no_sentence(outcome: str) -> str:
+    if len(outcome.split()) > 3 or len(outcome) > 40 or "@" in outcome or "://" in outcome:
+        raise ValueError(
+            "is a label of up to three words, such as `partly upheld`; tell the rest in `reason`"
+        )
+    return outcome
+
+
 class Closing(Model):
-    outcome: Code | None = Field(default=None, examples=["upheld"])
-    root_cause: Code | None = Field(default=None, examples=["firmware"])
+    outcome: Annotated[Code, AfterValidator(_no_sentence)] | None = Field(
+        default=None, description="A label of up to three words, which erasure leaves.", examples=["upheld"]
+    )
+    root_cause: Line | None = Field(default=None, examples=["firmware"])
     reason: Prose | None = None
 
 

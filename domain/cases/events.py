@@ -30,7 +30,7 @@ class CaseAssigned(Event, name="case.assigned"):
 
 class CaseClosed(Event, name="case.closed"):
     outcome: Code | None = None
-    root_cause: Code | None = None
+    root_cause: Personal | None = None
     reason: Personal | None = None
 
     def describe(self) -> str:

@@ -3,17 +3,17 @@ from domain.model import Code, Personal
 
 
 class CaseTagged(Event, name="case.tagged"):
-    tags: tuple[Code, ...]
+    tags: tuple[Personal, ...]
 
-    def describe(self) -> str:
-        return f"Case tagged {', '.join(self.tags)}"
+    def excerpt(self) -> str:
+        return ", ".join(self.tags)
 
 
 class CaseUntagged(Event, name="case.untagged"):
-    tags: tuple[Code, ...]
+    tags: tuple[Personal, ...]
 
-    def describe(self) -> str:
-        return f"Tag removed: {', '.join(self.tags)}"
+    def excerpt(self) -> str:
+        return ", ".join(self.tags)
 
 
 class FieldSet(Event, name="case.field_set"):

@@ -7,6 +7,7 @@ from domain.actors import Stamp
 from domain.cases.case import Case
 from domain.cases.label_events import CaseTagged, CaseUntagged, FieldSet
 from domain.events import Entry
+from domain.model import ERASED
 from domain.refusals import InvalidInput
 from domain.streams import Part
 
@@ -46,7 +47,7 @@ class Labels(Part[Case]):
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:
             case CaseTagged():
-                self.tags.update(event.tags)
+                self.tags.update(tag for tag in event.tags if tag != ERASED)
             case CaseUntagged():
                 self.tags.difference_update(event.tags)
             case FieldSet(value=str(value)):

@@ -1,6 +1,7 @@
 from application.cases import listing
 from tests.support.casework import WHY, id_of, listed
 from tests.support.compensation import approve, issue, propose
+from tests.support.custody import tables_holding
 from tests.support.fixtures import sqlite_only
 
 WAITING = {"hours": None, "opened_at": "2026-06-01T08:00:00Z"}
@@ -125,3 +126,14 @@ def test_link_shows_on_both_cases_until_it_is_removed(api):
     api.agent.refused(422, f"{parent}/links", {"case": "CL-1"})
     api.agent.post(f"{child}/links/CL-1", method="DELETE")
     assert api.agent.get(parent)["linked_case_ids"] == []
+
+
+def test_outcome_is_a_label_and_erasure_takes_tags_and_root_causes(api):
+    case = api.case(api.account(contacts=[{"name": "Ines Duarte", "email": "ines@harbour.example"}]))
+    api.agent.post(f"{case}/tags", {"tags": ["billing", "ask Ines Duarte"]})
+    api.agent.refused(422, f"{case}/close", {"outcome": "Settled by phone with Ines Duarte"})
+    api.agent.post(f"{case}/close", {"outcome": "partly upheld", "root_cause": "We billed Ines Duarte twice"})
+    api.admin.post("/erasures", {"person": "ines@harbour.example", "reason": "She asked."})
+    seen = api.agent.get(case)
+    assert (seen["tags"], seen["outcome"], seen["root_cause"]) == (["billing"], "partly upheld", "[erased]")
+    assert tables_holding(api.ledger, "Duarte") == []

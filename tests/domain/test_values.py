@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from domain.moments import instant, parse_moment, placed
+from domain.moments import instant, parse_moment, parse_zone, placed
 from domain.money import Money
 from domain.names import name_key, probably_same, ticket_key
 
@@ -86,3 +86,9 @@ def test_looser_match_is_only_probable(other, probable):
 def test_ticket_ids_ignore_punctuation_except_between_digits():
     assert ticket_key("#tk 001") == ticket_key("TK-001")
     assert ticket_key("1-23") != ticket_key("12-3")
+
+
+@pytest.mark.parametrize("name", ["localtime", "posix/Europe/Oslo", "right/UTC", "europe/oslo", "../UTC"])
+def test_zone_that_only_some_machines_know_is_refused(name):
+    with pytest.raises(ValueError, match="unknown time zone"):
+        parse_zone(name)
