@@ -1,0 +1,42 @@
+"""The books, and every way in which compensation can end."""
+
+from tests.formats.story.complaint import CASE
+from tests.formats.story.stage import WHY
+from tests.support.compensation import approve, credit, decision, issue, pay, propose, step
+
+
+def books(stage):
+    api = stage.api
+    words = {"description": "Quokka's yearly fee", "category": "Quokka sales"}
+    stage.payment = pay(api.bridge, stage.account_id, amount="90000", **words)["id"]
+    stray = f"/transactions/{pay(api.bridge, stage.account_id, None, '120.50', **words)['id']}"
+    other = api.account("Quokka Bakery", terms=None)
+    api.manager.post(stray, WHY | {"amount": "125.50", "account_id": other}, method="PATCH")
+    api.manager.post(f"{stray}/retract", WHY)
+    rows = "Date,Customer,Type,Amount,Description\n2026-05-02,Quokka Dairy,expense,310,Visit to Quokka\n"
+    stage.cli("import", "transactions", stage.write("books.csv", rows), "--unit", "USD")
+    grant = {"amount": "80", "unit": "USD", "granted_at": "2025-11-03", "note": "Quokka's late parts"}
+    earlier = api.manager.post(f"{stage.account}/earlier-grants", grant | {"reference": "CN-5"})
+    api.manager.post(f"{stage.account}/earlier-grants/{earlier['id']}/retract", WHY)
+
+
+def compensation(stage):
+    agent, manager = stage.api.agent, stage.api.manager
+    owed = credit(agent, CASE, 1350, **WHY)
+    approve(manager, CASE, owed, **WHY)
+    issue(agent, CASE, owed)
+    manager.post(step(CASE, owed, "settle"), {"billing_reference": "CN-2026-17"})
+
+    refund = propose(agent, CASE, 900, basis="refund", payment_id=stage.payment, **WHY)
+    approve(manager, CASE, refund, amount="400", unit="USD", **WHY)
+    issue(agent, CASE, refund)
+    manager.post(step(CASE, refund, "reverse"), WHY)
+
+    manager.post(decision(CASE, propose(agent, CASE, 5000, **WHY), "reject"), WHY)
+    agent.post(step(CASE, propose(agent, CASE, 700, "EUR", **WHY), "withdraw"), WHY)
+    points = propose(agent, CASE, 800, "points", **WHY)
+    approve(manager, CASE, points, **WHY)
+    agent.post(step(CASE, points, "decline"), WHY)
+    agent.post(f"{CASE}/compensations", WHY | {"basis": "goodwill", "remedy": "replacement"})
+    question = agent.post(f"{CASE}/escalations", WHY)
+    agent.post(f"{CASE}/escalations/{question['id']}/withdraw", WHY)

@@ -1,0 +1,29 @@
+"""A dairy's chillers fail. The story goes on until every type of event has been recorded."""
+
+from tests.formats.story import casework, channels, complaint, custody, money
+
+CHAPTERS = (
+    complaint.staff_and_policy,
+    complaint.contract,
+    complaint.first_day,
+    channels.messages_arrive,
+    complaint.findings_and_guidance,
+    money.books,
+    money.compensation,
+    casework.corrections,
+    casework.deadlines,
+    casework.duplicates,
+    channels.replies,
+    channels.briefings,
+    channels.feeds,
+    custody.oversight,
+    custody.erasure,
+    custody.unfinished_work,
+)
+
+
+def play(stage):
+    for chapter in CHAPTERS:
+        chapter(stage)
+        stage.wait(minutes=1)
+    stage.last_position = stage.api.position
