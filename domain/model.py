@@ -49,7 +49,9 @@ def _seal(value: str, info: SerializationInfo) -> Any:
     return info.context["seal"](value) if info.context and "seal" in info.context else value
 
 
-Code = Annotated[str, StringConstraints(min_length=1, max_length=200), BeforeValidator(_as_code)]
+_Label = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+
+Code = Annotated[_Label, BeforeValidator(_as_code, json_schema_input_type=_Label | float)]
 """A short label that rules may read. It stays in the event for ever, so it is never a name or free text."""
 
 Personal = Annotated[

@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Annotated, Any, TypeVar
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 YEARS = range(1900, 2200)
 
@@ -38,12 +38,27 @@ def _zone_names() -> frozenset[str]:
     return frozenset(files("tzdata").joinpath("zones").read_text(encoding="ascii").split())
 
 
+_SPELLINGS = [
+    {"type": "string", "format": "date-time"},
+    {"type": "string", "format": "date"},
+    {
+        "type": "string",
+        "title": "Local time",
+        "pattern": r"^[0-9]{4}(-[0-9]{2}){2}T[0-9]{2}:[0-9]{2}[0-9:.]*$",
+    },
+]
+
 Moment = Annotated[
-    datetime | date, BeforeValidator(parse_moment), Field(examples=["2026-05-04T09:30:00+02:00"])
+    datetime | date,
+    BeforeValidator(parse_moment),
+    WithJsonSchema({"anyOf": _SPELLINGS}),
+    Field(examples=["2026-05-04T09:30:00+02:00"]),
 ]
 """In a request or a file a time may lack its zone. It is `placed` before it is stored."""
 
-ZoneName = Annotated[str, AfterValidator(lambda name: parse_zone(name).key)]
+ZoneName = Annotated[
+    str, AfterValidator(lambda name: parse_zone(name).key), Field(examples=["Europe/Berlin"])
+]
 
 M = TypeVar("M", bound=date | None)
 

@@ -4,7 +4,16 @@ from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    GetJsonSchemaHandler,
+    GetPydanticSchema,
+    PlainSerializer,
+    ValidationInfo,
+    field_validator,
+)
 
 from domain.model import Model
 
@@ -62,12 +71,23 @@ def _bounded(number: Decimal) -> Decimal:
     return number
 
 
-Unit = Annotated[str, AfterValidator(parse_unit), Field(examples=["USD"])]
+def _number_schema(source: Any, describe: GetJsonSchemaHandler) -> dict[str, Any]:
+    # Added to pydantic's own schema, which carries a field's bounds.
+    text = {"type": "string", "format": "decimal", "pattern": r"^-?[0-9]+(\.[0-9]+)?$"}
+    return describe(source) | (
+        text if describe.mode == "serialization" else {"anyOf": [{"type": "number"}, text]}
+    )
+
+
+Unit = Annotated[
+    str, AfterValidator(parse_unit), Field(description="An ISO 4217 code, or `points`.", examples=["USD"])
+]
 Number = Annotated[
     Decimal,
     BeforeValidator(_exact),
     AfterValidator(_bounded),
     PlainSerializer(lambda number: format(number, "f"), return_type=str, when_used="json"),
+    GetPydanticSchema(get_pydantic_json_schema=_number_schema),
 ]
 """An exact decimal, written as a string in JSON."""
 

@@ -1,5 +1,6 @@
 """Turns every refusal into an RFC 9457 problem."""
 
+import json
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
@@ -102,8 +103,15 @@ def problem(
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
-    return {status: {"description": _MEANINGS[status], "content": content} for status in statuses}
+    """The OpenAPI document swaps each for a reference to the one `described`."""
+    return {status: {"description": _MEANINGS[status], "content": {MEDIA_TYPE: {}}} for status in statuses}
+
+
+def described(status: int) -> dict[str, Any]:
+    kind = next(kind for kind, own in _STATUSES.items() if own == status)
+    example = json.loads(bytes(problem(status, kind.code, _MEANINGS[status]).body))
+    content = {"schema": {"$ref": "#/components/schemas/Problem"}, "example": example}
+    return {"description": _MEANINGS[status], "content": {MEDIA_TYPE: content}}
 
 
 def install_problems(app: FastAPI) -> None:

@@ -1,14 +1,83 @@
 """What every operation shares is added here, once."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from fastapi import FastAPI
 
-from api.rest.problems import Problem
+from api.rest.openapi.examples import Examples, Schema
+from api.rest.openapi.schemas import readable_names, standard_bounds
+from api.rest.openapi.specimens import FILES
+from api.rest.problems import MEDIA_TYPE, Problem, described
+
+_JSON = "application/json"
+_TOKEN = {
+    "type": "http",
+    "scheme": "bearer",
+    "description": "A token from `caseledger token create`, or from the OIDC provider if one is set.",
+}
+_HEADERS = {
+    "ETag": "The `version` in quotes, for `If-Match`. Absent when that is null.",
+    "Retry-After": "The seconds to wait.",
+    "WWW-Authenticate": "The scheme: `Bearer`.",
+}
+_SENT_WITH = {"401": "WWW-Authenticate", "429": "Retry-After", "503": "Retry-After"}
 
 
-def complete(document: dict[str, Any], app: FastAPI) -> None:
+def complete(document: Schema, app: FastAPI) -> None:
     components = document.setdefault("components", {})
     problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
     components["schemas"] |= problem.pop("$defs") | {"Problem": problem}
-    components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    components["securitySchemes"] = {"token": _TOKEN}
+    components["headers"] = {
+        name: {"description": meaning, "schema": {"type": "string"}} for name, meaning in _HEADERS.items()
+    }
+    readable_names(document)
+    standard_bounds(document)
+    examples = Examples(components["schemas"])
+    for operation in operations(document):
+        _describe(operation)
+        for content in operation.get("requestBody", {}).get("content", {}).values():
+            content.setdefault("example", examples.of_request(content["schema"]))
+        for status, response in operation["responses"].items():
+            if MEDIA_TYPE in response.get("content", ()):
+                operation["responses"][status] = _shared(status, components)
+            else:
+                _illustrate(response, examples)
+    tags = {tag for operation in operations(document) for tag in operation["tags"]}
+    document["tags"] = [{"name": tag} for tag in sorted(tags)]
+
+
+def operations(document: Schema) -> Iterator[Schema]:
+    return (operation for path in document["paths"].values() for operation in path.values())
+
+
+def _describe(operation: Schema) -> None:
+    summary = operation["summary"].capitalize().replace(" sla ", " SLA ")
+    operation["summary"] = summary
+    if operation.get("description", "Roles:").startswith("Roles:"):
+        operation["description"] = f"{summary}.\n\n{operation.get('description', '')}".strip()
+    operation.setdefault("security", [])
+
+
+def _shared(status: str, components: Schema) -> Schema:
+    responses: dict[str, Any] = components.setdefault("responses", {})
+    if (name := f"Problem{status}") not in responses:
+        responses[name] = described(int(status))
+        if status in _SENT_WITH:
+            responses[name]["headers"] = _header(_SENT_WITH[status])
+    return {"$ref": f"#/components/responses/{name}"}
+
+
+def _illustrate(response: Schema, examples: Examples) -> None:
+    for media_type, content in response.get("content", {}).items():
+        if media_type != _JSON:
+            content.setdefault("example", FILES.get(media_type, "(the file)"))
+            continue
+        example = content.setdefault("example", examples.of_response(content["schema"]))
+        if isinstance(example, dict) and "version" in example:
+            response.setdefault("headers", {}).update(_header("ETag"))
+
+
+def _header(name: str) -> Schema:
+    return {name: {"$ref": f"#/components/headers/{name}"}}

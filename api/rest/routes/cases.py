@@ -30,6 +30,7 @@ DueTime = Annotated[
 
 @routes.write("", opening.open_case, creates=True)
 def open_case(call: Calling, body: NewCase) -> OpenedCase:
+    """Starts a case for an account. Its key can stand for its id in any path."""
     return opening.open_case(call, body)
 
 
@@ -74,11 +75,13 @@ def read_case(call: Calling, case_id: CaseId, as_of: AsOf = None) -> CaseSummary
 
 @routes.write("/{case_id}", lifecycle.change_case, method="PATCH")
 def change_case(call: Calling, case_id: CaseId, body: CaseChange) -> Receipt:
+    """Gives the case another title."""
     return lifecycle.change_case(call, case_id, body)
 
 
 @routes.write("/{case_id}/assign", lifecycle.assign_case)
 def assign_case(call: Calling, case_id: CaseId, body: Assignment) -> Receipt:
+    """Makes a principal the case's owner, or with null nobody."""
     return lifecycle.assign_case(call, case_id, body)
 
 
@@ -90,4 +93,5 @@ def close_case(call: Calling, case_id: CaseId, body: Closing | None = None) -> W
 
 @routes.write("/{case_id}/reopen", lifecycle.reopen_case)
 def reopen_case(call: Calling, case_id: CaseId, body: Reopening | None = None) -> Receipt:
+    """Opens a closed case again."""
     return lifecycle.reopen_case(call, case_id, body or Reopening())

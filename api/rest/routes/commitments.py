@@ -30,6 +30,7 @@ def make_commitment(call: Calling, case_id: CaseId, body: NewCommitment) -> Comm
 def list_commitments(
     call: Calling, case_id: CaseId, window: Paging, as_of: AsOf = None
 ) -> Page[CommitmentView]:
+    """What was promised on this case, and by when."""
     return commitments.list_commitments(call, case_id, window, as_of)
 
 
@@ -37,6 +38,7 @@ def list_commitments(
 def read_commitment(
     call: Calling, case_id: CaseId, commitment_id: UUID, as_of: AsOf = None
 ) -> CommitmentView:
+    """One promise or deadline, and how it stands."""
     return commitments.get_commitment(call, case_id, commitment_id, as_of)
 
 

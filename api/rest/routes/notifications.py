@@ -23,4 +23,5 @@ def list_notifications(call: Calling, case_id: CaseId, window: Paging) -> Page[N
 
 @routes.read("/notifications/{notification_id}", briefings.get_notification, past=True)
 def read_notification(call: Calling, case_id: CaseId, notification_id: UUID) -> NotificationView:
+    """One notification, and how its delivery went."""
     return briefings.get_notification(call, case_id, notification_id)

@@ -13,6 +13,7 @@ routes = Routes("Principals")
 
 @routes.read("/me", principals.whoami)
 def read_own_principal(call: Calling) -> CallerView:
+    """Who this token acts as, and in which roles."""
     return principals.whoami(call)
 
 
@@ -30,21 +31,25 @@ def put_principal(call: Calling, body: NewPrincipal) -> Upserted:
 
 @routes.read("/principals", principals.list_principals)
 def list_principals(call: Calling, window: Paging) -> Page[PrincipalView]:
+    """The people and systems that act, with their roles and tokens. No token's secret is shown."""
     return principals.list_principals(call, window)
 
 
 @routes.read("/principals/{principal_id}", principals.get_principal)
 def read_principal(call: Calling, principal_id: UUID) -> PrincipalView:
+    """A principal's roles, identities and tokens."""
     return principals.get_principal(call, principal_id)
 
 
 @routes.write("/principals/{principal_id}", principals.change_principal, method="PATCH")
 def change_principal(call: Calling, principal_id: UUID, body: PrincipalChange) -> Receipt:
+    """Replaces the roles, and sets or removes identities. A lost role leaves its tokens at once."""
     return principals.change_principal(call, principal_id, body)
 
 
 @routes.write("/principals/{principal_id}/tokens/{token_id}/revoke", tokens.revoke_token)
 def revoke_token(call: Calling, principal_id: UUID, token_id: UUID) -> Receipt:
+    """The token stops working at once."""
     return tokens.revoke_token(call, principal_id, token_id)
 
 

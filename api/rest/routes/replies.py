@@ -47,11 +47,13 @@ def record_phone_answer(call: Calling, case_id: CaseId, body: PhoneAnswer) -> Re
 
 @routes.read(ALL, views.list_replies, past=True)
 def list_replies(call: Calling, case_id: CaseId, window: Paging) -> Page[ReplyView]:
+    """The case's replies, from drafts to those that were sent."""
     return views.list_replies(call, case_id, window)
 
 
 @routes.read(ONE, views.get_reply, past=True)
 def read_reply(call: Calling, case_id: CaseId, reply_id: UUID) -> ReplyView:
+    """One reply, with its digest and what the checks found."""
     return views.get_reply(call, case_id, reply_id)
 
 

@@ -9,7 +9,7 @@ from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 
 from adapters.inbound import slack, telegram
-from api.rest.access import ledger_of
+from api.rest.access import count_request, ledger_of
 from api.rest.bodies import BoundedRequest, parse_json
 from api.rest.parameters import Calling
 from api.rest.problems import documented
@@ -27,6 +27,17 @@ from domain.refusals import InvalidInput, NotFound
 
 MAX_WEBHOOK_BYTES = 1024 * 1024
 
+_SLACK_EXAMPLE = {"type": "url_verification", "challenge": "3eZbrw1a"}
+_TELEGRAM_EXAMPLE = {
+    "update_id": 7,
+    "message": {
+        "message_id": 1,
+        "date": 1777879800,
+        "chat": {"id": 42, "type": "private"},
+        "text": "Any news?",
+    },
+}
+
 routes = Routes("Webhooks", prefix="/v1/webhooks")
 
 
@@ -34,19 +45,25 @@ class WebhookOff(NotFound):
     pass
 
 
-def _described(operation_id: str, *headers: str) -> dict[str, Any]:
+def _described(operation_id: str, example: dict[str, Any], *headers: str) -> dict[str, Any]:
     parameters = [
         {"name": n, "in": "header", "required": True, "schema": {"type": "string"}} for n in headers
     ]
-    body = {"required": True, "content": {"application/json": {"schema": {"type": "object"}}}}
+    body = {
+        "required": True,
+        "content": {"application/json": {"schema": {"type": "object"}, "example": example}},
+    }
     return {
         "operation_id": operation_id,
-        "responses": documented(401, 404, 413, 503),
+        "responses": documented(401, 404, 413, 429, 503)
+        | {200: {"content": {"application/json": {"example": {}}}}},
         "openapi_extra": {"parameters": parameters, "requestBody": body},
     }
 
 
-@routes.router.post("/slack", **_described("slack_webhook", "X-Slack-Signature", "X-Slack-Request-Timestamp"))
+@routes.router.post(
+    "/slack", **_described("slack_webhook", _SLACK_EXAMPLE, "X-Slack-Signature", "X-Slack-Request-Timestamp")
+)
 async def slack_webhook(request: Request) -> Response:
     """Slack's events and button clicks, signed with the app's signing secret."""
     ledger = ledger_of(request)
@@ -56,17 +73,21 @@ async def slack_webhook(request: Request) -> Response:
     slack.require_fresh(timestamp, ledger.clock())
     body = await bounded.body()
     slack.require_signed(secret, timestamp, request.headers.get("x-slack-signature", ""), body)
+    count_request(ledger, "slack")
     is_form = "x-www-form-urlencoded" in request.headers.get("content-type", "").lower()
     is_form = is_form and not body.lstrip().startswith(b"{")
     return await run_in_threadpool(_slack_form if is_form else _slack_event, ledger, body)
 
 
-@routes.router.post("/telegram", **_described("telegram_webhook", "X-Telegram-Bot-Api-Secret-Token"))
+@routes.router.post(
+    "/telegram", **_described("telegram_webhook", _TELEGRAM_EXAMPLE, "X-Telegram-Bot-Api-Secret-Token")
+)
 async def telegram_webhook(request: Request) -> Response:
     """A bot's updates, with the secret token that the webhook was registered with."""
     ledger = ledger_of(request)
     given = request.headers.get("x-telegram-bot-api-secret-token", "")
     telegram.require_secret(_secret(ledger, "TELEGRAM_SECRET_TOKEN"), given)
+    count_request(ledger, "telegram")
     body = await BoundedRequest(request, MAX_WEBHOOK_BYTES).body()
     return await run_in_threadpool(_telegram_update, ledger, body)
 
