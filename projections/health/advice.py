@@ -80,8 +80,8 @@ def _repairs(standing: Standing, soon: date) -> Iterator[str]:
         yield "Brief legal before anyone replies."
     if facts.public_post:
         yield "Find the post, and invite its author to talk in private."
-    for demand in standing.voice.demands[:3]:
-        yield f"Make sure that this has an answer: {_quoted(demand.quote)}"
+    for quote in list(dict.fromkeys(demand.quote for demand in standing.voice.demands))[:3]:
+        yield f"Make sure that this has an answer: {_quoted(quote)}"
     if facts.open_cases:
         more = facts.open_cases - len(standing.open_case_keys)
         yield f"Resolve {', '.join(standing.open_case_keys)}{f' and {more:,} more' if more else ''}."
