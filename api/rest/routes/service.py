@@ -29,4 +29,4 @@ def check_ready(request: Request) -> Condition:
 
 @routes.router.get("/", include_in_schema=False)
 async def start_page() -> Response:
-    return RedirectResponse("/docs")
+    return RedirectResponse("/console")

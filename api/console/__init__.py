@@ -1,0 +1,1 @@
+"""Pages for people, rendered on the server. They call the same use cases as REST."""

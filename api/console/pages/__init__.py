@@ -1,0 +1,1 @@
+"""Each module declares pages, and the actions that their forms post to."""

@@ -1,0 +1,75 @@
+from uuid import UUID
+
+from fastapi import Response
+
+from adapters.reports.health import health_csv, health_markdown
+from api.console.addresses import action, page
+from api.console.figures import renewal_chart
+from api.console.pages.casework import back_to_case
+from api.console.visits import WHOLE, Screen, Visit, go_to
+from api.rest.downloads import download
+from application.accounts import contracts
+from application.accounts.accounts import get_account
+from application.cases import opening
+from application.cases.listing import CaseFilter, list_cases
+from application.compensation.views import read_balance
+from application.finance import books
+from application.health.health import account_health, report_health
+from domain.refusals import InvalidInput
+
+_ACCOUNT = "/accounts/{account_id:uuid}"
+
+
+@page("/accounts", report_health)
+def accounts_page(visit: Visit) -> Screen:
+    health = report_health(visit.call)
+    by_id = {account.id: account for account in health.accounts}
+    return Screen(
+        "accounts.html",
+        health=health,
+        accounts=visit.window.of_items(health.accounts),
+        expanding=[by_id[id] for id in health.expansion_order],
+        chart=renewal_chart(health.accounts, health.as_of.date()),
+    )
+
+
+@page("/accounts/report", report_health)
+def health_output(visit: Visit) -> Response:
+    health = report_health(visit.call)
+    if visit.asked("format") == "csv":
+        return download(health_csv(health), "account_health.csv", "text/csv")
+    return download(health_markdown(health).encode(), "account_health.md", "text/markdown")
+
+
+@page(_ACCOUNT, account_health)
+def account_page(visit: Visit, account_id: UUID) -> Screen:
+    call = visit.call
+    health = account_health(call, account_id)
+    return Screen(
+        "account.html",
+        health=health,
+        account=get_account(call, health.id),
+        cases=list_cases(call, visit.window, CaseFilter(account_id=health.id, newest_first=True)),
+        contracts=contracts.list_contracts(call, health.id, WHOLE).items,
+        balance=read_balance(call, health.id),
+    )
+
+
+@action(f"{_ACCOUNT}/cases", opening.open_case, account_page)
+def open_case(visit: Visit, account_id: UUID) -> Response:
+    opened = opening.open_case(visit.call, visit.sent.parse(opening.NewCase, account_id=account_id))
+    return back_to_case(str(opened.id), "opened")
+
+
+@action(_ACCOUNT + "/contracts/{contract_id:uuid}/confirm", contracts.confirm_terms, account_page)
+def confirm_terms(visit: Visit, account_id: UUID, contract_id: UUID) -> Response:
+    contracts.confirm_terms(visit.call, account_id, contract_id)
+    return go_to("account_page", "terms", account_id=account_id, done="recorded")
+
+
+@action("/transactions/{entry_id:uuid}/file", books.correct_transaction, accounts_page)
+def file_transaction(visit: Visit, entry_id: UUID) -> Response:
+    if not visit.sent["account_id"]:
+        raise InvalidInput("is needed", "account_id")
+    books.correct_transaction(visit.call, entry_id, visit.sent.parse(books.TransactionCorrection))
+    return go_to("accounts_page", done="recorded")

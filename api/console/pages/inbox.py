@@ -1,0 +1,51 @@
+from uuid import UUID
+
+from fastapi import Response
+
+from api.console.addresses import action, page
+from api.console.pages.casework import back_to_case
+from api.console.visits import Screen, Visit, go_to
+from application.cases.listing import CaseFilter, list_cases
+from application.inbox import inbox, triage
+from domain.cases.case import Status
+from projections.paging import Window
+
+_ITEM = "/inbox/{message_id:uuid}"
+
+
+@page("/inbox", inbox.list_inbox)
+def inbox_page(visit: Visit) -> Screen:
+    status: inbox.InboxStatus = "dismissed" if visit.asked("view") == "dismissed" else "waiting"
+    return Screen("inbox.html", view=status, inbox=inbox.list_inbox(visit.call, visit.window, status))
+
+
+@page(_ITEM, inbox.get_item)
+def inbox_item_page(visit: Visit, message_id: UUID) -> Screen:
+    item = inbox.get_item(visit.call, message_id)
+    likely = CaseFilter(account_id=item.account_id, status=Status.OPEN, newest_first=True)
+    return Screen("inbox_item.html", item=item, cases=list_cases(visit.call, Window(100), likely).items)
+
+
+@action(f"{_ITEM}/link", triage.link_item, inbox_item_page)
+def link_item(visit: Visit, message_id: UUID) -> Response:
+    linkage = visit.sent.parse(triage.Linkage)
+    triage.link_item(visit.call, message_id, linkage)
+    return back_to_case(linkage.case, "filed", "messages")
+
+
+@action(f"{_ITEM}/open", triage.open_from_item, inbox_item_page)
+def open_from_item(visit: Visit, message_id: UUID) -> Response:
+    opened = triage.open_from_item(visit.call, message_id, visit.sent.parse(triage.Opening))
+    return back_to_case(str(opened.id), "opened")
+
+
+@action(f"{_ITEM}/dismiss", triage.dismiss_item, inbox_item_page)
+def dismiss_item(visit: Visit, message_id: UUID) -> Response:
+    triage.dismiss_item(visit.call, message_id, visit.sent.parse(triage.Dismissal))
+    return go_to("inbox_page", done="dismissed")
+
+
+@action(f"{_ITEM}/restore", triage.restore_item, inbox_item_page)
+def restore_item(visit: Visit, message_id: UUID) -> Response:
+    triage.restore_item(visit.call, message_id)
+    return go_to("inbox_page", done="recorded")

@@ -1,0 +1,145 @@
+"""Sessions, roles, limits, CSRF, idempotency and refusals happen here, once."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+from functools import cache
+from inspect import signature
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import Request, Response
+from starlette.concurrency import run_in_threadpool
+from starlette.routing import Match, Route
+
+from api.console import cookies
+from api.console.addresses import ADDRESSES, ROOT, Address, Handler
+from api.console.forms import CSRF, KEY, VERSION, Submission, read_form
+from api.console.rendering import HEADERS, render
+from api.console.visits import CHANNEL, Screen, Visit, go_to
+from api.rest.bodies import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
+from api.rest.problems import BadRequest, status_of
+from api.rest.routing import MAX_KEY_LENGTH
+from application.discovery import modules
+from application.ledger.use_cases import Call
+from application.principals.sessions import resume_session
+from domain.refusals import NotFound, Refusal, TooLarge, Unauthenticated
+
+MAX_STRANGER_BYTES = 1024 * 1024
+
+
+async def serve_console(request: Request) -> Response:
+    """One route of the application stands for all pages, so that they cost a REST request nothing."""
+    posted_to = None
+    for address, route in _routes():
+        match, found = route.matches(request.scope)
+        if match is Match.FULL:
+            request.scope.update(found, route=route)
+            answer: Response = await route.endpoint(request)
+            return answer
+        if match is Match.PARTIAL and address.form_on:
+            posted_to = (address.form_on, found["path_params"])
+    if posted_to:
+        # A refused form leaves its action in the address bar, from where it may be opened again.
+        return go_to(posted_to[0].__name__, **_arguments(*posted_to))
+    if request.path_params.get("rest") == "":
+        return go_to("home")
+    return await _endpoint(Address("GET", ROOT, _nowhere, None))(request)
+
+
+@cache
+def _routes() -> list[tuple[Address, Route]]:
+    modules("api.console.pages")
+    return [(one, Route(one.path, _endpoint(one), methods=[one.method])) for one in ADDRESSES.values()]
+
+
+def _nowhere(visit: Visit) -> Response:
+    raise NotFound("There is no page at this address.")
+
+
+def _arguments(handler: Handler, in_path: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: in_path[name] for name in signature(handler).parameters if name in in_path}
+
+
+def _endpoint(address: Address) -> Callable[[Request], Awaitable[Response]]:
+    async def answer(request: Request) -> Response:
+        visit = Visit(request, Submission(request.url.path))
+        try:
+            await _admit(visit, address)
+            response = await run_in_threadpool(_run, visit, address.handler)
+        except Refusal as refusal:
+            request.state.refusal, visit.sent.refusal = refusal.code, refusal
+            response = await run_in_threadpool(_refused, visit, address, refusal)
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
+        return response
+
+    return answer
+
+
+async def _admit(visit: Visit, address: Address) -> None:
+    request, sent, posts = visit.request, visit.sent, address.method == "POST"
+    if posts:
+        cookies.require_own_site(request)
+    try:
+        await run_in_threadpool(_identify, visit, address)
+    except Unauthenticated:
+        if posts and not address.is_upload:
+            # So that a session which ends during a long draft does not take the draft with it.
+            await read_form(request, sent, MAX_STRANGER_BYTES)
+        raise
+    if not posts:
+        return
+    if address.use_case is None:
+        await read_form(request, sent, MAX_STRANGER_BYTES)
+        cookies.require_csrf_token(visit.secret, sent[CSRF])
+        return
+    await read_form(
+        request, sent, MAX_UPLOAD_BYTES if address.is_upload else MAX_JSON_BYTES, address.is_upload
+    )
+    cookies.require_csrf_token(visit.secret, sent[CSRF])
+    if not 0 < len(sent[KEY]) <= MAX_KEY_LENGTH:
+        raise BadRequest("This form lacks its idempotency key. Send it again.")
+    visit.call = replace(
+        visit.call,
+        idempotency_key=sent[KEY],
+        fingerprint=await run_in_threadpool(lambda: sent.fingerprint),
+        expected_versions=frozenset({int(sent[VERSION][:18])}) if sent[VERSION].isdecimal() else None,
+    )
+
+
+def _identify(visit: Visit, address: Address) -> None:
+    """Runs before the body is read, so a stranger's upload costs nothing."""
+    secret = visit.request.cookies.get(cookies.SESSION, "")
+    try:
+        visit.call = Call(visit.ledger, resume_session(visit.ledger, secret, CHANNEL))
+    except Unauthenticated:
+        visit.secret = visit.request.cookies.get(cookies.STRANGER, "")
+        if address.use_case:
+            raise
+        return
+    visit.secret, visit.is_signed_in, visit.request.state.principal_id = secret, True, visit.me
+    if address.use_case:
+        address.use_case.authorise(visit.call)
+
+
+def _run(visit: Visit, handler: Handler, status: int = 200) -> Response:
+    answer: Screen | Response = handler(visit, **_arguments(handler, visit.request.path_params))
+    if isinstance(answer, Screen):
+        return render(visit, answer, status)
+    return answer
+
+
+def _refused(visit: Visit, address: Address, refusal: Refusal) -> Response:
+    request, status = visit.request, status_of(refusal)
+    if address.method == "GET" and isinstance(refusal, Unauthenticated):
+        wanted = f"{quote(request.url.path)}?{request.url.query}".removesuffix("?")
+        return go_to("sign_in_page", next=None if wanted == ROOT else wanted)
+    # A forged form is not filled in again: that would leave it one click from being sent.
+    is_own = not isinstance(refusal, cookies.ForgedForm) and (visit.is_signed_in or address.use_case is None)
+    was_read = visit.sent.fields or isinstance(refusal, TooLarge)
+    if address.form_on and is_own and was_read:
+        try:
+            return _run(visit, address.form_on, status)
+        except Refusal:
+            visit.sent.is_redrawn = False
+    return render(visit, Screen("refused.html", status=status), status)

@@ -1,0 +1,97 @@
+"""Times, durations and codes, as people read them."""
+
+import re
+from collections.abc import Callable
+from datetime import date, datetime
+from typing import Any
+
+from domain.moments import show_moment
+from domain.money import show_amount
+from projections.findings.wording import counted
+
+DONE = {
+    "opened": "The case is open.",
+    "proposed": "The proposal is recorded. Nothing is posted until it is issued.",
+    "approved": "Approved.",
+    "rejected": "Rejected.",
+    "issued": "Issued, and posted to the account.",
+    "withdrawn": "Withdrawn.",
+    "drafted": "The draft is saved.",
+    "queued": "The reply is queued.",
+    "guided": "The guidance is recorded.",
+    "uploaded": "The file is stored.",
+    "known": "That file was on the case already.",
+    "asked": "The question is in the queue.",
+    "filed": "The message is filed under this case.",
+    "dismissed": "Dismissed. It stays in the ledger.",
+    "recorded": "Recorded.",
+    "signed_out": "You are signed out.",
+}
+"""A redirect names one of these, so that no address can put words of its own on a page."""
+
+_LABELS = {
+    "pending_legal": "Waits for legal",
+    "non_authorized_channel": "Unauthorised channel",
+    "sla_exemption_clause": "Exclusion clause",
+    "sales_overcommit": "Promise by sales",
+    "escalated": "Waits for approval",
+}
+_CAPITALS = re.compile(r"\b(sla|p[0-9])\b")
+_TONES = {
+    "bad": "critical breached overdue failed blocked rejected reversed",
+    "warn": "high missed pending_legal escalated draft outcome_unknown provisional waiting",
+    "info": "open medium running paused approved queued sending confirmed",
+    "good": "met issued sent kept resolved given_by_phone answered",
+}
+_TONE_OF = {code: tone for tone, codes in _TONES.items() for code in codes.split()}
+
+
+def label(code: object) -> str:
+    words = _CAPITALS.sub(lambda word: word[0].upper(), str(code).replace("_", " "))
+    return _LABELS.get(str(code)) or words[:1].upper() + words[1:]
+
+
+def tone(code: object) -> str:
+    return _TONE_OF.get(str(code), "plain")
+
+
+def day(moment: date) -> str:
+    return f"{moment.day} {moment:%b %Y}"
+
+
+def when(moment: date) -> str:
+    """In the offset that it was given in, which is named."""
+    return f"{day(moment)}, {show_moment(moment)[11:]}" if isinstance(moment, datetime) else day(moment)
+
+
+def duration(minutes: int) -> str:
+    """In hours, since a day of counted time may be a business day."""
+    hours, rest = divmod(minutes, 60)
+    if not hours:
+        return f"{rest} min"
+    return f"{hours:,} h {rest} min" if rest and hours < 100 else f"{hours:,} h"
+
+
+def from_now(moment: datetime, now: datetime) -> str:
+    minutes = round((moment - now).total_seconds() / 60)
+    size = abs(minutes)
+    if size == 0:
+        return "now" if moment > now else "just now"
+    span = (
+        counted(size // 1440, "day")
+        if size >= 2880
+        else duration(size if size < 180 else round(size / 60) * 60)
+    )
+    return f"in {span}" if minutes > 0 else f"{span} ago"
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "label": label,
+    "tone": tone,
+    "day": day,
+    "when": when,
+    "duration": duration,
+    "from_now": from_now,
+    "counted": counted,
+    "money": show_amount,
+}
