@@ -36,9 +36,18 @@ def timers_for(ticket: Ticket, contracts: Sequence[Contract], as_of: datetime) -
 
     Ask again just before firing one: an answer removes it, and a pause or a change of priority moves it.
     """
-    book = Rulebooks(contracts).at(ticket.opened_at)
-    reads = read_clocks(ticket, book, instant(as_of), book.metrics) if book else []
+    reads = _read(ticket, contracts, as_of)
     return sorted((timer for read in reads for timer in _timers(read)), key=lambda timer: timer.at)
+
+
+def awaited_metrics(ticket: Ticket, contracts: Sequence[Contract], as_of: datetime) -> set[str]:
+    """The clocks that still run, or are only paused."""
+    return {read.clock.metric for read in _read(ticket, contracts, as_of) if read.clock.waiting}
+
+
+def _read(ticket: Ticket, contracts: Sequence[Contract], as_of: datetime) -> list[TicketClock]:
+    book = Rulebooks(contracts).at(ticket.opened_at)
+    return read_clocks(ticket, book, instant(as_of), book.metrics) if book else []
 
 
 def _timers(read: TicketClock) -> Iterator[Timer]:

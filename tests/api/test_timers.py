@@ -182,3 +182,23 @@ def test_closed_case_is_silent_until_it_reopens(api, after):
     assert after(hours=5) == []
     api.agent.post(f"{case}/reopen")
     assert after(seconds=1) == [BREACH, RUNG]
+
+
+@sqlite_only
+@pytest.mark.parametrize("news", [{"responded_at": "2026-06-01T15:30:00Z"}, {"status": "closed"}])
+def test_ladder_stands_down_when_the_customer_no_longer_waits(api, after, news):
+    case = waiting(api)
+    api.agent.post(f"{case}/tickets", TICKET | {"ticket_id": "T-2"})
+    after(hours=7)
+
+    def statuses():
+        return sorted(one["status"] for one in api.agent.get(f"{case}/escalations")["items"])
+
+    api.agent.post(f"{case}/tickets", TICKET | {"pauses": [["2026-06-01T15:00:00Z", None]]})
+    assert statuses() == ["open"] * 4
+    api.agent.post(f"{case}/tickets", TICKET | news)
+    assert statuses() == ["open"] * 2 + ["withdrawn"] * 2
+    api.agent.refused(409, f"{case}/close", {})
+    api.agent.post(f"{case}/tickets/T-2/retract", WHY)
+    api.agent.post(f"{case}/close", {})
+    assert [row["breach_count"] for row in api.agent.get(f"{case}/sla")["rows"]] == [1]
