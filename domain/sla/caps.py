@@ -1,5 +1,6 @@
 """Caps hold across an account's cases: what was offered counts first, then breaches in order of time."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -31,12 +32,13 @@ def apply_caps(misses: Sequence[Miss], offered: Offered) -> None:
     used = {
         pool: sum((amount for miss, amount in already if pool.holds(miss)), Fraction(0)) for pool in pools
     }
+    rows: dict[tuple[object, ...], Fraction] = defaultdict(Fraction)
     for miss in sorted(misses, key=lambda miss: (miss.occurred_at, miss.key)):
         own = Fraction(offered.get(miss.key, 0))
         miss.amount = miss.earned
         for pool, limit, cap in limits.get(_situation(miss), ()):
             room = own + max(limit - used[pool], Fraction(0))
-            if room < miss.amount:
+            if room < _payable(miss, rows[miss.row]):
                 clause = f" (clause {cap.clause})" if cap.clause else ""
                 miss.amount, miss.cap = (
                     room,
@@ -44,9 +46,16 @@ def apply_caps(misses: Sequence[Miss], offered: Offered) -> None:
                 )
         if miss.cap:
             miss.note("cap_reached", f"The credit for {miss.subject} is lowered by {miss.cap}.")
+        payable = _payable(miss, rows[miss.row])
+        rows[miss.row] += miss.amount
         for pool in pools:
-            if miss.amount > own and pool.holds(miss):
-                used[pool] += miss.amount - own
+            if payable > own and pool.holds(miss):
+                used[pool] += payable - own
+
+
+def _payable(miss: Miss, before: Fraction) -> Fraction:
+    """What it adds to its rounded row. A cap counts that, or rows rounded up would together pass it."""
+    return Fraction(rounded(before + miss.amount, miss.unit) - rounded(before, miss.unit))
 
 
 def _situation(miss: Miss) -> tuple[int, int, date]:

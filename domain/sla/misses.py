@@ -80,6 +80,11 @@ class Miss:
     def scope(self) -> tuple[str, str]:
         return scope_of(self.metric, self.credit)
 
+    @property
+    def row(self) -> tuple[object, ...]:
+        """What the breaches on one row have in common."""
+        return self.case_id, self.breach_type, self.clause, self.unit, self.exemption, self.contract.confirmed
+
     def period(self, credit: Credit) -> Period:
         return Period.around(self.day, credit.period or "month", self.contract.terms.starts)
 

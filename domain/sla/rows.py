@@ -16,7 +16,7 @@ _NAMED = 10
 def tabulate(misses: Sequence[Miss], claimed_at: date | None) -> tuple[list[Row], list[Breach]]:
     groups: dict[tuple[object, ...], list[Miss]] = defaultdict(list)
     for miss in sorted(misses, key=lambda miss: (miss.occurred_at, miss.key)):
-        groups[miss.breach_type, miss.clause, miss.unit, miss.exemption, miss.contract.confirmed].append(miss)
+        groups[miss.row].append(miss)
     rows, breaches = [], []
     for group in sorted(groups.values(), key=lambda group: (group[0].breach_type, group[0].clause)):
         first, exact, total = group[0], Fraction(0), Decimal(0)

@@ -20,6 +20,7 @@ from domain.refusals import InvalidInput
 from domain.sla.calendars import Calendar, Day
 from domain.sla.durations import Delay, Duration, Within, parse_duration
 from domain.sla.periods import PeriodKind
+from domain.sla.priorities import numbered_level
 from domain.sla.remedies import Cap, ClockMetric, Credit, Exclusion, Percent, Tier
 
 __all__ = ["Calendar", "Cap", "Credit", "Exclusion", "Rung", "Target", "Terms", "Tier", "UptimeTarget"]
@@ -166,7 +167,13 @@ class Terms(Model):
         """The contract's name for a tool's priority, or None if it has none."""
         own = {code_key(p): p for p in (*self.priorities.values(), *(t.priority for t in self.targets)) if p}
         mapped = {code_key(theirs): ours for theirs, ours in self.priorities.items()}
-        return own.get(code_key(mapped.get(code_key(name), name)))
+        if found := own.get(code_key(mapped.get(code_key(name), name))):
+            return found
+        if (level := numbered_level(name)) is None:
+            return None
+        spellings = {ours: ours for ours in own.values()} | self.priorities
+        alike = {own[code_key(ours)] for theirs, ours in spellings.items() if numbered_level(theirs) == level}
+        return alike.pop() if len(alike) == 1 else None
 
     def credit_for(self, metric: str, priority: str | None = None) -> Credit | None:
         by_priority = {code_key(c.priority or ""): c for c in self.credits if c.metric == metric}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, tzinfo
 from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from domain.model import Code, Model, Personal
 from domain.moments import Moment, day_of, instant, lacks_zone, placed, show_moment
@@ -15,6 +15,8 @@ from domain.sla.statuses import means_closed, means_open
 
 MAX_ENTRIES = {"updates": 5_000, "pauses": 1_000, "reopenings": 1_000, "priority_changes": 500}
 MAX_RESPONSE_HOURS = 100_000
+
+_NULL_IS_EMPTY = BeforeValidator(lambda entries: () if entries is None else entries)
 
 
 class PriorityChange(Model):
@@ -37,11 +39,11 @@ class Ticket(Model):
     resolution: Personal | None = None
     product: Code | None = None
     fault: Code | None = None
-    pauses: tuple[tuple[Moment, Moment | None], ...] = ()
+    pauses: Annotated[tuple[tuple[Moment, Moment | None], ...], _NULL_IS_EMPTY] = ()
     updates: tuple[Moment, ...] | None = None
     """When staff updated the customer. None means that no record was supplied."""
-    priority_changes: tuple[PriorityChange, ...] = ()
-    reopenings: tuple[tuple[Moment, Moment], ...] = ()
+    priority_changes: Annotated[tuple[PriorityChange, ...], _NULL_IS_EMPTY] = ()
+    reopenings: Annotated[tuple[tuple[Moment, Moment], ...], _NULL_IS_EMPTY] = ()
     """Each earlier resolution, and when the ticket was opened again."""
     seen_open_until: Moment | None = None
     """When a ticket on record as open was reported closed. A target missed by then stays missed."""

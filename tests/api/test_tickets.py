@@ -83,3 +83,9 @@ def test_retracted_ticket_can_be_logged_on_another_case(api):
     api.agent.post(f"{first}/tickets/T-1/retract", {"reason": "Wrong case."})
     assert api.ticket(second)["outcome"] == "created"
     assert api.agent.get(f"{first}/tickets")["items"] == []
+
+
+def test_null_lists_mean_none(api):
+    case = api.case()
+    api.ticket(case, pauses=None, reopenings=None, priority_changes=None)
+    assert api.agent.get(f"{case}/tickets")["items"][0]["pauses"] == []

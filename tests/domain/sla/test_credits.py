@@ -188,3 +188,17 @@ def test_claim_window_warns_and_never_lowers_the_credit(start, claimed, as_of, n
     version = contract(credits=[EACH | {"claim_within_days": 10, "claim_from": start}])
     result = assessed(case(late("A"), claimed_at=claimed), version, as_of=as_of)
     assert (codes(result), result.breaches[0].late_claim, amounts(result)) == (notices, is_late, [120])
+
+
+@pytest.mark.parametrize("apart", [False, True], ids=["one case", "two cases"])
+def test_rows_that_round_up_never_pass_a_shared_cap(apart):
+    version = contract(
+        annual_value={"amount": "1001", "unit": "USD"},
+        targets=[target(priority="P1"), target(priority="P2")],
+        credits=[{"metric": "response", "percent_per_breach": "0.5"}],
+        caps=[{"period": "year", "amount": {"amount": "8", "unit": "USD"}}],
+    )
+    tickets = late("A", priority="P1"), late("B", "2026-05-05", priority="P2")
+    cases = [case(one) for one in tickets] if apart else [case(*tickets)]
+    rows = [row for one in cases for row in assessed(one, version, others=cases).rows]
+    assert [str(row.compensation_amount) for row in rows] == ["5.01", "2.99"]
