@@ -27,6 +27,7 @@ _BULLET = re.compile(
     r"|\(\d{1,2}\)(?! ?(?i:minute|hour|day|week|month|year|business|working|calendar)|$) ?|[a-z][.)] )"
 )
 _LABEL = re.compile(r"[A-Z][\w .'/()-]{1,40}:|[一-鿿()]{2,12}:|\"[A-Z][^\"]{1,40}\" (?:means|shall mean|is)")
+_TITLE = re.compile(r"[A-Z][a-zA-Z]{1,20}(?: [a-zA-Z&]{1,20}){0,3}")
 _UNFINISHED = re.compile(
     r"(?:,|\b(?:and|or|of|to|the|a|an|for|within|in|by|with|at|on|is|are|from|than|be|each|per|Section))$"
 )
@@ -177,6 +178,8 @@ def _continues(document: Document, above: Passage, line: Passage) -> bool:
     if _LABEL.match(line.text) or above.text.endswith(":"):
         return False
     if _LABEL.match(above.text) and len(above.text) < 80 and line.text[:1].isupper():
+        return False
+    if _TITLE.fullmatch(line.text) and above.text.rpartition(" ")[2].islower():
         return False
     width = sum(2 if character >= "⺀" else 1 for character in above.quote[:100])
     return width >= 56

@@ -28,6 +28,9 @@ _NO_TIME = words(
 _GOES_ON_DESCRIBING = re.compile(
     r" (?!(?:priority|severity|incidents?|issues?|tickets?|within|every) )[a-z]{2,} [a-z]"
 )
+_OF_THE_AFFECTED = words(
+    r"(?: or more)? of (?:[\w'-]+ ){0,2}(?:users|staff|employees|sites|devices|units|traffic|transactions)\b"
+)
 _MAX_ROW_LINES = 12
 
 
@@ -152,7 +155,7 @@ def _flattened_row(row: Passage, header: str, columns: list[str]) -> Iterator[Re
         not label
         or not times
         or _is_prose(row.text, times)
-        or (any(percentages(row.text)) and not CREDIT.search(header))
+        or (_states_a_share(row.text, times[0]) and not CREDIT.search(header))
     ):
         return
     if len(values) != len(columns) or len(PLAN.findall(header)) > 1:
@@ -170,6 +173,11 @@ def _flattened_row(row: Passage, header: str, columns: list[str]) -> Iterator[Re
             yield Reading(
                 row, metric, label[0].name, time, counts_business_time(*texts), not ASPIRATION.search(heading)
             )
+
+
+def _states_a_share(text: str, first: Duration) -> bool:
+    """Such as "95% within 2 hours". A share of the users only describes the fault."""
+    return any(s.end > first.start or not _OF_THE_AFFECTED.match(text, s.end) for s in percentages(text))
 
 
 def _is_prose(text: str, times: list[Duration]) -> bool:

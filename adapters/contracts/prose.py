@@ -64,6 +64,7 @@ _NAMES_ITS_CLOCK = words(
     r"\)?(?: (?:to|for)(?: an?| the)?)?(?: (?:initial|first|target))? \(?|之?以?内[^,;、。\d并]{0,8}"
     r"|一次[^,;、。\d]{0,4}| ?"
 )
+_RUN_IN_HEADING = re.compile(r"\w+(?: \w+){0,3}\.")
 _MAX_MENTIONS = 40
 _UNLISTED = ""
 
@@ -115,7 +116,10 @@ def _group_names(mentions: Sequence[Mention]) -> list[str]:
 def _update(context: _Context, sentence: Passage) -> None:
     text = sentence.text
     named = _group_names(priorities(text + (":" if sentence.is_heading else "")))
-    leads = sentence.is_heading or text.endswith(":") or re.search(r"(?i)follow|below|如下|以下", text)
+    runs_in = sentence.opens_clause and _RUN_IN_HEADING.fullmatch(text)
+    leads = (
+        sentence.is_heading or runs_in or text.endswith(":") or re.search(r"(?i)follow|below|如下|以下", text)
+    )
     if leading_priority(text.lstrip('"').removeprefix("For ").removeprefix("A ")) and len(named) == 1:
         context.priorities = named
     elif named:

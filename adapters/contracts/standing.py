@@ -1,5 +1,6 @@
 """Decides which parts of a proposal can stand as terms, and says why the others cannot."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 
 BUSINESS = "business"
 """The name of the calendar that holds the contract's business hours."""
+
+_NUMBERED = re.compile(r"(?P<scale>Severity |S|Level |Category |Class |)(?P<level>[1-5一二三四])级?")
+_DIGITS = str.maketrans("一二三四", "1234")
 
 
 def entries_of(proposal: "Proposal") -> list[Entry]:
@@ -70,8 +74,12 @@ def _candidates(proposal: "Proposal") -> Iterator[Entry]:
         yield _entry("calendars", {BUSINESS: _fields(hours, without=["clause", "excludes_holidays"])}, hours)
         if hours.excludes_holidays and not hours.country:
             yield _entry("holidays", None, hours, obstacle="add their dates or their country to the calendar")
-    if names := proposal.priorities:
-        yield _entry("priorities", {each.name: each.priority for each in names}, *names)
+    codes = _helpdesk_codes(proposal)
+    if names := {each.name: each.priority for each in proposal.priorities} | codes:
+        remark = (
+            "Assumed, not quoted: a helpdesk's P1 is this contract's level 1, and so on." if codes else None
+        )
+        yield replace(_entry("priorities", names, *proposal.priorities), remark=remark)
     for target in proposal.targets:
         obstacle = "it needs business hours, which were not found" if target.calendar and not hours else None
         yield _entry("targets", _fields(target), target, obstacle=obstacle)
@@ -93,6 +101,15 @@ def _candidates(proposal: "Proposal") -> Iterator[Entry]:
         yield _entry("exclusions", _fields(exclusion), exclusion, obstacle=manual)
     for note in proposal.notes:
         yield _entry("note", None, note, obstacle=note.message)
+
+
+def _helpdesk_codes(proposal: "Proposal") -> dict[str, str]:
+    """P1 for "Severity 1" and so on, where the contract has one scale of another name, counted from 1."""
+    levels = [_NUMBERED.fullmatch(target.priority) for target in proposal.targets if target.priority]
+    numbered = [level for level in levels if level]
+    if len(numbered) < len(levels) or len({level["scale"] for level in numbered}) > 1:
+        return {}
+    return {f"P{level['level'].translate(_DIGITS)}": level[0] for level in numbered}
 
 
 def _remedies(proposal: "Proposal") -> Iterator[Entry]:

@@ -21,6 +21,7 @@ class Entry:
     """Pages and quotations."""
     obstacle: str | None = None
     """Why it cannot stand as a term."""
+    remark: str | None = None
 
     def add_to(self, terms: dict[str, Any]) -> None:
         if self.key in LISTS:
@@ -58,6 +59,8 @@ def _as_lines(entry: Entry) -> list[str]:
 def _citations(entry: Entry) -> Iterator[str]:
     for page, quote in dict.fromkeys(entry.sources):
         yield from _comment(f'Page {page}: "{quote}"')
+    if entry.remark:
+        yield from _comment(entry.remark)
 
 
 def _comment(text: str) -> list[str]:

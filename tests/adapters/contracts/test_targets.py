@@ -115,3 +115,38 @@ def test_a_contradiction_is_noted_with_its_page():
 def test_a_target_that_earns_a_credit_binds_however_softly_it_is_worded():
     text = "We aim to respond to P1 within 1 hour. Each late response earns a credit of $50."
     assert targets(text) == "response P1 1h"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("4.1 Initial response. P1: 15 minutes. P2: 2 hours.", "response P1 15m; response P2 2h"),
+        ("4.1 Escalation. P1: 15 minutes. P2: 2 hours.", ""),
+        (
+            "Severity 2 (High): first response no later than 8 hours after the ticket has been logged\n"
+            "Service credits",
+            "response Severity 2 8h",
+        ),
+        ("Priority Impact Response\nP2 Over 25% of users affected 2 hours", "response P2 2h"),
+        ("Priority Impact Response\nP2 Degraded 95% in 2 hours", ""),
+    ],
+)
+def test_headings_and_descriptions_hide_no_target(text, expected):
+    assert targets(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "mapped"),
+    [
+        ("Severity 1", "Severity 2", {"P1": "Severity 1", "P2": "Severity 2"}),
+        ("Severity 0", "Severity 1", {}),
+        ("Severity 1", "P2", {}),
+        ("P1", "P2", {}),
+    ],
+)
+def test_terms_offer_a_helpdesks_codes_for_one_scale_counted_from_1(first, second, mapped):
+    text = f"We respond to {first} within 1 hour. We respond to {second} within 4 hours."
+    proposal = propose_terms([text])
+    assert proposal.terms_file().terms.priorities == mapped
+    assert ("Assumed, not quoted" in proposal.as_yaml()) == bool(mapped)
+    assert not proposal.priorities

@@ -20,6 +20,7 @@ markdown_table.md:
     - {metric: response, percent_per_breach: 1.25, cap_percent_per_year: 12, claim_within_days: 21}
 
 prose.txt:
+  priorities: {P1: Severity 1, P2: Severity 2, P3: Severity 3, P4: Severity 4}
   account: Blue Heron Foods, LLC
   starts: 2027-07-01
   ends: 2029-06-30
@@ -36,6 +37,7 @@ prose.txt:
     - {id: non_authorized_channel, authorized_channels: [Orrery Store, Kestrel IT, "Northgate Supply, Inc."]}
 
 chinese.txt:
+  priorities: {P1: 一级, P2: 二级, P3: 三级}
   reference: HY-2027-0315
   account: 杭州云帆物流有限公司
   starts: 2027-04-01
@@ -111,7 +113,7 @@ lists.md:
 sections.txt:
   reference: ST-9
   account: Okapi Media Group
-  priorities: {Critical: Severity 1, Major: Severity 2}
+  priorities: {Critical: Severity 1, Major: Severity 2, P1: Severity 1, P2: Severity 2}
   targets:
     - {metric: response, priority: Severity 1, within: 0.5h}
     - {metric: response, priority: Severity 2, within: 3h}
