@@ -20,24 +20,27 @@ _SATISFACTION = {
         "high": """high, very high, good, very good, excellent, satisfied, very satisfied, happy, green, 高,
             较高, 很高, 满意, 非常满意, 滿意, alta, alto, muy alta, satisfecho""",
         "medium": """medium, med, moderate, average, neutral, fair, ok, mixed, yellow, amber, 中, 中等, 一般,
-            media, medio, regular""",
+            medium-high, medium-low, media, medio, regular""",
         "low": """low, very low, poor, bad, dissatisfied, very dissatisfied, unsatisfied, not satisfied,
             unhappy, red, 低, 较低, 很低, 差, 不满意, 不滿意, baja, bajo, muy baja, insatisfecho""",
     }.items()
     for word in spellings.split(",")
 }
 _NOTE_LABELS = {
-    "renewal_date": r"renewal(?: date| due)?|renews|contract (?:ends|expires)|续约(?:日期|时间|日)?|"
-    r"續約(?:日期)?|(?:合同)?到期(?:日期|日)?|(?:fecha de )?renovaci[oó]n",
-    "satisfaction": r"satisfaction(?: level| score)?|csat|[满滿]意度|satisfacci[oó]n",
-    "manager": r"account (?:manager|owner)|(?:manager|owner|csm|am)(?= ?[:：=])|客[户戶][经經]理|负责人|"
+    "renewal_date": r"renewal(?: date| due(?: date)?)?|renews|"
+    r"contract (?:end(?:s| date)?|expir(?:es|y|ation)(?: date)?)|续[约费](?:日期|时间|日)?|"
+    r"續約(?:日期)?|(?:合同)?到期(?:日期|时间|日)?|(?:fecha de )?renovaci[oó]n",
+    "satisfaction": r"(?:satisfaction|csat)(?: level| score| rating)?|[满滿]意度|satisfacci[oó]n",
+    "manager": r"account (?:manager|owner|executive)|(?:managed|owned) by|"
+    r"(?:manager|owner|csm|k?am)(?= ?[:：=])|客[户戶][经經]理|负责人|"
     r"(?:gerente|gestora?|ejecutiv[oa]) de cuenta|responsable",
-    "annual_value": r"annual (?:contract(?: value)?|value)|年度?合同(?:金?额)?|contrato anual",
+    "annual_value": r"annual (?:contract(?: value)?|value|fee)|(?:arr|acv)\b|"
+    r"年度?合同(?:金?额)?|contrato anual",
     "nps": "nps",
 }
 _IN_NOTE = {
     field: re.compile(
-        rf"(?<![a-z])(?:{label}) ?(?P<mark>[:：=–-]|is |on |为|是)? *(?P<value>[^|;；。，\n]{{1,80}})",
+        rf"(?<![a-z])(?:{label}) ?(?P<mark>[:：=–-]|is |on |为|是)? *(?P<value>[^|｜;；。，\n]{{1,80}})",
         re.IGNORECASE,
     )
     for field, label in _NOTE_LABELS.items()

@@ -112,6 +112,8 @@ def _layout(kind: Kind, headings: Sequence[Heading], mapped: Mapping[str, str]) 
 def _misleads(heading: Heading, tool: Tool | None, keys: set[str]) -> bool:
     if "state" in heading.keys:
         return tool == "cfpb" or (tool is None and not keys.isdisjoint({"zip", "zipcode", "postalcode"}))
+    if tool == "servicenow" and heading.text in ("company.value", "account.value"):  # A row's id, not a name.
+        return True
     if "timezone" in heading.keys:  # Freshdesk's is the contact's, not that of the times.
         return "contactid" in keys
     # Jira Service Management exports the time that was left, not the time that was taken.

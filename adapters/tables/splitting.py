@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
-from itertools import groupby
+from itertools import groupby, islice
 
 from adapters.tables.dates import find_zone, looks_like_date
 from adapters.tables.grid import Line, is_empty, label_of, quoted
@@ -53,8 +53,12 @@ class Splitter:
         tables: list[Table] = []
         zone = None
         after_gap, keyed, foreign, since_header = True, False, False, 0
+        margin: set[int] = set()
         for line in lines:
-            filled = [cell for cell in line.cells if not is_empty(cell)]
+            if len(tables) == 1 and not (keyed or line.fault) and (aside := _only_aside(tables[0], line)):
+                self._warn(f"row {line.row} was skipped: it has nothing in a column that is read")
+                margin |= aside
+            filled = _filled(line, margin)
             if not filled and not line.fault:
                 after_gap = True
                 continue
@@ -67,6 +71,7 @@ class Splitter:
             if found:
                 tables = [self._add(layout, line, span, zone) for layout, span in found]
                 after_gap, foreign, since_header = False, False, 0
+                margin = margin - tables[0].layout.used if len(tables) == 1 else set()
             elif not tables:
                 zone = zone or self._note_stray(line, filled)
             elif keyed or line.fault:
@@ -159,6 +164,21 @@ class Splitter:
                 return False
         self._warn(f"row {line.row} starts a table of no known kind, which was skipped: {quoted(filled)}")
         return True
+
+
+def _only_aside(table: Table, line: Line) -> set[int]:
+    """An unread column on the right that alone keeps a line from being blank, as a filled-down one does."""
+    filled = (index for index, cell in enumerate(line.cells) if not is_empty(cell))
+    aside = set(islice(filled, 2))
+    is_margin = len(aside) == 1 and max(table.layout.used) < min(aside) < table.width
+    return aside if is_margin else set()
+
+
+def _filled(line: Line, margin: set[int]) -> list[object]:
+    if not margin:
+        return [cell for cell in line.cells if not is_empty(cell)]
+    cells = (cell for index, cell in enumerate(line.cells) if index not in margin or is_known(str(cell)))
+    return [cell for cell in cells if not is_empty(cell)]
 
 
 def _shared_out(tables: list[Table], line: Line) -> Iterator[tuple[Table, Line]]:

@@ -394,3 +394,37 @@ def test_a_table_of_no_known_kind_is_unread_but_not_malformed():
     contents = evidence("city,rainfall\nOslo,12\nLima,1\n")
     assert "--map" in contents.unread
     assert not contents.malformed
+
+
+@pytest.mark.parametrize("extra", ["checked", "17"])
+def test_a_column_filled_down_past_a_table_does_not_join_it_to_the_next(extra):
+    lines = ["T-1,2026-05-14,P1", ",,", "Defect rates,,", "Product,Defect rate,", "K-2,5%,"]
+    text = "Ticket ID,Opened,Priority,Review\n" + "".join(f"{line},{extra}\n" for line in lines)
+    assert [row.ticket_id for row in rows(text)] == ["T-1"]
+    assert [row.name for row in rows(text, "products")] == ["K-2"]
+
+
+def test_servicenows_reference_to_a_company_is_not_its_name():
+    incident = {"number": "INC1", "sys_id": "a1", "opened_at": "2026-05-14 09:30:00"}
+    assert rows([incident | {"company": {"value": "31bea3d5"}}])[0].account is None
+    assert rows([incident | {"company": {"value": "31bea3d5", "display_value": "Oak"}}])[0].account == "Oak"
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        {"notes": "年合同70万｜续约日期：2026年8月1日｜满意度：中｜客户经理：Kim Aho"},
+        {"notes": "ARR: 700k. Contract end date: 2026-08-01. CSAT score 3/5. Managed by Kim Aho."},
+        {"yearly_fee": 700000, "expires_on": "2026-08-01", "csat_rating": "medium-high", "am": "Kim Aho"},
+    ],
+)
+def test_crm_facts_are_found_under_their_other_names(facts):
+    [row] = rows([{"account_name": "Oak", "primary_email": "ada@oak.example"} | facts], "accounts")
+    assert (row.annual_value, row.renewal_date) == (700_000, date(2026, 8, 1))
+    assert (row.satisfaction, row.manager, row.contacts[0].email) == ("medium", "Kim Aho", "ada@oak.example")
+
+
+@pytest.mark.parametrize("heading", ["posted_on", "Booking date", "Txn Date", "入账日期"])
+def test_a_transactions_date_is_found_under_its_other_names(heading):
+    [row] = rows(f"txn_id,{heading},amount\n1,2026-05-14,5\n", "transactions")
+    assert row.date == date(2026, 5, 14)
