@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+import time
+from dataclasses import dataclass, field, replace
 
 import structlog
 
@@ -33,6 +34,8 @@ from application.intake.ports import (
 MAX_ATTACHMENT_DEPTH = 3
 MAX_ATTACHMENTS = 2000
 """In one file, at all depths together."""
+MAX_ATTACHMENT_SECONDS = 300
+"""No further attachment of a file is begun after this long."""
 
 _ADVICE = {
     ZIP: "this archive or office format is not read; unpack it, or save it as PDF, DOCX or XLSX",
@@ -87,6 +90,7 @@ def _unread(media_type: str, reason: str, *, malformed: bool = False) -> FileCon
 class _Reading:
     options: ReadOptions
     attachments: int = 0
+    began: float = field(default_factory=time.monotonic)
 
     def read(self, file: File, depth: int) -> FileContents:
         signed_type = binary_type(file.content)
@@ -110,8 +114,13 @@ class _Reading:
 
     def _attachment(self, file: File, depth: int) -> FileContents:
         self.attachments += 1
-        if depth > MAX_ATTACHMENT_DEPTH or self.attachments > MAX_ATTACHMENTS:
-            limit = f"{MAX_ATTACHMENTS:,} attachments, {MAX_ATTACHMENT_DEPTH} deep"
+        is_late = time.monotonic() - self.began > MAX_ATTACHMENT_SECONDS
+        if depth > MAX_ATTACHMENT_DEPTH or self.attachments > MAX_ATTACHMENTS or is_late:
+            limit = (
+                f"{MAX_ATTACHMENT_SECONDS} seconds for a file's attachments"
+                if is_late
+                else f"{MAX_ATTACHMENTS:,} attachments, {MAX_ATTACHMENT_DEPTH} deep"
+            )
             return _unread(
                 binary_type(file.content) or BINARY, f"past the limit of {limit}; add it by itself"
             )

@@ -355,3 +355,10 @@ _PIECES = [
 )
 def test_no_header_or_body_makes_a_mail_unreadable(headers, body):
     assert messages(raw(body, **headers))
+
+
+def test_attachments_past_the_time_limit_are_kept_unread(monkeypatch):
+    monkeypatch.setattr("adapters.files.reader.MAX_ATTACHMENT_SECONDS", -1)
+    [(file, contents)] = read(carrying(b"A note.", "outer")).attachments
+    assert file.content == b"A note."
+    assert "seconds for a file's attachments" in contents.unread
