@@ -26,26 +26,31 @@ def list_accounts(
     window: Paging,
     name: Annotated[str | None, Query(max_length=500, description="A name, alias or external id.")] = None,
 ) -> Page[AccountView]:
+    """The accounts, oldest first."""
     return accounts.list_accounts(call, window, name)
 
 
 @routes.read("/{account_id}", accounts.get_account, past=True)
 def read_account(call: Calling, account_id: UUID) -> AccountView:
+    """An account's facts and contacts."""
     return accounts.get_account(call, account_id)
 
 
 @routes.write("/{account_id}", accounts.change_account, method="PATCH")
 def change_account(call: Calling, account_id: UUID, body: AccountChange) -> Receipt:
+    """Changes only the fields that are sent."""
     return accounts.change_account(call, account_id, body)
 
 
 @routes.write("/{account_id}/contacts", accounts.add_contact, creates=True)
 def add_contact(call: Calling, account_id: UUID, body: ContactRow) -> Receipt:
+    """Adds a person who writes for the account."""
     return accounts.add_contact(call, account_id, body)
 
 
 @routes.write("/{account_id}/contacts/{contact_id}/remove", accounts.remove_contact)
 def remove_contact(call: Calling, account_id: UUID, contact_id: UUID, body: Reason) -> Receipt:
+    """Takes the contact off the account. This is no erasure."""
     return accounts.remove_contact(call, account_id, contact_id, body)
 
 

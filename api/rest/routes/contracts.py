@@ -19,16 +19,19 @@ def record_terms(call: Calling, account_id: UUID, body: Terms) -> ContractReceip
 
 @routes.read("", contracts.list_contracts, past=True)
 def list_contracts(call: Calling, account_id: UUID, window: Paging) -> Page[ContractView]:
+    """The account's sets of terms, proposed and confirmed."""
     return contracts.list_contracts(call, account_id, window)
 
 
 @routes.read("/{contract_id}", contracts.get_contract, past=True)
 def read_contract(call: Calling, account_id: UUID, contract_id: UUID) -> ContractView:
+    """One set of terms, and whether it is confirmed."""
     return contracts.get_contract(call, account_id, contract_id)
 
 
 @routes.write("/{contract_id}/confirm", contracts.confirm_terms)
 def confirm_terms(call: Calling, account_id: UUID, contract_id: UUID) -> ContractReceipt:
+    """Makes proposed terms the ones that credits are worked out from."""
     return contracts.confirm_terms(call, account_id, contract_id)
 
 

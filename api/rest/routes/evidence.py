@@ -39,11 +39,13 @@ def upload_evidence(
 
 @routes.read("", evidence.list_evidence, past=True)
 def list_evidence(call: Calling, case_id: CaseId, window: Paging) -> Page[EvidenceView]:
+    """The case's files, without their content."""
     return evidence.list_evidence(call, case_id, window)
 
 
 @routes.read("/{evidence_id}", evidence.get_evidence, past=True)
 def read_evidence(call: Calling, case_id: CaseId, evidence_id: UUID) -> EvidenceView:
+    """A file's details, and what was read from it."""
     return evidence.get_evidence(call, case_id, evidence_id)
 
 

@@ -20,4 +20,5 @@ def list_failed_jobs(call: Calling, window: Paging) -> Page[FailedJob]:
 
 @routes.write("/jobs/{job_id}/retry", failures.retry_job)
 def retry_job(call: Calling, job_id: Annotated[int, Path(ge=1, le=2**53)]) -> Receipt:
+    """Queues a failed job again."""
     return failures.retry_job(call, job_id)

@@ -18,11 +18,13 @@ def give_legal_guidance(call: Calling, case_id: CaseId, body: NewGuidance) -> Re
 
 @routes.read("/legal-guidance", guidance.list_guidance, past=True)
 def list_legal_guidance(call: Calling, case_id: CaseId, window: Paging) -> Page[GuidanceView]:
+    """What legal has said on this case, oldest first."""
     return guidance.list_guidance(call, case_id, window)
 
 
 @routes.read("/legal-guidance/{guidance_id}", guidance.get_guidance, past=True)
 def read_legal_guidance(call: Calling, case_id: CaseId, guidance_id: UUID) -> GuidanceView:
+    """One piece of guidance, and what it rules."""
     return guidance.get_guidance(call, case_id, guidance_id)
 
 

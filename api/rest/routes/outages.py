@@ -16,11 +16,13 @@ def record_outage(call: Calling, case_id: CaseId, body: NewOutage) -> OutageRece
 
 @routes.read("", outages.list_outages, past=True)
 def list_outages(call: Calling, case_id: CaseId, window: Paging) -> Page[OutageView]:
+    """The outages recorded on this case."""
     return outages.list_outages(call, case_id, window)
 
 
 @routes.read("/{outage_id:path}", outages.get_outage, past=True)
 def read_outage(call: Calling, case_id: CaseId, outage_id: str) -> OutageView:
+    """One outage, with its start and end."""
     return outages.get_outage(call, case_id, outage_id)
 
 
@@ -32,4 +34,5 @@ def revise_outage(call: Calling, case_id: CaseId, outage_id: str, body: OutageCh
 
 @routes.write("/{outage_id:path}/retract", outages.retract_outage)
 def retract_outage(call: Calling, case_id: CaseId, outage_id: str, body: Reason) -> Receipt:
+    """The outage no longer counts against uptime."""
     return outages.retract_outage(call, case_id, outage_id, body)

@@ -18,9 +18,11 @@ def put_product(call: Calling, body: NewProduct) -> Upserted:
 
 @routes.read("", products.list_products)
 def list_products(call: Calling, window: Paging) -> Page[ProductView]:
+    """The products, with their defect rates."""
     return products.list_products(call, window)
 
 
 @routes.read("/{product_id}", products.get_product, past=True)
 def read_product(call: Calling, product_id: UUID) -> ProductView:
+    """One product, with its defect rate."""
     return products.get_product(call, product_id)

@@ -12,16 +12,19 @@ routes = Routes("Social-media risks", prefix="/v1/cases/{case_id}/social-media-r
 
 @routes.write("", risks.flag_risk, creates=True)
 def flag_social_media_risk(call: Calling, case_id: CaseId, body: NewRisk) -> Receipt:
+    """Records that the complaint is, or may become, public."""
     return risks.flag_risk(call, case_id, body)
 
 
 @routes.read("", risks.list_risks, past=True)
 def list_social_media_risks(call: Calling, case_id: CaseId, window: Paging) -> Page[RiskView]:
+    """The social-media risks flagged on this case."""
     return risks.list_risks(call, case_id, window)
 
 
 @routes.read("/{risk_id}", risks.get_risk, past=True)
 def read_social_media_risk(call: Calling, case_id: CaseId, risk_id: UUID) -> RiskView:
+    """One flagged risk, and whether it was cleared."""
     return risks.get_risk(call, case_id, risk_id)
 
 

@@ -31,11 +31,13 @@ def sync_tickets(call: Calling, account_id: UUID, body: TicketBatch) -> BatchRec
 
 @routes.read("/cases/{case_id}/tickets", tickets.list_tickets, past=True)
 def list_tickets(call: Calling, case_id: CaseId, window: Paging) -> Page[TicketView]:
+    """The helpdesk tickets on this case."""
     return tickets.list_tickets(call, case_id, window)
 
 
 @routes.read("/cases/{case_id}/tickets/{ticket_id:path}", tickets.get_ticket, past=True)
 def read_ticket(call: Calling, case_id: CaseId, ticket_id: str) -> TicketView:
+    """One ticket, as it stands after corrections."""
     return tickets.get_ticket(call, case_id, ticket_id)
 
 
@@ -47,4 +49,5 @@ def correct_ticket(call: Calling, case_id: CaseId, ticket_id: str, body: TicketC
 
 @routes.write("/cases/{case_id}/tickets/{ticket_id:path}/retract", tickets.retract_ticket)
 def retract_ticket(call: Calling, case_id: CaseId, ticket_id: str, body: Reason) -> Receipt:
+    """The ticket no longer counts in findings or credits."""
     return tickets.retract_ticket(call, case_id, ticket_id, body)
