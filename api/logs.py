@@ -33,7 +33,7 @@ def failure(error: BaseException) -> dict[str, Any]:
     """Where it failed. An exception's message is left out, because it may quote the data."""
     frames = traceback.extract_tb(error.__traceback__)[-12:]
     stack = [f"{'/'.join(PurePath(f.filename).parts[-2:])}:{f.lineno} {f.name}" for f in frames]
-    return {"error": type(error).__name__, "stack": stack}
+    return {"error": type(error).__name__, "frames": stack}
 
 
 class _WithoutMessages(logging.Handler):
