@@ -1,6 +1,7 @@
 """Runs the web application, and a worker beside it."""
 
 import errno
+import gc
 import signal
 import socket
 from collections.abc import Callable
@@ -46,6 +47,8 @@ def serve(ledger: Ledger, listener: socket.socket, with_worker: bool, on_ready: 
     # uvicorn raises the signal again when it is done, which would cut the worker short.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+    # What start-up made stays for good, and a full collection over it would pause every request.
+    gc.freeze()
     with monitored(ledger):
         if with_worker:
             worker.start()

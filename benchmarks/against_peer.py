@@ -78,12 +78,14 @@ def workloads(ours: Target, peer: Target, floor: Target) -> dict[str, Contenders
     }
 
 
-def in_turns(contenders: Contenders, rounds: int, seconds: float) -> dict[str, dict[str, float]]:
+def in_turns(
+    contenders: Contenders, rounds: int, seconds: float, connections: int = CONNECTIONS
+) -> dict[str, dict[str, float]]:
     """The first round warms each up, and is not counted."""
     measured: dict[str, list[Round]] = {name: [] for name in contenders}
     for _ in range(1 + rounds):
         for name, (target, operation) in contenders.items():
-            measured[name].append(run_round(target, operation, seconds, CONNECTIONS))
+            measured[name].append(run_round(target, operation, seconds, connections))
     return {name: summary(taken[1:]) for name, taken in measured.items()}
 
 

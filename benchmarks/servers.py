@@ -49,12 +49,12 @@ def environment(database_url: str, home: str) -> dict[str, str]:
 
 
 @contextmanager
-def caseledger(settings: Mapping[str, str]) -> Iterator[Target]:
+def caseledger(settings: Mapping[str, str], *options: str) -> Iterator[Target]:
     """`caseledger serve` as it comes, with its worker and its request log."""
     with open_ledger(Settings(settings)) as ledger:
         call = Call(ledger, Caller.operator("benchmark"))
         token = create_token(call, NewToken(name="Benchmark", roles=("agent", "manager"))).token
-    with _serving([*CASELEDGER, "serve", "--port", "{port}"], settings) as port:
+    with _serving([*CASELEDGER, "serve", "--port", "{port}", *options], settings) as port:
         yield Target(port, f"Bearer {token}")
 
 

@@ -1,6 +1,6 @@
 """One case with everything that bears on it, as the ledger knew it at a position."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -23,8 +23,9 @@ from domain.sla.assessment import Assessment, CaseFacts, Contract, Ruling, asses
 from domain.streams import Stream
 from projections.indexes.cases import cases_ever_of
 from projections.indexes.fingerprints import products_named
-from projections.indexes.links import ever_linked_to
+from projections.indexes.links import ever_linked_to, ever_linked_to_each
 from projections.offers import offered_credits
+from projections.rivals import rival_cases
 from projections.view import LedgerView
 
 
@@ -130,9 +131,15 @@ class Dossier:
             self.facts,
             self.contracts,
             self.as_of,
-            others=lambda: (Dossier(self.ledger, case, self.as_of).facts for case in self.other_cases),
+            others=self._facts_of_rivals,
             offered=offered_credits(self.ledger, self.case.account_id),
         )
+
+    def _facts_of_rivals(self) -> Iterator[CaseFacts]:
+        ledger, account_id = self.ledger, self.case.account_id
+        ids = rival_cases(ledger, account_id, self.facts, self.contracts, self.as_of)
+        rivals = [case for case in ledger.get_many(Case, ids) if case.account_id == account_id]
+        return (dossier.facts for dossier in dossiers_of(ledger, rivals, self.as_of))
 
     def _channel_in_crm(self) -> Iterator[PurchaseChannel]:
         if channel := self.account.profile.purchase_channel:
@@ -147,3 +154,13 @@ class Dossier:
             for number, page in enumerate(reading.event.pages, 1):
                 for mention in page.marks.channels if page.marks else ():
                     yield PurchaseChannel(mention.channel, reading, mention.quote, number)
+
+
+def dossiers_of(ledger: LedgerView, cases: Sequence[Case], as_of: datetime | None = None) -> list[Dossier]:
+    """With what was filed under them loaded for all at once."""
+    filed = ever_linked_to_each(ledger.db, [case.id for case in cases], ledger.position)
+    ledger.get_many(Stream, (id for ids in filed.values() for id in ids))
+    dossiers = [Dossier(ledger, case, as_of) for case in cases]
+    for dossier in dossiers:
+        dossier.ever_filed = ledger.get_many(Stream, filed.get(dossier.case.id, ()))
+    return dossiers

@@ -11,7 +11,8 @@ from sqlalchemy.exc import ArgumentError
 from adapters.ledger.postgres import connection_arguments, watch_connections, with_hosts_in_query
 from domain.refusals import InvalidInput
 
-_POOL: dict[str, Any] = {"pool_size": 8, "max_overflow": 16, "hide_parameters": True}
+# No overflow: the pool closes such a connection after each use, and opening one costs more than a request.
+_POOL: dict[str, Any] = {"pool_size": 24, "max_overflow": 0, "pool_use_lifo": True, "hide_parameters": True}
 
 
 def parse_url(text: str) -> URL:

@@ -25,6 +25,14 @@ _TO = (
     .where(links.c.target_id == bindparam("target_id"), links.c.position <= bindparam("up_to"))
     .order_by(links.c.position)
 )
+_TO_EACH = (
+    select(links.c.target_id, links.c.source_id)
+    .where(
+        links.c.target_id.in_(bindparam("targets", expanding=True)), links.c.position <= bindparam("up_to")
+    )
+    .order_by(links.c.position)
+)
+_TARGETS_AT_ONCE = 500
 
 
 @indexes(Stream)
@@ -39,3 +47,13 @@ def link_rows(stream: Stream, entries: Sequence[Entry[Any]]) -> Iterator[Change]
 def ever_linked_to(db: Connection, target_id: UUID, up_to: int, kind: type[Stream] = Stream) -> list[UUID]:
     rows = db.execute(_TO, {"target_id": target_id, "up_to": up_to})
     return [id for id, source_kind in rows if kind is Stream or source_kind == kind.kind]
+
+
+def ever_linked_to_each(db: Connection, target_ids: Sequence[UUID], up_to: int) -> dict[UUID, list[UUID]]:
+    """Without the targets that nothing was linked to."""
+    found: dict[UUID, list[UUID]] = {}
+    for start in range(0, len(target_ids), _TARGETS_AT_ONCE):
+        wanted = {"targets": target_ids[start : start + _TARGETS_AT_ONCE], "up_to": up_to}
+        for target_id, source_id in db.execute(_TO_EACH, wanted):
+            found.setdefault(target_id, []).append(source_id)
+    return found

@@ -1,0 +1,175 @@
+"""How requests and whole-ledger tasks change with ten times the events, and one very large account.
+
+`make bench-growth`. Both ledgers are served at once and take turns, so a busy machine slows them alike.
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import psycopg
+
+from benchmarks import large_ledger, servers
+from benchmarks.against_peer import PAGE, in_turns, new_ticket
+from benchmarks.import_tickets import ACCOUNT, write_tickets
+from benchmarks.load import Operation, Target, run_round, summary
+from tests.support.postgres import fresh_database
+
+CONNECTIONS, MOST_GROWTH, MOST_MEGABYTES = 4, 1.5, 300
+DISK_FOR_AN_EVENT = 6000
+
+# A small parent, because a child's peak memory counts from what its parent held.
+_MEASURING = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
+
+def task(settings: Mapping[str, str], *arguments: str) -> dict[str, float]:
+    started, command = (
+        time.perf_counter(),
+        [sys.executable, "-c", _MEASURING, *servers.CASELEDGER, *arguments],
+    )
+    peak = subprocess.run(command, env=settings, cwd=servers.ROOT, stdout=subprocess.PIPE, check=True).stdout
+    return {"seconds": round(time.perf_counter() - started, 1), "megabytes": round(float(peak))}
+
+
+def grow(url: str, home: str, events: int) -> tuple[int, dict[str, dict[str, float]]]:
+    """The number of cases, and what each whole-ledger task took. Verifying also proves the ledger valid."""
+    settings = servers.environment(url, home)
+    with servers.caseledger(settings, "--no-worker") as ours:
+        large_ledger.record_history(ours)
+    cases, bundle = large_ledger.copy_history(url, events), Path(home, "bundle.zip")
+    _settle(url)
+    tasks = {
+        "rebuild": ["rebuild"],
+        "verify": ["audit", "verify"],
+        "export": ["audit", "export", f"--out={bundle}"],
+    }
+    taken = {}
+    for name, arguments in tasks.items():
+        taken[name] = task(settings, *arguments)
+        print(f"{events:>10,} events  {name:8} {taken[name]}", flush=True)
+    bundle.unlink()
+    _settle(url)
+    return cases, taken
+
+
+def operations(cases: int, events: int) -> dict[str, Operation]:
+    """Each on a case taken at random, so few are in any cache."""
+    random = Random(0)
+
+    def case() -> str:
+        return f"/v1/cases/CL-{random.randint(1, cases)}"
+
+    return {
+        "read": lambda: [("GET", path := case(), None), ("GET", f"{path}/timeline", None)],
+        "findings": lambda: [("GET", f"{case()}/findings", None)],
+        "list": lambda: [("GET", f"/v1/cases?limit={PAGE}&cursor={random.randrange(events)}", None)],
+        "append": lambda: [("POST", f"{case()}/tickets", new_ticket())],
+    }
+
+
+def large_account(url: str, home: str, tickets: int) -> dict[str, Any]:
+    """Imports one capped account's tickets beside another writer, then reads one of its late tickets."""
+    settings, file = servers.environment(url, home), Path(home, "tickets.csv")
+    write_tickets(file, tickets)
+    with servers.caseledger(settings) as ours, ThreadPoolExecutor(1) as pool:
+        case = _case_of_new_account(ours, ACCOUNT)
+        busy = _case_of_new_account(ours, "Quay Mills")
+        importing, rounds = pool.submit(task, settings, "import", "tickets", str(file)), []
+        while not importing.done():
+            rounds.append(run_round(ours, lambda: [("POST", f"{busy}/tickets", new_ticket())], 1, 1, most=1))
+            time.sleep(0.05)
+        waits = [one.latencies[0] * 1000 for one in rounds]
+        found = {
+            "import": importing.result(),
+            "append_beside_it": summary(rounds) | {"longest_ms": round(max(waits))},
+        }
+        _settle(url)
+        late = {
+            "ticket_id": "L-1",
+            "priority": "P2",
+            "opened_at": "2025-07-01T09:00:00Z",
+            "response_time_h": 30,
+        }
+        ours.ask("POST", f"{case}/tickets", late)
+        for name, path in {"case": case, "sla": f"{case}/sla", "findings": f"{case}/findings"}.items():
+            taken = run_round(ours, lambda path=path: [("GET", path, None)], 30, 1, most=7)
+            found[name] = {
+                "median_ms": summary([taken])["median_ms"],
+                "first_ms": round(taken.latencies[0] * 1000),
+            }
+    for name, figures in found.items():
+        print(f"{tickets:>10,} tickets {name:17} {figures}", flush=True)
+    return found
+
+
+def _case_of_new_account(ours: Target, name: str) -> str:
+    account = ours.ask("POST", "/v1/accounts", {"name": name})["id"]
+    ours.ask("POST", f"/v1/accounts/{account}/contracts", servers.TERMS)
+    return f"/v1/cases/{ours.ask('POST', '/v1/cases', {'account_id': account, 'title': 'Ovens'})['id']}"
+
+
+def _settle(url: str) -> None:
+    """What autovacuum and checkpoints would long have done to a ledger that grew over years."""
+    with psycopg.connect(url, autocommit=True) as db:
+        db.execute("VACUUM ANALYZE")
+        db.execute("CHECKPOINT")
+
+
+def compare(cluster_url: str, sizes: list[int], rounds: int) -> dict[str, Any]:
+    with ExitStack() as stack:
+        use, served, work, tasks = stack.enter_context, {}, {}, {}
+        for size in sizes:
+            url, home = use(fresh_database(cluster_url)), use(tempfile.TemporaryDirectory())
+            cases, tasks[str(size)] = grow(url, home, size)
+            served[str(size)] = use(servers.caseledger(servers.environment(url, home)))
+            work[str(size)] = operations(cases, size)
+        small, large = served
+        requests, growth = {}, {}
+        for name in work[small]:
+            contenders = {size: (target, work[size][name]) for size, target in served.items()}
+            requests[name] = found = in_turns(contenders, rounds, 1, CONNECTIONS)
+            growth[name] = round(found[large]["p99_ms"] / found[small]["p99_ms"], 2)
+            verdict = "within" if growth[name] <= MOST_GROWTH else "OVER"
+            print(f"{name:9} p99 x{growth[name]}, {verdict} {MOST_GROWTH}  {found}", flush=True)
+    for name, taken in tasks[large].items():
+        growth[name] = round(taken["seconds"] / tasks[small][name]["seconds"], 2)
+        verdict = "within" if taken["megabytes"] < MOST_MEGABYTES else "OVER"
+        print(f"{name:9} time x{growth[name]}; {taken['megabytes']} MB, {verdict} {MOST_MEGABYTES}")
+    return {"growth": growth, "requests": requests, "tasks": tasks}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--events", type=int, default=100_000, help="in the smaller ledger; 0 skips both")
+    parser.add_argument("--tickets", type=int, default=10_000, help="of the large account; 0 skips it")
+    parser.add_argument("--rounds", type=int, default=6)
+    parser.add_argument("--out", type=Path, default=Path("build/growth.json"))
+    options = parser.parse_args()
+    sizes, report = [options.events, 10 * options.events], {"before": servers.machine()}
+    if shutil.disk_usage(tempfile.gettempdir()).free < (needed := sum(sizes) * DISK_FOR_AN_EVENT):
+        raise SystemExit(
+            f"This needs {needed / 1e9:.1f} GB in {tempfile.gettempdir()}. Set TMPDIR to another."
+        )
+    with servers.durable_cluster() as cluster:
+        if options.tickets:
+            with fresh_database(cluster.url) as url, tempfile.TemporaryDirectory() as home:
+                report["large_account"] = large_account(url, home, options.tickets)
+        if options.events:
+            report |= compare(cluster.url, sizes, options.rounds)
+    servers.write_report(options.out, report | {"after": servers.machine()})
+
+
+if __name__ == "__main__":
+    main()
