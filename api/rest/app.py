@@ -28,7 +28,7 @@ class _App(FastAPI):
 
 
 def create_app(ledger: Ledger) -> FastAPI:
-    app = _App(title="Caseledger", version=version(), description=_DESCRIPTION, redoc_url=None)
+    app = _App(title="Caseledger", version=version(), description=_DESCRIPTION, docs_url=None, redoc_url=None)
     app.state.ledger = ledger
     app.add_middleware(RequestLog)
     app.add_middleware(RequestTimer)
