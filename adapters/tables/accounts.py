@@ -11,6 +11,7 @@ from adapters.tables.grid import BadCell, BadRow, label_of, quoted, text_of
 from adapters.tables.headings import key_of
 from adapters.tables.numbers import read_amount, split_number
 from adapters.tables.records import Record, reading
+from application.imports.ports import website_alias
 from application.intake.rows import AccountRow
 from domain.names import name_key, probably_same, words
 
@@ -46,6 +47,8 @@ _IN_NOTE = {
     for field, label in _NOTE_LABELS.items()
 }
 _ADDRESS = re.compile(r"[^\s<>,;:\"]{1,64}@[\w.-]{1,255}")
+# With a path, it is a page on someone else's site.
+_SITE = re.compile(r"(?:https?://|@)?(?:www\.)?((?:[\w-]{1,63}\.){1,6}\w{2,24})/?", re.IGNORECASE)
 
 
 def read_account(record: Record) -> AccountRow:
@@ -57,6 +60,8 @@ def read_account(record: Record) -> AccountRow:
     aliases = [alias for _, cell in record.filled("aliases") for alias in _listed(cell)]
     if person and _names_the_company(record, person, name, email):
         name, aliases, person = person, [*aliases, name], None
+    sites = (_SITE.fullmatch(site) for _, cell in record.filled("website") for site in _listed(cell))
+    aliases += [website_alias(site[1]) for site in sites if site]
     note = record.text("note")
     value, unit = _annual_value(record, note)
     contacts: list[object] = [{"name": person, "email": email}] if person or email else []

@@ -46,7 +46,16 @@ class TicketState:
     """Set in an event log, where the row's only time is the event's."""
 
 
+def _issue_and_fault(record: Record) -> tuple[str | None, str | None]:
+    """A fault is stored outside the vault, so a sentence in that column joins the issue instead."""
+    issue, fault = record.text("issue"), record.label("fault")
+    if fault and (len(fault.split()) > 3 or len(re.findall("[一-鿿]", fault)) > 12):
+        return "\n".join(dict.fromkeys(filter(None, (issue, fault)))), None
+    return issue, fault
+
+
 def read_ticket(record: Record) -> TicketState:
+    issue, fault = _issue_and_fault(record)
     if not (ticket_id := record.identifier("ticket_id")):
         raise record.missing("ticket_id", "ticket id")
     if not (opened_at := record.moment("opened_at")):
@@ -57,7 +66,7 @@ def read_ticket(record: Record) -> TicketState:
         account, account_id = None, account
     fields: dict[str, object] = {
         "ticket_id": ticket_id,
-        "issue": record.text("issue"),
+        "issue": issue,
         "priority": _decoded(record, "priority"),
         "opened_at": opened_at,
         "responded_at": responded_at,
@@ -67,7 +76,7 @@ def read_ticket(record: Record) -> TicketState:
         "status": _decoded(record, "status"),
         "resolution": record.text("resolution"),
         "product": record.text("product"),
-        "fault": record.label("fault"),
+        "fault": fault,
         "account": account,
         "account_external_id": account_id,
         "case": record.label("case"),

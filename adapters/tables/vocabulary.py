@@ -105,6 +105,8 @@ HEADINGS: dict[Kind, dict[str, str]] = {
             work email, business email, billing email, emails, contact emails, mail, 邮箱, 电子邮件, 电子邮箱,
             联系邮箱, 联系人邮箱, 客户邮箱, 邮箱地址, 電子郵件, correo, correo electrónico,
             correo de contacto, email de contacto""",
+        "website": """~ domain, email domain, company domain name, company domain, domains, website, web site,
+            website url, 域名, 邮箱域名, 网站, 官网, dominio, sitio web""",
         "external_id": f"~ external id, {_ACCOUNT_ID}, record id, id, account number, 编号",
         "aliases": "~ aliases, alias, also known as, short name, legal name, 简称, 别名",
         "tier": """tier, customer tier, account tier, service tier, support tier, customer level, 客户等级,

@@ -86,10 +86,10 @@ class MessageLoader(Loader[MessageRow, _Prepared]):
     def _sides(self, ledger: Reading, row: MessageRow) -> tuple[Account | None, Party]:
         domains = ledger.rules.company_domains
         account = self._named(ledger, row)
-        sender_id = account_of_address(ledger.db, row.sender, domains)
+        sender_id = account_of_address(ledger, row.sender)
         if sender_id and (account is None or account.id == sender_id):
             return ledger.get(Account, sender_id), row.party or Party.CUSTOMER
-        addressed = {account_of_address(ledger.db, one, domains) for one in row.recipients[:50]} - {None}
+        addressed = {account_of_address(ledger, one) for one in row.recipients[:50]} - {None}
         own = domain_of(row.sender)
         if len(addressed) == 1 and own and (addressee := addressed.pop()):
             # Until the policy lists our domains, a firm that writes to one customer is taken for us.

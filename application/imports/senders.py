@@ -1,12 +1,12 @@
 """Finds the account that a mail address belongs to."""
 
 import re
-from collections.abc import Collection
 from uuid import UUID
 
-from sqlalchemy import Connection
-
+from application.imports.ports import website_alias
 from application.intake.parties import domain_of
+from application.ledger.reading import Reading
+from domain.accounts.account import Account
 from projections.indexes.accounts import accounts_with
 
 _FREE_DOMAINS = frozenset(
@@ -32,15 +32,22 @@ def is_free_mail(domain: str) -> bool:
     return any(one in _FREE_DOMAINS or _FREE_IN_EVERY_COUNTRY.fullmatch(one) for one in _with_parents(domain))
 
 
-def account_of_address(db: Connection, address: str | None, company_domains: Collection[str]) -> UUID | None:
-    """The one account with this contact, else the one with a contact at its domain. Of several, none."""
+def account_of_address(ledger: Reading, address: str | None) -> UUID | None:
+    """The one account with this contact, else the one with a contact or a website at its domain."""
     domain = domain_of(address)
-    if not address or not domain or domain in map(str.casefold, company_domains):
+    if not address or not domain or domain in map(str.casefold, ledger.rules.company_domains):
         return None
-    found = accounts_with(db, "email", address)
+    found = accounts_with(ledger.db, "email", address)
     for candidate in () if is_free_mail(domain) else _with_parents(domain):
-        found = found or accounts_with(db, "domain", candidate)
+        found = found or accounts_with(ledger.db, "domain", candidate) or _with_website(ledger, candidate)
     return found[0] if len(found) == 1 else None
+
+
+def _with_website(ledger: Reading, domain: str) -> list[UUID]:
+    # Aliases match loosely, and oaks.example is not oak.example.
+    alias = website_alias(domain)
+    alike = ledger.get_many(Account, accounts_with(ledger.db, "alias", alias))
+    return [account.id for account in alike if alias in account.profile.aliases]
 
 
 def _with_parents(domain: str) -> list[str]:

@@ -56,7 +56,7 @@ def _matches(ledger: Reading, directory: Directory, ids: Sequence[UUID]) -> Iter
             account_id = directory.match(ledger, booking.account_name, None, booking.description).account_id
         elif isinstance(stream, Message) and stream.party is Party.CUSTOMER:
             sender = stream.received.event.sender
-            account_id = account_of_address(ledger.db, sender, ledger.rules.company_domains)
+            account_id = account_of_address(ledger, sender)
         if account_id:
             yield stream.id, account_id
 

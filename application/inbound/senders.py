@@ -48,7 +48,7 @@ def identify(ledger: Reading, arrival: Arrival) -> Sender:
     bindings = [binding for binding in (chat, own) if binding]
     account_id = next((binding.account_id for binding in bindings if binding.account_id), None)
     if account_id is None and speaks.party is Party.CUSTOMER and not is_forged:
-        account_id = account_of_address(ledger.db, row.sender, ledger.rules.company_domains)
+        account_id = account_of_address(ledger, row.sender)
     is_genuine = arrival.proof not in {Proof.UNCHECKED, Proof.RELAYED}
     return Sender(
         speaks,

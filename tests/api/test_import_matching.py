@@ -140,3 +140,13 @@ def test_a_chat_export_goes_to_the_given_account(api, accounts):
     export = [{"type": "message", "user": "U1", "ts": "1779267600.000100", "text": "The oven is cold again."}]
     assert counts(upload(api.agent, "messages", json.dumps(export), account="C-101")) == (1, 0, 0, [])
     assert [(m.received.event.channel, names) for m, names in stored(api)] == [("slack", ["Oak"])]
+
+
+@sqlite_only
+def test_mail_matches_the_domain_of_an_accounts_own_website(api):
+    crm = "Company,Website\nElm,https://www.Elm.example/\nAsh,pages.example/ash\nFir,gmail.com\n"
+    upload(api.agent, "accounts", crm)
+    senders = ("a@eu.elm.example", "a@elms.example", "a@pages.example", "a@gmail.com")
+    results = [upload(api.agent, "messages", f"From,Text\n{sender},Any news?\n") for sender in senders]
+    assert [result["unmatched"] for result in results] == [0, 1, 1, 1]
+    assert upload(api.agent, "accounts", crm)["unchanged"] == 3

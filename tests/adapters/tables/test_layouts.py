@@ -428,3 +428,12 @@ def test_crm_facts_are_found_under_their_other_names(facts):
 def test_a_transactions_date_is_found_under_its_other_names(heading):
     [row] = rows(f"txn_id,{heading},amount\n1,2026-05-14,5\n", "transactions")
     assert row.date == date(2026, 5, 14)
+
+
+def test_a_sentence_in_the_fault_column_joins_the_issue():
+    lines = "1,2026-05-14,Oven,E-17\n2,2026-05-14,Oven,Ada's unit will not boot\n"
+    found = rows(f"Ticket ID,Opened,Issue,Fault\n{lines}")
+    assert [(row.issue, row.fault) for row in found] == [
+        ("Oven", "E-17"),
+        ("Oven\nAda's unit will not boot", None),
+    ]
