@@ -71,7 +71,7 @@ class LocalCluster:
         self.settings = {**_THROW_AWAY_SETTINGS, **(settings or {})}
         self.port = 0
         self.folder: Path | None = None
-        self._owner = _unprivileged_owner()
+        self._owner = unprivileged_owner()
 
     @property
     def url(self) -> str:
@@ -83,13 +83,31 @@ class LocalCluster:
 
     def start(self) -> Self:
         """Start the server. After `stop`, it comes back on the same port with the same data."""
-        folder = self.folder or self._initialise()
+        if self.folder is None:
+            self._make_folder()
+            self._run("initdb", "-U", SUPERUSER, "--auth=trust", "--encoding=UTF8", "--locale=C", "-N")
         self.port = self.port or _free_port()
-        quoted = {name: str(value).replace("'", "''") for name, value in self.settings.items()}
-        lines = [f"{name} = '{value}'\n" for name, value in quoted.items()]
-        (folder / "data" / "postgresql.conf").write_text("".join(lines) + f"port = {self.port}\n")
+        self._write_settings()
         self._run("pg_ctl", "start", "--wait", "--log", "server.log")
         return self
+
+    def follow(self, primary: "LocalCluster") -> Self:
+        """Start as a standby of `primary`. Any data that this cluster had is thrown away."""
+        self.remove()
+        self._make_folder()
+        copy = ("--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--no-manifest")
+        self._run("pg_basebackup", "--dbname", primary.url, *copy)
+        return self.start()
+
+    def promote(self) -> None:
+        self._run("pg_ctl", "promote", "--wait")
+
+    def reconfigure(self, **settings: str | int) -> None:
+        """Change settings that need no restart."""
+        self.settings |= settings
+        self._write_settings()
+        if self.running:
+            self._run("pg_ctl", "reload")
 
     def stop(self, *, crash: bool = False) -> None:
         """Stop the server and keep its data. A crash skips the checkpoint, so the next start recovers."""
@@ -116,13 +134,17 @@ class LocalCluster:
     def __exit__(self, *_: object) -> None:
         self.remove()
 
-    def _initialise(self) -> Path:
+    def _write_settings(self) -> None:
+        assert self.folder is not None
+        quoted = {name: str(value).replace("'", "''") for name, value in self.settings.items()}
+        lines = [f"{name} = '{value}'\n" for name, value in quoted.items()]
+        (self.folder / "data" / "postgresql.conf").write_text("".join(lines) + f"port = {self.port}\n")
+
+    def _make_folder(self) -> None:
         # Not pytest's tmp_path: only the current user may enter that, and the server may run as another.
         self.folder = Path(tempfile.mkdtemp(prefix="caseledger-postgres-"))
         if self._owner:
             os.chown(self.folder, *self._owner)
-        self._run("initdb", "--username", SUPERUSER, "--auth=trust", "--encoding=UTF8", "--locale=C", "-N")
-        return self.folder
 
     def _run(self, program: str, *arguments: str) -> None:
         assert self.folder is not None
@@ -145,7 +167,7 @@ class LocalCluster:
             raise PostgresUnavailable(f"{program} failed: {result.stderr}{detail}")
 
 
-def _unprivileged_owner() -> tuple[int, int] | None:
+def unprivileged_owner() -> tuple[int, int] | None:
     """PostgreSQL refuses to run as root, so root lends it another user and group."""
     if os.name != "posix" or os.geteuid() != 0:
         return None
