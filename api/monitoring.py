@@ -22,7 +22,7 @@ log = structlog.get_logger()
 
 def parse_address(text: str) -> tuple[str, int]:
     host, _, port = text.rpartition(":")
-    if not (port.isdecimal() and 0 < int(port[:6]) < 65536):
+    if not (port.isdecimal() and len(port) < 6 and 0 < int(port) < 65536):
         raise ValueError("write it like 9464, 0.0.0.0:9464 or [::]:9464")
     return host.strip("[]") or "127.0.0.1", int(port)
 

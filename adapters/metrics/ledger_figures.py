@@ -7,6 +7,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from sqlalchemy import Connection, func, or_, select
 
 from adapters.ledger.tables import events, jobs
+from application.jobs.worker import switched_off
 from application.ledger.ledger import Ledger
 from domain.refusals import Unavailable
 
@@ -56,6 +57,7 @@ class LedgerFigures:
             func.count().filter(jobs.c.due_at.is_(None)),
             func.min(jobs.c.due_at).filter(waits),
         ).group_by(jobs.c.kind)
+        by_kind = by_kind.where(jobs.c.kind.not_in(switched_off(self._ledger)))
         for kind, waiting, to_retry, given_up, oldest in db.execute(by_kind):
             due.add_metric([kind], waiting)
             retrying.add_metric([kind], to_retry)

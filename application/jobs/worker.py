@@ -61,6 +61,13 @@ def handles(kind: str, every: timedelta | None = None, needs: object | None = No
     return register
 
 
+def switched_off(ledger: Ledger) -> list[str]:
+    """The recurring jobs of what is not set up, such as a mailbox. They are always due, and never late."""
+    return [
+        name for name, kind in _kinds.items() if kind.every and kind.needs and kind.needs not in ledger.ports
+    ]
+
+
 class Worker:
     def __init__(self, ledger: Ledger, lease: timedelta = timedelta(seconds=15)) -> None:
         self._ledger = ledger

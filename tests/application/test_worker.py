@@ -1,5 +1,5 @@
 from datetime import timedelta
-from threading import Event
+from threading import Event, Thread
 
 import pytest
 
@@ -94,3 +94,44 @@ def test_hanging_job_delays_no_other(ledger):
     finally:
         release.set()
         worker.stop()
+
+
+def test_stopping_worker_finishes_its_job_under_its_lease_and_takes_no_other(ledger, clock):
+    started, release, ran = Event(), Event(), []
+    handles("chore")(lambda call, job: (ran.append(job.key), started.set(), release.wait(30)) and None)
+    put(ledger, "first")
+    worker = Worker(ledger)
+    worker.start(poll_seconds=0.01)
+    assert started.wait(20)
+    stopping = Thread(target=worker.stop)
+    stopping.start()
+    stopping.join(0.2)
+    clock.advance(seconds=16)
+
+    def first_is_leased():
+        with ledger.store.reading() as session:
+            return not session.jobs.any_due(["chore"], clock.now)
+
+    try:
+        assert any(first_is_leased() or stopping.join(0.05) for _ in range(200))
+        put(ledger, "second")
+    finally:
+        release.set()
+        stopping.join()
+    assert ran == ["first"]
+    assert (Worker(ledger).drain(), ran) == (1, ["first", "second"])
+
+
+def test_job_that_outlasts_the_grace_is_left_to_its_lease(ledger, clock):
+    started, release = Event(), Event()
+    handles("chore")(lambda call, job: (started.set(), job.attempts > 1 or release.wait(30)) and None)
+    put(ledger)
+    worker = Worker(ledger)
+    worker.start(poll_seconds=0.01)
+    assert started.wait(20)
+    worker.stop(grace_seconds=0.05)
+    clock.advance(seconds=16)
+    try:
+        assert Worker(ledger).drain() == 1
+    finally:
+        release.set()

@@ -51,7 +51,9 @@ class Pair:
     @property
     def url(self):
         """The standby comes first, so that a node has to look for the primary."""
-        return f"postgresql://{SUPERUSER}@127.0.0.1:{self.standby.port},127.0.0.1:{self.primary.port}/postgres"
+        return (
+            f"postgresql://{SUPERUSER}@127.0.0.1:{self.standby.port},127.0.0.1:{self.primary.port}/postgres"
+        )
 
     def attach_standby(self):
         self.standby.settings["synchronous_standby_names"] = ""

@@ -16,6 +16,7 @@ from tests.support.compensation import proposal
 
 CLIENTS = 6
 MAX_TURNS = 20_000
+TARGET = timedelta(hours=24)
 LIMIT, AMOUNT = 500, 200
 """The default limit, and a proposal of which it holds two. All clients race for the same account's."""
 
@@ -70,7 +71,7 @@ class Load:
             return self.receipts[key]
 
         # Several clients send these three under one key, at once and to different nodes.
-        group, now = turn // CLIENTS, datetime.now(UTC)
+        group = turn // CLIENTS
         account = send("account", group, "/accounts", lambda key: {"name": f"Bakery {key}"})["id"]
         send("contract", group, f"/accounts/{account}/contracts", lambda _: _TERMS)
         opened = send("case", f"{group}.{turn % 2}", "/cases", lambda k: {"account_id": account, "title": k})
@@ -83,7 +84,8 @@ class Load:
             send("risk", turn, f"{case}/social-media-risks", lambda k: {"platform": "X", "summary": k}, again)
         if turn % 3 == 0:
             # Due in a moment, so that it is a worker that records the breach.
-            ticket = {"priority": "P2", "opened_at": (now - timedelta(hours=24, seconds=-1)).isoformat()}
+            opened_at = datetime.now(UTC) - TARGET + timedelta(seconds=2)
+            ticket = {"priority": "P2", "opened_at": opened_at.isoformat()}
             send("ticket", turn, f"{case}/tickets", lambda key: ticket | {"ticket_id": key})
 
     def _send(self, http, first_node, key, path, body):

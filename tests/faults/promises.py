@@ -2,10 +2,11 @@
 
 from collections import Counter
 from contextlib import contextmanager
+from datetime import datetime
 from decimal import Decimal
 
 from tests.faults.fleet import wait_until
-from tests.faults.load import LIMIT, Load
+from tests.faults.load import LIMIT, TARGET, Load
 
 EVENT_OF = {
     "account": "account.opened",
@@ -60,7 +61,14 @@ def await_background_work(load):
         breaches = (event for event in events_of(load).values() if event["type"] == "case.sla_breached")
         return sorted(event["data"]["ticket_id"] for event in breaches)
 
-    tickets = sorted(load.acknowledged("ticket"))
+    # A ticket that a fault held up until it was overdue is history, and gets no timer.
+    tickets = sorted(
+        event["data"]["ticket_id"]
+        for event in events_of(load).values()
+        if event["type"] == "case.ticket_logged"
+        and datetime.fromisoformat(event["data"]["opened_at"]) + TARGET
+        >= datetime.fromisoformat(event["recorded_at"])
+    )
     wait_until(lambda: set(breached()) >= set(tickets), "every breach is recorded", pause=0.5)
     assert breached() == tickets
     issued = {receipt["id"] for receipt in load.acknowledged("issue").values()}
