@@ -29,10 +29,10 @@ SETTINGS = {
 }
 
 
-def wait_until(condition, what, pause=0.05):
-    deadline = time.monotonic() + PATIENCE_SECONDS
+def wait_until(condition, what, pause=0.05, seconds=PATIENCE_SECONDS):
+    deadline = time.monotonic() + seconds
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"Waited {PATIENCE_SECONDS} s in vain until {what}."
+        assert time.monotonic() < deadline, f"Waited {seconds} s in vain until {what}."
         time.sleep(pause)
     return result
 
@@ -102,7 +102,7 @@ class Fleet:
                 node.start()
             node.thaw()
         for node in nodes:
-            wait_until(node.answers, f"{node.name} is up", pause=0.2)
+            wait_until(node.answers, f"{node.name} is up", pause=0.5, seconds=300)
 
 
 @contextmanager

@@ -6,7 +6,8 @@ import socket
 import pytest
 
 from tests.faults.fleet import fleet_on, wait_until
-from tests.faults.promises import under_load
+from tests.faults.load import AMOUNT, Load
+from tests.faults.promises import broken_promises, under_load
 
 pytestmark = pytest.mark.faults
 
@@ -68,6 +69,19 @@ def test_promoted_standby_has_every_acknowledged_command(fleet, pair, rounds):
             load.flows()
             pair.attach_standby()
     assert "database_unavailable" in load.retried
+
+
+def test_checks_notice_a_lost_command_a_repeated_one_and_an_exceeded_limit(fleet, monkeypatch):
+    with Load(fleet) as load:
+        load.flows()
+    load.receipts[f"{load.run}/ticket/never-stored"] = {"position": 10**9}
+    del load.receipts[f"{load.run}/risk/0"]
+    monkeypatch.setattr("tests.faults.promises.LIMIT", AMOUNT - 1)
+    assert set(broken_promises(load)) == {
+        "no acknowledged command is lost",
+        "none is applied twice",
+        "no limit is exceeded",
+    }
 
 
 def test_lone_worker_reports_metrics(fleet):

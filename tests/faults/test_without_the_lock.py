@@ -28,18 +28,3 @@ def test_suite_fails_when_the_ledger_lock_is_taken_out(pair, tmp_path):
         broken = broken_promises(load)
     print({promise: len(breaches) for promise, breaches in broken.items()})
     assert broken
-
-
-def test_checks_notice_a_lost_command_a_repeated_one_and_an_exceeded_limit(pair, tmp_path):
-    with fresh_database(pair.primary.url) as url, fleet_on(url, tmp_path / "home", tmp_path, 1, 0) as fleet:
-        generous = {"goodwill_months": 0, "limits": {"manager": {"USD": 5000}}}
-        fleet.client.post("/policy", {"rules": {"compensation": generous}}, method="PUT")
-        with Load(fleet) as load:
-            wait_until(lambda: len(load.acknowledged("risk")) >= 6, "an account has had its proposals")
-        load.receipts[f"{load.run}/ticket/never-stored"] = {"position": 10**9}
-        del load.receipts[f"{load.run}/risk/0"]
-        assert set(broken_promises(load)) == {
-            "no acknowledged command is lost",
-            "none is applied twice",
-            "no limit is exceeded",
-        }
