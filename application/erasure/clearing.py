@@ -16,6 +16,7 @@ from domain.erasure.events import ClearedTexts, ErasureCleared, StandIn
 from domain.erasure.texts import LOOKUP_FIELDS
 from domain.model import ERASED
 from domain.streams import Stream
+from domain.subscriptions.subscription import Subscription
 from projections import indexing
 from projections.indexes.accounts import KeyKind, account_key
 from projections.indexing import Change, Drop, Put
@@ -45,11 +46,12 @@ def clear(
     pairs = list(zip(before, after, strict=True))
     indexing.write(tx.db, (change for pair in pairs for change in _reindexed(*pair)))
     key = erasure.subject.key
-    # A case's timers and an account's jobs hold no text, and go on.
+    # A case's timers, an account's jobs and a feed hold no text, and go on.
     silenced = [
         s.id
         for s in before
-        if not isinstance(s, Case | Account | Erasure) and (s.id in plan.whole or s.kind != "message")
+        if not isinstance(s, Case | Account | Erasure | Subscription)
+        and (s.id in plan.whole or s.kind != "message")
     ]
     cleared = ErasureCleared(
         texts=tuple(texts),

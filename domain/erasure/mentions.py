@@ -140,7 +140,8 @@ def _reads_as_a_name(kind: Kind, words: list[re.Match[str]], index: int) -> bool
     """`Mr. Duarte` and `Hi Ines` do. `will`, and the `Ines` of `Ines Costa`, do not."""
     word = words[index]
     if word[0].islower():
-        return kind is Kind.WORD and bool(_JOINED.match(word.string, word.end()))
+        # A tag or a user name has no capitals to go by.
+        return len(words) == 1 or (kind is Kind.WORD and bool(_JOINED.match(word.string, word.end())))
     if kind is Kind.WORD:
         return True
     before = words[index - 1] if index else None

@@ -23,7 +23,9 @@ def is_secret(event_type: str, field: str) -> bool:
         return field != "name"
     if kind == "erasure":
         return field != "reason"
-    return kind == "subscription" or any(word in field for word in _SECRET_WORDS)
+    if kind == "subscription":
+        return field != "description"
+    return any(word in field for word in _SECRET_WORDS)
 
 
 def fields_by_slot(data: Any) -> dict[int, str]:

@@ -27,6 +27,7 @@ PERSON = finder(
         ("@willbaker said", "@[erased] said"),
         ("Dear Mr. Baker, hello", "Dear Mr. [erased], hello"),
         ("Hi Will", "Hi [erased]"),
+        ("baker", "[erased]"),
         ("客户王小明来电", "客户[erased]来电"),
         ("<JO+shop@pier.example>.", "<[erased]>."),
         ("邮箱jo@pier.example谢谢", "邮箱[erased]谢谢"),
