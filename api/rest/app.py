@@ -23,7 +23,7 @@ Authorise with a token from `caseledger token create`. Every write answers with 
 class _App(FastAPI):
     def openapi(self) -> dict[str, Any]:
         if self.openapi_schema is None:
-            complete(super().openapi(), self)
+            complete(super().openapi())
         return super().openapi()
 
 

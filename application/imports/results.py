@@ -1,6 +1,6 @@
 from typing import Any
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
+from pydantic import Field
 
 from application.intake.rows import Rejection
 from application.ledger.use_cases import Receipt
@@ -16,10 +16,7 @@ class ImportResult(Receipt):
     unmatched: int = Field(default=0, description="Records for which no account was found.")
     warnings: tuple[str, ...] = ()
     rows: tuple[dict[str, Any], ...] | None = Field(
-        default=None, description="Only in a dry run: the records as they were understood."
+        default=None,
+        exclude_if=lambda rows: rows is None,
+        description="Only in a dry run: the records as they were understood.",
     )
-
-    @model_serializer(mode="wrap")
-    def _rows_only_in_a_dry_run(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
-        # With a return type, the OpenAPI schema would be that type's instead of this model's.
-        return {name: value for name, value in serialize(self).items() if name != "rows" or value is not None}

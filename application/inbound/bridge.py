@@ -12,7 +12,7 @@ from application.messages.intake import source_fingerprint
 from domain.actors import Role
 from domain.delivery.channels import Channel, channel_name
 from domain.model import Code, Line, Model, Prose
-from domain.moments import Moment
+from domain.moments import Moment, parse_moment
 from domain.refusals import InvalidInput
 from domain.routing.speakers import Proof
 from domain.signals import Party
@@ -35,7 +35,9 @@ class BridgeMessage(Model):
     subject: Prose | None = None
     in_reply_to: Line | None = Field(default=None, description="A `message_id` of this conversation.")
     automatic: bool = False
-    edited_at: AwareDatetime | None = Field(default=None, description="Puts edits in order.")
+    edited_at: Annotated[AwareDatetime, AfterValidator(parse_moment)] | None = Field(
+        default=None, description="Puts edits in order."
+    )
     deleted: bool = False
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fastapi import FastAPI
-
 from api.rest.openapi.examples import Examples, Schema
 from api.rest.openapi.schemas import readable_names, standard_bounds
 from api.rest.openapi.specimens import FILES
@@ -24,7 +22,7 @@ _HEADERS = {
 _SENT_WITH = {"401": "WWW-Authenticate", "429": "Retry-After", "503": "Retry-After"}
 
 
-def complete(document: Schema, app: FastAPI) -> None:
+def complete(document: Schema) -> None:
     components = document.setdefault("components", {})
     problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
     components["schemas"] |= problem.pop("$defs") | {"Problem": problem}

@@ -61,6 +61,11 @@ BY_FORMAT = {
 
 REQUESTS: dict[str, Any] = {
     "ContactRow": {"name": "Ines Duarte", "email": "ines@harbour.example"},
+    "FromTemplate": {
+        "kind": "holding",
+        "to": "ines@harbour.example",
+        "values": {"action": "testing the sensor"},
+    },
     "OutageChange": {"ended_at": "2026-05-04T11:00:00+02:00"},
 }
 """For models whose fields' examples make no request when put together."""

@@ -57,6 +57,10 @@ def test_every_request_and_response_has_an_example_that_fits_its_schema():
 def test_the_server_takes_every_example_and_sends_an_etag_only_where_documented(api, receiver):
     wrong, everyone = [], api.person("Everyone", "manager", "legal", "auditor", "admin", "bridge")
     ids = seed(api, receiver.url) | {"owner_id": everyone.id}
+    apart = {
+        "record_terms": {"account_id": api.account("No Terms Yet", None)},
+        "merge_case": {"case_id": ids["other_id"]},
+    }
     for operation in sorted(operations(), key=lambda operation: operation.method != "GET"):
         if operation.id == "stream_events":
             continue
@@ -65,7 +69,9 @@ def test_the_server_takes_every_example_and_sends_an_etag_only_where_documented(
             options = {"files": {"file": ("tickets.csv", TICKETS)}}
         elif "subscriptions" in operation.path and "url" in (operation.example or ()):
             options["json"] |= {"url": receiver.url}
-        answer = operation.ask(everyone, ids_for(operation.path, ids), **options)
+        answer = operation.ask(
+            everyone, ids_for(operation.path, ids) | apart.get(operation.id, {}), **options
+        )
         response = dict(responses(operation))[str(answer.status_code)]
         if "etag" in answer.headers and "ETag" not in response.get("headers", ()):
             wrong.append((operation.id, "ETag"))
