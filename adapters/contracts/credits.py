@@ -27,6 +27,7 @@ _PER_BREACH = words(
     r"\b(?:each|every|per|any)\b(?: [\w-]+){0,5}? (?:breach|miss|fail|fault|violat|incident|ticket|occurrence"
     r"|occasion|instance"
     r"|event|case|request|default|time\b|late|target)|\bnumber of\b.{0,40}(?:breach|miss|fail|violat)"
+    r"|\bcredit for an? (?:[\w-]+ ){0,4}(?:breach|miss)\b"
     r"|\bbreaches ?[×x*]|\bwhenever\b|每(?:发生|出现|违[约反]|超时|延[误迟]|有)?一?[次起单张例]|次数"
 )
 _CONDITIONAL = words(

@@ -7,7 +7,7 @@ from adapters.contracts.credits import read_credits
 from adapters.contracts.document import Document
 from adapters.contracts.exclusions import read_exclusions
 from adapters.contracts.hours import read_business_hours, read_zones
-from adapters.contracts.limits import read_caps, read_claim_windows
+from adapters.contracts.limits import further_caps, read_caps, read_claim_windows
 from adapters.contracts.particulars import read_accounts, read_references, read_term, read_values
 from adapters.contracts.proposal import Cited, Note, Proposal
 from adapters.contracts.quantities import currency_signs
@@ -127,4 +127,5 @@ def propose_terms(pages: Sequence[str]) -> Proposal:
         claim_window=agreed("claim window", read_claim_windows(document), "days", "business_days", "after"),
         exclusions=tuple(read_exclusions(document)),
     )
+    notes += further_caps(proposal.cap) if proposal.cap else ()
     return proposal.model_copy(update={"notes": tuple(notes)})

@@ -30,7 +30,7 @@ _NOT_OWED_TO_CUSTOMER = words(
 )
 _GIVES_BACK = words(
     r"\b(?:refund|deduct|discount|reduc|reimburs|compensat)\w*|\b(?:pays?|owes?) (?:to )?(?:the )?"
-    r"(?:customer|client|you)"
+    r"(?:customer|client|you)|\b(?:receives?|entitled to|earns?) [^%,;]{1,40}%"
 )
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from adapters.contracts.document import Document, Passage
+from adapters.contracts.document import Document, Passage, plain
 from adapters.contracts.fees import about_credits, fee_of
-from adapters.contracts.proposal import CapPeriod, ClaimWindow, ProposedCap, cite
+from adapters.contracts.proposal import CapPeriod, ClaimWindow, Note, ProposedCap, cite
 from adapters.contracts.quantities import amounts, durations, percentages
 from adapters.contracts.vocabulary import CREDIT, UPTIME, words
 
@@ -67,6 +67,16 @@ def read_caps(document: Document, signs: dict[str, str]) -> Iterator[ProposedCap
     for sentence, _ in about_credits(document):
         if found := cap_in(sentence, signs):
             yield found[1]
+
+
+def further_caps(cap: ProposedCap) -> Iterator[Note]:
+    """Only a sentence's first cap is read, and to drop another unremarked would overpay."""
+    text = plain(cap.quote)
+    marker = _CAP.search(text)
+    shares = [share for share in percentages(text) if marker and share.start >= marker.end()]
+    if len({share.value for share in shares if fee_of(text, share.start, share.end)}) > 1:
+        message = "This sentence seems to set more than one cap. Only the first is proposed."
+        yield Note(message=message, page=cap.page, quote=cap.quote, clause=cap.clause)
 
 
 def cap_in(sentence: Passage, signs: dict[str, str]) -> tuple[int, ProposedCap] | None:

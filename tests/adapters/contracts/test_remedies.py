@@ -13,6 +13,11 @@ def stated(part):
     ("text", "expected"),
     [
         (
+            "If we miss a response time, you will receive 0.25% of the annual fee for each breach.",
+            [("response", None, "0.25", "year")],
+        ),
+        ("Credit for a P1 response breach: 2% of the monthly fee.", [("response", "P1", "2", "month")]),
+        (
             "Each late response earns a credit of one half of one percent of the annual fee.",
             [("response", None, "0.5", "year")],
         ),
@@ -115,3 +120,10 @@ def test_authorised_channels_are_taken_only_where_they_are_named(text, channels)
 
 def test_a_channel_that_is_expressly_covered_is_no_exclusion():
     assert not propose_terms(["Units from unauthorized resellers are not excluded."]).exclusions
+
+
+def test_a_second_cap_in_a_sentence_is_noted():
+    first = "Credits per month are capped at 20% of the monthly fee"
+    assert propose_terms([f"{TARGETS}{first}."]).notes == ()
+    proposal = propose_terms([f"{TARGETS}{first}, and per year at 10% of the annual fee."])
+    assert ["more than one cap" in note.message for note in proposal.notes] == [True]
