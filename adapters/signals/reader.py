@@ -47,7 +47,7 @@ class SignalReader:
 
     def topics(self, text: str, products: Collection[str] = ()) -> Topics:
         sentences = own_sentences(storable(text))
-        found = topics_of(sentences, products)
+        found = topics_of(sentences, products, is_ticket=True)
         return found if found.faults else Topics(products=found.products, faults=digest(sentences, products))
 
 

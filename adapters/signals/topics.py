@@ -40,18 +40,28 @@ _IDENTIFIER_LABEL = re.compile(
     r"|工单|订单|合同|序列|版本|编|单)号?[ .:：#]{0,3}$",
     re.I,
 )
+# Two capitals and a number make a model's name, as in "AquaPure 300"; no person or company is called so.
+_NAMED_MODEL = re.compile(
+    rf"{_START}(?!Ma?c[A-Z])[A-Z][a-z]{{1,20}}[A-Z][a-z]{{1,20}}[ -]?\d{{1,4}}{_STOP}"
+    r"(?![-./:]\d| ?(?:times|days|hours|minutes|GHz|%))"
+)
+_LISTS_PRODUCTS = re.compile(r"(?:\b(?:and|or|with|to|from|by|vs|the|our|an?)|[&/,、和与及])\s?$|^\s?$", re.I)
 _FILLER = frozenset(
     {"a", "an", "the", "is", "are", "my", "our", "on", "in", "of", "with", "re", "fwd", "please"}
+    | {"again", "still", "keeps", "has", "have", "was", "issue", "problem", "recurring", "repeated", "urgent"}
+    | {"overnight", "daily", "randomly", "intermittent", "intermittently", "sometimes", "often"}
 )
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|s)$")
 
 
-def topics_of(sentences: Sequence[Sentence], known: Collection[str]) -> Topics:
+def topics_of(sentences: Sequence[Sentence], known: Collection[str], *, is_ticket: bool = False) -> Topics:
     products: list[str] = []
     faults: list[str] = []
     for sentence in sentences:
         named, codes, _ = _take_codes(sentence.quote, known)
-        products += named
-        faults += codes
+        bare = _bare_error_codes(sentence.quote, named, known) if is_ticket else []
+        products += [name for name in named if name not in bare]
+        faults += [*codes, *map(_error_code, bare)]
         if sentence.has("symptom"):
             faults += [name for name in family("symptom") if _is_reported(sentence, f"symptom.{name}")]
     return Topics(products=_distinct(products), faults=_distinct(faults))
@@ -60,8 +70,35 @@ def topics_of(sentences: Sequence[Sentence], known: Collection[str]) -> Topics:
 def digest(sentences: Sequence[Sentence], known: Collection[str]) -> tuple[str, ...]:
     """Stands for a fault that has no code or symptom: the same words, in any order, give the same digest."""
     rest = " ".join(_take_codes(sentence.quote, known)[2] for sentence in sentences)
-    wording = " ".join(sorted(set(words(rest)) - _FILLER))
+    wording = " ".join(sorted({_stem(word) for word in words(rest) if word not in _FILLER}))
     return (f"text:{hashlib.sha256(wording.encode()).hexdigest()[:16]}",) if wording else ()
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"([a-z])\1$", r"\1", _ENDING.sub("", word))
+
+
+def _bare_error_codes(text: str, named: Sequence[str], known: Collection[str]) -> list[str]:
+    """In "KM-40 F-17", a code that looks like a second model is what the first one shows."""
+    listed = _known_products(tuple(known))[0]
+    # The product is one that is known, else the first with more than one letter.
+    ranked = sorted(named, key=lambda name: (code_key(name) not in listed, len(_letters(name)) == 1))
+    return [
+        name
+        for name in ranked[1:]
+        if code_key(name) not in listed
+        and _MODEL.fullmatch(name)
+        and _letters(name) != _letters(ranked[0])
+        and (len(_letters(name)) == 1 or not _LISTS_PRODUCTS.search(text.upper().partition(name)[0]))
+    ]
+
+
+def _letters(code: str) -> str:
+    return re.split(r"[^A-Za-z]", code)[0].upper()
+
+
+def _error_code(written: str) -> str:
+    return re.sub(r"^([A-Z]+)[-_]?", r"\1-", written.upper()).replace("0X", "0x")
 
 
 def _is_reported(sentence: Sentence, symptom: str) -> bool:
@@ -81,8 +118,11 @@ def _take_codes(text: str, known: Collection[str]) -> tuple[list[str], list[str]
         return " "
 
     def take_error(match: re.Match[str]) -> str:
-        code = (match["code"] or match["named"] or match["status"]).upper()
-        faults.append(re.sub(r"^([A-Z]+)[-_]?", r"\1-", code).replace("0X", "0x"))
+        faults.append(_error_code(match["code"] or match["named"] or match["status"]))
+        return " "
+
+    def take_named(match: re.Match[str]) -> str:
+        products.append(match.group())
         return " "
 
     def take_model(match: re.Match[str]) -> str:
@@ -92,7 +132,8 @@ def _take_codes(text: str, known: Collection[str]) -> tuple[list[str], list[str]
         products.append(match.group().upper())
         return " "
 
-    rest = _MODEL.sub(take_model, _ERROR.sub(take_error, spellings.sub(take_known, text)))
+    rest = _ERROR.sub(take_error, spellings.sub(take_known, text))
+    rest = _MODEL.sub(take_model, _NAMED_MODEL.sub(take_named, rest))
     return products, faults, rest
 
 

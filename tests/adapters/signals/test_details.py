@@ -109,3 +109,26 @@ def test_an_unknown_fault_is_a_digest_without_product_or_words():
     assert reader.topics("KM-40 door wobbles").faults != (fault,)
     assert int(fault.removeprefix("text:"), 16)
     assert reader.topics("KM-40").faults == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "products", "faults"),
+    [
+        ("KM-40 F-17", ["KM-40"], ["F-17"]),
+        ("F17 on LQ-90", ["LQ-90"], ["F-17"]),
+        ("LQ-90 reboot + FC-7731", ["LQ-90"], ["FC-7731", "reboot"]),
+        ("KM-40 and LQ-90 overheat", ["KM-40", "LQ-90"], ["overheating"]),
+        ("LQ-90 LQ-91 overheat", ["LQ-90", "LQ-91"], ["overheating"]),
+        ("AquaPure 300 leaks", ["AquaPure 300"], ["leak"]),
+        ("McKay 12 and YouTube 3 times: it leaks", [], ["leak"]),
+    ],
+)
+def test_a_ticket_tells_its_product_from_its_error_code(text, products, faults):
+    topics = reader.topics(text, ["KM-40"])
+    assert (list(topics.products), list(topics.faults)) == (products, faults)
+
+
+def test_an_unknown_fault_has_one_digest_whatever_its_endings():
+    assert reader.topics("KM-40 compressor stops overnight") == reader.topics(
+        "Compressor stopped on KM-40 again"
+    )
