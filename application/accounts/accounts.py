@@ -23,7 +23,8 @@ from domain.accounts.events import NoteRecorded, Profile
 from domain.actors import Role
 from domain.model import Code, Line, Model, Prose
 from domain.money import Number, Unit
-from domain.refusals import InvalidInput, RuleBroken
+from domain.names import name_key
+from domain.refusals import Forbidden, InvalidInput, RuleBroken
 from domain.signals import Marks, Party
 from projections.indexes.accounts import KeyKind, accounts, accounts_with
 from projections.paging import Page, Window
@@ -108,6 +109,8 @@ def _change_account(tx: Transaction, account_id: UUID, change: AccountChange, ma
     if facts.get("name", "") is None:
         raise InvalidInput("cannot be cleared", "name")
     _require_unclaimed(tx, account, change)
+    if tx.by.actor.role is Role.AGENT:
+        facts |= _names_kept(account, change)
     account.revise(facts, None, tx.by)
     if change.note and marks:
         account.take_note(NoteRecorded(note=change.note, marks=marks), tx.by)
@@ -175,6 +178,16 @@ def account_view(account: Account) -> AccountView:
 
 def _marks_of(call: Call, note: str | None) -> Marks | None:
     return Marker(call.ledger).text(note, Party.SUPPORT) if note else None
+
+
+def _names_kept(account: Account, change: AccountChange) -> dict[str, tuple[str, ...]]:
+    """A name that was set free could open a second account, with fresh limits, for the same customer."""
+    known = account.profile
+    aliases = change.aliases if "aliases" in change.model_fields_set else known.aliases
+    kept = {name_key(name) for name in (change.name or known.name, *aliases)}
+    if any(name_key(alias) not in kept for alias in known.aliases):
+        raise Forbidden("Only a manager may remove one of an account's names.")
+    return {} if name_key(known.name) in kept else {"aliases": (*aliases, known.name)}
 
 
 def _require_unclaimed(tx: Transaction, account: Account, change: AccountChange) -> None:

@@ -12,12 +12,32 @@ from application.ledger.use_cases import Outcome
 from domain.accounts.account import Account
 from domain.accounts.events import AccountOpened, NoteRecorded, Profile
 from domain.events import Source
-from domain.names import name_key
+from domain.names import code_key, name_key
 from domain.refusals import InvalidInput, NotFound
 from domain.signals import Marks
 from projections.indexes.accounts import accounts_with, lookalikes
 
-_REMARK = re.compile(r"\s*[(（\[](.*)$", re.DOTALL)
+# Without brackets, a remark must read like one: "Smith, Jones & Co" and "Acme - Outlet" are sellers' names.
+_REMARK = re.compile(
+    r"(?:[(（\[；，]|(?:[;—]|\s[-–]\s)(?=.{0,80}\b[a-z\d])|,(?=\s?[a-z\d])(?!\s?(?:inc|ltd|llc|co)\b))"
+    r"\s*(.*)$",
+    re.DOTALL,
+)
+_NOT_KNOWN = frozenset(
+    {
+        "unknown",
+        "notknown",
+        "notrecorded",
+        "unspecified",
+        "none",
+        "na",
+        "tbd",
+        "tbc",
+        "未知",
+        "不详",
+        "待确认",
+    }
+)
 _MAX_CHANNEL = 200
 
 
@@ -84,7 +104,7 @@ def record_account(
 
 def flag_lookalikes(tx: Transaction, account: Account) -> None:
     """Only the newcomer is flagged, so that opening a namesake cannot hold up an account in good standing."""
-    for other_id in lookalikes(tx.db, account.name)[:10]:
+    for other_id in [*lookalikes(tx.db, account.name), *accounts_with(tx.db, "alias", account.name)][:10]:
         if other_id != account.id:
             account.suspect_duplicate(other_id, tx.by)
 
@@ -94,11 +114,13 @@ def profile_facts(given: dict[str, Any]) -> dict[str, Any]:
     facts = {name: fact for name, fact in given.items() if name in Profile.model_fields}
     if written := facts.get("purchase_channel"):
         remark = _REMARK.search(written, 1)
-        channel = written[: remark.start()] if remark else written
+        channel = written[: remark.start()].rstrip() if remark else written
         if len(channel) > _MAX_CHANNEL:
             raise InvalidInput(f"is a seller's name, of up to {_MAX_CHANNEL} characters", "purchase_channel")
         facts["purchase_channel"] = channel
-        if remark:
+        if code_key(channel) in _NOT_KNOWN:
+            del facts["purchase_channel"]
+        elif remark:
             facts["channel_remark"] = remark[1].rstrip(")）] ")
     return facts
 

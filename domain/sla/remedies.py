@@ -39,6 +39,9 @@ def _exactly_one(model: Model, *names: str) -> None:
         raise ValueError(f"give exactly one of {', '.join(names)}")
 
 
+_DIRECT = re.compile(r"(?<=\w)(?: direct(?: sales)?|官方直营|直营|直销)$", re.I)
+
+
 class Tier(Model):
     """A band of the measured figure and its credit. Where bands overlap, the largest credit applies."""
 
@@ -174,5 +177,7 @@ class Exclusion(Model):
     metrics: tuple[Metric, ...] = Field((), max_length=4, description="The credits it voids; all by default.")
 
     def authorizes(self, channel: str) -> bool:
-        allowed = {name_key(name) for name in self.authorized_channels}
+        """To buy from a maker is to buy through its direct channel."""
+        makers = (_DIRECT.sub("", name) for name in self.authorized_channels)
+        allowed = {name_key(name) for name in (*self.authorized_channels, *makers)}
         return not allowed or name_key(channel) in allowed

@@ -1,4 +1,7 @@
+import pytest
+
 from tests.support.clients import TERMS
+from tests.support.fixtures import sqlite_only
 
 
 def test_another_spelling_is_the_same_account(api):
@@ -105,3 +108,32 @@ def test_product_keeps_the_rate_that_an_update_leaves_out(api):
 def test_same_row_twice_changes_nothing(api):
     row = {"name": "Oak", "aliases": ["Oak Ltd", "Roble", "ROBLE"]}
     assert [api.agent.post("/accounts", row)["outcome"] for _ in range(2)] == ["created", "unchanged"]
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("written", "channel", "remark"),
+    [
+        ("Direct - Noted at signing", "Direct", "Noted at signing"),
+        ("Direct, per sales", "Direct", "per sales"),
+        ("直营，签约时记录", "直营", "签约时记录"),
+        ("Smith, Jones & Co", "Smith, Jones & Co", None),
+        ("Direct - Grey Imports", "Direct - Grey Imports", None),
+        ("TBD", None, None),
+    ],
+)
+def test_remark_is_set_apart_from_the_channel(api, written, channel, remark):
+    account = api.agent.get(f"/accounts/{api.account(terms=None, purchase_channel=written)}")
+    assert (account["purchase_channel"], account["channel_remark"]) == (channel, remark)
+
+
+@sqlite_only
+def test_agent_cannot_free_a_name_to_get_fresh_limits(api):
+    first = api.account("Harbour Bakeries", terms=None, external_id="C-1")
+    api.agent.post(f"/accounts/{first}", {"name": "Porto Bread"}, method="PATCH")
+    api.agent.refused(403, f"/accounts/{first}", {"aliases": []}, method="PATCH")
+    assert api.account("Harbour Bakeries", terms=None) == first
+    namesake = api.account("Harbour Bakeries", terms=None, external_id="C-2")
+    assert api.agent.get(f"/accounts/{namesake}")["probable_duplicate_of"] == [first]
+    api.manager.post(f"/accounts/{first}", {"aliases": []}, method="PATCH")
+    assert api.agent.get(f"/accounts/{first}")["aliases"] == []
