@@ -1,7 +1,7 @@
 """An evidence folder on disk, and the folder that outputs go to."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,15 +22,15 @@ class Listing:
     """The files that could not be loaded, each with the cause."""
 
 
-def load_folder(folder: Path, skipping: Collection[Path], skipped_names: Collection[str]) -> Listing:
+def load_folder(
+    folder: Path, skipping: Collection[Path] = (), skipped_if: Collection[Callable[[File], bool]] = ()
+) -> Listing:
     """Its files at any depth, named by their path. Hidden files and linked folders are passed over."""
     if not folder.is_dir():
         raise InvalidInput("is not a folder" if folder.exists() else "there is no such folder", str(folder))
     listing, total = Listing(), 0
     for count, path in enumerate(_walk(folder, {path.resolve() for path in skipping}), 1):
         name = storable(path.relative_to(folder).as_posix())
-        if path.name in skipped_names:
-            continue
         try:
             size = path.stat().st_size
             if not path.is_file():
@@ -43,7 +43,9 @@ def load_folder(folder: Path, skipping: Collection[Path], skipped_names: Collect
                 raise TooLarge(
                     f"{folder}: a folder has at most {MAX_FILES:,} files and 2 GiB. Take it in parts."
                 )
-            listing.files.append(File(name, path.read_bytes()))
+            file = File(name, path.read_bytes())
+            if not any(is_skipped(file) for is_skipped in skipped_if):
+                listing.files.append(file)
         except OSError as error:
             listing.left_out[name] = error.strerror or "it cannot be opened"
     if not listing.files:

@@ -45,6 +45,7 @@ def briefing_mail(report: CaseReport, *, sender: str, to: str | None) -> bytes:
     domain = next((address.domain for address in mail["From"].addresses), "")
     mail["Message-ID"] = make_msgid(domain=domain if domain and domain.isascii() else "caseledger.invalid")
     mail["Auto-Submitted"] = "auto-generated"
+    mail["X-Caseledger"] = "briefing"
     mail["Sensitivity"] = "Company-Confidential"
     mail.set_content(body, cte="7bit" if body.isascii() else "8bit")
     return mail.as_bytes()

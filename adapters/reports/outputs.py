@@ -1,11 +1,13 @@
 """The four files that an analysis gives, and its summary for a terminal."""
 
+import re
 from collections.abc import Iterable
 
 from adapters.reports.briefing import briefing_mail
 from adapters.reports.phrasing import decision_line, listed_findings, one_line, source_of, wrapped
 from adapters.reports.resolution_report import report_markdown
 from adapters.reports.spreadsheets import sla_csv, to_csv
+from application.intake.ports import File
 from domain.cases.review_events import FindingStatus
 from projections.case_report import CaseReport
 from projections.findings.finding import Finding
@@ -20,6 +22,11 @@ SENDER = "Caseledger <caseledger@localhost>"
 
 FINDING_COLUMNS = ("finding_id", "finding_type", "evidence_source", "affected_party", "severity")
 
+_OUTPUT_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\W?finding_id\W+finding_type\W+evidence_source|\W?sla_clause\W+breach_type"
+    rb"|# Complaint resolution report: |(?:[^\r\n]+\r?\n)*X-Caseledger: briefing)"
+)
+
 
 def render_outputs(report: CaseReport, *, sender: str, to: str | None) -> dict[str, bytes]:
     return {
@@ -28,6 +35,11 @@ def render_outputs(report: CaseReport, *, sender: str, to: str | None) -> dict[s
         REPORT_FILE: report_markdown(report).encode(),
         BRIEFING_FILE: briefing_mail(report, sender=sender, to=to),
     }
+
+
+def is_output(file: File) -> bool:
+    """One of the four from an earlier run, under any name. Taking it in would make findings of findings."""
+    return _OUTPUT_START.match(file.content[:4096]) is not None
 
 
 def findings_csv(findings: Iterable[Finding]) -> bytes:

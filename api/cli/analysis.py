@@ -17,7 +17,6 @@ from domain.model import ERASED, storable
 
 PROPOSAL_FILE = "contract_terms.proposed.yaml"
 
-_OUTPUT_FILES = (outputs.FINDINGS_FILE, outputs.SLA_FILE, outputs.REPORT_FILE, outputs.BRIEFING_FILE)
 # A fault in any other kind of file leaves the figures as they are.
 _FIGURES_COME_FROM = {FileKind.TABLE, FileKind.TERMS, FileKind.GUIDANCE}
 _REMARKS_SHOWN = 20
@@ -28,7 +27,7 @@ def analyze(options: Namespace) -> int:
     out, settings = options.out or Path("output", key), Settings()
     require_writable(out)
     # Outputs and the ledger may lie inside the folder, and are no evidence.
-    listing = load_folder(options.folder, [out, out / PROPOSAL_FILE, settings.home], _OUTPUT_FILES)
+    listing = load_folder(options.folder, [out, out / PROPOSAL_FILE, settings.home], [outputs.is_output])
     read_options = ReadOptions(timezone=options.timezone, date_order=options.date_order)
     folder = Folder(listing.files, key, options.account, read_options)
 
@@ -65,7 +64,8 @@ def _name_faults(listing: Listing, analysis: Analysis) -> bool:
         evidence = file.evidence
         if evidence.unread:
             note(f"{file.name}: stored, but unread: {evidence.unread}")
-        remarks = [*evidence.rejections, *evidence.warnings]
+        # A warning may be about another case that the file was read into.
+        remarks = [*evidence.rejections, *(evidence.warnings if file.is_new else ())]
         for remark in remarks[:_REMARKS_SHOWN]:
             note(f"{file.name}: {remark}")
         if remarks[_REMARKS_SHOWN:]:

@@ -1,7 +1,8 @@
 """Takes a folder of evidence into one case."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from uuid import UUID
 
 from application.accounts.matching import account_named, match_account, surviving
@@ -23,6 +24,7 @@ from domain.cases.case import Case
 from domain.evidence.evidence import Evidence
 from domain.names import name_key
 from domain.refusals import InvalidInput
+from domain.sla.terms import Terms
 
 _MAX_TITLE = 200
 # What other facts rest on goes first: tickets need the products' names and the contract's zone.
@@ -73,7 +75,9 @@ class _Read:
         if self.contents.guidance:
             return len(_ORDER) + 1, max(map(given_at, self.contents.guidance))
         kinds = {self.contents.kind, *map(type, self.rows)}
-        return next((turn for turn, kind in enumerate(_ORDER) if kind in kinds), len(_ORDER)), 0
+        # Terms that start later amend the earlier ones.
+        starts = ((self.contents.terms and self.contents.terms.terms.starts) or date.min).toordinal()
+        return next((turn for turn, kind in enumerate(_ORDER) if kind in kinds), len(_ORDER)), starts
 
 
 @use_case(Role.OPERATOR)
@@ -91,6 +95,9 @@ def take_folder(
     readings.sort(key=lambda reading: reading.turn)
 
     opened = _open(call, folder, readings)
+    with call.ledger.reading(call.caller) as ledger:
+        account = ledger.get(Account, ledger.get(Case, opened.id).account_id)
+    readings = [_warned_if_of_others(reading, account) for reading in readings]
     outcomes = {r.file.name: take_file(call, opened.id, r.file, r.contents).outcome for r in readings}
     changed = opened.outcome == "created" or set(outcomes.values()) - {"unchanged"}
     if changed:
@@ -105,6 +112,18 @@ def take_folder(
         if file
     ]
     return TakenFolder(opened.id, files, bool(changed))
+
+
+def _warned_if_of_others(reading: _Read, account: Account) -> _Read:
+    """A CRM row under another spelling takes the purchase channel, and so an exclusion, out of the case."""
+    written = [name for row in reading.rows if isinstance(row, AccountRow) for name in _names_in(row)]
+    if not written or not set(map(name_key, written)).isdisjoint(map(name_key, names_of(account))):
+        return reading
+    warning = (
+        f"No row is for {account.name!r}, so this case takes no purchase channel or note from the file. "
+        "If a row is that customer's under another name, spell it alike or merge the two accounts."
+    )
+    return _Read(reading.file, replace(reading.contents, warnings=(*reading.contents.warnings, warning)))
 
 
 def _continued(ledger: Reading, key: str) -> Case | None:
@@ -128,6 +147,7 @@ def _is_malformed(evidence: Evidence) -> bool:
 
 @command(Role.OPERATOR)
 def _open(tx: Transaction, folder: Folder, readings: Sequence[_Read]) -> Upserted:
+    _require_one_version(tx, readings)
     case = _continued(tx, folder.case_key)
     crm = [row for reading in readings for row in reading.rows if isinstance(row, AccountRow)]
     if case is None:
@@ -155,6 +175,20 @@ def _open(tx: Transaction, folder: Folder, readings: Sequence[_Read]) -> Upserte
     return Upserted(
         id=start_case(tx, account.id, _title(readings, account), folder.case_key).id, outcome="created"
     )
+
+
+def _require_one_version(tx: Transaction, readings: Sequence[_Read]) -> None:
+    """Of two new versions of the terms that start on one day, nothing but a file's name would pick one."""
+    first: dict[date | None, tuple[str, Terms]] = {}
+    for reading in readings:
+        stated = reading.contents.terms if reading.contents.kind is FileKind.TERMS else None
+        if stated and stored_as(tx, digest_of(reading.file)) is None:
+            name, terms = first.setdefault(stated.terms.starts, (reading.file.name, stated.terms))
+            if terms != stated.terms:
+                raise InvalidInput(
+                    f"{name} and {reading.file.name} give different terms from the same day. "
+                    "Nothing was recorded. Leave only the one that holds in the folder."
+                )
 
 
 def _named_by(readings: Sequence[_Read], crm: Sequence[AccountRow]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from application.accounts.matching import account_named, match_account, record_account
 from application.cases.ticket_intake import take_ticket
 from application.intake.marking import Marker
-from application.intake.parties import party_of, writes_for
+from application.intake.parties import is_contact, party_of, writes_for
 from application.intake.ports import Row
 from application.intake.rows import AccountRow, MessageRow, Numbered, ProductRow, TicketRow
 from application.ledger.transaction import Transaction
@@ -68,7 +68,7 @@ def _take_ticket(
     own = tx.get(Account, case.account_id)
     named = match_account(tx, row.account, row.account_external_id)
     names_nobody = not (row.account or row.account_external_id)
-    if named is own or (named is None and (names_nobody or own.contact_for(row.account, row.account))):
+    if named is own or (named is None and (names_nobody or is_contact(own, row.account))):
         return take_ticket(tx, own.id, row, topics, case=case, source=source).warnings
     if named is None:
         if row.account is None:

@@ -1,5 +1,6 @@
 """Who a mail is from, where the file does not say."""
 
+import re
 from collections.abc import Collection
 
 from application.intake.rows import MessageRow
@@ -8,6 +9,7 @@ from domain.names import name_key, words
 from domain.signals import Party
 
 _SHORTEST_NAME = 4
+_TITLE = re.compile(r"^(?:mr|mrs|ms|miss|dr|prof)\b\.? *|(?:先生|女士|经理|总)$", re.I)
 
 
 def domain_of(address: str | None) -> str:
@@ -33,3 +35,11 @@ def writes_for(account: Account, row: MessageRow) -> bool:
         return True
     label, name = name_key(domain_of(row.sender).partition(".")[0]), name_key(account.name)
     return min(len(label), len(name)) >= _SHORTEST_NAME and (name.startswith(label) or label.startswith(name))
+
+
+def is_contact(account: Account, written: str | None) -> bool:
+    """Helpdesks name a ticket's customer by the person, the address or both: "Dr Ada Byrne <ada@…>"."""
+    name, _, address = (written or "").rstrip("> ").partition("<")
+    if address or "@" in name:
+        return account.contact_for(None, (address or name).strip()) is not None
+    return account.contact_for(_TITLE.sub("", name), None) is not None

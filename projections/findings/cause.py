@@ -12,13 +12,16 @@ from domain.events import Entry
 from domain.moments import instant, show_moment
 from domain.money import plain
 from domain.names import code_key
+from domain.products.product import Product
 from domain.signals import CueKind, Party, SignalKind
 from projections.dossier import Dossier
 from projections.findings.finding import Citation, Finding, raised
 from projections.findings.sources import Sources, Statement
 from projections.findings.wording import fault_name, listed, sentence_case, tenths
+from projections.indexes.fingerprints import products_named
 
 _TEAMS = (Party.ENGINEERING, Party.PRODUCT)
+_COMPLAINING = (SignalKind.SARCASM, SignalKind.CHURN_THREAT, SignalKind.LEGAL_THREAT)
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ def blame_shift(sources: Sources, systemic: Sequence[Finding]) -> Iterator[Findi
 def high_defect_rates(sources: Sources) -> Iterator[Finding]:
     dossier = sources.dossier
     multiple = dossier.ledger.rules.findings.defect_rate_multiple
-    for product in dossier.products:
+    for product in dossier.products or _products_in_letters(sources):
         facts = product.facts
         rate, average = facts.defect_rate_percent, facts.industry_average_percent
         if not rate or average is None or rate < multiple * average:
@@ -153,6 +156,14 @@ def _came_back(earlier: TicketState, later: TicketState) -> bool:
     same_product = not all(products) or not products[0].isdisjoint(products[1])
     closed_first = instant(earlier.resolved_at or earlier.opened_at) < instant(later.opened_at)
     return earlier.is_closed and closed_first and same_product
+
+
+def _products_in_letters(sources: Sources) -> list[Product]:
+    """A complaint with no mail headers is read as pages. A brochure names products too, but asks nothing."""
+    ledger, pages = sources.dossier.ledger, [said for said in sources.statements if said.page]
+    complaints = (s for s in pages if s.marks.demands or any(map(s.signals, _COMPLAINING)))
+    names = [] if sources.dossier.product_names else [n for s in complaints for n in s.marks.topics.products]
+    return ledger.get_many(Product, products_named(ledger.db, names)) if names else []
 
 
 def _disputes(said: Statement) -> bool:

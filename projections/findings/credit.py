@@ -52,7 +52,7 @@ def credit_sentence(dossier: Dossier, standings: list[CreditStanding]) -> str:
     if not dossier.contracts:
         return "No contract terms are on record, so no SLA credit can be worked out."
     if not sla.breaches:
-        return "No SLA breach is on record, so no credit is owed."
+        return _without_breaches(dossier)
     breaches = counted(len(sla.breaches), "SLA breach", "SLA breaches")
     breaches += f" ({listed(breach.ticket_id for breach in sla.breaches)})"
     if not any(standing.amount for standing in standings):
@@ -75,6 +75,19 @@ def credit_sentence(dossier: Dossier, standings: list[CreditStanding]) -> str:
 def credit_in_short(standings: list[CreditStanding]) -> str:
     parts = (f"{c.show(part)} {state}" for c in standings for state, part in c.parts.items())
     return listed(parts) or "nothing"
+
+
+def _without_breaches(dossier: Dossier) -> str:
+    """A ticket that could not be judged is no proof that nothing is owed."""
+    judged = {clock.ticket_id for clock in dossier.sla.clocks if clock.breached is not None}
+    if unjudged := [ticket.ticket_id for ticket in dossier.tickets if ticket.ticket_id not in judged]:
+        return (
+            f"No SLA breach is on record, but {listed(unjudged)} could not be judged, for want of a "
+            "priority, a time or terms that apply. A credit may be owed."
+        )
+    if not dossier.tickets and not dossier.facts.outages:
+        return "This case holds no ticket, so it shows no SLA breach and no credit."
+    return "No SLA breach is on record, so no credit is owed."
 
 
 def _sentence(credit: CreditStanding, breaches: str, waits: str) -> str:

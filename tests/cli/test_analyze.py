@@ -218,3 +218,62 @@ def test_wrong_call_gets_a_message_and_records_nothing(cli, api, day1, arguments
 @sqlite_only
 def test_json_is_one_document(cli, day1):
     assert len(cli("analyze", day1, "--json").json["findings"]) == len(DAY_1)
+
+
+@sqlite_only
+@pytest.mark.parametrize("channel", ["Kilnworks Direct - noted at signing", "unknown"])
+def test_remark_or_missing_channel_triggers_no_exclusion(analyze, day1, channel):
+    day1.replace("Brightline Wholesale", channel, "crm.csv")
+    day1.replace("We need:", "We bought the ovens from Kilnworks Ltd. We need:")
+    assert analyze(day1).credit == [(P2, 2, 1260, "no")]
+
+
+@sqlite_only
+@pytest.mark.parametrize("person", ["Dr Ines Duarte", "I. D. <ines.duarte@harbourbakeries.example>"])
+def test_ticket_under_a_contacts_name_is_not_another_customers(analyze, api, day1, day2, person):
+    analyze(day1)
+    assert analyze(day2.replace("Moinho Velho", person)).types == DAY_2 - {"systemic_issue"}
+    assert api.agent.get("/cases/harbour/tickets/4426")["ticket_id"] == "4426"
+
+
+@sqlite_only
+def test_outputs_are_known_by_content(analyze, api, day1):
+    (day1.path / "tickets.csv").rename(day1.path / "sla_analysis.csv")
+    first = analyze(day1)
+    assert first.credit == [(P2, 2, 1260, "pending_legal")]
+    for output in first.path.iterdir():
+        output.rename(day1.path / f"Copy of {output.name}")
+    position = api.position
+    analyze(day1)
+    assert api.position == position
+
+
+@sqlite_only
+def test_two_versions_of_the_terms_need_different_starts(analyze, api, day1):
+    richer = (day1.path / "terms.yaml").read_text().replace("84000", "168000")
+    (day1.path / "a.yaml").write_text(richer)
+    analyze(day1, status=1)
+    assert "a.yaml and terms.yaml give different terms" in analyze.last.err
+    assert api.position == 0
+    (day1.path / "a.yaml").write_text(richer.replace("starts: 2026-01-01", "starts: 2026-05-01"))
+    assert sum(amount for _, _, amount, _ in analyze(day1).credit) == 630 + 1260
+
+
+@sqlite_only
+def test_tickets_that_cannot_be_judged_are_not_reported_as_owing_nothing(analyze, day1):
+    report = analyze(day1.replace(",High,", ",,", "tickets.csv")).report
+    assert "A credit may be owed" in report
+    assert "no credit is owed" not in report.partition("## Decisions")[0]
+
+
+@sqlite_only
+def test_letter_without_headers_names_the_product(analyze, day1):
+    letter = (day1.path / "complaint.eml").read_text().partition("\n\n")[2]
+    (day1.without("complaint.eml", "tickets.csv", "messages.csv").path / "letter.txt").write_text(letter)
+    assert {"sarcasm_detected", "high_defect_rate"} <= analyze(day1).types
+
+
+@sqlite_only
+def test_crm_file_with_no_row_for_the_account_is_named(analyze, day1):
+    analyze(day1.replace("Harbour Bakeries Ltd", "Padarias do Porto", "crm.csv"))
+    assert "crm.csv: No row is for 'Harbour Bakeries Ltd'" in analyze.last.err
