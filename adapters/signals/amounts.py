@@ -57,6 +57,10 @@ _COUNTED = re.compile(
     r"| (?!(?:an?|per|in|on|for|to|of|and|or|but|so|this|last|next|because|due|over|from|which|that|is|was"
     r"|annual\w{0,2}|budget|contract|deal|loss|refund|credit|already|since|with|at|by)\b)[a-z]"
 )
+_PLANS = re.compile(
+    r"(?:\b(?:estimates?|thinking of|signed off on|(?:expect|plan|prepared|willing) to (?:spend|invest))\b"
+    r"|初步估计|预估|打算花)[^,;.，；\d]{0,24}$"
+)
 
 
 def quoted_amounts(sentence: Sentence) -> Iterator[QuotedAmount]:
@@ -90,7 +94,10 @@ def _kind(sentence: Sentence, start: int, length: int) -> AmountKind:
             # "Our contract" turns up in many sentences, so it must stand close to count.
             if kind != AmountKind.CONTRACT_VALUE or (len(gap) < 30 and not (follows and pauses)):
                 candidates.append((pauses, len(gap) * (2 if follows else 1), kind))
-    return AmountKind(min(candidates)[2]) if candidates else AmountKind.OTHER
+    found = AmountKind(min(candidates)[2]) if candidates else AmountKind.OTHER
+    before = sentence.plain[:start]
+    is_open = found is AmountKind.OTHER or (found is AmountKind.CONTRACT_VALUE and "additional" in before)
+    return AmountKind.BUDGET if is_open and _PLANS.search(before) else found
 
 
 def _number(spelled: str) -> Decimal:

@@ -132,3 +132,19 @@ def test_an_unknown_fault_has_one_digest_whatever_its_endings():
     assert reader.topics("KM-40 compressor stops overnight") == reader.topics(
         "Compressor stopped on KM-40 again"
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "is_budget"),
+    [
+        ("Initial estimate is 3 million yuan.", True),
+        ("We are thinking of around 700,000 yuan.", True),
+        ("Finance has signed off on $45,000.", True),
+        ("We estimate an additional 900,000 yuan per year.", True),
+        ("初步估计60万元左右。", True),
+        ("We estimate the loss at $45,000.", False),
+        ("We currently pay $80,000.", False),
+    ],
+)
+def test_a_planned_sum_is_a_budget_without_the_word(text, is_budget):
+    assert [amount.kind == "budget" for amount in read(text).amounts] == [is_budget]
