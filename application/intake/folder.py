@@ -168,6 +168,9 @@ def _open(tx: Transaction, folder: Folder, readings: Sequence[_Read]) -> Upserte
             try:
                 require_same_account(reading.contents.terms, names, is_extracted=is_extracted)
             except ContractOfAnotherAccount as error:
+                # An erased account has no name left to compare, but is still found by its old one.
+                if match_account(tx, reading.contents.terms.account) is account:
+                    continue
                 advice = "Nothing was recorded. Give this folder a --case of its own."
                 raise ContractOfAnotherAccount(f"{error}. {advice}", reading.file.name) from None
     if case:
@@ -196,9 +199,8 @@ def _named_by(readings: Sequence[_Read], crm: Sequence[AccountRow]) -> str:
     if named := next((stated.account for stated in contracts if stated and stated.account), None):
         return named
     tickets = (row for reading in readings for row in reading.rows if isinstance(row, TicketRow))
-    names = {
-        name_key(name): name for name in [row.name for row in crm] or [t.account for t in tickets] if name
-    }
+    written = [row.name for row in crm] or [ticket.account for ticket in tickets if ticket.account]
+    names = {name_key(name): name for name in written}
     if len(names) == 1:
         return names.popitem()[1]
     faults = [f"{r.file.name}: {r.contents.unread}" for r in readings if r.contents.malformed]
