@@ -30,7 +30,8 @@ DISK_FOR_AN_EVENT = 6000
 # A small parent, because a child's peak memory counts from what its parent held.
 _MEASURING = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 """
 
 
@@ -39,8 +40,9 @@ def task(settings: Mapping[str, str], *arguments: str) -> dict[str, float]:
         time.perf_counter(),
         [sys.executable, "-c", _MEASURING, *servers.CASELEDGER, *arguments],
     )
-    peak = subprocess.run(command, env=settings, cwd=servers.ROOT, stdout=subprocess.PIPE, check=True).stdout
-    return {"seconds": round(time.perf_counter() - started, 1), "megabytes": round(float(peak))}
+    used = subprocess.run(command, env=settings, cwd=servers.ROOT, stdout=subprocess.PIPE, check=True).stdout
+    (busy, peak), seconds = map(float, used.split()), time.perf_counter() - started
+    return {"seconds": round(seconds, 1), "processor_seconds": round(busy, 1), "megabytes": round(peak)}
 
 
 def grow(url: str, home: str, events: int) -> tuple[int, dict[str, dict[str, float]]]:

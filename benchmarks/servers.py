@@ -114,6 +114,10 @@ def _serving(command: Sequence[str], settings: Mapping[str, str]) -> Iterator[in
                     raise RuntimeError(f"{arguments[2]} did not start: {log.read().decode()[-2000:]}")
                 time.sleep(0.1)
             yield port
+        except Exception:
+            log.seek(0)
+            sys.stderr.writelines([line.decode() for line in log if b'"level": "error"' in line][-3:])
+            raise
         finally:
             process.terminate()
             try:

@@ -79,7 +79,7 @@ def instant(moment: date, zone: tzinfo = UTC) -> datetime:
     """The moment in UTC. A date counts from its first instant in `zone`."""
     if not isinstance(moment, datetime):
         moment = datetime.combine(moment, time.min)
-    return placed(moment, zone).astimezone(UTC)
+    return (placed(moment, zone) if moment.tzinfo is None else moment).astimezone(UTC)
 
 
 def day_of(moment: date, zone: tzinfo = UTC) -> date:

@@ -10,11 +10,14 @@ _LEGAL_FORMS = frozenset(
     | {"llc", "llp", "ltd", "nv", "oy", "plc", "pte", "pty", "sa", "sarl", "sas", "sl", "spa", "srl"}
 )
 _CHINESE_LEGAL_FORM = re.compile(r"(?<=.)(股份有限公司|有限责任公司|有限公司|公司)$")
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _SIMILAR = 0.88
 
 
 def words(text: str) -> list[str]:
     """Words without letter case, accents or punctuation."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
     decomposed = unicodedata.normalize("NFKD", text.casefold())
     unaccented = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
     return "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in unaccented).split()
@@ -25,7 +28,7 @@ def code_key(code: str) -> str:
     return "".join(words(code)) or code
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def ticket_key(ticket_id: str) -> str:
     """Like `code_key`, but `1-23` and `12-3` stay two tickets."""
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words(ticket_id))) or ticket_id

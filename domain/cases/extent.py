@@ -41,4 +41,6 @@ class Extent(Part[Case]):
                 self._widen(event.started_at, event.ended_at or _STILL_GOING)
 
     def _widen(self, start: date, end: date) -> None:
-        self.earliest, self.latest = min(self.earliest, instant(start)), max(self.latest, instant(end))
+        first = instant(start)
+        last = first if end is start else instant(end)
+        self.earliest, self.latest = min(self.earliest, first), max(self.latest, last)

@@ -150,6 +150,8 @@ class Terms(Model):
     @property
     def unit(self) -> str | None:
         """The unit that credits are paid in."""
+        if self.annual_value:
+            return self.annual_value.unit
         return next((money.unit for money in self._sums()), None)
 
     def covers(self, day: date) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, tzinfo
+from operator import attrgetter
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field
@@ -54,14 +55,16 @@ class Ticket(Model):
 
     @property
     def lacks_zone(self) -> bool:
-        return any(lacks_zone(moment) for moment in _moments(self._facts().values()))
+        return any(lacks_zone(moment) for moment in self._times())
 
     @property
     def has_bare_dates(self) -> bool:
-        return not all(isinstance(moment, datetime) for moment in _moments(self._facts().values()))
+        return not all(isinstance(moment, datetime) for moment in self._times())
 
     def placed_in(self, zone: tzinfo) -> Self:
         """Reads every time that has no zone in `zone`."""
+        if not self.lacks_zone:
+            return self
         unplaced = {
             name: fact for name, fact in self._facts().items() if any(map(lacks_zone, _moments([fact])))
         }
@@ -147,7 +150,14 @@ class Ticket(Model):
         return closed, max(at, closed, key=instant)
 
     def _facts(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in Ticket.model_fields}
+        return {name: getattr(self, name) for name in _FIELDS}
+
+    def _times(self) -> Iterator[date]:
+        return _moments(filter(None, _all_facts(self)))
+
+
+_FIELDS = tuple(Ticket.model_fields)
+_all_facts = attrgetter(*_FIELDS)
 
 
 def precedes(one: date, other: date, zone: tzinfo = UTC) -> bool:

@@ -23,13 +23,14 @@ from domain.streams import Stream
 from projections.findings.finding import Citation, Finding, raised
 from projections.findings.sources import Sources
 from projections.findings.wording import counted, fault_name, listed
-from projections.indexes.faults import pairs_in, reports_by_account, topics_reported
+from projections.indexes.faults import pairs_in, pairs_of_others, reports_by_account, topics_reported
 from projections.view import LedgerView
 
 Pair = tuple[str, str]
 
 MAX_PAIRS = 100
 ACCOUNTS_NAMED = 5
+_ASKED_ONE_BY_ONE = 10
 _SPARE_CANDIDATES = 200
 """Accounts whose rows may turn out to be duplicates, corrected or retracted."""
 
@@ -55,8 +56,14 @@ def systemic_issues(sources: Sources) -> Iterator[Finding]:
         for pair in pairs_in(report.topics):
             own[pair].append(report)
     by_product: dict[str, dict[Pair, list[Report]]] = defaultdict(dict)
-    for pair, ours in islice(own.items(), MAX_PAIRS):
-        if theirs := _shared(dossier.ledger, dossier.account, pair, sorted(report.at for report in ours)):
+    pairs = list(islice(own, MAX_PAIRS))
+    if len(pairs) > _ASKED_ONE_BY_ONE:
+        reported = pairs_of_others(dossier.ledger.db, pairs, dossier.account.id)
+        pairs = [pair for pair in pairs if pair in reported]
+    for pair in pairs:
+        if theirs := _shared(
+            dossier.ledger, dossier.account, pair, sorted(report.at for report in own[pair])
+        ):
             by_product[pair[0]][pair] = theirs
     for product, shared in by_product.items():
         yield _finding(sources, product, {pair: own[pair] for pair in shared}, shared)

@@ -1,6 +1,6 @@
 """Every report of a fault in a product that was ever made, by a ticket or a customer's message."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime
 from typing import Any, TypeVar, cast
 from uuid import UUID
@@ -82,6 +82,19 @@ def message_fault_rows(message: Message, entries: Sequence[Entry[Any]]) -> Itera
         then = _as_of(message, entry)
         if owners := Links.of(then).to(LinkKind.ACCOUNT) or Links.of(then).to(LinkKind.CASE):
             yield from _rows(topics_reported(then), owners[-1], then.occurred_at, entry)
+
+
+def pairs_of_others(
+    db: Connection, pairs: Collection[tuple[str, str]], account_id: UUID
+) -> set[tuple[str, str]]:
+    """Those of the pairs that another account has ever reported."""
+    own = faults.c
+    query = select(own.product, own.fault).where(
+        own.product.in_({product for product, _ in pairs}),
+        own.fault.in_({fault for _, fault in pairs}),
+        own.account_id != account_id,
+    )
+    return {(product, fault) for product, fault in db.execute(query.distinct())} & set(pairs)
 
 
 def reports_by_account(
