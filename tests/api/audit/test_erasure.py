@@ -108,6 +108,7 @@ def test_new_evidence_after_an_erasure_counts_and_names_nobody(cli, tmp_path, tm
     cli("analyze", CASES / "xr500/day1", "--case", "xr", "--out", out)
     cli("erase", *whom, "--reason", "Asked.")
     assert files_holding(tmp_path, *traces) == []
+    cli("analyze", CASES / "xr500/day1", "--case", "xr", "--out", out)
     cli("analyze", CASES / "xr500/day2", "--case", "xr", "--out", out)
     assert (len(Outputs(out).types), Outputs(out).credit) == (10, [("response_time_p2", 2, 1200, "no")])
     assert files_holding(tmp_path, *traces) == []
