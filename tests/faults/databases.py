@@ -65,8 +65,7 @@ class Pair:
         states = "SELECT sync_state FROM pg_stat_replication WHERE state = 'streaming'"
         wait_until(lambda: ask(self.primary.url, states) == ["sync"], "the standby is synchronous")
 
-    def fail_over(self):
-        self.primary.stop(crash=True)
+    def promote_standby(self):
         self.standby.promote()
         self.primary, self.standby = self.standby, self.primary
 

@@ -54,6 +54,11 @@ class Load:
 
         wait_until(has_flowed, f"{' and '.join(names)} acknowledge commands")
 
+    def meets_no_database(self, times=1):
+        """Waits until clients have been told so this many more times."""
+        enough = self.retried.count("database_unavailable") + times
+        wait_until(lambda: self.retried.count("database_unavailable") >= enough, "writes are refused")
+
     def acknowledged(self, kind):
         return {key: receipt for key, receipt in self.receipts.items() if key.split("/")[1] == kind}
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.faults.fleet import fleet_on, wait_until
+from tests.faults.fleet import fleet_on
 from tests.faults.promises import under_load
 
 pytestmark = [pytest.mark.faults, pytest.mark.skipif(sys.platform != "linux", reason="Needs Linux.")]
@@ -65,8 +65,7 @@ def limited(_, fleet):
 def test_full_disk_refuses_writes_serves_reads_and_recovers(fleet, disk, rounds, no_room):
     with under_load(fleet) as load:
         for _ in rounds:
-            enough = load.retried.count("database_unavailable") + 20
             with no_room(disk, fleet):
-                wait_until(lambda n=enough: load.retried.count("database_unavailable") > n, "writes fail")
+                load.meets_no_database(times=20)
                 assert fleet.client.get("/cases")["items"]
             load.flows()

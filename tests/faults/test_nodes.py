@@ -56,19 +56,20 @@ def test_nodes_outlive_a_restart_of_postgresql(fleet, pair, rounds, crash):
             assert [(node.answers("/healthz"), node.answers("/readyz")) for node in fleet.apis] == [
                 (True, False)
             ] * 2
+            load.meets_no_database()
             pair.primary.start()
             load.flows()
-    assert "database_unavailable" in load.retried
 
 
 def test_promoted_standby_has_every_acknowledged_command(fleet, pair, rounds):
     with under_load(fleet) as load:
         for _ in rounds:
             pair.await_standby()
-            pair.fail_over()
+            pair.primary.stop(crash=True)
+            load.meets_no_database()
+            pair.promote_standby()
             load.flows()
             pair.attach_standby()
-    assert "database_unavailable" in load.retried
 
 
 def test_checks_notice_a_lost_command_a_repeated_one_and_an_exceeded_limit(fleet, monkeypatch):
