@@ -26,8 +26,8 @@ from domain.model import Line, Model
 from domain.refusals import InvalidInput, NotFound, RuleBroken
 
 MAX_BATCH_BYTES = 16 << 20
-MAX_LOCK_SECONDS = 3
-"""On a busy machine a batch ends early, so that other writers do not time out."""
+MAX_LOCK_SECONDS = 0.25
+"""A batch ends early after so long, which is about the most that it makes other writers wait."""
 MAX_WARNINGS = 100
 
 _LOADERS: dict[ImportKind, type[Loader[Any, Any]]] = {
