@@ -16,8 +16,9 @@ from api.console.addresses import ADDRESSES, ROOT, Address, Handler
 from api.console.forms import CSRF, KEY, VERSION, Submission, read_form
 from api.console.rendering import HEADERS, render
 from api.console.visits import CHANNEL, Screen, Visit, go_to
+from api.rest.access import count_request
 from api.rest.bodies import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
-from api.rest.problems import BadRequest, status_of
+from api.rest.problems import BadRequest, TooManyRequests, status_of
 from api.rest.routing import MAX_KEY_LENGTH
 from application.discovery import modules
 from application.ledger.use_cases import Call
@@ -69,6 +70,8 @@ def _endpoint(address: Address) -> Callable[[Request], Awaitable[Response]]:
         except Refusal as refusal:
             request.state.refusal, visit.sent.refusal = refusal.code, refusal
             response = await run_in_threadpool(_refused, visit, address, refusal)
+            if isinstance(refusal, TooManyRequests):
+                response.headers["Retry-After"] = str(refusal.wait_seconds)
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
         return response
@@ -118,6 +121,7 @@ def _identify(visit: Visit, address: Address) -> None:
             raise
         return
     visit.secret, visit.is_signed_in, visit.request.state.principal_id = secret, True, visit.me
+    count_request(visit.ledger, visit.me)
     if address.use_case:
         address.use_case.authorise(visit.call)
 

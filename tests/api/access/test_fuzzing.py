@@ -46,6 +46,15 @@ def only_loopback(host, *_):
     return [host]
 
 
+def without_security():
+    """Otherwise half of the bad requests would only lack a token."""
+    copy = deepcopy(document())
+    for path in copy["paths"].values():
+        for operation in path.values():
+            del operation["security"]
+    return copy
+
+
 def chosen(database_url):
     """Reads come last, to see what the writes left. The short form gives each database half."""
     endless = {"stream_events"}
@@ -112,7 +121,7 @@ def test_generated_requests_get_no_server_error_and_no_answer_outside_the_schema
     api.ledger.ports.provide(Webhooks, lambda: HttpWebhooks(guard, 5))
     ids, random, faults, statuses = seed(api, receiver.url), Random(SEED), {}, Counter()
     everyone = api.person("Everyone", "manager", "legal", "auditor", "admin", "bridge")
-    schema = schemathesis.openapi.from_dict(deepcopy(document()))
+    schema = schemathesis.openapi.from_dict(without_security())
     counts = {GenerationMode.POSITIVE: EXAMPLES or 3, GenerationMode.NEGATIVE: EXAMPLES // 2 or 1}
     with serving(api.ledger) as origin, requests.Session() as session:
         session.trust_env = False

@@ -3,6 +3,7 @@ import pytest
 from api import rates
 from api.rates import Buckets, RateLimits, network_of
 from tests.support.clients import Client
+from tests.support.console import Visitor
 from tests.support.fixtures import sqlite_only
 from tests.support.seeded import operations
 
@@ -85,6 +86,15 @@ def test_the_rate_limit_holds_on_every_route_and_a_refused_request_records_nothi
             answer = operation.ask(everyone, headers=signed())
             assert (answer.status_code, answer.headers["retry-after"]) == (429, "10"), operation.id
     assert api.position == position
+
+
+@sqlite_only
+def test_the_console_spends_the_same_allowance(api):
+    visitor = Visitor(api, api.agent)
+    limit(api, 1)
+    api.agent.get("/me")
+    answer = visitor.http.get("/console")
+    assert (answer.status_code, answer.headers["retry-after"]) == (429, "10")
 
 
 @sqlite_only
