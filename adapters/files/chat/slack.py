@@ -113,7 +113,7 @@ class SlackChannel:
         if not text and not files:
             return None
         stamp, thread = str(message.get("ts")), message.get("thread_ts")
-        if not re.fullmatch(r"\d{9,10}(\.\d+)?", stamp):
+        if not re.fullmatch(r"\d{9,10}|\d{1,10}\.\d+", stamp):
             raise ValueError("ts: is not a Slack time, such as 1777887000.000200")
         user = self.users.get(str(message.get("user"))) or message.get("user_profile") or {}
         home = message.get("user_team")
