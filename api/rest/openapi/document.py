@@ -56,6 +56,10 @@ def _describe(operation: Schema) -> None:
     if operation.get("description", "Roles:").startswith("Roles:"):
         operation["description"] = f"{summary}.\n\n{operation.get('description', '')}".strip()
     operation.setdefault("security", [])
+    responses = operation["responses"]
+    if "201" in responses and any(given["name"] == "dry_run" for given in operation.get("parameters", ())):
+        trial = {"description": "A dry run. Nothing was recorded.", "content": responses["201"]["content"]}
+        responses.setdefault("200", trial)
 
 
 def _shared(status: str, components: Schema) -> Schema:

@@ -44,6 +44,12 @@ def test_every_operation_has_an_id_of_its_own_words_and_problems():
         assert not operation.path.startswith("/v1") or {"401", "429", "503"} <= set(problems), operation.id
 
 
+def test_a_dry_run_is_documented_as_200():
+    trials = [o for o in operations() if any(p["name"] == "dry_run" for p in o.spec.get("parameters", ()))]
+    assert trials
+    assert [operation.id for operation in trials if "200" not in operation.spec["responses"]] == []
+
+
 def test_every_request_and_response_has_an_example_that_fits_its_schema():
     wrong = set()
     for operation in operations():
