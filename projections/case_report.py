@@ -1,7 +1,7 @@
 """All that a manager needs to act on a case, as data. Writers turn it into Markdown and mail."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 from uuid import UUID
 
@@ -37,7 +37,7 @@ class AccountFacts(Derived):
     manager: str | None
     contacts: list[str]
     nps: str | None
-    renewal_date: Moment | None
+    renewal_date: date | None
 
 
 class ContractFacts(Derived):
