@@ -12,7 +12,7 @@ _UNSPACED = (
     "\u0e00-\u0eff\u3041-\u3096\u30a1-\u30fa\u30fc"
     "\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U000323af"
 )
-# Letters and digits part, so that XR-500, XR500 and xr 500 are one query.
+# Letters and digits part, so that PV-40, PV40 and pv 40 are one query.
 _RUN = re.compile(rf"([{_UNSPACED}]+)|(\d+|[^\W\d_{_UNSPACED}]+)")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
