@@ -71,7 +71,7 @@ def operations(cases: int, events: int) -> dict[str, Operation]:
     random = Random(0)
 
     def case() -> str:
-        return f"/v1/cases/CL-{random.randint(1, cases)}"
+        return f"/v1/cases/{large_ledger.case_key(random.randrange(cases))}"
 
     return {
         "read": lambda: [("GET", path := case(), None), ("GET", f"{path}/timeline", None)],

@@ -22,6 +22,11 @@ CASES, TICKETS_OF_A_CASE = 100, 3
 _ID = re.compile(rb'"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"')
 
 
+def case_key(index: int) -> str:
+    copy, number = divmod(index, CASES)
+    return f"complaint-{number}-{copy}" if copy else f"complaint-{number}"
+
+
 def record_history(ours: Target) -> None:
     """About 1,000 events. Each ticket is logged, answered and resolved, and one in twenty is late."""
     account = ours.ask("POST", "/v1/accounts", {"name": "Harbour Bakeries"})["id"]
@@ -31,7 +36,7 @@ def record_history(ours: Target) -> None:
         opened = datetime(2025, 1, 1, 9, tzinfo=UTC) + timedelta(days=number)
         ticket = {"ticket_id": f"T-{number}", "opened_at": opened.isoformat()}
         issue = {"issue": f"Oven {number} loses heat during the night bake", "priority": "P2"}
-        steps[0].append(ticket | issue | {"case": f"complaint-{number // TICKETS_OF_A_CASE}"})
+        steps[0].append(ticket | issue | {"case": case_key(number // TICKETS_OF_A_CASE)})
         steps[1].append(ticket | {"response_time_h": 3 if number % 20 else 30})
         steps[2].append(ticket | {"resolved_at": (opened + timedelta(days=2)).isoformat()})
     for items in steps:
