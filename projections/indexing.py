@@ -94,6 +94,16 @@ def changes_for(stream: Stream, entries: Sequence[Entry[Any]]) -> Iterable[Chang
         yield from function(stream, entries)
 
 
+def first_changes(stream: Stream) -> Iterable[Change]:
+    """For tables that hold none of the stream's rows yet, so that there is nothing to drop before a put."""
+    filled: set[Table] = set()
+    for change in changes_for(stream, stream.history):
+        if type(change) is Put:
+            filled.add(change.table)
+        if change.table in filled:
+            yield change
+
+
 def write(db: Connection, changes: Iterable[Change]) -> None:
     by_table: dict[Table, list[Change]] = defaultdict(list)
     for change in changes:

@@ -84,6 +84,6 @@ class Ledger:
         reading = Reading(session, Caller.system("rebuild"), session.log.head().position, self.clock())
         for ids in session.log.stream_ids():
             streams = reading.get_many(Stream, ids)
-            session.rows.write(row for s in streams for row in indexing.changes_for(s, s.history))
+            session.rows.write(row for s in streams for row in indexing.first_changes(s))
             reading.forget()
         return reading.position
