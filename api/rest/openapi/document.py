@@ -73,6 +73,9 @@ def _shared(status: str, components: Schema) -> Schema:
 
 def _illustrate(response: Schema, examples: Examples) -> None:
     for media_type, content in response.get("content", {}).items():
+        if media_type.endswith("yaml"):
+            # A schema describes YAML's data, not its text.
+            content["schema"] = {"type": "object"}
         if media_type != _JSON:
             content.setdefault("example", FILES.get(media_type, "(the file)"))
             continue

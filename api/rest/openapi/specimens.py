@@ -70,11 +70,11 @@ REQUESTS: dict[str, Any] = {
 }
 """For models whose fields' examples make no request when put together."""
 
-FILES = {
+FILES: dict[str, Any] = {
     "text/csv": "column,another column\r\nvalue,another value\r\n",
     "text/markdown": "# Harbour Bakeries\n\n…\n",
     "text/html": "<!doctype html>…",
     "text/event-stream": 'id: 42\nevent: case.ticket_logged\ndata: {"specversion": "1.0", …}\n\n',
     "message/rfc822": "Subject: Harbour Bakeries: a decision is needed\r\n\r\n…",
-    "application/yaml": "compensation:\n  …\n",
+    "application/yaml": {"company_domains": ["example.com"]},
 }
