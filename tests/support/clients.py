@@ -67,9 +67,10 @@ class Client:
 class Api:
     """`api.agent`, `api.manager`, `api.legal`, `api.auditor`, `api.admin` and `api.bridge` are clients."""
 
-    def __init__(self, ledger, stack):
+    def __init__(self, ledger, stack, app=None):
+        """One that outlives a test needs an `app` of its own, as the shared one serves the newest ledger."""
         self.ledger = ledger
-        app = _app()
+        app = app or _app()
         app.state.ledger = ledger
         self.http = stack.enter_context(TestClient(app))
         self.stranger = Client(self.http)

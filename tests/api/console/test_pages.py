@@ -13,6 +13,7 @@ from api.composition import open_ledger
 from api.console.addresses import ADDRESSES
 from api.console.pages import audit
 from api.demo.loading import load_demo
+from api.rest.app import create_app
 from api.settings import Settings
 from tests.support.clients import TERMS, Api, Clock
 from tests.support.console import Page, Visitor
@@ -23,7 +24,7 @@ from tests.support.fixtures import sqlite_only
 def demo(tmp_path_factory):
     settings = Settings({"CASELEDGER_HOME": str(tmp_path_factory.mktemp("demo"))})
     with open_ledger(settings, Clock()) as ledger, ExitStack() as stack:
-        api = Api(ledger, stack)
+        api = Api(ledger, stack, create_app(ledger))
         links = re.findall(
             r"(\w+) +http://testserver(\S+code=\S+)", load_demo(api.operator, "http://testserver")
         )
