@@ -98,7 +98,13 @@ def test_hanging_job_delays_no_other(ledger):
 
 def test_stopping_worker_finishes_its_job_under_its_lease_and_takes_no_other(ledger, clock):
     started, release, ran = Event(), Event(), []
-    handles("chore")(lambda call, job: (ran.append(job.key), started.set(), release.wait(30)) and None)
+
+    @handles("chore")
+    def chore(call, job):
+        ran.append(job.key)
+        started.set()
+        release.wait(30)
+
     put(ledger, "first")
     worker = Worker(ledger)
     worker.start(poll_seconds=0.01)
@@ -124,7 +130,13 @@ def test_stopping_worker_finishes_its_job_under_its_lease_and_takes_no_other(led
 
 def test_job_that_outlasts_the_grace_is_left_to_its_lease(ledger, clock):
     started, release = Event(), Event()
-    handles("chore")(lambda call, job: (started.set(), job.attempts > 1 or release.wait(30)) and None)
+
+    @handles("chore")
+    def chore(call, job):
+        started.set()
+        if job.attempts == 1:
+            release.wait(30)
+
     put(ledger)
     worker = Worker(ledger)
     worker.start(poll_seconds=0.01)
