@@ -52,6 +52,11 @@ class Stream(_Kind, BaseAggregate[UUID]):
         self.pending_events.append(cast(Any, entry))
         return entry
 
+    def _reset(self) -> None:
+        self.history: list[Entry[Event]] = []
+        self.parts: dict[type, Part[Any]] = {}
+        type(self).__init__(self)
+
     def redraft(self, events: Sequence[Event | None]) -> None:
         """Replaces the unsaved events, one for one. None drops an event."""
         drafts = cast(list[Entry[Event]], list(self.collect_events()))
@@ -80,11 +85,6 @@ class Stream(_Kind, BaseAggregate[UUID]):
         stream.__base_init__(id, 0, first.recorded_at)
         stream._reset()
         return stream
-
-    def _reset(self) -> None:
-        self.history: list[Entry[Event]] = []
-        self.parts: dict[type, Part[Any]] = {}
-        type(self).__init__(self)
 
     def _advance(self, entry: Entry[Event]) -> None:
         self.version = entry.originator_version

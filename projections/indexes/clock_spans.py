@@ -6,6 +6,7 @@ loaded. A row stays when its ticket or case leaves: it only makes the case a can
 
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from math import ceil
 from typing import Any
 from uuid import UUID
@@ -73,7 +74,7 @@ def longest_spans(ticket: Ticket) -> dict[str, int]:
     reopenings = (moment for span in ticket.reopenings for moment in span)
     whole = _span(ticket, [*filter(None, ends), *reopenings]) if ticket.is_closed else UNBOUNDED
     if ticket.response_time_h is not None:
-        response = ceil(min(ticket.response_time_h, MAX_RESPONSE_HOURS) * 3600)
+        response = ceil(min(ticket.response_time_h, Decimal(MAX_RESPONSE_HOURS)) * 3600)
     elif answer := ticket.responded_at or min(ticket.updates or (), key=instant, default=None):
         response = _span(ticket, [answer], *(() if ticket.responded_at else ticket.updates or ()))
     else:
