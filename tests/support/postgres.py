@@ -6,7 +6,6 @@ throw-away cluster made from local binaries. Without any, the tests that need on
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import uuid
@@ -19,6 +18,8 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 from psycopg import sql
+
+from tests.support.processes import free_port
 
 URL_VARIABLE = "CASELEDGER_TEST_DATABASE_URL"
 IMAGE = "postgres:17-alpine"
@@ -86,7 +87,7 @@ class LocalCluster:
         if self.folder is None:
             self._make_folder()
             self._run("initdb", "-U", SUPERUSER, "--auth=trust", "--encoding=UTF8", "--locale=C", "-N")
-        self.port = self.port or _free_port()
+        self.port = self.port or free_port()
         self._write_settings()
         self._run("pg_ctl", "start", "--wait", "--log", "server.log")
         return self
@@ -178,12 +179,6 @@ def unprivileged_owner() -> tuple[int, int] | None:
     except KeyError:
         entry = pwd.getpwnam("nobody")
     return entry.pw_uid, entry.pw_gid
-
-
-def _free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
 
 
 def _docker_runs() -> bool:
