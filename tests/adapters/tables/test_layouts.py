@@ -1,33 +1,16 @@
 """Each tool's export, and the shapes that people give a table."""
 
-import io
-import json
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 
 import pytest
 
-from adapters.tables.reader import map_records, read_table, stream_rows
-from application.intake.ports import File, ReadOptions, UnreadableFile
-from application.intake.rows import Numbered, Rejection
+from adapters.tables.reader import map_records
+from application.intake.ports import ReadOptions
+from tests.support.tables import evidence, results, rows
 
 OPENED = datetime(2026, 5, 14, 9, 30)
 IN_UTC = OPENED.replace(tzinfo=UTC)
-
-
-def results(content, kind="tickets", **options):
-    content = content if isinstance(content, str) else json.dumps(content)
-    return list(stream_rows(io.BytesIO(content.encode()), kind, ReadOptions(**options)))
-
-
-def rows(content, kind="tickets", **options):
-    found = results(content, kind, **options)
-    assert [result for result in found if isinstance(result, Rejection)] == []
-    return [result.value for result in found]
-
-
-def evidence(text, name="upload"):
-    return read_table(File(name, text.encode()), ReadOptions())
 
 
 EXPORTS = {
@@ -176,17 +159,6 @@ def test_titles_totals_and_repeated_headers_are_not_rows():
     assert [(found.row, found.value.ticket_id) for found in results(text)] == [(5, "A1"), (8, "A2")]
 
 
-def test_bad_rows_after_a_gap_are_still_reported():
-    found = results("Ticket,Issue,Date\nA1,Fan,2026-05-14\n\n,Fan rattles,soon\nA3,Fan,\nA4,Fan,2026-05-14\n")
-    assert [result.row for result in found if isinstance(result, Rejection)] == [4, 5]
-
-
-def test_an_incomplete_second_table_is_skipped_with_a_warning():
-    contents = evidence("Ticket,Issue,Date\nA1,Fan,2026-05-14\n\nProduct,,Note\nZ-1,,Normal\n")
-    assert (len(contents.rows), contents.rejected) == (1, ())
-    assert "row 4 starts a table" in contents.warnings[0]
-
-
 def test_tables_may_stand_side_by_side():
     text = "Ticket,Date,,Product,Defect rate\nA1,2026-05-14,,Z-1,3%\nA2,2026-05-15,,,\n"
     assert [type(row.value).__name__ for row in evidence(text).rows] == [
@@ -194,65 +166,6 @@ def test_tables_may_stand_side_by_side():
         "ProductRow",
         "TicketRow",
     ]
-
-
-@pytest.mark.parametrize(
-    ("row", "cause"),
-    [
-        ("B,2026-02-30,,", "Opened: '2026-02-30' is not a day"),
-        ("B,,,", "opening time is missing"),
-        ("B,2026-05-14,2026-05-01,", "before the ticket was opened"),
-        ("B,2026-05-14,,-2", "negative"),
-        ("B,2026-05-14,,1,5", "has 5 cells"),
-        ('B,"2026-05-14,,', "quotation mark"),
-        ("1.2E+11,2026-05-14,,", "rounded"),
-        ("A,2026-05-15,,", "also in row 2"),
-        ("B,2026-05-14 09:30 CST,,", "--timezone"),
-    ],
-)
-def test_a_bad_row_is_reported_while_the_others_load(row, cause):
-    found = results(f'Ticket,Opened,Resolved,Response (h)\nA,2026-05-14,,\n{row}\n"C",2026-05-14,,\n')
-    (rejection,) = (result for result in found if isinstance(result, Rejection))
-    assert rejection.row == 3
-    assert cause in rejection.reason
-    assert [result.value.ticket_id for result in found if isinstance(result, Numbered)] == ["A", "C"]
-
-
-@pytest.mark.parametrize(
-    ("text", "options", "message"),
-    [
-        ("Ticket,Date\nA,03/04/2026", {}, "'03/04/2026' in row 2.*--date-order"),
-        ("Ticket,Date\nA,03/04/2026\nB,13/04/2026\nC,04/13/2026", {}, "row 3.*day first.*row 4.*month first"),
-        (
-            "Ticket,Date,Response time\nA,2026-05-14,45",
-            {},
-            "hours or minutes.*response_time_min=Response time",
-        ),
-        ("Ticket,Priority,When\nA,P1,2026-05-14", {}, "--map opened_at=COLUMN.*'When'"),
-        ("Vorgang,Eingang\nA,2026-05-14", {}, "--map ticket_id=COLUMN"),
-        ("Ticket,Date\nA,2026-05-14", {"columns": {"issue": "Topic"}}, "no column is called 'Topic'"),
-        ("Ticket,Date\nA,2026-05-14", {"columns": {"topic": "Date"}}, "no field 'topic'"),
-        ("Ticket,Date\nA,2026-05-14", {"timezone": "Mars/Base"}, "--timezone"),
-        ("Company,Tier,NPS\nOrla,gold,7", {}, "holds accounts, not tickets"),
-    ],
-)
-def test_an_unusable_file_is_refused_with_the_fix(text, options, message):
-    with pytest.raises(UnreadableFile, match=message):
-        stream_rows(io.BytesIO(text.encode()), "tickets", ReadOptions(**options))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Ticket,Opened\nA,03/04/2026\n" + "B,01/01/2026\n" * 200 + "C,25/04/2026",
-        "Ticket,Opened,Due\nA,03/04/2026,17/04/2026",
-        "Ticket,Opened,Resolved\nA,03/04/2026,01/05/2026",
-        "Ticket,Opened (dd/mm/yyyy)\nA,03/04/2026",
-    ],
-    ids=["last row", "unread column", "order of events", "heading"],
-)
-def test_anything_in_the_file_may_decide_the_date_order(text):
-    assert rows(text)[0].opened_at == date(2026, 4, 3)
 
 
 def test_map_names_columns_and_units():
@@ -282,90 +195,12 @@ def test_an_event_log_gives_a_tickets_times():
     assert ticket.reopenings == ((date(2026, 5, 4), date(2026, 5, 5)),)
 
 
-@pytest.mark.parametrize(
-    ("text", "value", "unit"),
-    [
-        ('Company,ARR\nOrla,"$120,000"', 120_000, "USD"),
-        ("Company;NPS;Annual contract\nOrla;3.2;120.000", 120_000, None),
-        ("Empresa;Valor anual\nOrla;1.200,50 €", Decimal("1200.5"), "EUR"),
-        ("客户名称,年合同额(万元)\n青禾,250", 2_500_000, "CNY"),
-        ("Company,annual_value_usd\nOrla,1.2M", 1_200_000, "USD"),
-        ("Company,ARR,Currency\nOrla,120.500,KWD", Decimal("120.5"), "KWD"),
-    ],
-)
-def test_an_amount_keeps_its_size_and_currency(text, value, unit):
-    (account,) = rows(text, "accounts")
-    assert (account.annual_value, account.unit) == (value, unit)
-
-
-@pytest.mark.parametrize(("amount", "fix"), [("120.000", "write 120000"), ("¥500", "--unit")])
-def test_an_ambiguous_amount_is_not_guessed(amount, fix):
-    (rejection,) = results(f"Company,NPS,ARR\nOrla,3.2,{amount}", "accounts")
-    assert fix in rejection.reason
-
-
-@pytest.mark.parametrize(
-    "note",
-    [
-        "Key client | Renewal: 2026-06-30 | Satisfaction: Low | Account manager: Bo Lind",
-        "Renews on June 30, 2026. Satisfaction is low. Account manager: Bo Lind.",
-        "renewal 2026-06-30, satisfaction 2/5, account manager Bo Lind, key client",
-        "续约日期：2026年6月30日；满意度：低；客户经理：Bo Lind",
-    ],
-)
-def test_facts_in_an_accounts_notes_are_read(note):
-    (account,) = rows([{"name": "Orla", "notes": note}], "accounts")
-    assert (account.renewal_date, account.satisfaction, account.manager) == (
-        date(2026, 6, 30),
-        "low",
-        "Bo Lind",
-    )
-
-
-def test_a_person_who_shares_a_word_with_the_company_stays_a_contact():
-    (account,) = rows("Customer name,Company,Tier\nLin Wei,Lin Industries,gold", "accounts")
-    assert (account.name, account.contacts[0].name) == ("Lin Industries", "Lin Wei")
-
-
-def test_a_transactions_direction_comes_from_its_type_or_sign():
-    text = (
-        "Date,Type,Amount,Customer ID\n2026-05-01,Invoice,90,K1\n2026-05-02,Refund,20,K1\n2026-05-03,,(5),K1"
-    )
-    found = [(t.type, t.amount, t.account_external_id) for t in rows(text, "transactions")]
-    assert found == [("revenue", 90, "K1"), ("expense", 20, "K1"), ("expense", 5, "K1")]
-
-
-def test_a_credit_is_an_expense_beside_invoices_and_unclear_beside_debits():
-    text = "Date,Type,Amount\n2026-05-01,Credit,20\n2026-05-02,{},90"
-    assert rows(text.format("Invoice"), "transactions")[0].type == "expense"
-    assert "which way" in results(text.format("Debit"), "transactions")[0].reason
-
-
 def test_plain_headings_together_make_tickets():
     assert evidence("ID,Created,Subject,Status\n1,2026-05-14,Total,open").rows[0].value.issue == "Total"
 
 
-def test_a_whole_serial_number_among_times_is_midnight():
-    assert rows("Ticket,Opened\nA,46156\nB,46156.5")[0].opened_at == datetime(2026, 5, 14)
-    assert rows("Ticket,Opened\nA,46156\nB,46157")[0].opened_at == date(2026, 5, 14)
-
-
 def test_an_empty_list_has_no_rows():
     assert results([]) == results({"tickets": [], "count": 0}) == results("Ticket,Date\n") == []
-
-
-def test_messages_take_synonyms_for_parties_and_keep_their_text():
-    text = "Role,From,Message\nClient,Ana Ruiz <ana@orla.example>,?\n研发部,Bo,None\nR&D team,Cy,product"
-    assert [(m.party, m.author, m.sender, m.text) for m in rows(text, "messages")] == [
-        ("customer", "Ana Ruiz", "ana@orla.example", "?"),
-        ("engineering", "Bo", None, "None"),
-        ("engineering", "Cy", None, "product"),
-    ]
-
-
-@pytest.mark.parametrize("cells", ["Defect rate\nZ,0.5%", "Defect rate (%)\nZ,0.5", "defect_rate\nZ,0.005"])
-def test_a_rate_is_given_in_percent(cells):
-    assert rows(f"Product,{cells}", "products")[0].defect_rate_percent == Decimal("0.5")
 
 
 def test_records_from_a_service_are_mapped_like_rows():
@@ -373,27 +208,6 @@ def test_records_from_a_service_are_mapped_like_rows():
     good, bad = map_records(iter(records), "tickets", ReadOptions())
     assert (good.value.ticket_id, good.value.opened_at, bad.row) == ("7", OPENED, 2)
     assert list(map_records([], "tickets", ReadOptions())) == []
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Dear team,\nThe fan rattles, again.\nRegards,\nAna\n",
-        "Hello, customer, message\nWe are sorry about the fan.\nIt will be replaced this week.\nBo\n",
-        "account: Orla\ntier: gold\ntargets: [P1, P2]\n",
-        "# Tickets\n\n| Ticket | Date |\n|---|---|\n| A | 2026-05-14 |\n",
-        "From: ana@orla.example\nTo: help@elm.example\n\nTicket,Date\nA,2026-05-14\n",
-        '{"account": "Orla", "tier": "gold", "targets": [{"metric": "response", "hours": 4}]}',
-    ],
-)
-def test_other_evidence_is_not_a_table(text):
-    assert evidence(text) is None
-
-
-def test_a_table_of_no_known_kind_is_unread_but_not_malformed():
-    contents = evidence("city,rainfall\nOslo,12\nLima,1\n")
-    assert "--map" in contents.unread
-    assert not contents.malformed
 
 
 @pytest.mark.parametrize("extra", ["checked", "17"])
@@ -404,36 +218,7 @@ def test_a_column_filled_down_past_a_table_does_not_join_it_to_the_next(extra):
     assert [row.name for row in rows(text, "products")] == ["K-2"]
 
 
-def test_servicenows_reference_to_a_company_is_not_its_name():
-    incident = {"number": "INC1", "sys_id": "a1", "opened_at": "2026-05-14 09:30:00"}
-    assert rows([incident | {"company": {"value": "31bea3d5"}}])[0].account is None
-    assert rows([incident | {"company": {"value": "31bea3d5", "display_value": "Oak"}}])[0].account == "Oak"
-
-
-@pytest.mark.parametrize(
-    "facts",
-    [
-        {"notes": "年合同70万｜续约日期：2026年8月1日｜满意度：中｜客户经理：Kim Aho"},
-        {"notes": "ARR: 700k. Contract end date: 2026-08-01. CSAT score 3/5. Managed by Kim Aho."},
-        {"yearly_fee": 700000, "expires_on": "2026-08-01", "csat_rating": "medium-high", "am": "Kim Aho"},
-    ],
-)
-def test_crm_facts_are_found_under_their_other_names(facts):
-    [row] = rows([{"account_name": "Oak", "primary_email": "ada@oak.example"} | facts], "accounts")
-    assert (row.annual_value, row.renewal_date) == (700_000, date(2026, 8, 1))
-    assert (row.satisfaction, row.manager, row.contacts[0].email) == ("medium", "Kim Aho", "ada@oak.example")
-
-
 @pytest.mark.parametrize("heading", ["posted_on", "Booking date", "Txn Date", "入账日期"])
 def test_a_transactions_date_is_found_under_its_other_names(heading):
     [row] = rows(f"txn_id,{heading},amount\n1,2026-05-14,5\n", "transactions")
     assert row.date == date(2026, 5, 14)
-
-
-def test_a_sentence_in_the_fault_column_joins_the_issue():
-    lines = "1,2026-05-14,Oven,E-17\n2,2026-05-14,Oven,Ada's unit will not boot\n"
-    found = rows(f"Ticket ID,Opened,Issue,Fault\n{lines}")
-    assert [(row.issue, row.fault) for row in found] == [
-        ("Oven", "E-17"),
-        ("Oven\nAda's unit will not boot", None),
-    ]
