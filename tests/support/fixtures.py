@@ -13,6 +13,16 @@ sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 postgres_only = pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
 
 
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """Empty, unless the test opens it anyway through `ledger`."""
+    if "ledger" in request.fixturenames:
+        return request.getfixturevalue(f"blank_{request.param}")
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'ledger.sqlite3'}"
+    return request.getfixturevalue("postgres_url")
+
+
 @pytest.fixture
 def more_settings():
     """Override it to add settings, named without their prefix."""

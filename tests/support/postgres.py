@@ -210,10 +210,10 @@ def any_server() -> Iterator[str]:
 
 
 @contextmanager
-def fresh_database(server_url: str) -> Iterator[str]:
-    """The URL of a new, empty database, which is dropped afterwards even if connections are left open."""
+def fresh_database(server_url: str, template: str = "template0") -> Iterator[str]:
+    """The URL of a new database, which is dropped afterwards even if connections are left open."""
     name = f"caseledger_test_{uuid.uuid4().hex}"
-    _administer(server_url, "CREATE DATABASE {} TEMPLATE template0 ENCODING 'UTF8'", name)
+    _administer(server_url, "CREATE DATABASE {} TEMPLATE {} ENCODING 'UTF8'", name, template)
     parts = urlsplit(server_url)
     try:
         yield f"postgresql://{parts.netloc}/{name}" + (f"?{parts.query}" if parts.query else "")
@@ -221,9 +221,9 @@ def fresh_database(server_url: str) -> Iterator[str]:
         _administer(server_url, "DROP DATABASE IF EXISTS {} WITH (FORCE)", name)
 
 
-def _administer(server_url: str, statement: str, database: str) -> None:
+def _administer(server_url: str, statement: str, *databases: str) -> None:
     with psycopg.connect(server_url, autocommit=True, connect_timeout=30) as connection:
-        connection.execute(sql.SQL(statement).format(sql.Identifier(database)))
+        connection.execute(sql.SQL(statement).format(*map(sql.Identifier, databases)))
 
 
 @pytest.fixture(scope="session")
@@ -243,10 +243,3 @@ def postgres_server() -> Iterator[str]:
 def postgres_url(postgres_server: str) -> Iterator[str]:
     with fresh_database(postgres_server) as url:
         yield url
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request: pytest.FixtureRequest, tmp_path: Path) -> str:
-    if request.param == "sqlite":
-        return f"sqlite:///{tmp_path / 'ledger.sqlite3'}"
-    return str(request.getfixturevalue("postgres_url"))
