@@ -16,7 +16,12 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     if path.exists() and not path.is_file():
         raise InvalidInput("is not a regular file; name a file to write", str(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile(dir=path.parent, prefix=".draft-", delete=False) as draft:
+    try:
+        draft = NamedTemporaryFile(dir=path.parent, prefix=".draft-", delete=False)  # noqa: SIM115
+    except OSError as error:
+        # The user knows nothing of the draft's name.
+        raise OSError(error.errno, error.strerror, str(path.absolute())) from None
+    with draft:
         try:
             yield draft.file
             draft.flush()
