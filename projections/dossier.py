@@ -23,7 +23,7 @@ from domain.sla.assessment import Assessment, CaseFacts, Contract, Ruling, asses
 from domain.streams import Stream
 from projections.indexes.cases import cases_ever_of
 from projections.indexes.fingerprints import products_named
-from projections.indexes.links import ever_linked_to, ever_linked_to_each
+from projections.indexes.links import LINKING, ever_linked_to_each, links_to
 from projections.offers import offered_credits
 from projections.rivals import rival_cases
 from projections.view import LedgerView
@@ -61,8 +61,9 @@ class Dossier:
     @cached_property
     def ever_filed(self) -> list[Stream]:
         """The messages, files and replies that are or once were filed under the case."""
+        links = self.ledger.remembered(LINKING, links_to, self.case.id)
         return self.ledger.get_many(
-            Stream, ever_linked_to(self.ledger.db, self.case.id, self.ledger.position)
+            Stream, (id for position, id in links if position <= self.ledger.position)
         )
 
     @cached_property
@@ -92,7 +93,8 @@ class Dossier:
 
     @cached_property
     def products(self) -> list[Product]:
-        return self.ledger.get_many(Product, products_named(self.ledger.db, self.product_names))
+        ids = self.ledger.remembered(Product.kind, products_named, frozenset(self.product_names))
+        return self.ledger.get_many(Product, ids)
 
     @cached_property
     def channels(self) -> list[PurchaseChannel]:

@@ -12,8 +12,10 @@ from domain.actors import Role
 from domain.cases.case import Case
 from domain.events import Entry, Event
 from domain.moments import Moment
+from domain.principals.principal import Principal
 from projections.dossier import Dossier
 from projections.indexes.principals import names_of
+from projections.view import LedgerView
 
 _EXCERPT_LENGTH = 160
 
@@ -52,8 +54,12 @@ def case_entries(dossier: Dossier) -> list[Entry[Event]]:
 
 
 def timeline_items(db: Connection, entries: Sequence[Entry[Event]]) -> list[TimelineItem]:
-    names = names_of(db, (entry.actor.principal_id for entry in entries))
-    return [TimelineItem(**_fields(entry, names, None), summary=summary_of(entry.event)) for entry in entries]
+    return _items(entries, names_of(db, _actors(entries)))
+
+
+def timeline_of(ledger: LedgerView, entries: Sequence[Entry[Event]]) -> list[TimelineItem]:
+    """As `timeline_items`, with the actors' names from memory."""
+    return _items(entries, ledger.remembered(Principal.kind, names_of, _actors(entries)))
 
 
 def public_event(entry: Entry[Event], digest: bytes) -> PublicEvent:
@@ -66,6 +72,14 @@ def summary_of(event: Event) -> str:
     if len(excerpt) > _EXCERPT_LENGTH:
         excerpt = excerpt[: _EXCERPT_LENGTH - 1] + "…"
     return f"{event.describe()}: {excerpt}" if excerpt else event.describe()
+
+
+def _actors(entries: Sequence[Entry[Event]]) -> frozenset[UUID | None]:
+    return frozenset(entry.actor.principal_id for entry in entries)
+
+
+def _items(entries: Sequence[Entry[Event]], names: Mapping[UUID | None, str]) -> list[TimelineItem]:
+    return [TimelineItem(**_fields(entry, names, None), summary=summary_of(entry.event)) for entry in entries]
 
 
 def _fields(entry: Entry[Event], names: Mapping[UUID | None, str], context: object) -> dict[str, Any]:

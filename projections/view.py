@@ -1,6 +1,6 @@
 """The ledger as a projection sees it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from datetime import datetime
 from typing import Protocol, TypeVar
 from uuid import UUID
@@ -11,6 +11,7 @@ from domain.policy.rules import Rules
 from domain.streams import Stream
 
 S = TypeVar("S", bound=Stream)
+A = TypeVar("A")
 
 
 class LedgerView(Protocol):
@@ -31,3 +32,6 @@ class LedgerView(Protocol):
     def get(self, kind: type[S], id: UUID) -> S: ...
 
     def get_many(self, kind: type[S], ids: Iterable[UUID]) -> list[S]: ...
+
+    def remembered(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A:
+        """Gives `ask(db, *arguments)`, perhaps from memory. Only events of `kind` fill what it reads."""

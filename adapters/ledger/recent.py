@@ -1,21 +1,26 @@
-"""The streams that this process read lately, so that it need not fetch and decode them again.
+"""The streams and index rows that this process read lately, so that it need not fetch them again.
 
-Every transaction first reads the ledger's head from the database, and what is kept here is brought up to
+Every request first reads the ledger's head from the database, and what is kept here is brought up to
 that head or thrown away. So it holds only committed records, and nothing outlives an erasure or a restore.
 """
 
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
+from functools import cache
 from threading import Lock
 from typing import Any, cast
 from uuid import UUID
 
 from adapters.ledger.records import LoadedRecord
 from application.ledger.ports import Head
+from domain.events import EVENT_TYPES
+from domain.links import Linking
+from projections.indexes.links import LINKING
 
 MAX_BYTES = 64 * 1024**2
 MAX_FOLLOWED = 5000
 """Further behind than so many events, starting again is cheaper than catching up."""
+MAX_ANSWER_ROWS = 50_000
 
 _HEADS_KEPT = 64
 _BYTES_OF_A_STREAM, _BYTES_OF_AN_ENTRY = 300, 3000
@@ -33,6 +38,7 @@ class Recent:
         self._hashes = {head.position: head.hash}
         self._streams: OrderedDict[UUID, tuple[tuple[LoadedRecord, ...], int]] = OrderedDict()
         self._answers: dict[str, dict[Hashable, Any]] = {}
+        self._answer_rows = Counter[str]()
         self._bytes, self._max_bytes = 0, max_bytes
         self._lock = Lock()
 
@@ -56,16 +62,20 @@ class Recent:
         return self._answers.get(kind, {}).get(question)
 
     def keep_answer(self, kind: str, question: Hashable, answer: object, read_at: int) -> None:
+        rows = 1 + (len(answer) if isinstance(answer, Sized) else 0)
         with self._lock:
-            if read_at == self.head.position:
+            if read_at == self.head.position and rows <= MAX_ANSWER_ROWS:
+                if self._answer_rows.total() + rows > MAX_ANSWER_ROWS:
+                    self._drop_answers(list(self._answers))
                 self._answers.setdefault(kind, {})[question] = answer
+                self._answer_rows[kind] += rows
 
     def append(self, base: Head, records: Sequence[LoadedRecord], head: Head) -> None:
         """Takes in what this process has just committed on top of `base`."""
         with self._lock:
             if self.head == base:
                 for record in records:
-                    self._answers.pop(kind_of(record.topic), None)
+                    self._drop_answers(kinds_of(record.topic))
                     if record.originator_id in self._streams:
                         self._extend(cast(UUID, record.originator_id), (record,))
                 self._move_to(head)
@@ -81,7 +91,7 @@ class Recent:
         with self._lock:
             if self.head.position < head.position:
                 for stream, topic, _ in rows[self.head.position - known.position + 1 :]:
-                    self._answers.pop(kind_of(topic), None)
+                    self._drop_answers(kinds_of(topic))
                     self._drop(stream)
                 self._move_to(head)
         return True
@@ -90,6 +100,11 @@ class Recent:
         self.head, self._hashes[head.position] = head, head.hash
         if len(self._hashes) > _HEADS_KEPT:
             del self._hashes[next(iter(self._hashes))]
+
+    def _drop_answers(self, kinds: Iterable[str]) -> None:
+        for kind in kinds:
+            self._answers.pop(kind, None)
+            self._answer_rows.pop(kind, None)
 
     def _extend(self, id: UUID, records: tuple[LoadedRecord, ...]) -> None:
         earlier, size = self._drop(id)
@@ -113,6 +128,10 @@ class Memory:
     """Holds the `Recent` that agrees with the database. A slow reader can only fill the one it was given."""
 
     def __init__(self, max_bytes: int = MAX_BYTES) -> None:
+        self.commits = 0
+        """This process's, under the ledger lock."""
+        self.layout: tuple[str, str] | None = None
+        """The schema's revision and the indexes' fingerprint that this process works with."""
         self._recent: Recent | None = None
         self._max_bytes = max_bytes
 
@@ -128,3 +147,10 @@ class Memory:
 
 def kind_of(event_type: str) -> str:
     return event_type.partition(".")[0]
+
+
+@cache
+def kinds_of(event_type: str) -> tuple[str, ...]:
+    """Those whose remembered answers such an event may change. A newer release's may be a link."""
+    links = issubclass(EVENT_TYPES.get(event_type, Linking), Linking)
+    return (kind_of(event_type), LINKING) if links else (kind_of(event_type),)

@@ -1,7 +1,7 @@
 """Appends records to the hash chain, and reads them back with their vault text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from datetime import datetime
 from operator import attrgetter
 from typing import Any, TypeVar, cast
@@ -10,9 +10,10 @@ from uuid import UUID
 from eventsourcing.persistence import ApplicationRecorder, Notification, StoredEvent, Subscription
 from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select, bindparam, null, select, union_all
 
-from adapters.ledger.recent import Memory, Recent, kind_of
-from adapters.ledger.records import GENESIS, LoadedRecord, NewRecord, chained, decode
-from adapters.ledger.tables import bookmarks, events, vault
+from adapters.ledger.outlook import EMPTY, Outlook, look
+from adapters.ledger.recent import Memory, Recent, kinds_of
+from adapters.ledger.records import LoadedRecord, NewRecord, chained, decode
+from adapters.ledger.tables import events, vault
 from adapters.ledger.unwritten import Unwritten
 from application.erasure.clearing import ERASURES
 from application.ledger.ports import Head
@@ -21,18 +22,9 @@ from domain.events import Entry, Event
 A = TypeVar("A")
 
 _STREAMS_AT_ONCE = 500
-_EMPTY = Head(0, GENESIS, None)
 
 _HEADS = select(events.c.position, events.c.hash, events.c.recorded_at).limit(1)
 _HEAD = _HEADS.order_by(events.c.position.desc())
-_HEAD_AND_ERASURES = _HEAD.add_columns(
-    select(bookmarks.c.value).where(bookmarks.c.name == ERASURES).scalar_subquery()
-)
-_SINCE = (
-    select(events.c.stream, events.c.type, events.c.hash)
-    .where(events.c.position.between(bindparam("first"), bindparam("last")))
-    .order_by(events.c.position)
-)
 _APPEND, _SEAL = events.insert(), vault.insert()
 
 _position = attrgetter("id")
@@ -60,7 +52,7 @@ class Recorder(ApplicationRecorder):
         self.bookmarks: dict[str, str | None] = {}
         """Those that came with the head."""
         self._db, self._rows, self._memory = db, rows, memory
-        self._base = _EMPTY
+        self._base = EMPTY
         self._head: Head | None = None
         self._recent: Recent | None = None
         self._trusted: Recent | None = None
@@ -70,12 +62,15 @@ class Recorder(ApplicationRecorder):
 
     def head(self) -> Head:
         if self._head is None:
-            row = self._db.execute(_HEAD_AND_ERASURES).first()
-            self._head = self._base = Head(*row[:3]) if row else _EMPTY
-            if row and self._memory:
-                self.bookmarks[ERASURES] = row[3]
-                self._recent = self._trusted = self._memory.at(self._head, row[3], self._since)
+            return self.start_from(look(self._db, self._memory))
         return self._head
+
+    def start_from(self, outlook: Outlook) -> Head:
+        self._head = self._base = outlook.head
+        self._recent = self._trusted = outlook.recent
+        if outlook.recent:
+            self.bookmarks[ERASURES] = outlook.erasures
+        return outlook.head
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> Sequence[int]:
         records, head = cast(Sequence[NewRecord], stored_events), self.head()
@@ -115,13 +110,14 @@ class Recorder(ApplicationRecorder):
         self.head()
         self._trusted = None
 
-    def remembered(self, kind: str, ask: Callable[[Connection], A]) -> A:
+    def remembered(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A:
         self.head()
         if self._trusted is None or kind in self._kinds_appended:
-            return ask(self._db)
-        if (answer := self._trusted.answer(kind, ask)) is None:
-            answer = ask(self._db)
-            self._trusted.keep_answer(kind, ask, answer, self._base.position)
+            return ask(self._db, *arguments)
+        question = (ask, arguments)
+        answer = self._trusted.answer(kind, question)
+        if answer is None and (answer := ask(self._db, *arguments)) is not None:
+            self._trusted.keep_answer(kind, question, answer, self._base.position)
         return cast(A, answer)
 
     def select_events(
@@ -210,14 +206,11 @@ class Recorder(ApplicationRecorder):
     def _note(self, record: LoadedRecord) -> None:
         self._appended.append(record)
         self._appended_to.setdefault(record.originator_id, []).append(record)
-        self._kinds_appended.add(kind_of(record.topic))
-
-    def _since(self, first: int, last: int) -> Sequence[Sequence[Any]]:
-        return self._db.execute(_SINCE, {"first": first, "last": last}).all()
+        self._kinds_appended.update(kinds_of(record.topic))
 
     def _first_head(self, query: Select[*tuple[Any, ...]]) -> Head:
         row = self._db.execute(query).first()
-        return Head(*row) if row else _EMPTY
+        return Head(*row) if row else EMPTY
 
 
 def _range(after: int, limit: int, up_to: int, types: Collection[str]) -> Select[bytes, bytes]:

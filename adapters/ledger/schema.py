@@ -14,6 +14,8 @@ REVISIONS = ("0001",)
 """The migrations that this release knows, oldest first. Listed so that opening need not import Alembic."""
 
 INDEX_PREFIX = "ix_"
+INDEXES = "indexes"
+"""The bookmark that holds the fingerprint of the index tables."""
 
 
 class UnusableDatabase(Refusal):

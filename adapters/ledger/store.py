@@ -13,13 +13,14 @@ from adapters.ledger import schema
 from adapters.ledger.engines import connect, parse_url
 from adapters.ledger.group import Group
 from adapters.ledger.job_queue import SqlJobQueue
+from adapters.ledger.outlook import Outlook, look
 from adapters.ledger.recent import Memory
 from adapters.ledger.recorder import Recorder
 from adapters.ledger.records import RecordMapper
 from adapters.ledger.shelves import BookmarkShelf, FileShelf, ReceiptShelf
 from adapters.ledger.turns import Turns
 from adapters.ledger.unwritten import Unwritten, send_before
-from application.ledger.ports import Session
+from application.ledger.ports import Glance, Session
 from domain.refusals import Unavailable
 
 LOCK_KEY = int.from_bytes(b"caseledg")
@@ -57,11 +58,18 @@ class SqlStore:
     def close(self) -> None:
         self.engine.dispose()
 
+    def glance(self) -> Outlook:
+        with self._connection() as db:
+            return look(db, self._memory)
+
     @contextmanager
-    def reading(self) -> Iterator[Session]:
+    def reading(self, glance: Glance | None = None) -> Iterator[Session]:
         with self._connection() as db:
             rows = Unwritten(db)
-            yield self._session(db, rows, Recorder(db, rows, self._memory))
+            recorder = Recorder(db, rows, self._memory)
+            if isinstance(glance, Outlook) and glance.commits == self._memory.commits:
+                recorder.start_from(glance)
+            yield self._session(db, rows, recorder)
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
@@ -109,12 +117,17 @@ class SqlStore:
 
     def reset_indexes(self, session: Session) -> None:
         schema.reset_indexes(session.db)
-        session.bookmarks.put("indexes", schema.index_fingerprint())
+        session.bookmarks.put(schema.INDEXES, schema.index_fingerprint())
+        self._adopt_layout()
 
     def indexes_are_current(self, session: Session) -> bool:
-        return session.bookmarks.get("indexes") == schema.index_fingerprint() and schema.has_indexes(
-            session.db
-        )
+        self._adopt_layout()
+        found = session.bookmarks.get(schema.INDEXES)
+        return found == schema.index_fingerprint() and schema.has_indexes(session.db)
+
+    def _adopt_layout(self) -> None:
+        # Not at the start, when the index tables may not all be declared yet.
+        self._memory.layout = schema.REVISIONS[-1], schema.index_fingerprint()
 
     def _open(self) -> UUID:
         try:
@@ -160,6 +173,9 @@ class SqlStore:
             except BaseException:
                 _roll_back(db)
                 raise
+            finally:
+                if locked:
+                    self._memory.commits += 1
 
     @contextmanager
     def _own_turn(self) -> Iterator[None]:

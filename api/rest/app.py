@@ -3,11 +3,13 @@
 from typing import Any
 
 from fastapi import FastAPI
+from starlette.routing import Route
 
 from api.rest.openapi.document import complete
 from api.rest.problems import install_problems
 from api.rest.request_log import RequestLog
 from api.rest.request_timer import RequestTimer
+from api.rest.shortcut import Shortcut
 from api.version import version
 from application.discovery import modules
 from application.ledger.ledger import Ledger
@@ -36,4 +38,5 @@ def create_app(ledger: Ledger) -> FastAPI:
     for module in modules("api.rest.routes"):
         # Including the router would build each route a second time, and match every request through it.
         app.router.routes += module.routes.router.routes
+    app.router.routes.insert(0, Shortcut([route for route in app.routes if isinstance(route, Route)]))
     return app

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Collection
 from contextlib import suppress
+from dataclasses import replace
 
 from fastapi import Request
 from starlette.concurrency import run_in_threadpool
@@ -71,7 +72,8 @@ async def event_stream(request: Request, position: int, patterns: Collection[str
 
 
 def _read(request: Request, position: int, patterns: Collection[str]) -> Batch:
-    batch = follow_events(request.state.call, position, patterns)
+    # A stream outlives the head that its request saw.
+    batch = follow_events(replace(request.state.call, glance=None), position, patterns)
     # After the read, so that nothing recorded after a revocation can slip out.
     admit(request, follow_events)
     return batch

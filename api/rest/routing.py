@@ -10,12 +10,9 @@ from typing import Any, TypeVar
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
-from starlette.concurrency import run_in_threadpool
-from starlette.routing import Match
-from starlette.types import Scope
 
 from api.points import parse_known_at
-from api.rest.access import admit
+from api.rest.access import admit_promptly
 from api.rest.bodies import MAX_JSON_BYTES, MAX_UPLOAD_BYTES, BoundedRequest
 from api.rest.problems import BadRequest, documented
 from application.ledger.use_cases import Call, UseCase
@@ -25,8 +22,6 @@ from domain.refusals import InvalidInput
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 MAX_KEY_LENGTH = 255
-
-_NO_MATCH = Match.NONE
 
 
 class IdempotencyKeyRequired(BadRequest):
@@ -42,7 +37,7 @@ class _Guard:
     reads_past: bool = False
 
     async def prepare(self, request: Request) -> BoundedRequest:
-        call = await run_in_threadpool(admit, request, self.use_case)
+        call = await admit_promptly(request, self.use_case)
         bounded = BoundedRequest(request, MAX_UPLOAD_BYTES if self.is_upload else MAX_JSON_BYTES)
         if self.writes:
             call = await self._for_write(call, bounded)
@@ -154,12 +149,6 @@ class Routes:
 
 def _guarded(guard: _Guard) -> type[APIRoute]:
     class GuardedRoute(APIRoute):
-        def matches(self, scope: Scope) -> tuple[Match, Scope]:
-            # A request is tried against some hundred routes, so rule this one out quickly.
-            if not scope.get("root_path") and not self.path_regex.match(scope["path"]):
-                return _NO_MATCH, {}
-            return super().matches(scope)
-
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
             handle = super().get_route_handler()
 

@@ -78,7 +78,7 @@ class TicketView(Ticket, View):
 
 @use_case(*FEEDERS)
 def log_ticket(call: Call, reference: str, ticket: Ticket) -> TicketReceipt:
-    return _log_ticket(call, reference, ticket, Marker(call.ledger).ticket(ticket))
+    return _log_ticket(call, reference, ticket, Marker(call.ledger, glance=call.glance).ticket(ticket))
 
 
 @command(*FEEDERS)

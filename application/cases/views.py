@@ -11,7 +11,7 @@ from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
 from domain.sla.assessment import Assessment
 from projections.paging import Page, Window
-from projections.timeline import PublicEvent, TimelineItem, case_entries, public_event, timeline_items
+from projections.timeline import PublicEvent, TimelineItem, case_entries, public_event, timeline_of
 
 
 class SlaView(Assessment, View):
@@ -32,7 +32,7 @@ def read_timeline(ledger: Reading, reference: str, window: Window) -> Page[Timel
     ]
     shown = entries[: window.limit]
     cursor = str(shown[-1].position) if len(entries) > len(shown) else None
-    return Page(items=timeline_items(ledger.db, shown), next=cursor)
+    return Page(items=timeline_of(ledger, shown), next=cursor)
 
 
 @query(*READERS)

@@ -4,17 +4,20 @@ from collections.abc import Iterable
 
 from application.intake.ports import TextReader
 from application.ledger.ledger import Ledger
+from application.ledger.ports import Glance
 from domain.names import code_key
+from domain.products.product import Product
 from domain.signals import Marks, Party, Topics
 from domain.sla.tickets import Ticket
 from projections.indexes.fingerprints import product_names
 
 
 class Marker:
-    def __init__(self, ledger: Ledger, more_products: Iterable[str] = ()) -> None:
+    def __init__(
+        self, ledger: Ledger, more_products: Iterable[str] = (), glance: Glance | None = None
+    ) -> None:
         self._reader = ledger.ports[TextReader]
-        with ledger.store.reading() as session:
-            self._products = (*product_names(session.db), *more_products)
+        self._products = (*ledger.remembered(Product.kind, product_names, glance=glance), *more_products)
 
     def text(self, text: str, party: Party | None) -> Marks:
         return self._reader.read(text, party, self._products)

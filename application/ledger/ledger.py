@@ -1,6 +1,6 @@
 """The ledger, with the clock and the ports that use cases reach through it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from threading import RLock
@@ -8,13 +8,14 @@ from typing import Any, TypeVar, cast
 
 from application.discovery import register_all
 from application.ledger.callers import Caller
-from application.ledger.ports import Session, Store
+from application.ledger.ports import Glance, Session, Store
 from application.ledger.reading import Reading
 from domain.refusals import InvalidInput
 from domain.streams import Stream
 from projections import indexing
 
 P = TypeVar("P")
+A = TypeVar("A")
 
 KnownAt = int | datetime | None
 """A position or a recorded time. None is now."""
@@ -54,8 +55,10 @@ class Ledger:
         self.ports = Ports()
 
     @contextmanager
-    def reading(self, caller: Caller, known_at: KnownAt = None) -> Iterator[Reading]:
-        with self.store.reading() as session:
+    def reading(
+        self, caller: Caller, known_at: KnownAt = None, glance: Glance | None = None
+    ) -> Iterator[Reading]:
+        with self.store.reading(glance) as session:
             head, now = session.log.head(), self.clock()
             if isinstance(known_at, int) and known_at > head.position:
                 raise InvalidInput(f"the ledger ends at position {head.position}", "known_at")
@@ -65,6 +68,15 @@ class Ledger:
                 head = session.log.whole_command_at(known_at)
                 now = known_at if isinstance(known_at, datetime) else head.recorded_at or now
             yield Reading(session, caller, head.position, now)
+
+    def remembered(
+        self, kind: str, ask: Callable[..., A], *arguments: Hashable, glance: Glance | None = None
+    ) -> A:
+        """`Log.remembered`, for a caller that has no transaction."""
+        if glance and (answer := glance.recall(kind, ask, *arguments)) is not None:
+            return answer
+        with self.store.reading(glance) as session:
+            return session.log.remembered(kind, ask, *arguments)
 
     def rebuild(self) -> int:
         """Drops the index tables and fills them from the events. Gives the number of events read."""

@@ -1,6 +1,6 @@
 """What the application needs from a database."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
@@ -43,11 +43,21 @@ class Log(Protocol):
     def whole_command_at(self, point: int | datetime) -> Head:
         """The last event of the last command that was complete at a position or a recorded time."""
 
-    def remembered(self, kind: str, ask: Callable[[Connection], A]) -> A:
-        """Asks index tables that only streams of this kind fill, unless none has changed since last time."""
+    def remembered(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A:
+        """Gives `ask(db, *arguments)`, as remembered if no event of this kind has been recorded since.
+
+        Only such events may fill the tables that it reads. The answer is shared, so nobody changes it.
+        """
 
     def forget(self) -> None:
         """From here on, this transaction reads each stream from the database, and the process keeps none."""
+
+
+class Glance(Protocol):
+    """One look at the ledger's head. It speaks for any request that had arrived before it was taken."""
+
+    def recall(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A | None:
+        """What `Log.remembered` would give, or None if that takes the database."""
 
 
 class Rows(Protocol):
@@ -101,7 +111,10 @@ class Store(Protocol):
     @property
     def ledger_id(self) -> UUID: ...
 
-    def reading(self) -> AbstractContextManager[Session]: ...
+    def glance(self) -> Glance: ...
+
+    def reading(self, glance: Glance | None = None) -> AbstractContextManager[Session]:
+        """It starts from the head that `glance` saw, unless this process has written since."""
 
     def writing(self) -> AbstractContextManager[Session]:
         """Holds the ledger lock, and commits unless the block raises."""

@@ -1,6 +1,6 @@
 """The ledger as it stood at one position."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from datetime import datetime
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -18,6 +18,7 @@ from domain.refusals import NotFound
 from domain.streams import Stream
 
 S = TypeVar("S", bound=Stream)
+A = TypeVar("A")
 
 _default_rules = cache(Rules)
 
@@ -63,10 +64,13 @@ class Reading:
             self._loaded |= {id: Stream.replay(entries) for id, entries in missing.items()}
         return [stream for id in wanted if isinstance(stream := self._loaded[id], kind)]
 
+    def remembered(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A:
+        return self.session.log.remembered(kind, ask, *arguments)
+
     def forget(self) -> None:
         """Lets go of the aggregates loaded so far, so that a long scan stays in bounded memory."""
         self._loaded.clear()
         self.session.log.forget()
 
     def _fold(self, _: None, entries: Iterable[Entry[Event]]) -> Stream | None:
-        return Stream.replay(entry for entry in entries if entry.position <= self.position)
+        return Stream.replay([entry for entry in entries if entry.position <= self.position])

@@ -61,7 +61,8 @@ class MessageView(View):
 
 @use_case(*FEEDERS)
 def post_message(call: Call, reference: str, request: NewMessage) -> Upserted:
-    marks = Marker(call.ledger).message(request.subject, request.text, request.party, request.automatic)
+    marker = Marker(call.ledger, glance=call.glance)
+    marks = marker.message(request.subject, request.text, request.party, request.automatic)
     return _post_message(call, reference, MessageRow(**dict(request)), request.party, marks)
 
 

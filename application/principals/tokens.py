@@ -10,6 +10,7 @@ from pydantic import AfterValidator, AwareDatetime, Field, WithJsonSchema
 
 from application.ledger.callers import ADMINS, Caller
 from application.ledger.ledger import Ledger
+from application.ledger.ports import Glance
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, command
 from domain.actors import TOKEN_ROLES, Role
@@ -112,10 +113,21 @@ def token_hash(token: str) -> str:
 
 
 def authenticate(ledger: Ledger, token: str, channel: str) -> Caller:
-    with ledger.store.reading() as session:
-        holder = token_holder(session.db, token_hash(token))
+    holder = ledger.remembered(Principal.kind, token_holder, token_hash(token))
     if holder is None:
         raise Unauthenticated("This token is unknown or revoked. `caseledger token create` makes one.")
-    if holder.expires_at is not None and holder.expires_at <= ledger.clock():
+    return _caller(ledger, channel, *holder)
+
+
+def recognise(ledger: Ledger, token: str, channel: str, glance: Glance) -> Caller | None:
+    """As `authenticate`, without waiting for anything. None if that takes the database."""
+    holder = glance.recall(Principal.kind, token_holder, token_hash(token))
+    return None if holder is None else _caller(ledger, channel, *holder)
+
+
+def _caller(
+    ledger: Ledger, channel: str, id: UUID, name: str, roles: str, expires_at: datetime | None
+) -> Caller:
+    if expires_at is not None and expires_at <= ledger.clock():
         raise Unauthenticated("This token has expired. Ask an admin for a new one.")
-    return Caller(roles_in(holder.roles), channel, holder.id, holder.name)
+    return Caller(roles_in(roles), channel, id, name)

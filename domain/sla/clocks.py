@@ -15,7 +15,7 @@ from domain.names import ticket_key
 from domain.sla.results import Clock, ClockStatus
 from domain.sla.rulebook import Rulebook
 from domain.sla.schedule import DAY, NEVER, TICK, ZERO, Span, union
-from domain.sla.stopwatch import Deadlines, Gap, Reading, Stopwatch
+from domain.sla.stopwatch import Deadlines, Gap, Reading, Stage, Stopwatch
 from domain.sla.tickets import MAX_RESPONSE_HOURS, Ticket, precedes
 
 _MINUTE = timedelta(minutes=1)
@@ -116,8 +116,9 @@ class _View:
     def __init__(self, ticket: Ticket, book: Rulebook, as_of: datetime, *, kind: bool) -> None:
         self.ticket, self.book, self.as_of, self.kind = ticket, book, as_of, kind
         self.opened = self._as_start(ticket.opened_at)
-        self.answer = ticket.responded_at or min(ticket.updates or (), key=self._as_start, default=None)
-        self.updates = sorted(filter(self._happened, ticket.updates or ()), key=self._as_end)
+        updates = ticket.updates
+        self.answer = ticket.responded_at or (min(updates, key=self._as_start) if updates else None)
+        self.updates = sorted(filter(self._happened, updates), key=self._as_end) if updates else []
         hours = ticket.response_time_h
         # Exports round hours to a few decimals, so anything finer than a second is noise.
         self.stated = (
@@ -125,20 +126,25 @@ class _View:
         )
 
     def read(self, metric: str) -> tuple[Reading, _State, Stopwatch]:
-        ticket = self.ticket
+        watch = Stopwatch(self._stages(metric), self._pauses(metric))
+        reading, state = _READERS[metric](self, watch)
+        return reading, "paused" if state == "running" and watch.is_paused(self.as_of) else state, watch
+
+    def _stages(self, metric: str) -> list[Stage]:
+        ticket, book = self.ticket, self.book
+        if not ticket.priority_changes:
+            return [book.last_stage(metric, ticket.priority)]
         changes = sorted(ticket.priority_changes, key=lambda change: self._as_start(change.at))
         stages = [
-            self.book.stage(metric, c.previous, self._as_start(c.at)) for c in changes if self._happened(c.at)
+            book.stage(metric, c.previous, self._as_start(c.at)) for c in changes if self._happened(c.at)
         ]
         current = next((c.previous for c in changes if not self._happened(c.at)), ticket.priority)
-        stages.append(self.book.stage(metric, current, NEVER))
-        watch = Stopwatch(stages, self._pauses(metric))
-        reader = {"response": self._response, "update": self._update, "resolution": self._resolution}[metric]
-        reading, state = reader(watch)
-        return reading, "paused" if state == "running" and watch.is_paused(self.as_of) else state, watch
+        return [*stages, book.last_stage(metric, current)]
 
     def _pauses(self, metric: str) -> list[Span]:
         closed = self.ticket.reopenings
+        if not closed and not self.ticket.pauses:
+            return []
         if metric == "response" and self.answer:
             # An answer given while the ticket was closed has been judged; reopening does not judge it again.
             closed = tuple(span for span in closed if not precedes(self.answer, span[1], self.book.zone))
@@ -185,7 +191,7 @@ class _View:
     def _responded(self) -> date | None:
         if self.ticket.responded_at or self.stated is None:
             return self.ticket.responded_at
-        schedule = self.book.stage("response", self.ticket.priority, NEVER).schedule
+        schedule = self.book.last_stage("response", self.ticket.priority).schedule
         return Stopwatch((), self._pauses("response")).reach(schedule, self.opened, self.stated)
 
     def _end(self) -> tuple[datetime, _State]:
@@ -214,3 +220,6 @@ class _View:
         if late and not isinstance(moment, datetime):
             return instant(moment + DAY, self.book.zone) - TICK
         return instant(moment, self.book.zone)
+
+
+_READERS = {"response": _View._response, "update": _View._update, "resolution": _View._resolution}

@@ -73,5 +73,10 @@ class CaseFacts:
 
 def contract_for(contracts: Sequence[Contract], moment: date) -> Contract | None:
     """The last recorded version that covers the day; a confirmed one, if any does."""
-    covering = [contract for contract in reversed(contracts) if contract.covers(moment)]
-    return max(covering, key=lambda contract: contract.confirmed, default=None)
+    proposed = None
+    for contract in reversed(contracts):
+        if contract.covers(moment):
+            if contract.confirmed:
+                return contract
+            proposed = proposed or contract
+    return proposed

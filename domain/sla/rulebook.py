@@ -1,14 +1,15 @@
 """One version of the terms, laid out for judging many tickets."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date, datetime
-from functools import cache
+from functools import cache, cached_property
 
 from domain.names import code_key
 from domain.sla.facts import Contract, contract_for
-from domain.sla.schedule import ALWAYS, Schedule
+from domain.sla.schedule import ALWAYS, NEVER, Schedule
 from domain.sla.stopwatch import Gap, Stage
-from domain.sla.terms import Target
+from domain.sla.terms import Credit, Target
 
 
 class Rulebook:
@@ -23,12 +24,21 @@ class Rulebook:
             m for m in ("response", "update", "resolution") if any(t.metric == m for t in terms.targets)
         ]
         self.credited = [m for m in self.metrics if any(credit.metric == m for credit in terms.credits)]
-        self.credit_for = cache(terms.credit_for)
-        self._rule = cache(self._find_rule)
+        self._last_stages: dict[tuple[str, str | None], Stage] = {}
+
+    @cached_property
+    def credit_for(self) -> Callable[..., Credit | None]:
+        return cache(self.terms.credit_for)
 
     def stage(self, metric: str, priority: str | None, until: datetime) -> Stage:
         """`priority` is as the helpdesk spells it."""
-        return Stage(until, *self._rule(metric, priority))
+        return replace(self.last_stage(metric, priority), until=until)
+
+    def last_stage(self, metric: str, priority: str | None) -> Stage:
+        """The stage that has no end."""
+        if (stage := self._last_stages.get((metric, priority))) is None:
+            stage = self._last_stages[metric, priority] = Stage(NEVER, *self._find_rule(metric, priority))
+        return stage
 
     def _find_rule(
         self, metric: str, spelled: str | None

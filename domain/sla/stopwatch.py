@@ -70,7 +70,7 @@ class Stopwatch:
             if last:
                 break
             elapsed, since, missed = total, stage.until, reading if reading.over else None
-        return replace(reading, elapsed=total)
+        return reading if reading.elapsed == total else replace(reading, elapsed=total)
 
     def deadlines(self, reading: Reading, warn_share: float) -> Deadlines:
         if reading.allowed is None:
@@ -89,6 +89,8 @@ class Stopwatch:
         """The earliest instant by which `needed` time is counted; None if a pause or `limit` comes first."""
         if needed <= ZERO:
             return start
+        if not self.pauses:
+            return schedule.after(start, needed, limit)
         for since, until in without((start, limit), self.pauses):
             if reached := schedule.after(since, needed, until):
                 return reached
@@ -96,9 +98,11 @@ class Stopwatch:
         return None
 
     def is_paused(self, moment: datetime) -> bool:
-        return any(start <= moment < end for start, end in self.pauses)
+        return bool(self.pauses) and any(start <= moment < end for start, end in self.pauses)
 
     def _count(self, schedule: Schedule, start: datetime, end: datetime) -> timedelta:
+        if not self.pauses:
+            return schedule.between(start, end)
         return sum((schedule.between(*span) for span in without((start, end), self.pauses)), ZERO)
 
     def _allowed(self, stage: Stage, start: datetime) -> timedelta | None:

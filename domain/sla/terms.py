@@ -5,7 +5,7 @@ proposal read from a document may be, and confirmed terms may not.
 """
 
 from collections.abc import Hashable, Iterable
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
@@ -156,7 +156,9 @@ class Terms(Model):
 
     def covers(self, day: date) -> bool:
         """An instant is covered if its day in the contract's zone is."""
-        return (self.starts or date.min) <= day_of(day, self.zone) <= (self.ends or date.max)
+        if isinstance(day, datetime):
+            day = day_of(day, self.zone)
+        return (self.starts or date.min) <= day <= (self.ends or date.max)
 
     def overlaps(self, other: "Terms") -> bool:
         starts = max(self.starts or date.min, other.starts or date.min)

@@ -153,11 +153,12 @@ class Ticket(Model):
         return {name: getattr(self, name) for name in _FIELDS}
 
     def _times(self) -> Iterator[date]:
-        return _moments(filter(None, _all_facts(self)))
+        return _moments(filter(None, _timed_facts(self)))
 
 
 _FIELDS = tuple(Ticket.model_fields)
-_all_facts = attrgetter(*_FIELDS)
+_UNTIMED = {"ticket_id", "issue", "priority", "status", "resolution", "product", "fault"}
+_timed_facts = attrgetter(*(name for name in _FIELDS if name not in _UNTIMED))
 
 
 def precedes(one: date, other: date, zone: tzinfo = UTC) -> bool:

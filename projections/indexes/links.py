@@ -20,6 +20,14 @@ links = Table(
     Column("source_kind", Text, nullable=False),
 )
 
+LINKING = "linking"
+"""For `remembered`, the kind of every `Linking` event, whichever stream holds it."""
+
+_ALL_TO = (
+    select(links.c.position, links.c.source_id)
+    .where(links.c.target_id == bindparam("target_id"))
+    .order_by(links.c.position)
+)
 _TO = (
     select(links.c.source_id, links.c.source_kind)
     .where(links.c.target_id == bindparam("target_id"), links.c.position <= bindparam("up_to"))
@@ -47,6 +55,11 @@ def link_rows(stream: Stream, entries: Sequence[Entry[Any]]) -> Iterator[Change]
 def ever_linked_to(db: Connection, target_id: UUID, up_to: int, kind: type[Stream] = Stream) -> list[UUID]:
     rows = db.execute(_TO, {"target_id": target_id, "up_to": up_to})
     return [id for id, source_kind in rows if kind is Stream or source_kind == kind.kind]
+
+
+def links_to(db: Connection, target_id: UUID) -> tuple[tuple[int, UUID], ...]:
+    """The position and the source of each, in order."""
+    return tuple((position, id) for position, id in db.execute(_ALL_TO, {"target_id": target_id}))
 
 
 def ever_linked_to_each(db: Connection, target_ids: Sequence[UUID], up_to: int) -> dict[UUID, list[UUID]]:

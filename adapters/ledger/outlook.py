@@ -1,0 +1,79 @@
+"""What every request starts from: the ledger's head, and what this process remembers up to there."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar, cast
+
+from sqlalchemy import Connection, bindparam, column, select, table
+
+from adapters.ledger.recent import Memory, Recent
+from adapters.ledger.records import GENESIS
+from adapters.ledger.schema import INDEXES
+from adapters.ledger.tables import bookmarks, events
+from application.erasure.clearing import ERASURES
+from application.ledger.ports import Head
+from domain.refusals import Unavailable
+
+A = TypeVar("A")
+
+EMPTY = Head(0, GENESIS, None)
+
+_STATE = (
+    select(
+        events.c.position,
+        events.c.hash,
+        events.c.recorded_at,
+        select(bookmarks.c.value).where(bookmarks.c.name == ERASURES).scalar_subquery(),
+        select(table("alembic_version", column("version_num"))).scalar_subquery(),
+        select(bookmarks.c.value).where(bookmarks.c.name == INDEXES).scalar_subquery(),
+    )
+    .order_by(events.c.position.desc())
+    .limit(1)
+)
+_SINCE = (
+    select(events.c.stream, events.c.type, events.c.hash)
+    .where(events.c.position.between(bindparam("first"), bindparam("last")))
+    .order_by(events.c.position)
+)
+
+
+class ReleaseChanged(Unavailable):
+    def __init__(self) -> None:
+        super().__init__(
+            "Another release of Caseledger has migrated this ledger since this process started, so nothing "
+            "was changed. Restart this process on that release."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Outlook:
+    """A `Glance`."""
+
+    head: Head = EMPTY
+    erasures: str | None = None
+    recent: Recent | None = None
+    commits: int = 0
+    """How many this process had made before it looked."""
+
+    def recall(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A | None:
+        return cast(A | None, self.recent.answer(kind, (ask, arguments))) if self.recent else None
+
+
+def look(db: Connection, memory: Memory | None) -> Outlook:
+    """With `memory`, it is brought up to the head, and a ledger that another release took over is refused."""
+    commits = memory.commits if memory else 0
+    row = db.execute(_STATE).first()
+    if row is None:
+        return Outlook(commits=commits)
+    position, digest, recorded_at, erasures, revision, indexes = row
+    head = Head(position, digest, recorded_at)
+    if memory is None:
+        return Outlook(head, erasures)
+    if memory.layout and indexes and (revision, indexes) != memory.layout:
+        raise ReleaseChanged
+    return Outlook(head, erasures, memory.at(head, erasures, partial(_since, db)), commits)
+
+
+def _since(db: Connection, first: int, last: int) -> Sequence[Sequence[Any]]:
+    return db.execute(_SINCE, {"first": first, "last": last}).all()
