@@ -7,7 +7,9 @@ import socket
 from collections.abc import Callable
 
 import uvicorn
+from starlette.types import ASGIApp
 
+from api.http_protocol import BoundedProtocol
 from api.monitoring import monitored
 from api.rest.app import create_app
 from application.jobs.worker import Worker
@@ -38,17 +40,25 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def web_server(app: ASGIApp) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app, http=BoundedProtocol, ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=10
+    )
+    return uvicorn.Server(config)
+
+
 def serve(ledger: Ledger, listener: socket.socket, with_worker: bool, on_ready: Callable[[], None]) -> None:
     """Until SIGINT or SIGTERM. Requests and jobs under way are then given time to finish."""
     app = create_app(ledger)
-    config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=10)
-    server, worker = uvicorn.Server(config), Worker(ledger)
+    server, worker = web_server(app), Worker(ledger)
     app.state.is_stopping = lambda: server.should_exit
     # uvicorn raises the signal again when it is done, which would cut the worker short.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
     # What start-up made stays for good, and a full collection over it would pause every request.
     gc.freeze()
+    # By default the collector would run several times in each request, and find next to nothing.
+    gc.set_threshold(20_000)
     with monitored(ledger):
         if with_worker:
             worker.start()

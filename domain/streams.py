@@ -1,6 +1,6 @@
 """The base of every aggregate: a stream of entries, folded into state."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 from uuid import UUID, uuid4
@@ -13,6 +13,31 @@ from domain.events import Entry, Event
 STREAM_KINDS: dict[str, type["Stream"]] = {}
 
 E = TypeVar("E", bound=Event)
+F = TypeVar("F", bound=Callable[..., None])
+
+
+class _Concerns(dict[type[Event], bool]):
+    """Whether an `apply` does anything with a type of event."""
+
+    def __init__(self, *kinds: type[Event]) -> None:
+        self._kinds = kinds
+
+    def __missing__(self, kind: type[Event]) -> bool:
+        return self.setdefault(kind, issubclass(kind, self._kinds))
+
+
+_EVERYTHING = _Concerns(Event)
+_CONCERNS: dict[object, _Concerns] = {}
+
+
+def folds(*kinds: type[Event]) -> Callable[[F], F]:
+    """Names the events that an `apply` cares for, so that a replay passes over the others."""
+
+    def declare(apply: F) -> F:
+        _CONCERNS[apply] = _Concerns(*kinds)
+        return apply
+
+    return declare
 
 
 class _Kind:
@@ -90,7 +115,8 @@ class Stream(_Kind, BaseAggregate[UUID]):
         self.version = entry.originator_version
         self.modified_on = entry.recorded_at
         self.history.append(entry)
-        self.apply(entry)
+        if _CONCERNS.get(type(self).apply, _EVERYTHING)[type(entry.event)]:
+            self.apply(entry)
         for part in self.parts.values():
             part.apply(entry)
 
@@ -107,11 +133,12 @@ class Part(Generic[S]):
     @classmethod
     def of(cls, stream: S) -> Self:
         if cls not in stream.parts:
-            part = cls(stream)
+            part, concerns = cls(stream), _CONCERNS.get(cls.apply, _EVERYTHING)
             for entry in stream.history:
-                part.apply(entry)
+                if concerns[type(entry.event)]:
+                    part.apply(entry)
             stream.parts[cls] = part
-        return cast(Self, stream.parts[cls])
+        return cast("Self", stream.parts[cls])
 
     def apply(self, entry: Entry[Any]) -> None:
         raise NotImplementedError

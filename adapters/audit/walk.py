@@ -3,7 +3,6 @@
 It runs for every event, so it works on bytes and plain dictionaries, and validates no model.
 """
 
-import hmac
 import re
 from collections.abc import Callable, Collection, Sequence
 from hashlib import sha256
@@ -21,6 +20,7 @@ VAULT_REFERENCE = re.compile(rb'\{"\$vault": ?([0-9]+), ?"hmac": ?"([0-9a-f]{64}
 MALFORMED = (ValueError, TypeError, KeyError, AttributeError, IndexError, OverflowError)
 
 _PROBLEMS_SHOWN = 20
+_INNER_PAD, _OUTER_PAD = (bytes(byte ^ pad for byte in range(256)) for pad in (0x36, 0x5C))
 _DATA = b',"data":'
 _STORED, _CLEARED = EvidenceStored.event_type, ErasureCleared.event_type
 
@@ -73,7 +73,7 @@ class Walk:
         try:
             # The hash covers `data`, which is most of a record, so it is parsed only where it is needed.
             head, has_data, data = record.partition(_DATA)
-            fields: dict[str, Any] = from_json(head + b"}" if has_data else record)
+            fields: dict[str, Any] = from_json(head + b"}" if has_data else record, cache_strings="keys")
             if fields["position"] != position:
                 self.flag(position, "misplaced", "the record was written for another position")
             if fields["ledger"] != self._ledger:
@@ -138,7 +138,7 @@ class Walk:
         for number, expected in VAULT_REFERENCE.findall(record):
             if row := texts.get(slot := int(number)):
                 found += 1
-                if hmac.digest(row[0], row[1], "sha256").hex().encode() != expected:
+                if keyed_hash(*row).encode() != expected:
                     self.flag(position, "text_altered", f"the vault text in slot {slot} was changed")
             elif slot not in withheld:
                 self._missing_slots[position] = self._missing_slots.get(position, 0) | _bit(slot)
@@ -183,6 +183,12 @@ class Walk:
     def _keep_first_flaws(self) -> None:
         self._flaws.sort(key=lambda flaw: (flaw.position is None, flaw.position or 0))
         del self._flaws[_PROBLEMS_SHOWN:]
+
+
+def keyed_hash(salt: bytes, text: bytes) -> str:
+    """HMAC-SHA256, spelled out: `hmac` spends longer setting OpenSSL up than hashing a short text."""
+    key = (salt if len(salt) <= 64 else sha256(salt).digest()).ljust(64, b"\0")
+    return sha256(key.translate(_OUTER_PAD) + sha256(key.translate(_INNER_PAD) + text).digest()).hexdigest()
 
 
 def _bit(slot: int) -> int:

@@ -5,7 +5,7 @@ answered before the commit, not even with a refusal, which may rest on what an e
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from threading import Event
 from time import monotonic
 from typing import Any
@@ -17,6 +17,8 @@ from adapters.ledger.unwritten import Unwritten
 
 # PostgreSQL slows down past 64 savepoints in a transaction, and other nodes are waiting for the lock.
 MOST_COMMANDS, MOST_SECONDS = 32, 0.05
+
+_IN_TRANSACTION = 2  # libpq's PQTRANS_INTRANS
 
 
 class TransactionLost(RuntimeError):
@@ -44,7 +46,7 @@ class Group:
         checkpoint = None
         try:
             if self._commands:
-                self.db.exec_driver_sql("SAVEPOINT command")
+                _set_savepoint(self.db)
                 checkpoint = self.recorder.head()
             self._commands += 1
             yield
@@ -85,9 +87,19 @@ class Group:
         return True
 
 
+def _set_savepoint(db: Connection) -> None:
+    # Straight through libpq, which takes a fifth of the time. If that fails, the usual way raises why.
+    if db.dialect.name == "postgresql":
+        driver: Any = db.connection.driver_connection
+        with suppress(db.dialect.loaded_dbapi.Error):
+            if driver.pgconn.exec_(b"SAVEPOINT command").command_status:
+                return
+    db.exec_driver_sql("SAVEPOINT command")
+
+
 def _is_open(db: Connection) -> bool:
     # PostgreSQL would answer COMMIT with a silent rollback, and SQLite rolls back by itself on a full disk.
     driver: Any = db.connection.driver_connection
     if db.dialect.name == "sqlite":
         return bool(driver.in_transaction)
-    return bool(driver.info.transaction_status.name == "INTRANS")
+    return bool(driver.pgconn.transaction_status == _IN_TRANSACTION)

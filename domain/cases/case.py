@@ -17,7 +17,7 @@ from domain.events import Entry
 from domain.links import Link, LinkKind
 from domain.model import ERASED
 from domain.refusals import RuleBroken
-from domain.streams import Stream
+from domain.streams import Stream, folds
 
 
 class Status(StrEnum):
@@ -100,6 +100,9 @@ class Case(Stream, kind="case"):
         self.record(CaseMerged(into_id=survivor.id, reason=reason), by)
         survivor.record(CaseAbsorbed(case_ids=(self.id, *self.absorbed), reason=reason), by)
 
+    @folds(
+        CaseOpened, CaseRetitled, CaseMoved, CaseAssigned, CaseClosed, CaseReopened, CaseMerged, CaseAbsorbed
+    )
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:
             case CaseOpened():

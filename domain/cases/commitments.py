@@ -18,7 +18,7 @@ from domain.cases.commitment_events import (
 )
 from domain.events import Entry
 from domain.refusals import InvalidInput, NotFound, RuleBroken
-from domain.streams import Part
+from domain.streams import Part, folds
 
 CommitmentStatus = Literal["open", "overdue", "kept", "kept_late", "cancelled"]
 
@@ -119,6 +119,14 @@ class Commitments(Part[Case]):
                 )
                 self.stream.record(event, by, terms.due_at if now > terms.due_at else alarm)
 
+    @folds(
+        CommitmentMade,
+        CommitmentRevised,
+        CommitmentReminded,
+        CommitmentMissed,
+        CommitmentKept,
+        CommitmentCancelled,
+    )
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:
             case CommitmentMade():

@@ -27,7 +27,7 @@ from domain.cases.events import CaseMoved
 from domain.events import Entry
 from domain.money import Money
 from domain.refusals import NotFound, RuleBroken
-from domain.streams import Part
+from domain.streams import Part, folds
 
 
 class CompensationStatus(StrEnum):
@@ -210,6 +210,7 @@ class Compensations(Part[Case]):
             CompensationReversed(**compensation.terms, account_id=account_id, reason=reason), by
         )
 
+    @folds(CompensationProposed, CompensationEvent, CaseMoved)
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:
             case CompensationProposed():

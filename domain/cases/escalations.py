@@ -19,7 +19,7 @@ from domain.cases.escalation_events import (
 from domain.events import Entry
 from domain.names import code_key
 from domain.refusals import Forbidden, NotFound, RuleBroken
-from domain.streams import Part
+from domain.streams import Part, folds
 
 
 class EscalationStatus(StrEnum):
@@ -129,6 +129,7 @@ class Escalations(Part[Case]):
         reason = "The question went to another case with its ticket."
         self.stream.record(EscalationWithdrawn(escalation_id=question.id, reason=reason), by)
 
+    @folds(EscalationRaised, EscalationEnded)
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:
             case EscalationRaised():

@@ -43,4 +43,7 @@ class Extent(Part[Case]):
     def _widen(self, start: date, end: date) -> None:
         first = instant(start)
         last = first if end is start else instant(end)
-        self.earliest, self.latest = min(self.earliest, first), max(self.latest, last)
+        if first < self.earliest:
+            self.earliest = first
+        if last > self.latest:
+            self.latest = last

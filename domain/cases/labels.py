@@ -9,7 +9,7 @@ from domain.cases.label_events import CaseTagged, CaseUntagged, FieldSet
 from domain.events import Entry
 from domain.model import ERASED
 from domain.refusals import InvalidInput
-from domain.streams import Part
+from domain.streams import Part, folds
 
 MAX_LABELS = 200
 
@@ -44,6 +44,7 @@ class Labels(Part[Case]):
             if value != self.fields.get(name):
                 self.stream.record(FieldSet(field=name, value=value), by)
 
+    @folds(CaseTagged, CaseUntagged, FieldSet)
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:
             case CaseTagged():

@@ -5,7 +5,7 @@ from domain.actors import Stamp
 from domain.cases.case import Case
 from domain.cases.legal_events import ExclusionRaised, LegalGuidanceReceived
 from domain.events import Entry
-from domain.streams import Part
+from domain.streams import Part, folds
 
 
 class Legal(Part[Case]):
@@ -29,6 +29,7 @@ class Legal(Part[Case]):
         if exclusion not in self.raised:
             self.stream.record(ExclusionRaised(exclusion=exclusion, reason=reason), by)
 
+    @folds(LegalGuidanceReceived, ExclusionRaised)
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:
             case LegalGuidanceReceived():

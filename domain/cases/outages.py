@@ -6,7 +6,7 @@ from domain.cases.outage_events import OutageRecorded, OutageRetracted
 from domain.events import Entry
 from domain.names import ticket_key
 from domain.refusals import NotFound
-from domain.streams import Part
+from domain.streams import Part, folds
 
 
 class Outages(Part[Case]):
@@ -39,6 +39,7 @@ class Outages(Part[Case]):
         if ticket_key(outage_id) not in to.latest:
             to.report(outage, by)
 
+    @folds(OutageRecorded, OutageRetracted)
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:
             case OutageRecorded():

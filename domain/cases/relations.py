@@ -8,7 +8,7 @@ from domain.cases.case import Case
 from domain.cases.relation_events import CaseLinked, CaseUnlinked, Relation
 from domain.events import Entry
 from domain.refusals import InvalidInput, NotFound
-from domain.streams import Part
+from domain.streams import Part, folds
 
 _INVERSE: dict[Relation, Relation] = {
     "related": "related",
@@ -37,6 +37,7 @@ class Relations(Part[Case]):
         self.stream.record(CaseUnlinked(other_id=other.id), by)
         other.record(CaseUnlinked(other_id=self.stream.id), by)
 
+    @folds(CaseLinked, CaseUnlinked)
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:
             case CaseLinked():

@@ -3,16 +3,14 @@
 from contextlib import contextmanager
 from threading import Thread
 
-import uvicorn
-
 from api.rest.app import create_app
-from api.server import address_of, listen
+from api.server import address_of, listen, web_server
 from tests.support.receiver import eventually
 
 
 @contextmanager
 def serving(ledger):
-    server = uvicorn.Server(uvicorn.Config(create_app(ledger), log_config=None, access_log=False))
+    server = web_server(create_app(ledger))
     with listen("127.0.0.1", 0) as listener:
         thread = Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

@@ -1,16 +1,22 @@
+from dataclasses import replace
 from uuid import UUID, uuid4
 
 import pytest
 from sqlalchemy import event, text
 
-from adapters.ledger.recent import Memory, Recent
+from adapters.ledger.recent import MAX_ANSWER_ROWS, Memory, Recent
 from adapters.ledger.records import LoadedRecord
 from api.composition import open_ledger
 from application.cases.lifecycle import CaseChange, change_case
+from application.cases.listing import get_case
 from application.erasure.clearing import ERASURES
 from application.ledger.callers import Caller
 from application.ledger.ports import Head
 from application.ledger.use_cases import Call
+from application.messages.messages import NewMessage, post_message
+from application.principals.principals import PrincipalChange, change_principal
+from application.principals.tokens import NewToken, create_token, revoke_token
+from tests.support.clients import Client
 
 STREAM, OTHER = UUID(int=1), UUID(int=2)
 
@@ -56,6 +62,66 @@ def test_another_nodes_write_is_seen_at_once(api, other_node):
     assert api.agent.get(case)["title"] == "After"
 
 
+@pytest.fixture(params=["this node", "another node"])
+def operator(request, ledger):
+    node = ledger if request.param == "this node" else request.getfixturevalue("other_node")
+    return Call(node, Caller.operator("other"))
+
+
+def test_a_remembered_token_stops_at_once_when_it_is_revoked(api, operator):
+    issued = create_token(operator, NewToken(name="Dana", roles=("agent",)))
+    dana = Client(api.http, issued.token)
+    assert [dana.request("GET", "/cases").status_code for _ in range(2)] == [200, 200]
+    revoke_token(operator, issued.principal_id, issued.id)
+    dana.refused(401, "/cases", method="GET")
+
+
+def test_a_remembered_token_loses_a_role_at_once(api, operator):
+    dana = api.person("Dana", "agent", "auditor")
+    dana.post("/accounts", {"name": "Harbour"})
+    dana.post("/accounts", {"name": "Quayside"})
+    change_principal(operator, UUID(dana.id), PrincipalChange(roles=("auditor",)))
+    dana.refused(403, "/accounts", {"name": "Millbrook"})
+
+
+def test_a_remembered_token_still_expires(api, clock):
+    expiring = NewToken(name="Dana", roles=("agent",), expires_at=clock.now.replace(hour=10))
+    dana = Client(api.http, create_token(api.operator, expiring).token)
+    assert [dana.request("GET", "/cases").status_code for _ in range(2)] == [200, 200]
+    clock.advance(hours=2)
+    assert "expired" in dana.refused(401, "/cases", method="GET")["detail"]
+
+
+def test_what_is_filed_under_a_remembered_case_shows_at_once_and_not_in_its_past(api, operator):
+    case = api.case()
+
+    def messages(**when):
+        return sum(
+            one["type"] == "message.received" for one in api.agent.get(f"{case}/timeline", **when)["items"]
+        )
+
+    before = api.position
+    assert messages() == 0
+    post_message(operator, "CL-1", NewMessage(party="customer", text="The oven is cold again."))
+    assert (messages(), messages(known_at=before)) == (1, 0)
+
+
+def test_a_second_read_asks_the_database_only_for_its_head(api):
+    case, statements = api.case(), []
+    api.ticket(case, issue="PV-40 loses heat")
+    first = api.agent.get(f"{case}/timeline")
+    event.listen(api.ledger.store.engine, "before_cursor_execute", lambda *asked: statements.append(asked[2]))
+    assert api.agent.get(f"{case}/timeline") == first
+    assert len(statements) == 1
+
+
+def test_a_query_sees_its_own_calls_command_although_it_has_a_glance(api):
+    api.case(title="Before")
+    call = replace(api.operator, glance=api.ledger.store.glance())
+    change_case(call, "CL-1", CaseChange(title="After"))
+    assert get_case(call, "CL-1").title == "After"
+
+
 def test_text_that_another_node_erased_is_gone_at_once(api, other_node):
     case = api.case(title="Before")
     assert api.agent.get(case)["title"] == "Before"
@@ -98,3 +164,10 @@ def test_past_its_size_the_least_lately_read_stream_goes():
         recent.stream(ids[0])
         recent.keep_stream(id, [record(5, id)], 5)
     assert [recent.stream(id) is not None for id in ids] == [True, False, True]
+
+
+def test_answers_are_kept_within_their_limit():
+    recent, half = Recent(head(5), None, 10**6), range(MAX_ANSWER_ROWS // 2)
+    for question, answer in (("first", half), ("second", half), ("huge", range(MAX_ANSWER_ROWS))):
+        recent.keep_answer("case", question, answer, 5)
+    assert [recent.answer("case", one) for one in ("first", "second", "huge")] == [None, half, None]
