@@ -26,7 +26,7 @@ from projections.indexes.fingerprints import products_named
 from projections.indexes.links import LINKING, ever_linked_to_each, links_to
 from projections.offers import offered_credits
 from projections.rivals import rival_cases
-from projections.view import LedgerView
+from projections.view import LedgerView, remembered
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Dossier:
     @cached_property
     def ever_filed(self) -> list[Stream]:
         """The messages, files and replies that are or once were filed under the case."""
-        links = self.ledger.remembered(LINKING, links_to, self.case.id)
+        links = remembered(self.ledger, LINKING, links_to, self.case.id)
         return self.ledger.get_many(
             Stream, (id for position, id in links if position <= self.ledger.position)
         )
@@ -93,7 +93,7 @@ class Dossier:
 
     @cached_property
     def products(self) -> list[Product]:
-        ids = self.ledger.remembered(Product.kind, products_named, frozenset(self.product_names))
+        ids = remembered(self.ledger, Product.kind, products_named, frozenset(self.product_names))
         return self.ledger.get_many(Product, ids)
 
     @cached_property

@@ -1,6 +1,6 @@
 """An earlier state of the ledger, from the aggregates of a later one."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
 from datetime import datetime
 from typing import TypeVar
 from uuid import UUID
@@ -14,7 +14,6 @@ from projections.dossier import Dossier
 from projections.view import LedgerView
 
 S = TypeVar("S", bound=Stream)
-A = TypeVar("A")
 
 
 class Rewound:
@@ -37,9 +36,6 @@ class Rewound:
 
     def get_many(self, kind: type[S], ids: Iterable[UUID]) -> list[S]:
         return [then for now in self._later.get_many(kind, ids) if isinstance(then := self._then(now), kind)]
-
-    def remembered(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A:
-        return self._later.remembered(kind, ask, *arguments)
 
     def _then(self, stream: Stream) -> Stream | None:
         if stream.history[-1].position <= self.position:

@@ -15,7 +15,7 @@ from domain.moments import Moment
 from domain.principals.principal import Principal
 from projections.dossier import Dossier
 from projections.indexes.principals import names_of
-from projections.view import LedgerView
+from projections.view import LedgerView, remembered
 
 _EXCERPT_LENGTH = 160
 
@@ -59,7 +59,7 @@ def timeline_items(db: Connection, entries: Sequence[Entry[Event]]) -> list[Time
 
 def timeline_of(ledger: LedgerView, entries: Sequence[Entry[Event]]) -> list[TimelineItem]:
     """As `timeline_items`, with the actors' names from memory."""
-    return _items(entries, ledger.remembered(Principal.kind, names_of, _actors(entries)))
+    return _items(entries, remembered(ledger, Principal.kind, names_of, _actors(entries)))
 
 
 def public_event(entry: Entry[Event], digest: bytes) -> PublicEvent:

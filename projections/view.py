@@ -33,5 +33,8 @@ class LedgerView(Protocol):
 
     def get_many(self, kind: type[S], ids: Iterable[UUID]) -> list[S]: ...
 
-    def remembered(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A:
-        """Gives `ask(db, *arguments)`, perhaps from memory. Only events of `kind` fill what it reads."""
+
+def remembered(ledger: LedgerView, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A:
+    """Gives `ask(db, *arguments)`, from memory if the view has one. Only events of `kind` may change it."""
+    recall: Callable[..., A] | None = getattr(ledger, "remembered", None)
+    return recall(kind, ask, *arguments) if recall else ask(ledger.db, *arguments)
