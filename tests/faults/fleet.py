@@ -106,8 +106,8 @@ class Fleet:
 
 
 @contextmanager
-def fleet_on(url, home, logs, apis=2, workers=2, prelude=""):
-    settings = SETTINGS | {"DATABASE_URL": url, "HOME": home}
+def fleet_on(url, home, logs, apis=2, workers=2, prelude="", **more_settings):
+    settings = SETTINGS | more_settings | {"DATABASE_URL": url, "HOME": home}
     with open_ledger(Settings({PREFIX + name: str(value) for name, value in settings.items()})) as ledger:
         everything = NewToken(name="Load", roles=["agent", "admin", "auditor", "manager"])
         token = create_token(Call(ledger, Caller.operator("operator")), everything).token

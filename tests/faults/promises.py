@@ -25,7 +25,8 @@ def under_load(fleet):
         load.flows()
         yield load
         load.flows()
-    assert broken_promises(load) == {}
+    broken = broken_promises(load)
+    assert not broken, broken
     if fleet.workers:
         await_background_work(load)
     print(f"{len(load.receipts)} commands acknowledged; retries: {dict(Counter(load.retried))}")

@@ -2,10 +2,9 @@
 
 import pytest
 
-from tests.faults.fleet import fleet_on, wait_until
-from tests.faults.load import Load
-from tests.faults.promises import broken_promises
-from tests.support.postgres import fresh_database
+from tests.faults.fleet import PATIENCE_SECONDS, fleet_on, wait_until
+from tests.faults.promises import under_load
+from tests.faults.races import overlapping, race_for_the_limit
 
 pytestmark = pytest.mark.faults
 
@@ -18,13 +17,26 @@ store.LOCK_KEY = os.getpid()
 """
 
 
-def test_suite_fails_when_the_ledger_lock_is_taken_out(pair, tmp_path):
-    with (
-        fresh_database(pair.primary.url) as url,
-        fleet_on(url, tmp_path / "home", tmp_path, workers=0, prelude=NO_LOCK) as fleet,
-    ):
-        with Load(fleet) as load:
-            wait_until(lambda: load.surprises or len(load.receipts) > 500, "the nodes have raced")
-        broken = broken_promises(load)
-    print({promise: len(breaches) for promise, breaches in broken.items()})
-    assert broken
+@pytest.fixture(scope="module")
+def fleet(pair, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unlocked")
+    # A command that gave up waiting would miss the race.
+    patient = dict.fromkeys(("LOCK_TIMEOUT", "IDLE_TRANSACTION_TIMEOUT"), PATIENCE_SECONDS)
+    with fleet_on(
+        pair.primary.url, folder / "home", folder, workers=0, prelude=NO_LOCK, **patient
+    ) as started:
+        yield started
+
+
+def test_primary_key_still_keeps_the_limit_but_with_a_server_error(fleet, pair):
+    assert race_for_the_limit(fleet, pair.primary.url) == (["approved", "escalated"], [500])
+
+
+def test_suite_fails_when_the_ledger_lock_is_taken_out(fleet, pair):
+    def has_collided():
+        # Two commands may deadlock instead, which is an allowed 503.
+        with overlapping(fleet, pair.primary.url):
+            return load.surprises
+
+    with pytest.raises(AssertionError, match=r"was answered \d{3}"), under_load(fleet) as load:
+        wait_until(has_collided, "two commands collide")
