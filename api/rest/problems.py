@@ -122,7 +122,7 @@ def install_problems(app: FastAPI) -> None:
 
 async def _refused(request: Request, refusal: Refusal) -> Response:
     if isinstance(refusal, Unauthenticated):
-        refusal = _counted(request, refusal)
+        refusal = count_failure(request, refusal)
     request.state.refusal = refusal.code
     errors = []
     if isinstance(refusal, InvalidInput) and refusal.field:
@@ -131,7 +131,7 @@ async def _refused(request: Request, refusal: Refusal) -> Response:
     return problem(status_of(refusal), refusal.code, str(refusal), errors, headers)
 
 
-def _counted(request: Request, refusal: Unauthenticated) -> Refusal:
+def count_failure(request: Request, refusal: Unauthenticated) -> Refusal:
     """Only a failure is ever turned away, so a valid token works from an address that is over the limit."""
     failures = request.app.state.ledger.ports[RateLimits].failures
     if wait := failures.spend(network_of(request.client.host if request.client else "")):

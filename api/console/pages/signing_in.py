@@ -6,6 +6,7 @@ from fastapi.responses import RedirectResponse
 from api.console import cookies
 from api.console.addresses import ROOT, action, page
 from api.console.visits import CHANNEL, Screen, Visit, go_to
+from api.rest.problems import count_failure
 from application.ledger.callers import READERS
 from application.principals import sessions
 from application.principals.principals import whoami
@@ -26,9 +27,8 @@ def sign_in(visit: Visit) -> Response:
     try:
         caller = authenticate(visit.ledger, token, CHANNEL)
     except Unauthenticated:
-        raise Unauthenticated(
-            "This token is unknown, revoked or expired. Ask an admin for a new one."
-        ) from None
+        refusal = Unauthenticated("This token is unknown, revoked or expired. Ask an admin for a new one.")
+        raise count_failure(visit.request, refusal) from None
     if caller.roles.isdisjoint(READERS):
         raise Forbidden(
             "The console is for agents, managers, legal and auditors, and this token is for none of them."

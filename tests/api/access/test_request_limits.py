@@ -108,6 +108,14 @@ def test_failed_authentications_are_limited_but_lock_out_nobody_who_is_genuine(a
 
 
 @sqlite_only
+def test_wrong_tokens_at_the_consoles_sign_in_count_as_failed_authentications(api):
+    limit(api, 2)
+    visitor = Visitor(api)
+    assert [visitor.sign_in("clt_guess").status for _ in range(3)] == [401, 401, 429]
+    assert visitor.sign_in(api.agent.token).status == 200
+
+
+@sqlite_only
 def test_every_route_refuses_a_body_that_is_declared_too_large(api, everyone, signed):
     for operation in writes():
         size = 101 * MIB if operation.is_upload else 10 * MIB + 1
