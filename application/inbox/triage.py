@@ -91,7 +91,7 @@ def _account_for(tx: Transaction, message: Message, request: Opening) -> Account
         return account_named(tx, request.account)
     if id := request.account_id or next(reversed(message.links.to(LinkKind.ACCOUNT)), None):
         return surviving(tx, id)
-    raise InvalidInput("the sender belongs to no account, so give this or an `account` name", "account_id")
+    raise InvalidInput("the sender belongs to no account, so give one, by its id or by name", "account_id")
 
 
 def _file(tx: Transaction, message: Message, case: Case, request: Filing) -> None:
