@@ -71,11 +71,11 @@ class Transaction(Reading):
         self._expected_versions = expected_versions
         self._unseen: deque[Entry[Event]] = deque()
         self._newcomer: Principal | None = None
-        self.by = Stamp(Actor(caller.principal_id, role, caller.channel), uuid4(), self.now, causation_id)
+        shared = uuid4(), self.now, causation_id, occurred_at
+        self.by = Stamp(Actor(caller.principal_id, role, caller.channel), *shared)
+        self.system = Stamp(Actor(None, Role.SYSTEM, caller.channel), *shared)
         if role is Role.OPERATOR:
             self._identify_operator()
-        self.by = replace(self.by, occurred_at=occurred_at)
-        self.system = replace(self.by, actor=Actor(None, Role.SYSTEM, caller.channel))
 
     def about(self, stream: S) -> S:
         """Names the aggregate that the caller addressed: `If-Match` and the ETag refer to its version."""
@@ -138,4 +138,5 @@ class Transaction(Reading):
         if known is None:
             # Saved with the first event, so that a run which changes nothing records nothing.
             registered = PrincipalRegistered(name=self.caller.name, kind="operator", roles=(Role.OPERATOR,))
-            self._newcomer = Principal.start(registered, self.by, id=self.by.actor.principal_id)
+            by = replace(self.by, occurred_at=None)
+            self._newcomer = Principal.start(registered, by, id=by.actor.principal_id)

@@ -11,9 +11,11 @@ from domain.signals import Topics
 from domain.sla.tickets import Ticket
 from domain.streams import Part
 
+_FIELDS = tuple(Ticket.model_fields)
+
 
 def ticket_fields(ticket: Ticket) -> dict[str, Any]:
-    return {name: getattr(ticket, name) for name in Ticket.model_fields}
+    return {name: getattr(ticket, name) for name in _FIELDS}
 
 
 class Tickets(Part[Case]):

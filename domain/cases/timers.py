@@ -30,7 +30,7 @@ class TimerLog(Part[Case]):
 
     def apply(self, entry: Entry[Any]) -> None:
         match event := entry.event:
-            case TicketLogged(moved_from=UUID() as earlier):
+            case TicketLogged() if earlier := event.moved_from:
                 self.known_since.setdefault(ticket_key(event.ticket_id), entry.recorded_at)
                 self.came_from.setdefault(ticket_key(event.ticket_id), []).append(earlier)
             case TicketLogged():
