@@ -25,7 +25,7 @@ test: $(VENV)/installed-dev
 test-faults: $(VENV)/installed-dev
 	$(BIN)/pytest tests/faults -m faults $(ARGS)
 
-test-media: $(VENV)/installed-dev $(VENV)/installed-all
+test-media: $(VENV)/installed-dev-all
 	$(BIN)/pytest -m media $(ARGS)
 
 test-install: $(VENV)/installed-dev
@@ -63,6 +63,10 @@ $(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 $(VENV)/installed-all: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable '.[ocr,speech]'
 	touch $@ $(VENV)/installed
+
+$(VENV)/installed-dev-all: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[dev,ocr,speech]'
+	touch $@ $(VENV)/installed $(VENV)/installed-dev $(VENV)/installed-all
 
 build/peer/installed: benchmarks/peer/requirements.txt | $(BIN)/python
 	$(BIN)/python -m venv build/peer
