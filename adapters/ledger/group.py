@@ -1,11 +1,15 @@
 """Commands that were waiting for each other share one lock and one commit.
 
-They still run one after another, each on its own thread. One that fails is rolled back alone. None is
-answered before the commit, not even with a refusal, which may rest on what an earlier one wrote.
+They still run one after another. One that fails is rolled back alone. None is answered before the commit,
+not even with a refusal, which may rest on what an earlier one wrote.
+
+Commands that are safe to repeat go further, and share a savepoint and one write as a batch. If anything in a
+batch goes wrong, it is rolled back whole, and each of them runs again on its own.
 """
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from threading import Event
 from time import monotonic
 from typing import Any
@@ -14,6 +18,8 @@ from sqlalchemy import Connection
 
 from adapters.ledger.recorder import Recorder
 from adapters.ledger.unwritten import Unwritten
+from application.ledger.ports import Head
+from domain.refusals import Refusal
 
 # PostgreSQL slows down past 64 savepoints in a transaction, and other nodes are waiting for the lock.
 MOST_COMMANDS, MOST_SECONDS = 32, 0.05
@@ -23,6 +29,12 @@ _IN_TRANSACTION = 2  # libpq's PQTRANS_INTRANS
 
 class TransactionLost(RuntimeError):
     """The database gave the transaction up, and a command went on as if it had not."""
+
+
+@dataclass
+class Batch:
+    checkpoint: Head
+    is_undone: bool = False
 
 
 class Group:
@@ -35,35 +47,59 @@ class Group:
         """A command failed, and could not be rolled back alone."""
         self._failure: BaseException | None = None
         self._ended = Event()
+        self._batch: Batch | None = None
 
     @property
     def has_room(self) -> bool:
         is_young = monotonic() - self._began < MOST_SECONDS
         return self._failure is None and self._commands < MOST_COMMANDS and is_young
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._commands
+
     @contextmanager
     def command(self) -> Iterator[None]:
         checkpoint = None
         try:
+            self._write_batch()
+            if self._failure:
+                raise self._failure
             if self._commands:
-                _set_savepoint(self.db)
-                checkpoint = self.recorder.head()
+                checkpoint = self._checkpoint()
             self._commands += 1
             yield
             self.rows.send()
-            if not _is_open(self.db):
-                raise TransactionLost
+            self._require_intact()
         except BaseException as error:
-            self.rows.discard()
-            if checkpoint is not None and self._rolled_back():
-                self.recorder.return_to(checkpoint)
-            else:
-                self.is_broken, self._failure = True, error
+            self._undo(checkpoint, error)
             raise
+
+    @contextmanager
+    def batched_command(self) -> Iterator[Batch]:
+        """Once the group has ended, the batch says whether what the command gave or raised stands."""
+        try:
+            batch = self._batch = self._batch or Batch(self._checkpoint())
+        except BaseException as error:
+            self._undo(None, error)
+            raise
+        self._commands += 1
+        changes, self.rows.may_presume = self.rows.changes, True
+        try:
+            yield batch
+            self._require_intact()
+        except BaseException as error:
+            left_no_trace = isinstance(error, Refusal) and self.rows.changes == changes and self._is_intact
+            if not left_no_trace:
+                self._undo_batch(batch, error)
+            raise
+        finally:
+            self.rows.may_presume = False
 
     def end(self) -> None:
         """Commits, or rolls back what cannot be. `outcome` tells which."""
         try:
+            self._write_batch()
             if self._failure is None:
                 self._transaction.close()
                 self.recorder.committed()
@@ -78,6 +114,39 @@ class Group:
         """Waits for the end. None means that it is committed."""
         self._ended.wait()
         return self._failure
+
+    @property
+    def _is_intact(self) -> bool:
+        return not (self.rows.has_failed or self.db.invalidated) and _is_open(self.db)
+
+    def _require_intact(self) -> None:
+        if not self._is_intact:
+            raise TransactionLost
+
+    def _checkpoint(self) -> Head:
+        head = self.recorder.head()
+        _set_savepoint(self.db)
+        return head
+
+    def _write_batch(self) -> None:
+        if batch := self._batch:
+            self._batch = None
+            try:
+                self.rows.send()
+                self._require_intact()
+            except BaseException as error:
+                self._undo_batch(batch, error)
+
+    def _undo_batch(self, batch: Batch, error: BaseException) -> None:
+        self._batch, batch.is_undone = None, True
+        self._undo(batch.checkpoint, error)
+
+    def _undo(self, checkpoint: Head | None, error: BaseException) -> None:
+        self.rows.discard()
+        if checkpoint is not None and self._rolled_back():
+            self.recorder.return_to(checkpoint)
+        else:
+            self.is_broken, self._failure = True, error
 
     def _rolled_back(self) -> bool:
         try:

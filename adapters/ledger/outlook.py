@@ -1,9 +1,9 @@
 """What every request starts from: the ledger's head, and what this process remembers up to there."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 from sqlalchemy import Connection, bindparam, column, select, table
 
@@ -12,12 +12,14 @@ from adapters.ledger.records import GENESIS
 from adapters.ledger.schema import INDEXES
 from adapters.ledger.tables import bookmarks, events
 from application.erasure.clearing import ERASURES
-from application.ledger.ports import Head
+from application.ledger.ports import Head, WouldWait
 from domain.refusals import Unavailable
 
 A = TypeVar("A")
 
 EMPTY = Head(0, GENESIS, None)
+MOST_RECORDS_FROM_MEMORY = 200
+"""Some milliseconds of work, which an event loop can spare."""
 
 _STATE = (
     select(
@@ -55,9 +57,22 @@ class Outlook:
     recent: Recent | None = None
     commits: int = 0
     """How many this process had made before it looked."""
+    is_all: bool = False
+    """The database is not to be asked."""
+
+    def only(self) -> "Outlook":
+        return replace(self, is_all=True)
 
     def recall(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A | None:
         return cast(A | None, self.recent.answer(kind, (ask, arguments))) if self.recent else None
+
+
+class _NoDatabase:
+    def __getattr__(self, name: str) -> NoReturn:
+        raise WouldWait
+
+
+NO_DATABASE = cast(Connection, _NoDatabase())
 
 
 def look(db: Connection, memory: Memory | None) -> Outlook:

@@ -153,4 +153,4 @@ def kind_of(event_type: str) -> str:
 def kinds_of(event_type: str) -> tuple[str, ...]:
     """Those whose remembered answers such an event may change. A newer release's may be a link."""
     links = issubclass(EVENT_TYPES.get(event_type, Linking), Linking)
-    return (kind_of(event_type), LINKING) if links else (kind_of(event_type),)
+    return (event_type, kind_of(event_type), *([LINKING] if links else []))

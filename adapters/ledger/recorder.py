@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from datetime import datetime
+from math import inf
 from operator import attrgetter
 from typing import Any, TypeVar, cast
 from uuid import UUID
@@ -16,7 +17,7 @@ from adapters.ledger.records import LoadedRecord, NewRecord, chained, decode
 from adapters.ledger.tables import events, vault
 from adapters.ledger.unwritten import Unwritten
 from application.erasure.clearing import ERASURES
-from application.ledger.ports import Head
+from application.ledger.ports import Head, WouldWait
 from domain.events import Entry, Event
 
 A = TypeVar("A")
@@ -48,10 +49,13 @@ _OF_STREAMS = _records_and_texts(events.c.stream.in_(bindparam("streams", expand
 class Recorder(ApplicationRecorder):
     """Works in one transaction. To append, that transaction holds the ledger lock."""
 
-    def __init__(self, db: Connection, rows: Unwritten, memory: Memory | None = None) -> None:
+    def __init__(
+        self, db: Connection, rows: Unwritten, memory: Memory | None = None, most_records: float = inf
+    ) -> None:
         self.bookmarks: dict[str, str | None] = {}
         """Those that came with the head."""
         self._db, self._rows, self._memory = db, rows, memory
+        self._records_left = most_records
         self._base = EMPTY
         self._head: Head | None = None
         self._recent: Recent | None = None
@@ -197,6 +201,9 @@ class Recorder(ApplicationRecorder):
                 found += records
                 if recent:
                     recent.keep_stream(id, records, self._base.position)
+        self._records_left -= len(found)
+        if self._records_left < 0:
+            raise WouldWait
         return found
 
     def _fetch(self, ids: Sequence[UUID]) -> list[LoadedRecord]:

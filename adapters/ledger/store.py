@@ -2,18 +2,20 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from typing import TypeVar
 from uuid import UUID
 
 from sqlalchemy import Connection, event
-from sqlalchemy.exc import DatabaseError, DBAPIError, InterfaceError, OperationalError
-from sqlalchemy.exc import TimeoutError as PoolTimeout
+from sqlalchemy.exc import DatabaseError
 
 from adapters.ledger import schema
 from adapters.ledger.engines import connect, parse_url
+from adapters.ledger.failures import DatabaseUnavailable, LedgerBusy, cause_of, translating
 from adapters.ledger.group import Group
 from adapters.ledger.job_queue import SqlJobQueue
-from adapters.ledger.outlook import Outlook, look
+from adapters.ledger.outlook import MOST_RECORDS_FROM_MEMORY, NO_DATABASE, Outlook, look
+from adapters.ledger.participation import Participation
 from adapters.ledger.recent import Memory
 from adapters.ledger.recorder import Recorder
 from adapters.ledger.records import RecordMapper
@@ -21,18 +23,12 @@ from adapters.ledger.shelves import BookmarkShelf, FileShelf, ReceiptShelf
 from adapters.ledger.turns import Turns
 from adapters.ledger.unwritten import Unwritten, send_before
 from application.ledger.ports import Glance, Session
-from domain.refusals import Unavailable
+
+__all__ = ["LOCK_KEY", "DatabaseUnavailable", "LedgerBusy", "SqlStore"]
+
+A = TypeVar("A")
 
 LOCK_KEY = int.from_bytes(b"caseledg")
-
-
-class LedgerBusy(Unavailable):
-    def __init__(self) -> None:
-        super().__init__("The ledger is busy, and nothing was changed. Try again.")
-
-
-class DatabaseUnavailable(Unavailable):
-    pass
 
 
 class SqlStore:
@@ -64,6 +60,12 @@ class SqlStore:
 
     @contextmanager
     def reading(self, glance: Glance | None = None) -> Iterator[Session]:
+        if isinstance(glance, Outlook) and glance.is_all:
+            rows = Unwritten(NO_DATABASE)
+            recorder = Recorder(NO_DATABASE, rows, most_records=MOST_RECORDS_FROM_MEMORY)
+            recorder.start_from(glance)
+            yield self._session(NO_DATABASE, rows, recorder)
+            return
         with self._connection() as db:
             rows = Unwritten(db)
             recorder = Recorder(db, rows, self._memory)
@@ -87,23 +89,29 @@ class SqlStore:
     def deciding(self, alone: bool = False) -> Iterator[Session]:
         with self._timing_the_wait():
             group = self._take_turn(joins=not alone) or self._new_group()
-        own_error = None
+        part = Participation()
+        with suppress(BaseException), part.on_its_own(group):
+            yield self._session_in(group)
+        part.conclude(group, self._pass_on(group))
+
+    def decide_in_batch(self, work: Callable[[Session], A]) -> A:
+        part, results, asked = Participation(), list[A](), time.perf_counter()
+
+        def errand(group: Group) -> None:
+            self.on_lock_wait(time.perf_counter() - asked)
+            has_company = not group.is_empty or self._turns.waiting
+            with suppress(BaseException), (part.in_batch if has_company else part.on_its_own)(group):
+                results.append(work(self._session_in(group)))
+
         try:
-            with _translating(), group.command():
-                yield self._session(group.db, group.rows, group.recorder, group.recorder.bookmarks)
-        except BaseException as error:
-            own_error = error
-        is_last = not (group.has_room and self._turns.hand_over(group))
-        if is_last:
-            group.end()
-            self._turns.release()
-        failure = group.outcome()
-        if own_error and (failure is None or (is_last and group.is_broken)):
-            raise own_error
-        if failure and is_last:
-            raise failure
-        if failure:
-            raise DatabaseUnavailable("The database did not confirm the commit. Try again.") from None
+            group = self._take_turn(joins=True, errand=errand) or self._new_group()
+        except BaseException:
+            self.on_lock_wait(time.perf_counter() - asked)
+            raise
+        if has_the_turn := not part.has_run:
+            errand(group)
+        part.conclude(group, has_the_turn and self._pass_on(group))
+        return results[0]
 
     @contextmanager
     def housekeeping(self) -> Iterator[Session]:
@@ -134,7 +142,7 @@ class SqlStore:
             with self._connection() as db:
                 current = schema.is_current(db)
         except DatabaseError as error:
-            raise schema.UnusableDatabase(f"The database cannot be opened: {_cause(error)}") from None
+            raise schema.UnusableDatabase(f"The database cannot be opened: {cause_of(error)}") from None
         if not current:
             with self._transaction(locked=True) as (db, _):
                 if not schema.is_current(db):
@@ -148,6 +156,19 @@ class SqlStore:
         shelves = FileShelf(db), ReceiptShelf(db, rows), BookmarkShelf(db, {} if known is None else known)
         return Session(db, recorder, self._mapper, recorder, *shelves, SqlJobQueue(db, rows), rows)
 
+    def _session_in(self, group: Group) -> Session:
+        return self._session(group.db, group.rows, group.recorder, group.recorder.bookmarks)
+
+    def _pass_on(self, group: Group) -> bool:
+        """Gives up the turn. True if that ended the group, because nobody else could join it."""
+        while group.has_room and self._turns.run_errand(group):
+            pass
+        if group.has_room and self._turns.hand_over(group):
+            return False
+        group.end()
+        self._turns.release()
+        return True
+
     def _new_group(self) -> Group:
         transaction = ExitStack()
         try:
@@ -159,7 +180,7 @@ class SqlStore:
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
-        with _translating(), self.engine.connect() as db:
+        with translating(), self.engine.connect() as db:
             yield db
 
     @contextmanager
@@ -193,9 +214,9 @@ class SqlStore:
         finally:
             self.on_lock_wait(time.perf_counter() - asked)
 
-    def _take_turn(self, joins: bool) -> Group | None:
+    def _take_turn(self, joins: bool, errand: Callable[[Group], None] | None = None) -> Group | None:
         try:
-            return self._turns.take(self._lock_timeout, joins)
+            return self._turns.take(self._lock_timeout, joins, errand)
         except TimeoutError:
             raise LedgerBusy from None
 
@@ -211,28 +232,9 @@ class SqlStore:
         )
 
 
-@contextmanager
-def _translating() -> Iterator[None]:
-    try:
-        yield
-    except PoolTimeout:
-        raise LedgerBusy from None
-    except DBAPIError as error:
-        if getattr(error.orig, "sqlstate", None) == "55P03" or "database is locked" in str(error.orig):
-            raise LedgerBusy from None
-        if isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated:
-            raise DatabaseUnavailable(f"The database is not available: {_cause(error)}") from None
-        raise
-
-
 def _roll_back(db: Connection) -> None:
     try:
         if not db.invalidated:
             db.connection.rollback()
     except Exception:  # The connection is gone, and the transaction with it.
         db.invalidate()
-
-
-def _cause(error: DBAPIError) -> str:
-    # Later lines may quote a row.
-    return str(error.orig).partition("\n")[0]

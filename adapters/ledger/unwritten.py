@@ -13,6 +13,7 @@ from pydantic_core import to_json
 from sqlalchemy import Connection, Delete, Insert, Table, column, select, text
 from sqlalchemy.dialects import postgresql
 
+from adapters.ledger.presumptions import Presumptions, confirm
 from projections.indexing import Change, Instant, microseconds, statement_for
 
 _MOST_ROWS = 5000
@@ -32,6 +33,13 @@ class Unwritten:
         self._db = db
         self._runs: dict[Table, list[_Run]] = {}
         self._count, self._most = 0, 1
+        self._presumed = Presumptions()
+        self.may_presume = False
+        """Whoever sets it can undo and repeat the work, should `send` raise."""
+        self.changes = 0
+        """Grows with each row that is added, and each other statement that may write."""
+        self.has_failed = False
+        """Rows were lost in a `send`, even if its error was swallowed."""
 
     def __enter__(self) -> "Unwritten":
         """Rows wait only inside the block. Whoever opens it calls `send` before committing."""
@@ -57,21 +65,37 @@ class Unwritten:
             runs.append(_Run(statement))
         runs[-1].rows[key] = row
         self._count += 1
+        self.changes += 1
         if self._count >= self._most:
             self.send()
 
+    def presume_absent(self, table: Table, row: Mapping[str, Any]) -> bool:
+        waiting = (other for run in self._runs.get(table, ()) for other in run.rows.values())
+        if not self.may_presume or any(_may_match(other, row) for other in waiting):
+            return False
+        self._presumed.add(table, row)
+        return True
+
     def discard(self) -> None:
-        self._runs, self._count = {}, 0
+        self._runs, self._count, self.has_failed = {}, 0, False
+        self._presumed.clear()
 
     def send(self, named_in: str | None = None) -> None:
+        questions = self._presumed.take(named_in)
         due = [table for table in self._runs if named_in is None or table.name in named_in]
-        if not due:
+        if not due and not questions:
             return
         queues = [(table, self._runs.pop(table)) for table in due]
-        others, self._runs = self._runs, {}
-        for turn in range(max(len(runs) for _, runs in queues)):
-            self._send([(table, runs[turn]) for table, runs in queues if turn < len(runs)])
-        self._runs, self._count = others, self._count if others else 0
+        others, self._runs, changes = self._runs, {}, self.changes
+        try:
+            # First, or the rows that they led to would be found.
+            confirm(self._db, questions)
+            for turn in range(max((len(runs) for _, runs in queues), default=0)):
+                self._send([(table, runs[turn]) for table, runs in queues if turn < len(runs)])
+        except BaseException:
+            self.has_failed = True
+            raise
+        self._runs, self._count, self.changes = others, self._count if others else 0, changes
 
     def _send(self, runs: Sequence[tuple[Table, _Run]]) -> None:
         """Each is for another table, so their order does not matter."""
@@ -91,7 +115,12 @@ class Unwritten:
 def send_before(db: Connection, cursor: object, statement: str, *_: object) -> None:
     """Listens to an engine's `before_cursor_execute`."""
     if unwritten := db.info.get(_KEY):
+        unwritten.changes += not statement.startswith("SELECT")
         unwritten.send(statement)
+
+
+def _may_match(row: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
+    return all(row.get(name, value) == value for name, value in wanted.items())
 
 
 @cache

@@ -1,7 +1,8 @@
 """Declares routes. Authentication, roles, limits, idempotency and ETags happen here, once."""
 
 import re
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import wraps
 from inspect import iscoroutinefunction
@@ -10,11 +11,13 @@ from typing import Any, TypeVar
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
+from starlette.concurrency import run_in_threadpool
 
 from api.points import parse_known_at
 from api.rest.access import admit_promptly
 from api.rest.bodies import MAX_JSON_BYTES, MAX_UPLOAD_BYTES, BoundedRequest
 from api.rest.problems import BadRequest, documented
+from application.ledger.ports import WouldWait
 from application.ledger.use_cases import Call, UseCase
 from domain.actors import TOKEN_ROLES
 from domain.refusals import InvalidInput
@@ -35,6 +38,7 @@ class _Guard:
     needs_key: bool = False
     is_upload: bool = False
     reads_past: bool = False
+    from_memory: bool = False
 
     async def prepare(self, request: Request) -> BoundedRequest:
         call = await admit_promptly(request, self.use_case)
@@ -92,13 +96,18 @@ class Routes:
         *,
         past: bool = False,
         also: tuple[str, ...] = (),
+        from_memory: bool = False,
         **options: Any,
     ) -> Callable[[Endpoint], Endpoint]:
-        """With `past` it takes `known_at`. `also` lists the media types of any Response that it gives."""
+        """With `past` it takes `known_at`. `also` lists the media types of any Response that it gives.
+
+        `from_memory` is for one quick query, which is tried on the event loop before it gets a thread.
+        """
         responses = documented(401, 403, 404, 409, 422, 429, 503)
         if also:
             responses[200] = {"content": {media_type: {"schema": {"type": "string"}} for media_type in also}}
-        return self._add("GET", path, _Guard(use_case, reads_past=past), 200, responses, options)
+        guard = _Guard(use_case, reads_past=past, from_memory=from_memory)
+        return self._add("GET", path, guard, 200, responses, options)
 
     def write(
         self,
@@ -130,9 +139,10 @@ class Routes:
             if status == 201 and "outcome" in getattr(model, "model_fields", ()):
                 responses[200] = {"model": model, "description": "It was known already."}
             extra, purpose = guard.documentation(), " ".join((endpoint.__doc__ or "").split())
+            answer = endpoint if iscoroutinefunction(endpoint) else _answering(endpoint, status)
             self.router.add_api_route(
                 path,
-                endpoint if iscoroutinefunction(endpoint) else _answering(endpoint, status),
+                _from_memory_first(answer) if guard.from_memory else answer,
                 methods=[method],
                 status_code=status,
                 description=f"{purpose}\n\nRoles: {', '.join(extra['x-roles'])}.".strip(),
@@ -171,6 +181,17 @@ def _answering(endpoint: Callable[..., Any], status: int) -> Callable[..., Respo
         return Response(result.model_dump_json(), 200 if was_known else status, headers, "application/json")
 
     return answer
+
+
+def _from_memory_first(answer: Callable[..., Response]) -> Callable[..., Awaitable[Response]]:
+    @wraps(answer)
+    async def attempt(call: Call, **arguments: Any) -> Response:
+        if call.glance:
+            with suppress(WouldWait):
+                return answer(call=replace(call, glance=call.glance.only()), **arguments)
+        return await run_in_threadpool(answer, call=call, **arguments)
+
+    return attempt
 
 
 def _expected_versions(header: str | None) -> frozenset[int] | None:

@@ -6,6 +6,7 @@ from uuid import UUID
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from domain.cases.case import Case
+from domain.cases.events import CaseOpened
 from domain.refusals import NotFound
 from projections.dossier import Dossier
 from projections.indexes.cases import case_with_key
@@ -19,7 +20,7 @@ def as_id(reference: str) -> UUID | None:
 
 
 def match_case(ledger: Reading, reference: str) -> Case | None:
-    id = as_id(reference) or case_with_key(ledger.db, reference)
+    id = as_id(reference) or ledger.remembered(CaseOpened.event_type, case_with_key, reference)
     return ledger.find(Case, id) if id else None
 
 

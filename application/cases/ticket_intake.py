@@ -16,10 +16,11 @@ from domain.cases.ticket_events import TicketRemoved, TicketState
 from domain.cases.tickets import Tickets, ticket_fields
 from domain.events import Source
 from domain.model import ERASED
+from domain.names import ticket_key
 from domain.refusals import InvalidInput
 from domain.signals import Topics
 from domain.sla.tickets import Ticket
-from projections.indexes.cases import case_holding
+from projections.indexes.cases import case_holding, tickets
 from projections.indexes.links import ever_linked_to
 
 ZONE_ASSUMED = "A time had no zone and no contract names one, so it was read as UTC."
@@ -50,7 +51,7 @@ def take_ticket(
     zone = Contracts.of(tx.get(Account, account_id)).zone_for(ticket.opened_at)
     warnings = [ZONE_ASSUMED] if zone is None and ticket.lacks_zone else []
     ticket = ticket.placed_in(zone or UTC)
-    holder_id = case_holding(tx.db, account_id, ticket.ticket_id)
+    holder_id = _holder_of(tx, account_id, ticket.ticket_id, case)
     holder = Tickets.of(tx.get(Case, holder_id)) if holder_id else None
     if holder:
         known = holder.get(ticket.ticket_id)
@@ -87,6 +88,14 @@ def merged_topics(known: TicketState, update: Ticket, found: Topics) -> Topics:
         products=found.products if update.product else known.topics.products,
         faults=found.faults if update.fault else known.topics.faults,
     )
+
+
+def _holder_of(tx: Transaction, account_id: UUID, ticket_id: str, sent_to: Case | str | None) -> UUID | None:
+    key = ticket_key(ticket_id)
+    looks_new = isinstance(sent_to, Case) and key not in Tickets.of(sent_to).latest
+    if looks_new and tx.session.rows.presume_absent(tickets, {"account_id": account_id, "ticket_key": key}):
+        return None
+    return case_holding(tx.db, account_id, ticket_id)
 
 
 def _target(tx: Transaction, account_id: UUID, ticket: Ticket, case: Case | str | None) -> Case:

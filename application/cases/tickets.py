@@ -81,7 +81,7 @@ def log_ticket(call: Call, reference: str, ticket: Ticket) -> TicketReceipt:
     return _log_ticket(call, reference, ticket, Marker(call.ledger, glance=call.glance).ticket(ticket))
 
 
-@command(*FEEDERS)
+@command(*FEEDERS, repeatable=True)
 def _log_ticket(tx: Transaction, reference: str, ticket: Ticket, topics: Topics) -> TicketReceipt:
     case = addressed_case(tx, reference)
     taken = take_ticket(tx, case.account_id, ticket, topics, case=case)

@@ -1,14 +1,14 @@
 """What the application needs from a database."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 from uuid import UUID
 
 from eventsourcing.persistence import ApplicationRecorder, Mapper
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Table
 
 from application.jobs.queue import JobQueue
 from domain.events import Entry, Event
@@ -22,6 +22,14 @@ class Head:
     position: int
     hash: bytes
     recorded_at: datetime | None
+
+
+class WouldWait(Exception):
+    """A read that was to be answered from memory needs the database, or is too long for that."""
+
+
+class RunAgain(Exception):
+    """Nothing of a repeatable command was kept. It may be no fault of its own."""
 
 
 class Log(Protocol):
@@ -44,7 +52,7 @@ class Log(Protocol):
         """The last event of the last command that was complete at a position or a recorded time."""
 
     def remembered(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A:
-        """Gives `ask(db, *arguments)`, as remembered if no event of this kind has been recorded since.
+        """Gives `ask(db, *arguments)`, as remembered if no event of this kind or type was recorded since.
 
         Only such events may fill the tables that it reads. The answer is shared, so nobody changes it.
         """
@@ -59,10 +67,16 @@ class Glance(Protocol):
     def recall(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A | None:
         """What `Log.remembered` would give, or None if that takes the database."""
 
+    def only(self) -> "Glance":
+        """For a read that must not wait: it has what is remembered, or raises `WouldWait`."""
+
 
 class Rows(Protocol):
     def write(self, changes: Iterable[Change]) -> None:
         """They reach the database before the next statement that names their table, or the commit."""
+
+    def presume_absent(self, table: Table, row: Mapping[str, Any]) -> bool:
+        """True spares a repeatable command a query: should such a row exist, it runs again. False: ask."""
 
 
 class Files(Protocol):
@@ -121,6 +135,9 @@ class Store(Protocol):
 
     def deciding(self, alone: bool = False) -> AbstractContextManager[Session]:
         """As `writing`, for a command. Unless `alone`, it may share its commit with others that wait."""
+
+    def decide_in_batch(self, work: Callable[[Session], A]) -> A:
+        """As `deciding`, but it may share their write too, run on another thread, and raise `RunAgain`."""
 
     def housekeeping(self) -> AbstractContextManager[Session]:
         """Writes jobs, receipts or bookmarks, but no event, so it need not wait for the ledger lock."""

@@ -1,6 +1,7 @@
 """Every door calls the same use cases, and these decorators give each its authorisation and transaction."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import update_wrapper
@@ -11,7 +12,7 @@ from pydantic import ConfigDict, Field
 
 from application.ledger.callers import Caller
 from application.ledger.ledger import KnownAt, Ledger
-from application.ledger.ports import Glance
+from application.ledger.ports import Glance, RunAgain, Session
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from domain.actors import Role
@@ -143,29 +144,34 @@ def query(*roles: Role) -> Callable[[Callable[Concatenate[Reading, P], A]], UseC
     return decorate
 
 
-def command(*roles: Role) -> Callable[[Callable[Concatenate[Transaction, P], R]], UseCase[P, R]]:
-    """Runs under the ledger lock, as the first of `roles` that the caller holds. It commits whole, or not."""
+def command(
+    *roles: Role, repeatable: bool = False
+) -> Callable[[Callable[Concatenate[Transaction, P], R]], UseCase[P, R]]:
+    """Runs under the ledger lock, as the first of `roles` that the caller holds. It commits whole, or not.
+
+    One that is `repeatable` changes nothing but the ledger, not even its arguments. Under load it is written
+    together with others, and may be rolled back and run once more.
+    """
 
     def decorate(function: Callable[Concatenate[Transaction, P], R]) -> UseCase[P, R]:
         receipt_type = get_type_hints(function)["return"]
 
         def run(call: Call, /, *args: P.args, **kwargs: P.kwargs) -> R:
             role, tx = call.caller.acting_as(roles), None
+
+            def decide(session: Session) -> R:
+                nonlocal tx
+                tx = _transaction(call, role, session)
+                if answer := _earlier_answer(call, tx):
+                    return cast(R, receipt_type.model_validate_json(answer))
+                return _conclude(call, tx, function(tx, *args, **kwargs))
+
             try:
+                if repeatable and not call.quiet:
+                    with suppress(RunAgain):
+                        return call.ledger.store.decide_in_batch(decide)
                 with call.ledger.store.deciding(alone=call.quiet) as session:
-                    tx = Transaction(
-                        session,
-                        call.caller,
-                        role,
-                        call.ledger.clock(),
-                        expected_versions=call.expected_versions,
-                        causation_id=call.causation_id,
-                        occurred_at=call.occurred_at,
-                        quiet=call.quiet,
-                    )
-                    if answer := _earlier_answer(call, tx):
-                        return cast(R, receipt_type.model_validate_json(answer))
-                    return _conclude(call, tx, function(tx, *args, **kwargs))
+                    return decide(session)
             except Refusal as refusal:
                 subject_id = tx.subject.id if tx and tx.subject else None
                 _announce(Refused(call, role, function.__name__, refusal, subject_id, function.__module__))
@@ -174,6 +180,19 @@ def command(*roles: Role) -> Callable[[Callable[Concatenate[Transaction, P], R]]
         return UseCase(roles, run, function)
 
     return decorate
+
+
+def _transaction(call: Call, role: Role, session: Session) -> Transaction:
+    return Transaction(
+        session,
+        call.caller,
+        role,
+        call.ledger.clock(),
+        expected_versions=call.expected_versions,
+        causation_id=call.causation_id,
+        occurred_at=call.occurred_at,
+        quiet=call.quiet,
+    )
 
 
 def _earlier_answer(call: Call, tx: Transaction) -> str | None:

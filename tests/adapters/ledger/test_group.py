@@ -1,6 +1,4 @@
-import time
-from concurrent.futures import ThreadPoolExecutor
-from threading import Event
+from functools import partial
 from uuid import UUID
 
 import pytest
@@ -16,6 +14,7 @@ from domain.cases.case import Case
 from domain.cases.events import CaseRetitled
 from domain.refusals import InvalidInput, Unavailable
 from tests.support.fixtures import postgres_only
+from tests.support.queueing import queued
 
 
 @command(Role.SYSTEM)
@@ -45,22 +44,13 @@ def commits(ledger):
 
 
 @pytest.fixture
-def together(api, case, monkeypatch):
+def together(api, case):
     """Queues one command for each step behind the first, and gives each one's receipt or error."""
-    monkeypatch.setattr(group, "MOST_SECONDS", 60)
     call, case_id = Call(api.ledger, Caller.system("test")), UUID(case.removeprefix("/cases/"))
 
     def run(*steps):
-        holding, all_wait = Event(), Event()
-        with ThreadPoolExecutor(len(steps) + 1) as pool:
-            runs = [pool.submit(retitle, call, case_id, "0", lambda _: (holding.set(), all_wait.wait(30)))]
-            assert holding.wait(30)
-            for number, step in enumerate(steps, 1):
-                runs.append(pool.submit(retitle, call, case_id, str(number), step))
-                while api.ledger.store._turns.waiting < number:
-                    time.sleep(0.001)
-            all_wait.set()
-        return [one.exception() or one.result() for one in runs]
+        works = [partial(retitle, call, case_id, str(number), step) for number, step in enumerate(steps, 1)]
+        return queued(api.ledger, partial(retitle, call, case_id, "0"), works)
 
     return run
 
@@ -126,3 +116,14 @@ def test_a_lost_connection_fails_the_whole_group_and_frees_the_lock(api, case, t
     outcomes = together(hang_up, succeed)
     assert [isinstance(outcome, Unavailable) for outcome in outcomes] == [True, True, False]
     assert api.agent.get(case)["title"] == "Opened, 2"
+
+
+def test_a_command_that_cannot_even_start_frees_the_lock(api, case, together, monkeypatch):
+    def fail(db):
+        raise OperationalError("SAVEPOINT", None, OSError("The disk is full."))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(group, "_set_savepoint", fail)
+        assert [isinstance(outcome, Unavailable) for outcome in together(succeed)] == [True, True]
+    together()
+    assert api.agent.get(case)["title"] == "Opened, 0"

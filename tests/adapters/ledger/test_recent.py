@@ -4,6 +4,7 @@ from uuid import UUID, uuid4
 import pytest
 from sqlalchemy import event, text
 
+from adapters.ledger import store
 from adapters.ledger.recent import MAX_ANSWER_ROWS, Memory, Recent
 from adapters.ledger.records import LoadedRecord
 from api.composition import open_ledger
@@ -11,7 +12,7 @@ from application.cases.lifecycle import CaseChange, change_case
 from application.cases.listing import get_case
 from application.erasure.clearing import ERASURES
 from application.ledger.callers import Caller
-from application.ledger.ports import Head
+from application.ledger.ports import Head, WouldWait
 from application.ledger.use_cases import Call
 from application.messages.messages import NewMessage, post_message
 from application.principals.principals import PrincipalChange, change_principal
@@ -113,6 +114,21 @@ def test_a_second_read_asks_the_database_only_for_its_head(api):
     event.listen(api.ledger.store.engine, "before_cursor_execute", lambda *asked: statements.append(asked[2]))
     assert api.agent.get(f"{case}/timeline") == first
     assert len(statements) == 1
+
+
+def test_a_read_from_memory_alone_gives_up_where_it_would_wait(api, monkeypatch):
+    api.ticket(api.case(title="Ovens"))
+
+    def from_memory():
+        return get_case(replace(api.operator, glance=api.ledger.store.glance().only()), "CL-1")
+
+    with pytest.raises(WouldWait):
+        from_memory()
+    assert get_case(api.operator, "CL-1") == from_memory()
+    monkeypatch.setattr(store, "MOST_RECORDS_FROM_MEMORY", 3)
+    with pytest.raises(WouldWait):
+        from_memory()
+    assert api.agent.get("/cases/CL-1")["title"] == "Ovens"
 
 
 def test_a_query_sees_its_own_calls_command_although_it_has_a_glance(api):
