@@ -9,7 +9,7 @@ from collections.abc import Callable
 import uvicorn
 from starlette.types import ASGIApp
 
-from api.http_protocol import BoundedProtocol
+from api.http_protocol import MAX_HEAD_BYTES, BoundedProtocol
 from api.monitoring import monitored
 from api.rest.app import create_app
 from application.jobs.worker import Worker
@@ -42,7 +42,13 @@ def address_of(listener: socket.socket) -> str:
 
 def web_server(app: ASGIApp) -> uvicorn.Server:
     config = uvicorn.Config(
-        app, http=BoundedProtocol, ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=10
+        app,
+        http=BoundedProtocol,
+        h11_max_incomplete_event_size=MAX_HEAD_BYTES,
+        ws="none",
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=10,
     )
     return uvicorn.Server(config)
 

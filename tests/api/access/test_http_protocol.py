@@ -2,7 +2,7 @@
 
 import json
 import socket
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from http.client import HTTPResponse
 from urllib.parse import urlsplit
 
@@ -25,6 +25,10 @@ def post(api):
     return f"POST /v1/accounts HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {api.agent.token}\r\n"
 
 
+def socket_to(origin):
+    return socket.create_connection(("127.0.0.1", urlsplit(origin).port), 30)
+
+
 @contextmanager
 def connected(ledger):
     def ask(*pieces):
@@ -38,7 +42,7 @@ def connected(ledger):
 
     with (
         serving(ledger) as origin,
-        socket.create_connection(("127.0.0.1", urlsplit(origin).port), 30) as client,
+        socket_to(origin) as client,
     ):
         yield ask
 
@@ -49,6 +53,32 @@ def test_a_client_that_offers_http_2_is_served_on_http_1_with_its_body(api, post
         assert ask(post + H2C + rest)[0] == 201
         assert json.loads(ask(*(post + H2C + rest))[1])["outcome"] == "unchanged"
         assert ask(f"GET /healthz HTTP/1.1\r\nHost: test\r\n{H2C}\r\n")[0] == 200
+
+
+@pytest.mark.parametrize(
+    "respell",
+    [
+        lambda request: request.replace("\r\n", "\n"),
+        lambda request: request.replace("HTTP/1.1", "HTTP/1.0"),
+        lambda request: request.replace("Content-Length", f"Content-Length: {len(BODY)}\r\nContent-Length"),
+        lambda request: request.replace("Host: test", "Host: test\r\nAccept: text/html,\r\n */*"),
+        lambda request: request.replace("Host: test\r\n", f"Host: test\r\n{H2C}"),
+    ],
+    ids=["bare line feeds", "HTTP/1.0", "a repeated length", "a folded header", "an offer of HTTP/2"],
+)
+def test_an_unusual_spelling_is_served_also_after_a_plain_request(api, post, respell):
+    with connected(api.ledger) as ask:
+        assert ask(post + SIZED)[0] == 201
+        assert json.loads(ask(respell(post + SIZED))[1])["outcome"] == "unchanged"
+
+
+def test_an_http_1_0_client_gets_a_stream_without_chunks(api):
+    request = f"GET /v1/events/stream HTTP/1.0\r\nAuthorization: Bearer {api.auditor.token}\r\n\r\n"
+    with serving(api.ledger) as origin, socket_to(origin) as client:
+        client.sendall(request.encode())
+        with closing(HTTPResponse(client)) as answer:
+            answer.begin()
+            assert (answer.getheader("Transfer-Encoding"), answer.read(6)) == (None, b"retry:")
 
 
 def test_long_headers_and_a_long_body_are_served(api, post):
@@ -86,4 +116,4 @@ def test_a_trailer_is_not_taken_for_a_header(api):
 
 def test_what_is_not_http_is_refused(ledger):
     with connected(ledger) as ask:
-        assert ask("EHLO there\r\n\r\n") == (400, "This is not an HTTP request.")
+        assert ask("EHLO there\r\n\r\n") == (400, "Invalid HTTP request received.")
