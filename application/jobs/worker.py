@@ -145,6 +145,8 @@ class Worker:
         with store.reading() as session:
             if not session.jobs.any_due(kinds, now):
                 return None
+            # Raises if another release has taken over, whose jobs would only use up their attempts here.
+            session.log.head()
         with store.housekeeping() as session:
             return session.jobs.claim(kinds, now, now + self._lease)
 

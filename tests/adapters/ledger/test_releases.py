@@ -24,6 +24,16 @@ def test_a_node_that_outlived_an_upgrade_writes_nothing_and_is_not_ready(api, ta
     assert [api.http.get(probe).status_code for probe in ("/healthz", "/readyz")] == [200, 503]
 
 
+def test_a_worker_that_outlived_an_upgrade_leaves_the_jobs_to_the_new_release(api, clock):
+    api.ticket(api.case(), hours=None, opened_at="2026-06-01T08:00:00Z")
+    clock.advance(days=2)
+    with api.ledger.store.engine.connect() as db:
+        db.execute(text(TAKEOVERS["other indexes"]))
+        with pytest.raises(Unavailable, match="Restart this process"):
+            api.work()
+        assert set(db.scalars(text("SELECT attempts FROM jobs"))) == {0}
+
+
 def test_a_rebuild_by_the_same_release_stops_nobody(api, cli):
     case = api.case()
     cli("rebuild")
