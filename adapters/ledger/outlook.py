@@ -18,8 +18,8 @@ from domain.refusals import Unavailable
 A = TypeVar("A")
 
 EMPTY = Head(0, GENESIS, None)
-MOST_RECORDS_FROM_MEMORY = 200
-"""Some milliseconds of work, which an event loop can spare."""
+MOST_BYTES_FROM_MEMORY = 64 * 1024
+"""Of records and their texts. The work on them grows with that, and an event loop can spare only so much."""
 
 _STATE = (
     select(
@@ -77,7 +77,7 @@ NO_DATABASE = cast(Connection, _NoDatabase())
 
 def look(db: Connection, memory: Memory | None) -> Outlook:
     """With `memory`, it is brought up to the head, and a ledger that another release took over is refused."""
-    commits = memory.commits if memory else 0
+    commits, earlier = (memory.commits, memory.position) if memory else (0, 0)
     row = db.execute(_STATE).first()
     if row is None:
         return Outlook(commits=commits)
@@ -87,7 +87,7 @@ def look(db: Connection, memory: Memory | None) -> Outlook:
         return Outlook(head, erasures)
     if memory.layout and indexes and (revision, indexes) != memory.layout:
         raise ReleaseChanged
-    return Outlook(head, erasures, memory.at(head, erasures, partial(_since, db)), commits)
+    return Outlook(head, erasures, memory.at(head, erasures, partial(_since, db), earlier), commits)
 
 
 def _since(db: Connection, first: int, last: int) -> Sequence[Sequence[Any]]:

@@ -26,11 +26,14 @@ class Participation:
     def conclude(self, group: Group, ended_it: bool) -> None:
         """Waits for the commit. Returns only if the command succeeded and is committed."""
         failure = group.outcome()
-        if self._batch and self._batch.is_undone and isinstance(self._error, Exception | None):
+        was_interrupted = not isinstance(self._error, Exception | None)
+        if self._batch and self._batch.is_undone and not was_interrupted:
             raise RunAgain
+        # A refusal may rest on what an earlier command wrote, so it stands only if that was committed.
         if self._error and (failure is None or self._broke_the_group):
             raise self._error
-        if failure and ended_it and not group.is_broken:
+        own_commit_failed = ended_it and not group.is_broken
+        if failure and own_commit_failed:
             raise failure
         if failure:
             raise DatabaseUnavailable("The database did not confirm the commit. Try again.") from None

@@ -108,10 +108,7 @@ class Recent:
 
     def _extend(self, id: UUID, records: tuple[LoadedRecord, ...]) -> None:
         earlier, size = self._drop(id)
-        size += sum(
-            _BYTES_OF_AN_ENTRY + 2 * (len(record.state) + sum(map(len, record.texts.values())))
-            for record in records
-        )
+        size += sum(_BYTES_OF_AN_ENTRY + 2 * record.size for record in records)
         if size <= self._max_bytes:
             self._streams[id] = (earlier + records, size)
             self._bytes += size
@@ -135,8 +132,13 @@ class Memory:
         self._recent: Recent | None = None
         self._max_bytes = max_bytes
 
-    def at(self, head: Head, erasures: str | None, since: Since) -> Recent:
-        recent = self._recent
+    @property
+    def position(self) -> int:
+        return recent.head.position if (recent := self._recent) else 0
+
+    def at(self, head: Head, erasures: str | None, since: Since, earlier: int = 0) -> Recent:
+        """`earlier` is `position` before `head` was read. If the head is behind it, the ledger went back."""
+        recent = None if head.position < earlier else self._recent
         if recent is None or recent.erasures != erasures or not recent.follow(head, since):
             recent = self._recent = Recent(head, erasures, self._max_bytes)
         return recent

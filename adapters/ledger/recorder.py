@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from datetime import datetime
-from math import inf
 from operator import attrgetter
 from typing import Any, TypeVar, cast
 from uuid import UUID
@@ -50,12 +49,12 @@ class Recorder(ApplicationRecorder):
     """Works in one transaction. To append, that transaction holds the ledger lock."""
 
     def __init__(
-        self, db: Connection, rows: Unwritten, memory: Memory | None = None, most_records: float = inf
+        self, db: Connection, rows: Unwritten, memory: Memory | None = None, most_bytes: int | None = None
     ) -> None:
         self.bookmarks: dict[str, str | None] = {}
         """Those that came with the head."""
         self._db, self._rows, self._memory = db, rows, memory
-        self._records_left = most_records
+        self._bytes_left = most_bytes
         self._base = EMPTY
         self._head: Head | None = None
         self._recent: Recent | None = None
@@ -201,9 +200,10 @@ class Recorder(ApplicationRecorder):
                 found += records
                 if recent:
                     recent.keep_stream(id, records, self._base.position)
-        self._records_left -= len(found)
-        if self._records_left < 0:
-            raise WouldWait
+        if self._bytes_left is not None:
+            self._bytes_left -= sum(record.size for record in found)
+            if self._bytes_left < 0:
+                raise WouldWait
         return found
 
     def _fetch(self, ids: Sequence[UUID]) -> list[LoadedRecord]:

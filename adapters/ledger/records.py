@@ -54,6 +54,10 @@ class LoadedRecord(Notification):
     """What the vault still holds, by slot."""
 
     @cached_property
+    def size(self) -> int:
+        return len(self.state) + sum(map(len, self.texts.values()))
+
+    @cached_property
     def entry(self) -> Entry[Event]:
         return decode(self.state, self.texts)
 

@@ -14,7 +14,7 @@ from adapters.ledger.engines import connect, parse_url
 from adapters.ledger.failures import DatabaseUnavailable, LedgerBusy, cause_of, translating
 from adapters.ledger.group import Group
 from adapters.ledger.job_queue import SqlJobQueue
-from adapters.ledger.outlook import MOST_RECORDS_FROM_MEMORY, NO_DATABASE, Outlook, look
+from adapters.ledger.outlook import MOST_BYTES_FROM_MEMORY, NO_DATABASE, Outlook, look
 from adapters.ledger.participation import Participation
 from adapters.ledger.recent import Memory
 from adapters.ledger.recorder import Recorder
@@ -62,7 +62,7 @@ class SqlStore:
     def reading(self, glance: Glance | None = None) -> Iterator[Session]:
         if isinstance(glance, Outlook) and glance.is_all:
             rows = Unwritten(NO_DATABASE)
-            recorder = Recorder(NO_DATABASE, rows, most_records=MOST_RECORDS_FROM_MEMORY)
+            recorder = Recorder(NO_DATABASE, rows, most_bytes=MOST_BYTES_FROM_MEMORY)
             recorder.start_from(glance)
             yield self._session(NO_DATABASE, rows, recorder)
             return
@@ -129,6 +129,7 @@ class SqlStore:
         self._adopt_layout()
 
     def indexes_are_current(self, session: Session) -> bool:
+        """From then on, this process refuses a ledger that another release has migrated."""
         self._adopt_layout()
         found = session.bookmarks.get(schema.INDEXES)
         return found == schema.index_fingerprint() and schema.has_indexes(session.db)

@@ -95,6 +95,7 @@ class Unwritten:
         except BaseException:
             self.has_failed = True
             raise
+        # These rows were counted when they were added, perhaps by another command.
         self._runs, self._count, self.changes = others, self._count if others else 0, changes
 
     def _send(self, runs: Sequence[tuple[Table, _Run]]) -> None:

@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from uuid import UUID, uuid4
 
@@ -18,6 +20,7 @@ from application.messages.messages import NewMessage, post_message
 from application.principals.principals import PrincipalChange, change_principal
 from application.principals.tokens import NewToken, create_token, revoke_token
 from tests.support.clients import Client
+from tests.support.fixtures import sqlite_only
 
 STREAM, OTHER = UUID(int=1), UUID(int=2)
 
@@ -125,7 +128,7 @@ def test_a_read_from_memory_alone_gives_up_where_it_would_wait(api, monkeypatch)
     with pytest.raises(WouldWait):
         from_memory()
     assert get_case(api.operator, "CL-1") == from_memory()
-    monkeypatch.setattr(store, "MOST_RECORDS_FROM_MEMORY", 3)
+    monkeypatch.setattr(store, "MOST_BYTES_FROM_MEMORY", 1000)
     with pytest.raises(WouldWait):
         from_memory()
     assert api.agent.get("/cases/CL-1")["title"] == "Ovens"
@@ -153,6 +156,31 @@ def test_a_ledger_that_was_restored_or_failed_over_is_read_afresh(position):
     memory.at(head(5), None, chain_of(b"a")).keep_stream(STREAM, [record(5)], 5)
     assert memory.at(head(5), None, chain_of(b"a")).stream(STREAM) == (record(5),)
     assert memory.at(head(position, b"b"), None, chain_of(b"b")).stream(STREAM) is None
+
+
+@sqlite_only
+def test_what_the_database_lost_in_a_failover_is_forgotten_although_this_node_saw_its_head_before(api):
+    case = api.case(title="Before")
+    assert api.agent.get(case)["title"] == "Before"
+    with (
+        closing(sqlite3.connect(api.ledger.store.url.database)) as live,
+        closing(sqlite3.connect("")) as standby,
+    ):
+        live.backup(standby)
+        dana = api.person("Dana", "agent")
+        dana.post(case, {"title": "Lost"}, "PATCH")
+        assert dana.get(case)["title"] == "Lost"
+        standby.backup(live)
+    dana.refused(401, case, {"title": "After"}, "PATCH")
+    assert api.agent.get(case)["title"] == "Before"
+
+
+def test_a_slow_reader_is_not_taken_for_a_ledger_that_went_back():
+    memory = Memory()
+    recent = memory.at(head(5), None, chain_of(b"a"))
+    memory.at(head(7), None, chain_of(b"a"), earlier=5)
+    assert memory.at(head(5), None, chain_of(b"a"), earlier=5) is recent
+    assert memory.at(head(5), None, chain_of(b"a"), earlier=7) is not recent
 
 
 def test_only_what_others_changed_is_dropped():
