@@ -157,7 +157,7 @@ class Group:
 
 
 def _set_savepoint(db: Connection) -> None:
-    # Straight through libpq, which takes a fifth of the time. If that fails, the usual way raises why.
+    # Straight through libpq, which costs far less. If that fails, the usual way raises why.
     if db.dialect.name == "postgresql":
         driver: Any = db.connection.driver_connection
         with suppress(db.dialect.loaded_dbapi.Error):
