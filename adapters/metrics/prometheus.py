@@ -1,8 +1,8 @@
 """One process's metrics. Every label comes from the source, and none from a request or an event."""
 
-from http import HTTPMethod
+from http import HTTPMethod, HTTPStatus
 
-from prometheus_client import CollectorRegistry, Histogram, Info, ProcessCollector, generate_latest
+from prometheus_client import CollectorRegistry, Counter, Histogram, Info, ProcessCollector, generate_latest
 
 from adapters.metrics.ledger_figures import LedgerFigures
 from application.ledger.ledger import Ledger
@@ -21,6 +21,10 @@ class PrometheusMetrics:
             registry=registry,
             buckets=_SECONDS,
         )
+        # A labelled series is born at 1, so `rate` over the histogram would miss each route's first error.
+        self._server_errors = Counter(
+            "caseledger_http_server_errors", "Answers with a status of 500 or more.", registry=registry
+        )
         self._lock_waits = Histogram(
             "caseledger_lock_wait_seconds",
             "How long a writer waited for the ledger lock.",
@@ -34,6 +38,8 @@ class PrometheusMetrics:
     def request_answered(self, method: str, route: str | None, status: int, seconds: float) -> None:
         method = method if method in _METHODS else "other"
         self._requests.labels(method, route or "unmatched", status).observe(seconds)
+        if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            self._server_errors.inc()
 
     def waited_for_lock(self, seconds: float) -> None:
         self._lock_waits.observe(seconds)

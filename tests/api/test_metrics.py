@@ -43,6 +43,20 @@ def test_requests_count_by_pattern_and_no_label_holds_what_was_sent(api):
     assert "duarte" not in scrape(api).text.lower()
 
 
+@sqlite_only
+@pytest.mark.parametrize(("error", "status"), [(DatabaseUnavailable("Down."), 503), (RuntimeError(), 500)])
+def test_first_server_error_shows_as_a_rise_from_zero(api, monkeypatch, error, status):
+    def fail():
+        raise error
+
+    assert api.http.get("/v1/me").status_code == 401
+    assert "caseledger_http_server_errors_total 0.0" in scrape(api).text
+    with monkeypatch.context() as patch:
+        patch.setattr(api.ledger.store, "glance", fail)
+        assert api.http.get("/v1/me", headers={"Authorization": "Bearer any"}).status_code == status
+    assert figure(api, "http_server_errors_total") == 1
+
+
 def test_wait_for_the_lock_is_measured(api):
     agent = api.agent
     before = figure(api, "lock_wait_seconds_sum")
