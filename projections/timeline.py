@@ -12,10 +12,9 @@ from domain.actors import Role
 from domain.cases.case import Case
 from domain.events import Entry, Event
 from domain.moments import Moment
-from domain.principals.principal import Principal
 from projections.dossier import Dossier
-from projections.indexes.principals import names_of
-from projections.view import LedgerView, remembered
+from projections.indexes.principals import names_of, remembered_names
+from projections.view import LedgerView
 
 _EXCERPT_LENGTH = 160
 
@@ -59,7 +58,7 @@ def timeline_items(db: Connection, entries: Sequence[Entry[Event]]) -> list[Time
 
 def timeline_of(ledger: LedgerView, entries: Sequence[Entry[Event]]) -> list[TimelineItem]:
     """As `timeline_items`, with the actors' names from memory."""
-    return _items(entries, remembered(ledger, Principal.kind, names_of, _actors(entries)))
+    return _items(entries, remembered_names(ledger, _actors(entries)))
 
 
 def public_event(entry: Entry[Event], digest: bytes) -> PublicEvent:

@@ -23,13 +23,12 @@ from domain.cases.extent import Extent
 from domain.cases.labels import Labels
 from domain.cases.relations import Relations
 from domain.cases.review_events import FindingType
-from domain.principals.principal import Principal
 from domain.refusals import InvalidInput
 from domain.sla.results import Clock
 from projections.dossier import Dossier
 from projections.findings.derive import findings_of
 from projections.indexes.cases import cases, field_label, labels, tag_label
-from projections.indexes.principals import names_of
+from projections.indexes.principals import remembered_names
 from projections.paging import Page, Window
 from projections.standing import next_due, waiting_clocks
 
@@ -107,7 +106,7 @@ def get_case(ledger: Reading, reference: str, as_of: datetime | None = None) -> 
         account_name=dossier.account.name,
         status=case.status,
         owner_id=case.owner_id,
-        owner_name=_name_of(ledger, case.owner_id) if case.owner_id else None,
+        owner_name=remembered_names(ledger, [case.owner_id]).get(case.owner_id) if case.owner_id else None,
         tags=sorted(Labels.of(case).tags),
         fields=Labels.of(case).fields,
         merged_into=case.merged_into,
@@ -129,10 +128,6 @@ def get_case(ledger: Reading, reference: str, as_of: datetime | None = None) -> 
         open_escalation_ids=[escalation.id for escalation in Escalations.of(case).open],
         outstanding_compensation_ids=[one.id for one in Compensations.of(case).outstanding],
     )
-
-
-def _name_of(ledger: Reading, id: UUID) -> str | None:
-    return ledger.remembered(Principal.kind, names_of, frozenset([id])).get(id)
 
 
 @query(*READERS)

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -9,6 +9,7 @@ from domain.actors import Role
 from domain.events import Entry
 from domain.principals.principal import Principal
 from projections.indexing import Change, Drop, Instant, Put, indexes, metadata
+from projections.view import LedgerView, remembered
 
 principals = Table(
     "ix_principals",
@@ -98,6 +99,10 @@ def names_of(db: Connection, ids: Iterable[UUID | None]) -> dict[UUID | None, st
         return {}
     rows = db.execute(select(principals.c.id, principals.c.name).where(principals.c.id.in_(wanted)))
     return {row.id: row.name for row in rows}
+
+
+def remembered_names(ledger: LedgerView, ids: Iterable[UUID | None]) -> Mapping[UUID | None, str]:
+    return remembered(ledger, Principal.kind, names_of, frozenset(ids))
 
 
 def subject_holder(db: Connection, subject: str) -> Row[UUID, str, str] | None:
