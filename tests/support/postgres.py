@@ -58,6 +58,11 @@ def find_binaries() -> Path | None:
     return next((folder for folder in folders if all((folder / name).exists() for name in programs)), None)
 
 
+needs_server_programs = pytest.mark.skipif(
+    find_binaries() is None, reason="PostgreSQL's server programs are not installed"
+)
+
+
 class LocalCluster:
     """A throw-away cluster on a free loopback port. `with` starts it, and removes it afterwards.
 

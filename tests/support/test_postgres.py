@@ -1,7 +1,7 @@
 import psycopg
 import pytest
 
-from tests.support.postgres import LocalCluster, find_binaries, fresh_database
+from tests.support.postgres import LocalCluster, fresh_database, needs_server_programs
 
 
 def test_a_fresh_database_is_dropped_even_with_a_connection_left_open(postgres_server):
@@ -13,7 +13,7 @@ def test_a_fresh_database_is_dropped_even_with_a_connection_left_open(postgres_s
     forgotten.close()
 
 
-@pytest.mark.skipif(find_binaries() is None, reason="PostgreSQL's server programs are not installed")
+@needs_server_programs
 def test_a_cluster_keeps_its_address_and_data_through_a_crash_and_leaves_nothing_behind():
     with LocalCluster({"max_connections": 17}) as cluster:
         url, folder = cluster.url, cluster.folder

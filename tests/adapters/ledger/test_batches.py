@@ -24,6 +24,7 @@ from projections.indexes.cases import tickets
 from projections.indexing import Put
 from tests.support.fixtures import postgres_only
 from tests.support.queueing import queued
+from tests.support.statements import statements_of
 
 
 @command(Role.SYSTEM)
@@ -73,12 +74,6 @@ def logging(call, case_key, ticket_id, **facts):
         **{"ticket_id": ticket_id, "priority": "P2", "opened_at": "2026-06-01T08:00:00Z"} | facts
     )
     return partial(log_ticket, call, case_key, ticket)
-
-
-def statements_of(ledger):
-    seen = []
-    event.listen(ledger.store.engine, "before_cursor_execute", lambda *asked: seen.append(asked[2]))
-    return seen
 
 
 def refuse(tx):

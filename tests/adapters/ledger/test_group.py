@@ -15,6 +15,7 @@ from domain.cases.events import CaseRetitled
 from domain.refusals import InvalidInput, Unavailable
 from tests.support.fixtures import postgres_only
 from tests.support.queueing import queued
+from tests.support.statements import statements_of
 
 
 @command(Role.SYSTEM)
@@ -30,17 +31,6 @@ def retitle(tx, case_id, title, then=lambda tx: None) -> Receipt:
 @pytest.fixture
 def case(api):
     return api.case(title="Opened")
-
-
-@pytest.fixture
-def commits(ledger):
-    seen = []
-    event.listen(
-        ledger.store.engine,
-        "before_cursor_execute",
-        lambda db, cursor, statement, *_: seen.append(statement) if statement == "COMMIT" else None,
-    )
-    return seen
 
 
 @pytest.fixture
@@ -72,12 +62,12 @@ def break_a_statement(tx):
     tx.db.execute(text("INSERT INTO events SELECT * FROM events"))
 
 
-def test_waiting_commands_share_a_commit_and_each_sees_those_before(api, case, together, commits):
+def test_waiting_commands_share_a_commit_and_each_sees_those_before(api, case, together):
     before = api.position
-    commits.clear()
+    statements = statements_of(api.ledger)
     receipts = together(succeed, succeed)
     assert [receipt.position - before for receipt in receipts] == [1, 2, 3]
-    assert len(commits) == 1
+    assert statements.count("COMMIT") == 1
     assert api.agent.get(case)["title"] == "Opened, 0, 1, 2"
 
 

@@ -4,9 +4,9 @@ import pytest
 import trustme
 
 from adapters.ledger.store import DatabaseUnavailable, SqlStore
-from tests.support.postgres import LocalCluster, find_binaries, unprivileged_owner
+from tests.support.postgres import LocalCluster, needs_server_programs, unprivileged_owner
 
-pytestmark = pytest.mark.skipif(not find_binaries(), reason="needs PostgreSQL's server programs")
+pytestmark = needs_server_programs
 
 
 @pytest.fixture(scope="module")

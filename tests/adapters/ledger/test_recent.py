@@ -21,6 +21,7 @@ from application.principals.principals import PrincipalChange, change_principal
 from application.principals.tokens import NewToken, create_token, revoke_token
 from tests.support.clients import Client
 from tests.support.fixtures import sqlite_only
+from tests.support.statements import statements_of
 
 STREAM, OTHER = UUID(int=1), UUID(int=2)
 
@@ -111,10 +112,10 @@ def test_what_is_filed_under_a_remembered_case_shows_at_once_and_not_in_its_past
 
 
 def test_a_second_read_asks_the_database_only_for_its_head(api):
-    case, statements = api.case(), []
+    case = api.case()
     api.ticket(case, issue="PV-40 loses heat")
     first = api.agent.get(f"{case}/timeline")
-    event.listen(api.ledger.store.engine, "before_cursor_execute", lambda *asked: statements.append(asked[2]))
+    statements = statements_of(api.ledger)
     assert api.agent.get(f"{case}/timeline") == first
     assert len(statements) == 1
 
