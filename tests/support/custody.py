@@ -10,6 +10,8 @@ NAME, ADDRESS = "Ilse Varnhagen", "ilse.v@quayside.example"
 CONTACT = {"name": NAME, "email": ADDRESS}
 COMPLAINT = "The ovens lose heat again. Fix this by Friday or we switch vendors."
 NOTE = f"Call log: {NAME} rang twice about the ovens.".encode()
+PERSON = {"person": ADDRESS, "reason": "She asked."}
+ACCOUNT = {"account": "quayside mill", "reason": "The contract ended."}
 
 
 def complaint(api, **facts):
@@ -20,6 +22,10 @@ def complaint(api, **facts):
     say(api, case, COMPLAINT, author=NAME)
     upload(api, case, "calls.txt", NOTE)
     return case
+
+
+def complaint_with_a_note(api):
+    return complaint(api, note=f"{NAME} is considering other vendors.")
 
 
 def say(api, case, text, party="customer", **facts):
@@ -40,6 +46,14 @@ def pay_credit(api, case):
 def draft(api, case, text="Thank you for writing. We are looking into the ovens today.", **facts):
     reply = {"kind": "general", "channel": "email", "to": ADDRESS, "text": text} | facts
     return api.agent.post(f"{case}/replies", reply)
+
+
+def erase(api, request=PERSON, **more):
+    return api.admin.post("/erasures", request | more)
+
+
+def texts(api, case):
+    return [message["text"] for message in api.agent.get(f"{case}/messages")["items"]]
 
 
 def rows_of(ledger, prefix=""):

@@ -8,43 +8,36 @@ import pytest
 from application.erasure import erasing
 from application.erasure.requests import ErasureRequest
 from application.erasure.requests import erase as erase_as_operator
-from application.jobs.worker import Worker
 from domain.model import ERASED
 from tests.support.compensation import issued, proposal
 from tests.support.custody import (
+    ACCOUNT,
     ADDRESS,
     COMPLAINT,
     CONTACT,
     NAME,
-    complaint,
+    PERSON,
+    complaint_with_a_note,
     draft,
+    erase,
     files_holding,
     pay_credit,
     rows_of,
     say,
     tables_holding,
+    texts,
     upload,
 )
 from tests.support.fixtures import sqlite_only
 from tests.support.folders import Outputs
 from tests.support.shared import CASES, needs_shared
 
-PERSON = {"person": ADDRESS, "reason": "She asked."}
-ACCOUNT = {"account": "quayside mill", "reason": "The contract ended."}
 TRACES = ("Varnhagen", "Ilse", ADDRESS)
 
 
 @pytest.fixture
 def case(api):
-    return complaint(api, note=f"{NAME} is considering other vendors.")
-
-
-def erase(api, request=PERSON, **more):
-    return api.admin.post("/erasures", request | more)
-
-
-def texts(api, case):
-    return [message["text"] for message in api.agent.get(f"{case}/messages")["items"]]
+    return complaint_with_a_note(api)
 
 
 def conclusions(api, case):
@@ -339,73 +332,3 @@ def test_the_worker_finishes_an_erasure_that_was_interrupted(api, case, ledger, 
     api.work()
     assert [receipt["status"] for receipt in api.admin.get("/erasures")["items"]] == ["complete"]
     assert tables_holding(ledger, *TRACES) == []
-
-
-@pytest.mark.parametrize("target", [{"case": "ovens"}, {"account": "Quayside Mills"}])
-def test_a_legal_hold_stops_erasure_until_it_is_released(api, case, target):
-    hold = api.legal.post("/holds", target | {"reason": "A claim was filed."})
-    for request in (PERSON, ACCOUNT):
-        assert api.admin.refused(409, "/erasures", request)["code"] == "under_legal_hold"
-    assert [item["data"]["code"] for item in api.auditor.get("/audit/log")["items"]] == [
-        "under_legal_hold"
-    ] * 2
-    assert "legal hold" in api.admin.post("/erasures?dry_run=true", PERSON)["refused"]
-    assert texts(api, case) == [COMPLAINT]
-    api.agent.refused(403, f"/holds/{hold['id']}/release", {"reason": "x"})
-    api.legal.post(f"/holds/{hold['id']}/release", {"reason": "Settled."})
-    erase(api)
-    assert texts(api, case) == [ERASED]
-
-
-def retain(api, **periods):
-    api.admin.post("/policy", {"rules": {"retention": periods}}, method="PUT")
-
-
-@sqlite_only
-def test_a_case_is_kept_for_its_retention_period(api, case, clock):
-    retain(api, keep_days=30)
-    assert "while it is open" in api.admin.refused(409, "/erasures", PERSON)["detail"]
-    api.agent.post(f"{case}/close", {})
-    clock.advance(days=29)
-    assert "until 2026-07-01" in api.admin.refused(409, "/erasures", PERSON)["detail"]
-    clock.advance(days=2)
-    assert erase(api)["status"] == "complete"
-
-
-def test_cases_past_the_retention_period_lose_their_text_unless_held(api, case, ledger, clock, cli):
-    account = api.agent.get(case)["account_id"]
-    held, young, still_open = (api.case(account, key=key) for key in ("held", "young", "open"))
-    for other in (held, young, still_open):
-        say(api, other, f"About {other}.")
-    api.legal.post("/holds", {"case": "held", "reason": "A claim."})
-    retain(api, erase_after_days=365)
-    for closing_now in ((case, held), (young,)):
-        for one in closing_now:
-            api.agent.post(f"{one}/close", {})
-        clock.advance(days=200)
-    worker = Worker(ledger)
-    worker.schedule_recurring()
-    for _ in range(2):
-        worker.drain(["apply_retention"])
-        clock.advance(days=2)
-    assert [texts(api, one) == [ERASED] for one in (case, held, young, still_open)] == [
-        True,
-        False,
-        False,
-        False,
-    ]
-    assert [(one["scope"], one["files"]) for one in api.admin.get("/erasures")["items"]] == [("retention", 1)]
-    assert "standing  case" in cli("hold", "list").out
-
-
-@sqlite_only
-def test_what_is_held_about_a_person_can_be_exported(api, case, cli):
-    say(api, case, f"{NAME} wants a call.", "support")
-    say(api, case, "The valve is on order.", "engineering")
-    export = cli("erasure", "export", "--person", ADDRESS).json
-    theirs = {text["text"]: text["theirs"] for text in export["texts"]}
-    assert (theirs[COMPLAINT], theirs[ADDRESS], theirs[f"{NAME} wants a call."]) == (True, True, False)
-    assert "The valve is on order." not in theirs
-    assert [file["name"] for file in export["files"]] == ["calls.txt"]
-    assert [item["data"]["what"] for item in api.auditor.get("/audit/log")["items"]] == ["person"]
-    api.agent.refused(403, "/people/export", {"person": ADDRESS})
