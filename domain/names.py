@@ -39,6 +39,11 @@ def name_key(name: str) -> str:
     return "".join(_name_words(name)) or name
 
 
+def person_key(name: str) -> str:
+    """Ignores letter case, accents and punctuation, and nothing else: William is not Williams."""
+    return "".join(words(name)) or name
+
+
 def probably_same(one: str, other: str) -> bool:
     """A looser match than `name_key`: one name starts the other, or they differ by a slip."""
     shorter, longer = sorted((_name_words(one), _name_words(other)), key=lambda parts: len("".join(parts)))

@@ -15,7 +15,8 @@ from domain.accounts.events import (
 )
 from domain.actors import Stamp
 from domain.events import Entry, Source
-from domain.names import name_key
+from domain.model import ERASED
+from domain.names import name_key, person_key
 from domain.refusals import NotFound
 from domain.streams import Stream
 
@@ -36,6 +37,20 @@ class Account(Stream, kind="account"):
     def name(self) -> str:
         return self.profile.name
 
+    @property
+    def is_person(self) -> bool:
+        """As stated, else whether its name is its only contact's. An erasure leaves the answer as it was."""
+        if self.profile.kind:
+            return self.profile.kind == "person"
+        # One person with two addresses is two contacts of one name.
+        named = [contact for contact in self.contacts.values() if contact.name]
+        return bool(named) and all(
+            c.is_holder if ERASED in (c.name, self.name) else self._bears(c.name) for c in named
+        )
+
+    def _bears(self, name: str | None) -> bool:
+        return name is not None and name != ERASED and person_key(name) == person_key(self.name)
+
     def revise(self, facts: Mapping[str, Any], source: Source | None, by: Stamp) -> None:
         """Sets these fields of the profile. A difference in letter case alone is no change."""
         known = {name: getattr(self.profile, name) for name in Profile.model_fields}
@@ -51,7 +66,7 @@ class Account(Stream, kind="account"):
         known = self.contact_for(name, email)
         if known is None:
             return self.record(
-                ContactRecorded(contact_id=uuid4(), name=name, email=email), by
+                ContactRecorded(contact_id=uuid4(), name=name, email=email, is_holder=self._bears(name)), by
             ).event.contact_id
         fuller = known.model_copy(update={"name": known.name or name, "email": known.email or email})
         if fuller != known:

@@ -7,13 +7,19 @@ from domain.model import Code, Model, Personal
 from domain.money import Money, Number
 from domain.signals import Marks
 
+AccountKind = Literal["organisation", "person"]
+
 
 class Profile(Model):
     """What the CRM says of an account."""
 
     name: Personal
+    kind: AccountKind | None = None
+    """As stated. `Account.is_person` also answers where it is not."""
     external_ids: tuple[Personal, ...] = ()
     aliases: tuple[Personal, ...] = ()
+    domains: tuple[Personal, ...] = ()
+    """Mail from anyone at these is the account's."""
     tier: Code | None = None
     annual_value: Number | None = None
     unit: Code | None = None
@@ -67,6 +73,10 @@ class ContactRecorded(Event, name="account.contact_recorded"):
     contact_id: UUID
     name: Personal | None = None
     email: Personal | None = None
+    phone: Personal | None = None
+    postcode: Personal | None = None
+    is_holder: bool = False
+    """Whether the account bore this contact's name, for when the names are erased."""
 
     def describe(self) -> str:
         return "Contact recorded"

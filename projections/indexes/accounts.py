@@ -6,13 +6,14 @@ from uuid import UUID
 from sqlalchemy import BigInteger, Column, Connection, Index, Table, Text, Uuid, bindparam, select
 
 from domain.accounts.account import Account
+from domain.accounts.identifiers import address_key, domain_of, phone_key
 from domain.events import Entry
 from domain.model import ERASED
 from domain.names import name_key, probably_same
 from projections.indexes.erasures import erased_stream
 from projections.indexing import Change, Drop, Put, indexes, metadata
 
-KeyKind = Literal["external_id", "alias", "name", "email", "domain"]
+KeyKind = Literal["external_id", "alias", "name", "email", "phone", "domain"]
 
 _LOOKALIKES_COMPARED = 2000
 
@@ -57,17 +58,31 @@ def account_rows(account: Account, _: Sequence[Entry[Any]]) -> Iterator[Change]:
         },
     )
     yield Drop(account_keys, {"account_id": account.id})
-    emails = [contact.email for contact in account.contacts.values() if contact.email]
-    spellings: dict[KeyKind, Sequence[str]] = {
+    for kind, key in sorted(keys_of(account)):
+        yield Put(account_keys, {"account_id": account.id, "kind": kind, "key": key})
+    emails = (contact.email for contact in account.contacts.values() if not account.merged_into)
+    for key in set(map(domain_of, emails)) - {""}:
+        yield Put(account_keys, {"account_id": account.id, "kind": "domain", "key": key})
+
+
+def keys_of(account: Account) -> set[tuple[KeyKind, str]]:
+    """What intake finds the account by. An erasure leaves a stand-in for each pair that it takes away."""
+    if account.merged_into:
+        return set()
+    profile, contacts = account.profile, account.contacts.values()
+    spellings: dict[KeyKind, Sequence[str | None]] = {
         "external_id": profile.external_ids,
         "alias": profile.aliases,
         "name": [profile.name],
-        "email": emails,
-        "domain": [email.rpartition("@")[2] for email in emails],
+        "email": [contact.email for contact in contacts],
+        "phone": [contact.phone for contact in contacts],
     }
-    for kind, texts in spellings.items():
-        for key in {account_key(kind, text) for text in texts if text != ERASED and not account.merged_into}:
-            yield Put(account_keys, {"account_id": account.id, "kind": kind, "key": key})
+    return {
+        (kind, key)
+        for kind, texts in spellings.items()
+        for text in texts
+        if text and text != ERASED and (key := account_key(kind, text))
+    }
 
 
 def accounts_with(db: Connection, kind: KeyKind, text: str) -> list[UUID]:
@@ -88,6 +103,8 @@ def lookalikes(db: Connection, name: str) -> list[UUID]:
 
 
 def account_key(kind: KeyKind, text: str) -> str:
+    if kind in {"email", "phone"}:
+        return address_key(text) if kind == "email" else phone_key(text)
     return name_key(text) if kind in {"alias", "name"} else text.strip().casefold()
 
 

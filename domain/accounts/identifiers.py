@@ -1,0 +1,52 @@
+"""When two spellings are one mail address, phone number, postcode or mail domain."""
+
+import re
+import unicodedata
+
+_FEWEST_DIGITS = 6
+_EXTENSION = re.compile(r"(?<=\d)[ ,;]*(?:ext?n?\.?|x|#|转)\s*(\d+)\s*$")
+_ABROAD = re.compile(r"[^\d+]*(?:\+|00)")
+# No calling code starts another, so its first digits say how long it is.
+_CALLING_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
+
+
+def address_key(address: str) -> str:
+    """Ignores letter case, spacing, a display name and a tag: `Ada <Ada+shop@…>` is `ada@…`."""
+    bare = _compact(address).rpartition("<")[2].removesuffix(">").removeprefix("mailto:")
+    mailbox, at, domain = bare.rpartition("@")
+    return f"{mailbox.partition('+')[0] or mailbox}@{domain.rstrip('.')}" if at else bare
+
+
+def domain_of(address: str | None) -> str:
+    return address_key(address).rpartition("@")[2] if address and "@" in address else ""
+
+
+def phone_key(number: str) -> str:
+    """The digits, without a prefix for dialling. Empty for what can be nobody's number, such as "n/a"."""
+    written = unicodedata.normalize("NFKC", number).casefold().replace("(0)", "")
+    line, *extension = _EXTENSION.split(written)
+    digits = "".join(str(int(digit)) for digit in re.findall(r"\d", line)).lstrip("0")
+    if len(digits) < _FEWEST_DIGITS or len(set(digits)) == 1:
+        return ""
+    return "x".join([digits, *extension[:1]])
+
+
+def national_key(number: str) -> str:
+    """The `phone_key` that a number with a calling code has at home. Empty for any other number."""
+    key = phone_key(number)
+    code = _CALLING_CODE.match(key) if _ABROAD.match(unicodedata.normalize("NFKC", number)) else None
+    return key[code.end() :].lstrip("0") if code else ""
+
+
+def same_phone(one: str, other: str) -> bool:
+    """`+44 7700 900123` is `07700 900123`, and is not `+33 7700 900123`."""
+    key, other_key = phone_key(one), phone_key(other)
+    return bool(key and other_key) and (other_key in (key, national_key(one)) or key == national_key(other))
+
+
+def postcode_key(postcode: str) -> str:
+    return _compact(postcode).replace("-", "")
+
+
+def _compact(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
