@@ -28,6 +28,8 @@ class Actor:
     role: Role
     channel: str
     """The way in, such as `rest` or `cli`."""
+    issuers: tuple[UUID, ...] = ()
+    """Whoever else handed out the token or identity that was used, then whoever handed out theirs."""
 
 
 @dataclass(frozen=True, slots=True)
