@@ -6,6 +6,7 @@ from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import Field
 
+from domain.accounts.events import AccountKind
 from domain.model import Code, Line, Model, Personal, Prose
 from domain.moments import Moment
 from domain.money import Number, Unit
@@ -38,12 +39,17 @@ class TicketRow(Ticket):
 class ContactRow(Model):
     name: Line | None = None
     email: Line | None = None
+    phone: Line | None = None
+    postcode: Line | None = None
 
 
 class AccountRow(Model):
     name: Line
+    kind: AccountKind | None = None
     external_id: Line | None = None
     aliases: tuple[Line, ...] = ()
+    domains: tuple[Line, ...] = ()
+    """Mail from anyone at these is the account's."""
     tier: Code | None = None
     annual_value: Annotated[Number, Field(gt=0)] | None = None
     unit: Unit | None = None
