@@ -88,7 +88,7 @@ def encode(entry: Entry[Event], ledger_id: UUID) -> tuple[bytes, tuple[Sealed, .
         "schema_version": event.schema_version,
         "command_id": stamp.command_id,
         "causation_id": stamp.causation_id,
-        "actor": stamp.actor,
+        "actor": _actor(stamp.actor),
         "occurred_at": entry.occurred_at.isoformat(),
         "recorded_at": stamp.recorded_at.astimezone(UTC).isoformat(timespec="microseconds"),
         "data": event.model_dump(mode="json", context={"seal": seal}),
@@ -108,14 +108,20 @@ def decode(state: bytes, texts: Mapping[int, str]) -> Entry[Event]:
         data = kind.upcast(version, data)
     event = kind.model_validate(data, context={"unseal": lambda ref: texts.get(ref["$vault"], ERASED)})
     actor = record["actor"]
+    issuers = tuple(map(UUID, actor.get("issuers", ())))
     stamp = Stamp(
-        Actor(_id(actor["principal_id"]), Role(actor["role"]), actor["channel"]),
+        Actor(_id(actor["principal_id"]), Role(actor["role"]), actor["channel"], issuers),
         UUID(record["command_id"]),
         datetime.fromisoformat(record["recorded_at"]),
         _id(record["causation_id"]),
     )
     occurred_at = parse_moment(record["occurred_at"])
     return Entry(UUID(record["stream"]), record["version"], event, stamp, occurred_at, record["position"])
+
+
+def _actor(actor: Actor) -> dict[str, Any]:
+    written = {"principal_id": actor.principal_id, "role": actor.role, "channel": actor.channel}
+    return written | {"issuers": actor.issuers} if actor.issuers else written
 
 
 def _id(text: str | None) -> UUID | None:
