@@ -110,7 +110,8 @@ def _own_streams(ledger: Reading, case: Case) -> set[UUID]:
     ]
     streams = [case, dossier.account, *filed, *dossier.products]
     notes = ledger.get_many(Stream, [POLICY_ID, *notes_about(ledger, case.id)])
-    actors = {entry.actor.principal_id for stream in (*streams, *notes) for entry in stream.history}
+    acted = (entry.actor for stream in (*streams, *notes) for entry in stream.history)
+    actors = {id for actor in acted for id in (actor.principal_id, *actor.issuers)}
     return {*family, *(stream.id for stream in (*streams, *notes)), *filter(None, actors)}
 
 

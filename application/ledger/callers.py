@@ -22,6 +22,8 @@ class Caller:
     principal_id: UUID | None = None
     """None for the system, and for an operator until a command looks them up."""
     name: str = ""
+    issuers: tuple[UUID, ...] = ()
+    """As in `Actor`."""
 
     @classmethod
     def system(cls, channel: str) -> "Caller":

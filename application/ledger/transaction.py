@@ -72,7 +72,7 @@ class Transaction(Reading):
         self._unseen: deque[Entry[Event]] = deque()
         self._newcomer: Principal | None = None
         shared = uuid4(), self.now, causation_id, occurred_at
-        self.by = Stamp(Actor(caller.principal_id, role, caller.channel), *shared)
+        self.by = Stamp(Actor(caller.principal_id, role, caller.channel, caller.issuers), *shared)
         self.system = Stamp(Actor(None, Role.SYSTEM, caller.channel), *shared)
         if role is Role.OPERATOR:
             self._identify_operator()
