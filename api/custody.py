@@ -1,14 +1,21 @@
 """Where the things live that are kept outside the database: the signing key, checkpoints and the journal."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 from uuid import UUID
 
 from sqlalchemy import Engine
 
 from adapters.audit.keys import KeyFile
 from adapters.audit.notary import KeptCheckpoints, SqlNotary
+from adapters.backup.history import keep_journal
 from adapters.erasure.journal import FileJournal
+from adapters.ledger.presence import present
+from adapters.ledger.store import SqlStore
 from api.settings import Settings
+from application.ledger.ledger import Ledger
 
 
 def notary_for(engine: Engine, settings: Settings) -> SqlNotary:
@@ -21,5 +28,15 @@ def journal_for(ledger_id: UUID, settings: Settings) -> FileJournal:
     return FileJournal(_place(settings, "ERASURE_JOURNAL_DIR", "erasures"), ledger_id)
 
 
+@contextmanager
+def in_service(ledger: Ledger) -> Iterator[None]:
+    """For a server or a worker. Meanwhile the ledger is neither restored over nor moved."""
+    store = cast(SqlStore, ledger.store)
+    with present(store.url):
+        store.require_unmoved()
+        keep_journal(store, journal_for(store.ledger_id, ledger.ports[Settings]))
+        yield
+
+
 def _place(settings: Settings, name: str, in_home: str) -> Path:
-    return Path(settings.get(name) or settings.home / in_home).expanduser()
+    return Path(settings.get(name) or settings.home / in_home).expanduser().resolve()

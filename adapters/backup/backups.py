@@ -1,11 +1,9 @@
 """A backup is a signed ZIP file around a SQLite copy of the durable tables, from either database."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 
 from sqlalchemy import URL
@@ -19,14 +17,6 @@ from adapters.ledger.store import SqlStore
 from application.audit.ports import Checkpoint, LedgerDamaged, Progress, Verification
 
 LEDGER = "ledger.sqlite3"
-
-
-@contextmanager
-def staging(home: Path) -> Iterator[Path]:
-    """A private place for a working copy, which holds personal data and may be as large as the ledger."""
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=home, prefix=".staging-") as folder:
-        yield Path(folder) / LEDGER
 
 
 def url_of(path: Path) -> str:

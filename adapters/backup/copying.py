@@ -6,6 +6,8 @@ from typing import Any
 from sqlalchemy import Connection, MetaData, Table, inspect, select, tuple_
 
 from adapters.ledger import schema, tables
+from adapters.ledger.outlook import MOVED_TO
+from adapters.ledger.presence import SERVING
 
 # Fewer at once where one row may be large.
 _ROWS_AT_ONCE = {"files": 1, "vault": 500}
@@ -15,9 +17,9 @@ _NOT_COPIED: dict[str, dict[str, Any]] = {"jobs": {"leased_until": None, "lease"
 def replace_ledger(source: Connection, target: Connection) -> None:
     """In the target's transaction. Its index tables are left to be rebuilt."""
     ours = {*tables.metadata.tables, "alembic_version"}
-    for name in inspect(target).get_table_names():
-        if name in ours or name.startswith(schema.INDEX_PREFIX):
-            Table(name, MetaData()).drop(target)
+    for found in inspect(target).get_table_names():
+        if found in ours or found.startswith(schema.INDEX_PREFIX):
+            Table(found, MetaData()).drop(target)
     schema.migrate(target)
     target.execute(tables.bookmarks.delete())
     for table in tables.metadata.sorted_tables:
@@ -26,7 +28,9 @@ def replace_ledger(source: Connection, target: Connection) -> None:
                 # New ids keep PostgreSQL's sequence ahead of the rows.
                 rows = [{name: value for name, value in row.items() if name != "id"} for row in rows]
             target.execute(table.insert(), [row | _NOT_COPIED.get(table.name, {}) for row in rows])
-    target.execute(tables.bookmarks.delete().where(tables.bookmarks.c.name == "indexes"))
+    name = tables.bookmarks.c.name
+    of_the_database = name.in_([schema.INDEXES, MOVED_TO]) | name.startswith(SERVING)
+    target.execute(tables.bookmarks.delete().where(of_the_database))
 
 
 def _batches(db: Connection, table: Table) -> Iterator[list[dict[str, Any]]]:

@@ -2,42 +2,39 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from secrets import token_hex
 from typing import IO
 
 from domain.refusals import InvalidInput
 
 
+def draft_for(path: Path) -> Path:
+    return path.parent / f".draft-{token_hex(8)}"
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path, draft: Path | None = None) -> Iterator[IO[bytes]]:
     """A private draft beside `path`, which takes its name once the block has ended well."""
     if path.exists() and not path.is_file():
         raise InvalidInput("is not a regular file; name a file to write", str(path))
     path.parent.mkdir(parents=True, exist_ok=True)
+    draft = draft or draft_for(path)
     try:
-        draft = NamedTemporaryFile(dir=path.parent, prefix=".draft-", delete=False)  # noqa: SIM115
+        with _created(draft, path) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _created(draft: Path, path: Path) -> IO[bytes]:
+    try:
+        return open(draft, "x+b", opener=lambda name, flags: os.open(name, flags, 0o600))
     except OSError as error:
         # The user knows nothing of the draft's name.
         raise OSError(error.errno, error.strerror, str(path.absolute())) from None
-    with draft:
-        try:
-            yield draft.file
-            draft.flush()
-            os.fsync(draft.fileno())
-        except BaseException:
-            Path(draft.name).unlink()
-            raise
-    Path(draft.name).replace(path)
-
-
-def replacing_archive(path: Path) -> AbstractContextManager[IO[bytes]]:
-    """Replaces an earlier archive, but no other file: a slip must not overwrite the ledger itself."""
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as existing:
-            if existing.read(2) != b"PK":
-                raise InvalidInput(
-                    "exists and is no ZIP file, so it is left alone; choose another name", str(path)
-                )
-    return replacing(path)

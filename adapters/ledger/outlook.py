@@ -17,10 +17,13 @@ from domain.refusals import Unavailable
 
 A = TypeVar("A")
 
+MOVED_TO = "moved_to"
+"""The bookmark of a database that the ledger has left."""
 EMPTY = Head(0, GENESIS, None)
 MOST_BYTES_FROM_MEMORY = 64 * 1024
 """Of records and their texts. The work on them grows with that, and an event loop can spare only so much."""
 
+_MOVED_TO = select(bookmarks.c.value).where(bookmarks.c.name == MOVED_TO)
 _STATE = (
     select(
         events.c.position,
@@ -29,6 +32,7 @@ _STATE = (
         select(bookmarks.c.value).where(bookmarks.c.name == ERASURES).scalar_subquery(),
         select(table("alembic_version", column("version_num"))).scalar_subquery(),
         select(bookmarks.c.value).where(bookmarks.c.name == INDEXES).scalar_subquery(),
+        _MOVED_TO.scalar_subquery(),
     )
     .order_by(events.c.position.desc())
     .limit(1)
@@ -45,6 +49,14 @@ class ReleaseChanged(Unavailable):
         super().__init__(
             "Another release of Caseledger has migrated this ledger since this process started, so nothing "
             "was changed. Restart this process on that release."
+        )
+
+
+class LedgerMoved(Unavailable):
+    def __init__(self, destination: str) -> None:
+        super().__init__(
+            f"This ledger was moved to {destination}, and takes no more writes here. "
+            "Set CASELEDGER_DATABASE_URL to that database. If that one is lost, run `caseledger move --undo`."
         )
 
 
@@ -75,13 +87,20 @@ class _NoDatabase:
 NO_DATABASE = cast(Connection, _NoDatabase())
 
 
-def look(db: Connection, memory: Memory | None) -> Outlook:
+def moved_to(db: Connection) -> str | None:
+    destination: str | None = db.scalar(_MOVED_TO)
+    return destination
+
+
+def look(db: Connection, memory: Memory | None, to_write: bool = False) -> Outlook:
     """With `memory`, it is brought up to the head, and a ledger that another release took over is refused."""
     commits, earlier = (memory.commits, memory.position) if memory else (0, 0)
     row = db.execute(_STATE).first()
+    if to_write and (destination := row[-1] if row else moved_to(db)):
+        raise LedgerMoved(destination)
     if row is None:
         return Outlook(commits=commits)
-    position, digest, recorded_at, erasures, revision, indexes = row
+    position, digest, recorded_at, erasures, revision, indexes, _ = row
     head = Head(position, digest, recorded_at)
     if memory is None:
         return Outlook(head, erasures)

@@ -20,6 +20,7 @@ from application.ledger.ports import Head, WouldWait
 from domain.events import Entry, Event
 
 A = TypeVar("A")
+OnCommit = Callable[[Sequence[LoadedRecord]], None]
 
 _STREAMS_AT_ONCE = 500
 
@@ -49,12 +50,18 @@ class Recorder(ApplicationRecorder):
     """Works in one transaction. To append, that transaction holds the ledger lock."""
 
     def __init__(
-        self, db: Connection, rows: Unwritten, memory: Memory | None = None, most_bytes: int | None = None
+        self,
+        db: Connection,
+        rows: Unwritten,
+        memory: Memory | None = None,
+        most_bytes: int | None = None,
+        on_commit: OnCommit | None = None,
     ) -> None:
+        """`on_commit` is for a recorder that commands write through."""
         self.bookmarks: dict[str, str | None] = {}
         """Those that came with the head."""
         self._db, self._rows, self._memory = db, rows, memory
-        self._bytes_left = most_bytes
+        self._bytes_left, self._on_commit = most_bytes, on_commit
         self._base = EMPTY
         self._head: Head | None = None
         self._recent: Recent | None = None
@@ -65,7 +72,7 @@ class Recorder(ApplicationRecorder):
 
     def head(self) -> Head:
         if self._head is None:
-            return self.start_from(look(self._db, self._memory))
+            return self.start_from(look(self._db, self._memory, to_write=self._on_commit is not None))
         return self._head
 
     def start_from(self, outlook: Outlook) -> Head:
@@ -108,6 +115,8 @@ class Recorder(ApplicationRecorder):
     def committed(self) -> None:
         if self._recent and self._appended:
             self._recent.append(self._base, self._appended, self.head())
+            if self._on_commit:
+                self._on_commit(self._appended)
 
     def forget(self) -> None:
         self.head()

@@ -14,10 +14,10 @@ from adapters.ledger.engines import connect, parse_url
 from adapters.ledger.failures import DatabaseUnavailable, LedgerBusy, cause_of, translating
 from adapters.ledger.group import Group
 from adapters.ledger.job_queue import SqlJobQueue
-from adapters.ledger.outlook import MOST_BYTES_FROM_MEMORY, NO_DATABASE, Outlook, look
+from adapters.ledger.outlook import MOST_BYTES_FROM_MEMORY, NO_DATABASE, LedgerMoved, Outlook, look, moved_to
 from adapters.ledger.participation import Participation
 from adapters.ledger.recent import Memory
-from adapters.ledger.recorder import Recorder
+from adapters.ledger.recorder import OnCommit, Recorder
 from adapters.ledger.records import RecordMapper
 from adapters.ledger.shelves import BookmarkShelf, FileShelf, ReceiptShelf
 from adapters.ledger.turns import Turns
@@ -43,6 +43,8 @@ class SqlStore:
         self._memory = Memory()
         self.on_lock_wait: Callable[[float], None] = lambda seconds: None
         """Hears how long each writer waited for the ledger lock."""
+        self.on_commit: OnCommit = lambda records: None
+        """Hears of what commands have written, before they are answered."""
         event.listen(self.engine, "before_cursor_execute", send_before)
         try:
             self.ledger_id = self._open()
@@ -53,6 +55,14 @@ class SqlStore:
 
     def close(self) -> None:
         self.engine.dispose()
+
+    def moved_to(self) -> str | None:
+        with self._connection() as db:
+            return moved_to(db)
+
+    def require_unmoved(self) -> None:
+        with self._connection() as db:
+            _refuse_if_moved(db)
 
     def glance(self) -> Outlook:
         with self._connection() as db:
@@ -117,6 +127,8 @@ class SqlStore:
     def housekeeping(self) -> Iterator[Session]:
         turn: AbstractContextManager[None] = self._own_turn() if self.is_sqlite else nullcontext()
         with turn, self._transaction(locked=self.is_sqlite) as (db, rows):
+            # Or a job would run in both places.
+            _refuse_if_moved(db)
             yield self._session(db, rows, Recorder(db, rows))
 
     def yield_lock(self) -> None:
@@ -177,7 +189,7 @@ class SqlStore:
         except BaseException:
             self._turns.release()
             raise
-        return Group(transaction, db, rows, Recorder(db, rows, self._memory))
+        return Group(transaction, db, rows, Recorder(db, rows, self._memory, on_commit=self.on_commit))
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -231,6 +243,11 @@ class SqlStore:
             f"SET LOCAL idle_in_transaction_session_timeout = {int(self._idle_timeout * 1000)}"
             + (f"; SELECT pg_advisory_xact_lock({LOCK_KEY})" if locked else "")
         )
+
+
+def _refuse_if_moved(db: Connection) -> None:
+    if destination := moved_to(db):
+        raise LedgerMoved(destination)
 
 
 def _roll_back(db: Connection) -> None:

@@ -8,7 +8,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
@@ -47,9 +47,12 @@ def run(options: Namespace) -> int:
 
 @contextmanager
 def operator_call(settings: Settings | None = None) -> Iterator[Call]:
+    from adapters.ledger.store import SqlStore
     from api.composition import open_ledger
 
     with open_ledger(settings or Settings()) as ledger:
+        if destination := cast(SqlStore, ledger.store).moved_to():
+            note(f"This is what the ledger left behind when it was moved to {destination}.")
         yield Call(ledger, Caller.operator(_user_name()))
 
 

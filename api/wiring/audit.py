@@ -1,7 +1,10 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING, cast
 
+from adapters.backup.staging import sweep
+from adapters.ledger.records import LoadedRecord
 from adapters.ledger.store import SqlStore
 from api.settings import Settings
 from application.audit.bundle_ports import Bundler
@@ -9,6 +12,7 @@ from application.audit.ports import Notary
 from application.audit.verification import CheckpointSchedule
 from application.erasure.ports import Journal, Vault
 from application.ledger.ledger import Ledger
+from application.restoring.precautions import PRECAUTIONS
 
 if TYPE_CHECKING:
     from adapters.audit.notary import SqlNotary
@@ -33,15 +37,24 @@ def wire(ledger: Ledger, settings: Settings) -> None:
         return ZipBundler(notary())
 
     def vault() -> Vault:
-        from adapters.erasure.vault import SqlVault
+        from adapters.erasure.home_vault import HomeVault
 
-        return SqlVault(store.engine)
+        return HomeVault(store.engine, home=settings.home)
 
     def journal() -> Journal:
         from api.custody import journal_for
 
         return journal_for(store.ledger_id, settings)
 
+    def journal_precautions(committed: Sequence[LoadedRecord]) -> None:
+        if records := [record.state for record in committed if record.topic in PRECAUTIONS]:
+            from adapters.backup.history import note_precautions
+            from api.custody import journal_for
+
+            note_precautions(journal_for(store.ledger_id, settings), records)
+
+    store.on_commit = journal_precautions
+    sweep(settings.home)
     minutes = min(settings.number("CHECKPOINT_MINUTES", 60), 1e6)
     ledger.ports.provide(CheckpointSchedule, lambda: _Schedule(timedelta(minutes=minutes) or None))
     ledger.ports.provide(Notary, notary)

@@ -81,7 +81,7 @@ def test_waiting_jobs_still_run_and_the_chain_goes_on(loaded, said, api, clock, 
 
 
 def test_backup_restores_and_answers_as_it_did(released, said, cli, request):
-    cli("restore", released / "backup.zip")
+    cli("restore", released / "backup.zip", "--no-later-erasures")
     cli("audit", "verify", "--checkpoint", released / "checkpoint.txt")
     assert answers_now(request.getfixturevalue("api"), said) == said["answers"]
 

@@ -100,11 +100,16 @@ def _rotate(options: Namespace) -> None:
 
 
 def _export(options: Namespace) -> None:
-    from adapters.backup.drafts import replacing_archive
+    from adapters.backup.staging import replacing_archive, staging
     from api.cli.running import operator_call, say, say_json
+    from api.settings import Settings
     from application.audit.bundles import export_bundle
 
-    with operator_call() as call, replacing_archive(options.out) as out:
+    with (
+        operator_call() as call,
+        staging(Settings().home) as folder,
+        replacing_archive(options.out, folder) as out,
+    ):
         written = export_bundle(call, out, options.case)
     if options.json:
         say_json(written)

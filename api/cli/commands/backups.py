@@ -18,10 +18,28 @@ def register(commands: Commands) -> None:
     restore.add_argument("--dry-run", action="store_true", help="only check the backup")
 
     move = commands.add(
-        "move", "Copy this ledger into another database, with the same hashes", _move, json=True
+        "move", "Move this ledger into another database, with the same hashes", _move, json=True
     )
-    move.add_argument("--to", metavar="URL", required=True, help="such as postgresql://user@host/database")
+    way = move.add_mutually_exclusive_group(required=True)
+    way.add_argument("--to", metavar="URL", help="such as postgresql://user@host/database")
+    way.add_argument("--undo", action="store_true", help="reopen this database as it was before the move")
     move.add_argument("--force", action="store_true", help="replace a ledger that is there")
+
+    for parser in (restore, move):
+        later = parser.add_mutually_exclusive_group()
+        later.add_argument(
+            "--journal",
+            type=Path,
+            action="append",
+            default=[],
+            metavar="DIR",
+            help="where the ledger last kept its journal of erasures; once for each, if there are several",
+        )
+        later.add_argument(
+            "--no-later-erasures",
+            action="store_true",
+            help="go on without the journal: nothing was erased, revoked or put on hold since",
+        )
 
 
 def _backup(options: Namespace) -> None:

@@ -21,9 +21,14 @@ def _port(text: str) -> int:
 
 def _serve(options: Namespace) -> None:
     from api.cli.running import note, operator_call, say
+    from api.custody import in_service
     from api.server import address_of, listen, serve
 
-    with listen(options.host, options.port, or_any=options.demo) as socket, operator_call() as call:
+    with (
+        listen(options.host, options.port, or_any=options.demo) as socket,
+        operator_call() as call,
+        in_service(call.ledger),
+    ):
         address = address_of(socket)
         if options.demo:
             from api.demo.loading import load_demo

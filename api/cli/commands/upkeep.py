@@ -33,10 +33,11 @@ def _work(options: Namespace) -> None:
     from threading import Event
 
     from api.cli.running import note, operator_call
+    from api.custody import in_service
     from api.monitoring import monitored
     from application.jobs.worker import Worker
 
-    with operator_call() as call:
+    with operator_call() as call, in_service(call.ledger):
         worker = Worker(call.ledger)
         if options.once:
             worker.schedule_recurring()

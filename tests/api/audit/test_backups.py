@@ -9,7 +9,6 @@ from tests.support.custody import (
     ADDRESS,
     COMPLAINT,
     NAME,
-    complaint,
     files_holding,
     pay_credit,
     rows_of,
@@ -19,31 +18,6 @@ from tests.support.custody import (
 from tests.support.fixtures import sqlite_only
 from tests.support.replies import queued
 from tests.support.tampering import members, repack, unguarded
-
-
-@pytest.fixture
-def case(api):
-    return complaint(api)
-
-
-@pytest.fixture
-def backup(case, cli, tmp_path_factory):
-    path = tmp_path_factory.mktemp("backups") / "backup.zip"
-    cli("backup", path)
-    return path
-
-
-@pytest.fixture
-def use(monkeypatch, tmp_path_factory):
-    """Points the command at another database, or at a new home with a SQLite file in it."""
-
-    def point(url=None):
-        home = tmp_path_factory.mktemp("home")
-        monkeypatch.setenv("CASELEDGER_HOME", str(home))
-        monkeypatch.setenv("CASELEDGER_DATABASE_URL", url or "")
-        return home
-
-    return point
 
 
 def head(cli):
@@ -61,7 +35,7 @@ def test_a_restored_ledger_has_the_same_hashes_and_answers(api, case, ledger, cl
     cli("restore", tmp_path / "backup.zip")
     assert (head(cli), cli(*replay).json) == before
     cli("audit", "verify", "--checkpoint", tmp_path / "kept")
-    assert [path.name for path in home.iterdir()] == ["ledger.sqlite3"]
+    assert files_holding(home, COMPLAINT) == ["ledger.sqlite3"]
 
 
 @sqlite_only
@@ -69,9 +43,9 @@ def test_a_ledger_moves_to_postgresql_with_the_same_hashes(api, case, ledger, cl
     api.admin.post("/erasures", {"person": ADDRESS, "reason": "Asked."})
     with ledger.store.housekeeping() as session:
         session.jobs.add_if_absent("later", "1", ledger.clock())
+    cli("backup", "backup.zip")
     before, counts = head(cli), {name: len(rows) for name, rows in rows_of(ledger).items()}
     cli("move", "--to", postgres_url)
-    assert "already holds this ledger" in cli("move", "--to", postgres_url, status=1).err
     use(postgres_url)
     assert head(cli) == before
     with open_ledger(Settings()) as moved:

@@ -1,0 +1,1 @@
+"""What a restored ledger must not forget."""
