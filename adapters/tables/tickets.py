@@ -41,9 +41,12 @@ class TicketState:
 
     row: int
     ticket: TicketRow
-    changed_at: date | None = None
     event: str | None = None
     """Set in an event log, where the row's only time is the event's."""
+
+    @property
+    def changed_at(self) -> date | None:
+        return self.ticket.updated_at
 
 
 def _issue_and_fault(record: Record) -> tuple[str | None, str | None]:
@@ -77,6 +80,7 @@ def read_ticket(record: Record) -> TicketState:
         "resolution": record.text("resolution"),
         "product": record.text("product"),
         "fault": fault,
+        "updated_at": opened_at if _is_event_log(record) else _updated_at(record),
         "account": account,
         "account_external_id": account_id,
         "case": record.label("case"),
@@ -90,11 +94,17 @@ def read_ticket(record: Record) -> TicketState:
             "if one does, name it with --map responded_at=COLUMN"
         )
     if _is_event_log(record):
-        return TicketState(record.row, ticket, opened_at, record.label("event") or ticket.status or "")
-    changed_at = None
-    with suppress(BadRow):  # It only puts rows in order, so a bad one spoils nothing.
-        changed_at = record.moment("updated_at")
-    return TicketState(record.row, ticket, changed_at)
+        return TicketState(record.row, ticket, record.label("event") or ticket.status or "")
+    return TicketState(record.row, ticket)
+
+
+def _updated_at(record: Record) -> date | None:
+    """It only puts reports in order, so a bad one does not cost the row."""
+    try:
+        return record.moment("updated_at")
+    except BadRow as fault:
+        record.context.warn(f"row {record.row}: {fault}; the row was taken as one with no time of change")
+        return None
 
 
 def account_key(state: TicketState) -> str | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC
+from typing import Literal
 from uuid import UUID
 
 from application.cases.lookup import match_case
@@ -10,10 +11,12 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Outcome
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
+from domain.actors import Role
 from domain.cases.case import Case, Status
 from domain.cases.events import CaseClosed
+from domain.cases.precedence import Precedence
 from domain.cases.ticket_events import TicketRemoved, TicketState
-from domain.cases.tickets import Tickets, ticket_fields
+from domain.cases.tickets import Tickets
 from domain.events import Source
 from domain.model import ERASED
 from domain.names import ticket_key
@@ -22,6 +25,8 @@ from domain.signals import Topics
 from domain.sla.tickets import Ticket
 from projections.indexes.cases import case_holding, tickets
 from projections.indexes.links import ever_linked_to
+from projections.indexes.provenance import place_of_ticket
+from projections.trails import trail_of
 
 ZONE_ASSUMED = "A time had no zone and no contract names one, so it was read as UTC."
 _MAX_TITLE = 200
@@ -33,6 +38,7 @@ class Taken:
     """Where the ticket sits, which need not be where it was sent."""
     outcome: Outcome
     warnings: tuple[str, ...]
+    set_aside: bool = False
 
 
 def take_ticket(
@@ -43,6 +49,7 @@ def take_ticket(
     *,
     case: Case | str | None = None,
     source: Source | None = None,
+    sent: Literal["alone", "in a batch", "in a file"] = "in a file",
 ) -> Taken:
     """Logs or revises the ticket. `case` is a case, a key (opened if new), or None for one of its own.
 
@@ -51,33 +58,42 @@ def take_ticket(
     zone = Contracts.of(tx.get(Account, account_id)).zone_for(ticket.opened_at)
     warnings = [ZONE_ASSUMED] if zone is None and ticket.lacks_zone else []
     ticket = ticket.placed_in(zone or UTC)
-    holder_id = _holder_of(tx, account_id, ticket.ticket_id, case)
-    holder = Tickets.of(tx.get(Case, holder_id)) if holder_id else None
-    if holder:
-        known = holder.get(ticket.ticket_id)
-        topics = merged_topics(known, ticket, topics)
-        erased = {name: ERASED for name, fact in ticket_fields(known).items() if fact == ERASED}
-        ticket = known.revised_by(ticket, tx.now, zone=zone).model_copy(update=erased)
-    ticket.check(zone or UTC)
+    if sent == "alone" and isinstance(case, Case):
+        holder_id, left_id = _place_of_one(tx, case, ticket.ticket_id)
+    else:
+        holder_id, left_id = place_of_ticket(tx.db, account_id, ticket.ticket_id)
 
-    if holder is None:
+    if holder_id is None:
+        ticket.check(zone or UTC)
+        if left_id:
+            left = tx.get(Case, left_id)
+            return Taken(left, "unchanged", (*warnings, _was_removed(ticket, left)), set_aside=True)
         target = _target(tx, account_id, ticket, case)
         Tickets.of(target).log(ticket, topics, source, tx.by)
         tx.save(target)
         return Taken(target, "created", tuple(warnings))
 
-    target = holder.stream
+    target = tx.get(Case, holder_id)
+    holder, trail = Tickets.of(target), trail_of(tx, target, "ticket", ticket.ticket_id)
+    known = holder.get(ticket.ticket_id)
+    verdict = Precedence(known, trail, tx.by, zone).weigh(ticket, from_file=sent == "in a file")
+    ticket, topics = verdict.ticket, merged_topics(known, verdict.taken, topics)
+    ticket.check(zone or UTC)
+    warnings += verdict.set_aside
+
     if case is not None and _only_holds_its_ticket(tx, holder):
         target = _target(tx, account_id, ticket, case)
     elif case is not None and (match_case(tx, case) if isinstance(case, str) else case) is not target:
         warnings.append(f"Ticket {ticket.ticket_id} is on case {target.key}, and stays there.")
-    changed = holder.revise(ticket, topics, source, tx.by)
+    changed = holder.revise(ticket, topics, source, tx.by, confirmed=verdict.confirmed)
     if moved := target is not holder.stream:
         holder.move(ticket.ticket_id, Tickets.of(target), "It belongs to a complaint.", tx.by)
         if holder.stream.status is Status.OPEN:
             holder.stream.close(CaseClosed(outcome="merged"), tx.by)
     tx.save(holder.stream, target)
-    return Taken(target, "updated" if changed or moved else "unchanged", tuple(warnings))
+    return Taken(
+        target, "updated" if changed or moved else "unchanged", tuple(warnings), bool(verdict.set_aside)
+    )
 
 
 def merged_topics(known: TicketState, update: Ticket, found: Topics) -> Topics:
@@ -90,12 +106,21 @@ def merged_topics(known: TicketState, update: Ticket, found: Topics) -> Topics:
     )
 
 
-def _holder_of(tx: Transaction, account_id: UUID, ticket_id: str, sent_to: Case | str | None) -> UUID | None:
-    key = ticket_key(ticket_id)
-    looks_new = isinstance(sent_to, Case) and key not in Tickets.of(sent_to).latest
-    if looks_new and tx.session.rows.presume_absent(tickets, {"account_id": account_id, "ticket_key": key}):
-        return None
-    return case_holding(tx.db, account_id, ticket_id)
+def _place_of_one(tx: Transaction, sent_to: Case, ticket_id: str) -> tuple[UUID | None, UUID | None]:
+    """Like `place_of_ticket`. But one that is logged by hand, or on another case, is meant to be back."""
+    key, own = ticket_key(ticket_id), Tickets.of(sent_to)
+    left_id = sent_to.id if key in own.removed and tx.by.actor.role is Role.BRIDGE else None
+    row = {"account_id": sent_to.account_id, "ticket_key": key}
+    if key not in own.latest and tx.session.rows.presume_absent(tickets, row):
+        return None, left_id
+    return case_holding(tx.db, sent_to.account_id, ticket_id), left_id
+
+
+def _was_removed(ticket: Ticket, left: Case) -> str:
+    return (
+        f"This report of ticket {ticket.ticket_id} was set aside, because a person retracted or moved it "
+        f"from case {left.key}. If that was wrong, an agent or a manager logs it on the case again."
+    )
 
 
 def _target(tx: Transaction, account_id: UUID, ticket: Ticket, case: Case | str | None) -> Case:

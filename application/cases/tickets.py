@@ -58,6 +58,9 @@ class TicketOutcome(View):
     ticket_id: str
     case_id: UUID = Field(description="Where it sits. A ticket that is on another case stays there.")
     outcome: Outcome
+    set_aside: bool = Field(
+        default=False, description="All or part of the report was not taken; `warnings` says why."
+    )
     warnings: tuple[str, ...]
 
 
@@ -84,12 +87,13 @@ def log_ticket(call: Call, reference: str, ticket: Ticket) -> TicketReceipt:
 @command(*FEEDERS, repeatable=True)
 def _log_ticket(tx: Transaction, reference: str, ticket: Ticket, topics: Topics) -> TicketReceipt:
     case = addressed_case(tx, reference)
-    taken = take_ticket(tx, case.account_id, ticket, topics, case=case)
+    taken = take_ticket(tx, case.account_id, ticket, topics, case=case, sent="alone")
     return TicketReceipt(
         id=case.id,
         ticket_id=ticket.ticket_id,
         case_id=taken.case.id,
         outcome=taken.outcome,
+        set_aside=taken.set_aside,
         warnings=taken.warnings,
     )
 
@@ -107,7 +111,7 @@ def _sync_tickets(
     account, items = tx.about(surviving(tx, account_id)), []
     for index, (ticket, topics) in enumerate(batch):
         try:
-            taken = take_ticket(tx, account.id, ticket, topics, case=ticket.case)
+            taken = take_ticket(tx, account.id, ticket, topics, case=ticket.case, sent="in a batch")
         except InvalidInput as error:
             raise InvalidInput(error.reason, f"items.{index}.{error.field}") from None
         items.append(
@@ -115,6 +119,7 @@ def _sync_tickets(
                 ticket_id=ticket.ticket_id,
                 case_id=taken.case.id,
                 outcome=taken.outcome,
+                set_aside=taken.set_aside,
                 warnings=taken.warnings,
             )
         )

@@ -62,6 +62,11 @@ class TransactionCorrection(Model):
     account_id: UUID | None = Field(default=None, description="Files it under this account; null under none.")
 
 
+class TransactionReceipt(Upserted):
+    set_aside: bool = Field(default=False, description="The ledger knows better; `warnings` says why.")
+    warnings: tuple[str, ...] = ()
+
+
 class TransactionView(Booking, View):
     id: UUID
     account_id: UUID | None
@@ -71,10 +76,12 @@ class TransactionView(Booking, View):
 
 
 @command(*BOOKKEEPERS, Role.BRIDGE)
-def add_transaction(tx: Transaction, account_id: UUID, request: NewTransaction) -> Upserted:
+def add_transaction(tx: Transaction, account_id: UUID, request: NewTransaction) -> TransactionReceipt:
     exact_money(request.amount, request.unit)
-    entry, outcome = upsert_entry(tx, TransactionRow(**dict(request)), surviving(tx, account_id))
-    return Upserted(id=entry.id, outcome=outcome)
+    taken = upsert_entry(tx, TransactionRow(**dict(request)), surviving(tx, account_id), from_file=False)
+    return TransactionReceipt(
+        id=taken.entry.id, outcome=taken.outcome, set_aside=bool(taken.warnings), warnings=taken.warnings
+    )
 
 
 @command(*BOOKKEEPERS)

@@ -1,6 +1,7 @@
 """Takes in a revenue or expense entry, from whichever file or route."""
 
 import json
+from dataclasses import dataclass
 from datetime import UTC
 from hashlib import sha256
 from typing import Any
@@ -22,6 +23,14 @@ from projections.indexes.finance import transactions_with
 MAX_TRANSACTION_ID = 200
 
 
+@dataclass(frozen=True)
+class TakenEntry:
+    entry: FinanceEntry
+    outcome: Outcome
+    warnings: tuple[str, ...] = ()
+    """Why the report, or a part of it, was set aside."""
+
+
 def record_transaction(
     tx: Transaction,
     row: TransactionRow,
@@ -30,7 +39,7 @@ def record_transaction(
     occurrence: int = 1,
 ) -> Outcome:
     """`occurrence` tells apart the equal rows of one file that have no transaction id: 1, 2 and so on."""
-    return upsert_entry(tx, row, account, source, occurrence)[1]
+    return upsert_entry(tx, row, account, source, occurrence).outcome
 
 
 def upsert_entry(
@@ -39,7 +48,9 @@ def upsert_entry(
     account: Account | None,
     source: Source | None = None,
     occurrence: int = 1,
-) -> tuple[FinanceEntry, Outcome]:
+    *,
+    from_file: bool = True,
+) -> TakenEntry:
     """An entry is known by its transaction id, else by its content. A retracted one stays retracted."""
     facts = _facts(row, account)
     fingerprint = None if row.transaction_id else _fingerprint(facts, row, occurrence)
@@ -50,15 +61,22 @@ def upsert_entry(
         recorded = TransactionRecorded(**facts, links=links, fingerprint=fingerprint, source=source)
         entry = FinanceEntry.start(recorded, tx.by, recorded.date)
         tx.save(entry)
-        return entry, "created"
-    before = entry.version
-    if row.transaction_id and not entry.retracted:
+        return TakenEntry(entry, "created")
+    before, cause = entry.version, None
+    if entry.retracted:
+        cause = "the entry was retracted"
+    elif row.transaction_id:
         spellings = {"transaction_id", "account_name"}
-        entry.report({name: fact for name, fact in facts.items() if name not in spellings}, source, tx.by)
-    if account and entry.account_id is None and not entry.retracted:
+        stated = {name: fact for name, fact in facts.items() if name not in spellings}
+        cause = entry.report(stated, source, tx.by, from_file)
+    if account and entry.awaits_account_from(tx.by.actor):
         entry.file_under(account.id, "Its account is now known.", tx.by)
     tx.save(entry)
-    return entry, "updated" if entry.version > before else "unchanged"
+    name = f"transaction {row.transaction_id}" if row.transaction_id else "a transaction"
+    warning = f"This report of {name} was set aside, because {cause}. A manager can put the books right."
+    return TakenEntry(
+        entry, "updated" if entry.version > before else "unchanged", (warning,) if cause else ()
+    )
 
 
 def _facts(row: TransactionRow, account: Account | None) -> dict[str, Any]:

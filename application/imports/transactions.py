@@ -66,18 +66,19 @@ class TransactionLoader(Loader[TransactionRow, _Prepared]):
             raise InvalidInput(_NO_UNIT, "unit")
         # Such a row is known by its content alone, which must not depend on whether its account exists yet.
         by_content = match and not (row.transaction_id or row.account or row.account_external_id)
-        entry, outcome = upsert_entry(
+        taken = upsert_entry(
             tx,
             row.model_copy(update={"unit": unit}),
             None if by_content else account,
             None,
             prepared.occurrence,
         )
-        if account and entry.account_id is None and not entry.retracted:
+        entry, outcome = taken.entry, taken.outcome
+        if account and entry.awaits_account_from(tx.by.actor):
             entry.file_under(account.id, "Its description names the account.", tx.by)
             tx.save(entry)
             outcome = "created" if outcome == "created" else "updated"
-        warnings = (ZONE_ASSUMED,) if lacks_zone(row.date) else ()
+        warnings = (*taken.warnings, ZONE_ASSUMED) if lacks_zone(row.date) else taken.warnings
         if entry.account_id or entry.retracted or match is None:
             return Loaded(outcome, warnings, identity=prepared.identity)
         if self._directory.is_empty:

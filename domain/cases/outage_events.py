@@ -9,6 +9,8 @@ class OutageRecorded(Outage, Event, name="case.outage_recorded"):
     """A new outage, or newer facts about a known one."""
 
     note: Personal | None = None
+    confirmed: tuple[Code, ...] = ()
+    """Facts that staff had entered, and that a monitor has now reported too."""
 
     def describe(self) -> str:
         return f"Outage {self.outage_id} recorded"

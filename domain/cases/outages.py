@@ -9,6 +9,10 @@ from domain.refusals import NotFound
 from domain.streams import Part, folds
 
 
+def outage_fields(outage: OutageRecorded) -> dict[str, Any]:
+    return {name: fact for name, fact in outage if name != "confirmed"}
+
+
 class Outages(Part[Case]):
     def __init__(self, stream: Case) -> None:
         super().__init__(stream)
@@ -19,11 +23,13 @@ class Outages(Part[Case]):
             return entry.event
         raise NotFound(f"This case has no outage {outage_id}.")
 
-    def report(self, outage: OutageRecorded, by: Stamp) -> bool:
+    def report(self, outage: OutageRecorded, by: Stamp, confirmed: tuple[str, ...] = ()) -> bool:
         """Records `outage` as the new state, and says whether it differs."""
         outage.check()
         known = self.latest.get(ticket_key(outage.outage_id))
-        if is_new := known is None or known.event != outage:
+        outage = outage.model_copy(update={"confirmed": confirmed})
+        is_new = known is None or outage_fields(known.event) != outage_fields(outage)
+        if is_new or confirmed:
             self.stream.record(outage, by, None if known else outage.started_at)
         return is_new
 

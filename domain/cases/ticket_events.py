@@ -28,8 +28,12 @@ class TicketRevised(TicketState, name="case.ticket_revised"):
     changed: tuple[Code, ...]
     reason: Personal | None = None
     """Given for a correction, which replaces facts instead of adding to them."""
+    confirmed: tuple[Code, ...] = ()
+    """Facts that staff had entered, and that the helpdesk has now reported too."""
 
     def describe(self) -> str:
+        if not self.changed:
+            return f"Ticket {self.ticket_id} confirmed by its source"
         verb = "revised" if self.reason is None else "corrected"
         return f"Ticket {self.ticket_id} {verb} ({', '.join(self.changed)})"
 

@@ -23,6 +23,8 @@ class Tickets(Part[Case]):
         super().__init__(stream)
         self.latest: dict[str, Entry[TicketState]] = {}
         """Each ticket's newest state, by `ticket_key`."""
+        self.removed: set[str] = set()
+        """The keys of those that were ever retracted or moved away."""
 
     @property
     def current(self) -> list[TicketState]:
@@ -40,13 +42,21 @@ class Tickets(Part[Case]):
         self.stream.record(logged, by, ticket.opened_at)
 
     def revise(
-        self, ticket: Ticket, topics: Topics, source: Source | None, by: Stamp, reason: str | None = None
+        self,
+        ticket: Ticket,
+        topics: Topics,
+        source: Source | None,
+        by: Stamp,
+        reason: str | None = None,
+        confirmed: tuple[str, ...] = (),
     ) -> bool:
         """Records `ticket` as the new state, and says whether it differs."""
         known, fields = self.get(ticket.ticket_id), ticket_fields(ticket)
         changed = tuple(name for name, value in fields.items() if value != getattr(known, name))
-        if changed:
-            revised = TicketRevised(**fields, topics=topics, source=source, changed=changed, reason=reason)
+        if changed or confirmed:
+            revised = TicketRevised(
+                **fields, topics=topics, source=source, changed=changed, reason=reason, confirmed=confirmed
+            )
             self.stream.record(revised, by)
         return bool(changed)
 
@@ -66,3 +76,4 @@ class Tickets(Part[Case]):
                 self.latest[ticket_key(event.ticket_id)] = entry
             case TicketRemoved():
                 del self.latest[ticket_key(event.ticket_id)]
+                self.removed.add(ticket_key(event.ticket_id))

@@ -2,7 +2,7 @@ from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
-from domain.actors import Stamp
+from domain.actors import Actor, Role, Stamp
 from domain.events import Entry, Source
 from domain.finance.events import (
     Booked,
@@ -56,14 +56,40 @@ class FinanceEntry(Stream, kind="transaction"):
             )
             self.record(revised, by)
 
-    def report(self, facts: Mapping[str, Any], source: Source | None, by: Stamp) -> None:
-        """Takes what is new since the last report, so that an old file undoes no correction or erasure."""
-        reported = dict(self.recorded.event)
+    def report(
+        self, facts: Mapping[str, Any], source: Source | None, by: Stamp, from_file: bool
+    ) -> str | None:
+        """Takes what is new since the last report. Gives the cause if something that differs is set aside."""
+        differing = {n: fact for n, fact in facts.items() if getattr(self.booking, n) not in (fact, ERASED)}
+        if differing and not self._may_be_changed_by(by.actor):
+            return "an agent's import cannot change what billing or a manager recorded"
+        reported = {name: [getattr(self.recorded.event, name)] for name in differing}
+        corrected: set[str] = set()
         for revised in (entry.event for entry in self.entries(TransactionRevised)):
-            if revised.reason is None:
-                reported |= {name: getattr(revised, name) for name in revised.changed}
-        news = {name: fact for name, fact in facts.items() if reported[name] not in (fact, ERASED)}
-        self.revise(news, source, by)
+            for name in differing.keys() & revised.changed:
+                if revised.reason is None:
+                    reported[name].append(getattr(revised, name))
+                else:
+                    corrected.add(name)
+        # Billing may take back a change of its own. A file that does so is an old one.
+        outdated = [
+            name
+            for name, fact in differing.items()
+            if ERASED in reported[name] or (fact in reported[name] and (from_file or name in corrected))
+        ]
+        self.revise({name: fact for name, fact in differing.items() if name not in outdated}, source, by)
+        return f"it repeats an earlier {', '.join(outdated)}" if outdated else None
+
+    def awaits_account_from(self, actor: Actor) -> bool:
+        """Whether this importer may file it. What a person took away from an account stays unfiled."""
+        is_waiting = not (self.account_id or self.retracted or self.entries(TransactionUnlinked))
+        return is_waiting and self._may_be_changed_by(actor)
+
+    def _may_be_changed_by(self, actor: Actor) -> bool:
+        """An agent keeps no books, and so changes only what they alone imported."""
+        return actor.role is not Role.AGENT or all(
+            entry.actor.principal_id == actor.principal_id for entry in self.history
+        )
 
     def file_under(self, account_id: UUID | None, reason: str, by: Stamp) -> None:
         self._require_standing()

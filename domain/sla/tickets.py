@@ -48,6 +48,9 @@ class Ticket(Model):
     """Each earlier resolution, and when the ticket was opened again."""
     seen_open_until: Moment | None = None
     """When a ticket on record as open was reported closed. A target missed by then stays missed."""
+    updated_at: Moment | None = Field(
+        default=None, description="When its source last changed it. An older report never overwrites a newer."
+    )
 
     @property
     def is_closed(self) -> bool:
@@ -55,7 +58,7 @@ class Ticket(Model):
 
     @property
     def lacks_zone(self) -> bool:
-        return any(lacks_zone(moment) for moment in self._times())
+        return lacks_zone(self.updated_at) or any(lacks_zone(moment) for moment in self._times())
 
     @property
     def has_bare_dates(self) -> bool:
@@ -98,7 +101,7 @@ class Ticket(Model):
         """Merges a report received `at`, whose times are placed. With nothing new, the result equals `self`.
 
         A correction says that the record was wrong: each field that it sets, even to null, just replaces.
-        `zone` is the one whose days the report's dates name.
+        `zone` is the one whose days the report's dates name. A change dates from `updated_at`, if given.
         """
         facts = {name: fact for name, fact in update._facts().items() if name != "ticket_id"}
         if correction:
@@ -106,7 +109,9 @@ class Ticket(Model):
             # Closing a ticket by a correction erases no breach either.
             closes = self.model_copy(update=replaced).is_closed and not self.is_closed
             return self.model_copy(update=({"seen_open_until": at} if closes else {}) | replaced)
-        for name in ("opened_at", "responded_at", "resolved_at"):
+        if isinstance(update.updated_at, datetime):
+            at = min(at, max(update.updated_at, instant(self.opened_at, zone or UTC)))
+        for name in ("opened_at", "responded_at", "resolved_at", "updated_at"):
             known = getattr(self, name)
             if zone and known and facts[name] == day_of(known, zone):
                 facts[name] = known
@@ -114,7 +119,7 @@ class Ticket(Model):
         speaks = update.model_fields_set & {"responded_at", "response_time_h", "response_unknown"}
         facts["response_unknown"] = self.response_unknown and (update.response_unknown or not speaks)
         # Some helpdesks go on reporting the first resolution of a ticket that was reopened.
-        if any(_adds_nothing(update.resolved_at, resolved) for resolved, _ in self.reopenings):
+        if any(adds_nothing(update.resolved_at, resolved) for resolved, _ in self.reopenings):
             facts["resolved_at"] = None if not means_closed(update.status) else update.resolved_at
         merged = self.model_copy(update={name: _merged(getattr(self, name), facts[name]) for name in facts})
         history: dict[str, Any] = {}
@@ -139,7 +144,7 @@ class Ticket(Model):
             return (
                 means_closed(self.status)
                 and means_open(status)
-                and _adds_nothing(resolved_at, self.resolved_at)
+                and adds_nothing(resolved_at, self.resolved_at)
             )
         return means_open(status) or self.resolved_at is None
 
@@ -157,7 +162,7 @@ class Ticket(Model):
 
 
 _FIELDS = tuple(Ticket.model_fields)
-_UNTIMED = {"ticket_id", "issue", "priority", "status", "resolution", "product", "fault"}
+_UNTIMED = {"ticket_id", "issue", "priority", "status", "resolution", "product", "fault", "updated_at"}
 _timed_facts = attrgetter(*(name for name in _FIELDS if name not in _UNTIMED))
 
 
@@ -193,7 +198,7 @@ def _spellings(moment: date) -> set[date]:
     return {moment, moment.replace(microsecond=0), moment.replace(second=0, microsecond=0), moment.date()}
 
 
-def _adds_nothing(new: Any, old: Any) -> bool:
+def adds_nothing(new: Any, old: Any) -> bool:
     if isinstance(new, str) and isinstance(old, str):
         return new.casefold().split() == old.casefold().split()
     if isinstance(new, date) and isinstance(old, date):
@@ -204,7 +209,7 @@ def _adds_nothing(new: Any, old: Any) -> bool:
 def _merged(old: Any, new: Any) -> Any:
     if isinstance(old, tuple) and isinstance(new, tuple):
         return _merged_entries(old, new)
-    return old if _adds_nothing(new, old) else new
+    return old if adds_nothing(new, old) else new
 
 
 def _merged_entries(old: tuple[Any, ...], new: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -6,15 +6,20 @@ from fastapi import Query
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
 from application.finance import books
-from application.finance.books import NewTransaction, TransactionCorrection, TransactionView
-from application.ledger.use_cases import Reason, Receipt, Upserted
+from application.finance.books import (
+    NewTransaction,
+    TransactionCorrection,
+    TransactionReceipt,
+    TransactionView,
+)
+from application.ledger.use_cases import Reason, Receipt
 from projections.paging import Page
 
 routes = Routes("Transactions")
 
 
 @routes.write("/accounts/{account_id}/transactions", books.add_transaction, creates=True)
-def record_transaction(call: Calling, account_id: UUID, body: NewTransaction) -> Upserted:
+def record_transaction(call: Calling, account_id: UUID, body: NewTransaction) -> TransactionReceipt:
     """Revenue or an expense. It is known by its transaction id, else by its content."""
     return books.add_transaction(call, account_id, body)
 

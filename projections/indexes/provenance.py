@@ -1,0 +1,115 @@
+"""Where people have retracted, moved or changed something, which the tables of what stands do not show."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Column, Connection, Table, Text, Uuid, bindparam, false, select, true
+
+from domain.accounts.account import Account
+from domain.accounts.events import DuplicateDismissed
+from domain.actors import Role
+from domain.cases.case import Case
+from domain.cases.events import CaseMoved
+from domain.cases.outage_events import OutageRecorded, OutageRetracted
+from domain.cases.ticket_events import TicketLogged, TicketRemoved, TicketRevised
+from domain.events import Entry
+from domain.names import ticket_key
+from projections.indexes.cases import account_cases, tickets
+from projections.indexing import Change, Put, indexes, metadata
+
+departures = Table(
+    "ix_ticket_departures",
+    metadata,
+    Column("account_id", Uuid, primary_key=True),
+    Column("ticket_key", Text, primary_key=True),
+    Column("case_id", Uuid, primary_key=True),
+)
+"""Each ticket that was retracted or moved from one of the account's cases, or left the account with one."""
+
+reworked = Table(
+    "ix_reworked_cases",
+    metadata,
+    Column("principal_id", Uuid, primary_key=True),
+    Column("case_id", Uuid, primary_key=True),
+)
+"""The cases on which one of the staff changed, moved or retracted a ticket or an outage."""
+
+dismissals = Table(
+    "ix_dismissed_duplicates",
+    metadata,
+    Column("principal_id", Uuid, primary_key=True),
+    Column("account_id", Uuid, primary_key=True),
+    Column("other_id", Uuid, primary_key=True),
+)
+
+_REWORK = (TicketRevised, TicketRemoved, OutageRecorded, OutageRetracted, CaseMoved)
+_HELD, _LEFT = (
+    select(table.c.case_id, holds.label("holds")).where(
+        table.c.account_id == bindparam("account_id"), table.c.ticket_key == bindparam("key")
+    )
+    for table, holds in ((tickets, true()), (departures, false()))
+)
+_PLACES = _HELD.union_all(_LEFT)
+
+
+@indexes(Case)
+def rework_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    for entry in entries:
+        event, actor = entry.event, entry.actor
+        is_rework = isinstance(event, _REWORK) or (isinstance(event, TicketLogged) and event.moved_from)
+        if is_rework and actor.role in (Role.AGENT, Role.MANAGER):
+            yield Put(reworked, {"principal_id": actor.principal_id, "case_id": case.id})
+
+
+@indexes(Case)
+def departure_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    if not any(isinstance(entry.event, TicketRemoved | CaseMoved) for entry in entries):
+        return
+    account_id, is_held = case.opened.event.account_id, dict[str, bool]()
+    for entry in case.history:
+        left: list[tuple[UUID, str]] = []
+        match event := entry.event:
+            case TicketLogged():
+                is_held[ticket_key(event.ticket_id)] = True
+            case TicketRemoved():
+                is_held[key := ticket_key(event.ticket_id)] = False
+                left = [(account_id, key)]
+            case CaseMoved():
+                # A retraction goes along, or merging two accounts would undo it.
+                left = [(account_id if held else event.account_id, key) for key, held in is_held.items()]
+                account_id = event.account_id
+        if entry.originator_version >= entries[0].originator_version:
+            for id, key in left:
+                yield Put(departures, {"account_id": id, "ticket_key": key, "case_id": case.id})
+
+
+@indexes(Account)
+def dismissal_rows(account: Account, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    for entry in entries:
+        if isinstance(entry.event, DuplicateDismissed) and (who := entry.actor.principal_id):
+            pair = {"account_id": account.id, "other_id": entry.event.other_id}
+            yield Put(dismissals, pair | {"principal_id": who})
+
+
+def place_of_ticket(db: Connection, account_id: UUID, ticket_id: str) -> tuple[UUID | None, UUID | None]:
+    """The case that holds it, and one that it has left."""
+    rows = db.execute(_PLACES, {"account_id": account_id, "key": ticket_key(ticket_id)})
+    places = {bool(holds): case_id for case_id, holds in rows}
+    return places.get(True), places.get(False)
+
+
+def cases_reworked_by(db: Connection, principal_id: UUID, account_id: UUID) -> list[UUID]:
+    """Among those that the account has ever had."""
+    query = (
+        select(reworked.c.case_id)
+        .join(account_cases, account_cases.c.case_id == reworked.c.case_id)
+        .where(reworked.c.principal_id == principal_id, account_cases.c.account_id == account_id)
+    )
+    return list(db.scalars(query.order_by(account_cases.c.position)))
+
+
+def pairs_dismissed_by(db: Connection, principal_id: UUID) -> list[tuple[UUID, UUID]]:
+    own = dismissals.c
+    rows = db.execute(select(own.account_id, own.other_id).where(own.principal_id == principal_id))
+    return [(one, other) for one, other in rows]
