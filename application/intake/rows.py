@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Generic, Literal, TypeVar
+from uuid import UUID
 
 from pydantic import Field
 
@@ -110,3 +111,13 @@ class GuidanceRow(Model):
     exclusion: Code | None = None
     exclusion_applies: bool | None = None
     fault_confirmed: bool | None = None
+    tickets: Annotated[tuple[Code, ...], Field(min_length=1, max_length=1000)] | None = Field(
+        default=None,
+        description="The tickets and outages that the ruling covers. All of the case's by default.",
+        examples=[None],
+    )
+    answers: Annotated[tuple[UUID, ...], Field(max_length=100)] | None = Field(
+        default=None,
+        description="The ids of the questions that it answers. By default the only open one.",
+        examples=[None],
+    )
