@@ -39,13 +39,13 @@ def _as_code(value: Any) -> Any:
     return storable(value).strip() if isinstance(value, str) else value
 
 
-def _unseal(value: Any, info: ValidationInfo) -> Any:
+def unseal(value: Any, info: ValidationInfo) -> Any:
     if isinstance(value, dict) and info.context and "unseal" in info.context:
         return info.context["unseal"](value)
     return storable(value) if isinstance(value, str) else value
 
 
-def _seal(value: str, info: SerializationInfo) -> Any:
+def seal(value: str, info: SerializationInfo) -> Any:
     return info.context["seal"](value) if info.context and "seal" in info.context else value
 
 
@@ -57,8 +57,8 @@ Code = Annotated[_Label, BeforeValidator(_as_code, json_schema_input_type=_Label
 Personal = Annotated[
     str,
     Field(max_length=MAX_TEXT),
-    BeforeValidator(_unseal),
-    PlainSerializer(_seal),
+    BeforeValidator(unseal),
+    PlainSerializer(seal),
     WithJsonSchema({"type": "string"}, mode="serialization"),
 ]
 """Text that the mapper keeps in the vault. No rule reads it, because it may load as `ERASED`."""

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from domain.labels import FaultNames, ProductNames, Seller
 from domain.model import Code, Model, Personal
 from domain.money import Number, Unit
 
@@ -85,13 +86,13 @@ class QuotedAmount(Model):
 class ChannelMention(Model):
     """Where a text says that the product was bought."""
 
-    channel: Code
+    channel: Seller
     quote: Personal
 
 
 class Topics(Model):
-    products: tuple[Code, ...] = ()
-    faults: tuple[Code, ...] = ()
+    products: ProductNames = ()
+    faults: FaultNames = ()
     """Error codes (`E-17`), symptoms from a fixed vocabulary (`overheating`), or a digest (`text:…`)."""
 
 

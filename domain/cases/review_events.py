@@ -1,10 +1,14 @@
 """The kinds of finding, and what people say of them. Findings themselves are derived, never stored."""
 
 from enum import StrEnum
+from typing import Any
 from uuid import UUID
 
+from pydantic import SerializationInfo, ValidationInfo, field_serializer, field_validator
+
 from domain.events import Event
-from domain.model import Personal
+from domain.model import ERASED, Personal, seal, unseal
+from domain.names import name_key
 
 
 class FindingType(StrEnum):
@@ -68,6 +72,17 @@ class FindingReviewed(Event):
     reason: Personal
     grounds: tuple[str, ...] = ()
     """Keys of the facts that had raised the finding when it was reviewed."""
+
+    @field_serializer("grounds")
+    def _store_grounds(self, grounds: tuple[str, ...], info: SerializationInfo) -> Any:
+        # These are sellers' names.
+        are_names = self.finding_type is FindingType.NON_AUTHORIZED_CHANNEL
+        return [seal(ground, info) if are_names else ground for ground in grounds]
+
+    @field_validator("grounds", mode="before")
+    @classmethod
+    def _load_grounds(cls, grounds: Any, info: ValidationInfo) -> Any:
+        return [name_key(ERASED) if (text := unseal(one, info)) == ERASED else text for one in grounds]
 
     def excerpt(self) -> str:
         return self.reason

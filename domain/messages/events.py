@@ -1,6 +1,7 @@
 from domain.events import Event, Source
+from domain.labels import Medium, is_stock_medium
 from domain.links import Linking, Unlinking
-from domain.model import Code, Personal
+from domain.model import Personal
 from domain.signals import Marks, Party
 
 
@@ -11,7 +12,7 @@ class MessageReceived(Linking, name="message.received"):
     author: Personal | None = None
     sender: Personal | None = None
     recipients: tuple[Personal, ...] = ()
-    channel: Code | None = None
+    channel: Medium | None = None
     conversation: Personal | None = None
     source_id: Personal | None = None
     in_reply_to: Personal | None = None
@@ -25,7 +26,8 @@ class MessageReceived(Linking, name="message.received"):
     source: Source | None = None
 
     def describe(self) -> str:
-        return f"Message from {self.party}" + (f" by {self.channel}" if self.channel else "")
+        by = f" by {self.channel}" if self.channel and is_stock_medium(self.channel) else ""
+        return f"Message from {self.party}{by}"
 
     def excerpt(self) -> str:
         return self.subject or self.text

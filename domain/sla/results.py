@@ -7,6 +7,7 @@ from uuid import UUID
 
 from pydantic import Field
 
+from domain.labels import Seller
 from domain.model import Model
 from domain.money import Number
 
@@ -76,11 +77,12 @@ class Row(Model):
 class TriggeredExclusion(Model):
     id: str
     clause: str | None = None
-    channel: str | None = Field(None, description="The purchase channel that triggered it, if one did.")
+    channel: Seller | None = Field(None, description="The purchase channel that triggered it, if one did.")
     state: Exemption
     ruling_position: int | None = None
     relayed: bool = Field(False, description="The ruling was given on legal's behalf.")
     contract_position: int = 0
+    tickets: tuple[str, ...] = Field((), description="Those that `state` is about, if not all of the case's.")
 
 
 class Notice(Model):

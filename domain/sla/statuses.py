@@ -16,6 +16,14 @@ _OPEN = frozenset(
     abierto abierta reabierto reabierta nuevo nueva pendiente espera esperando curso proceso progreso
     asignado asignada""".split()  # noqa: SIM905
 )
+_STOCK = (
+    _OPEN
+    | _CLOSED
+    | frozenset(
+        """a by en for in no not on the to with agent customer client engineering parts reply response review
+    support third party vendor do fix t won""".split()  # noqa: SIM905
+    )
+)
 _NOT_YET = frozenset({"not", "un", "be", "partially", "partly", "no", "sin", "parcialmente"})
 _CLOSED_PHRASES = ("won t fix", "won t do", "wont fix", "wont do")
 _CLOSED_ZH = (
@@ -53,6 +61,13 @@ def _is_closed(status: str) -> bool | None:
         if any(mark in word for mark in _CLOSED_ZH):
             return True
     return " ".join(parts) in _CLOSED_PHRASES or None
+
+
+@lru_cache(maxsize=1024)
+def is_stock_status(status: str) -> bool:
+    """One that helpdesks come with, as opposed to one in which somebody may have typed a name."""
+    marks = {*_CLOSED_ZH, *_OPEN_ZH, "处理"}
+    return all(w in _STOCK or w.lstrip("已未待").removesuffix("中") in marks for w in words(status))
 
 
 def means_closed(status: str | None) -> bool:
