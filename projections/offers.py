@@ -55,6 +55,11 @@ class OfferedCredits(Mapping[str, Decimal]):
             if paid.key == key
         ]
 
+    def first_offered(self, subject_key: str) -> int:
+        """The position of the first live credit for a ticket or an outage, or else 0."""
+        keys = (key for key in self._candidates if key.startswith(f"{subject_key}:"))
+        return min((credit.proposed.position for key in keys for credit, _ in self.paying(key)), default=0)
+
     def __getitem__(self, key: str) -> Decimal:
         if paying := self.paying(key):
             return sum((amount for _, amount in paying), Decimal(0))

@@ -5,7 +5,7 @@ from pydantic import Field
 from application.cases.lifecycle import WarnedReceipt, require_nothing_outstanding
 from application.cases.lookup import addressed_case, find_case
 from application.cases.moving import filed_under, refile
-from application.cases.safeguards import Before, keep_exclusions, keep_late_claims
+from application.cases.safeguards import Before, keep_exclusions
 from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, command
@@ -40,16 +40,14 @@ def merge_case(tx: Transaction, reference: str, request: CaseMerge) -> WarnedRec
             "These cases are of two accounts. Link them, move one, or merge the accounts first."
         )
     require_nothing_outstanding(tx, source, merging=True)
-    before = Before.of(tx, source), Before.of(tx, target)
+    before = Before.of(tx, source)
     source.merge_into(target, request.reason, tx.by)
     warnings = _hand_over_casework(tx, source, target, request.reason)
     # Before the messages, which would flag the same posts again.
     _hand_over_risks(source, target, tx.by)
     hand_over_facts(tx, source, target, request.reason, tx.by)
-    for earlier in before:
-        keep_late_claims(tx, earlier, target)
     return WarnedReceipt(
-        id=target.id, warnings=(*warnings, *keep_exclusions(tx, before[0], Dossier(tx, target)))
+        id=target.id, warnings=(*warnings, *keep_exclusions(tx, before, Dossier(tx, target)))
     )
 
 

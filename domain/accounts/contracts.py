@@ -63,9 +63,12 @@ class Contracts(Part[Account]):
         return self.stream.record(version, by).event.contract_id
 
     def confirm(self, contract_id: UUID, by: Stamp) -> None:
+        """Confirmed terms that are one person's word can be confirmed once more, by a second."""
         if not self.get(contract_id).confirmed:
             self._check(self.recorded[contract_id].event)
-            self.stream.record(ContractConfirmed(contract_id=contract_id), by)
+        elif len(backers := self._backers(contract_id)) > 1 or by.actor.principal_id in backers:
+            return
+        self.stream.record(ContractConfirmed(contract_id=contract_id), by)
 
     def withdraw(self, contract_id: UUID, reason: str, by: Stamp) -> None:
         self.stream.record(ContractWithdrawn(contract_id=self.get(contract_id).id, reason=reason), by)
@@ -80,6 +83,12 @@ class Contracts(Part[Account]):
                 self.confirmed.add(event.contract_id)
             case ContractWithdrawn():
                 del self.recorded[event.contract_id]
+
+    def _backers(self, contract_id: UUID) -> set[UUID | None]:
+        confirmations = (
+            e for e in self.stream.entries(ContractConfirmed) if e.event.contract_id == contract_id
+        )
+        return {entry.actor.principal_id for entry in (self.recorded[contract_id], *confirmations)}
 
     def _same_as(self, version: ContractRecorded) -> Contract | None:
         # An amendment may bring back earlier terms, so only the newest version can be its repeat.

@@ -66,17 +66,22 @@ class Owed:
 
     def require_still_owed(self, payments: Sequence[BreachPayment], unit: str) -> None:
         """`offered` must leave out the credit that is being checked."""
-        by_key = {breach.key: breach for breach in self.breaches if breach.unit == unit}
-        self._require_settled([by_key[paid.key] for paid in payments if paid.key in by_key])
-        # A row is rounded as a whole, so a later breach can move a cent from one share to another.
-        slack = Decimal(1).scaleb(-MINOR_DIGITS[unit])
-        short = [p for p in payments if p.key not in by_key or p.amount > self.left(by_key[p.key]) + slack]
+        keys = {paid.key for paid in payments}
+        self._require_settled([b for b in self.breaches if b.key in keys and b.unit == unit])
+        short = self.uncovered(payments, unit)
         if short or sum(paid.amount for paid in payments) > self._total_left(unit):
             tickets = ", ".join(dict.fromkeys(paid.ticket_id for paid in short or payments))
             raise CreditNoLongerOwed(
                 f"The facts have changed, and this case no longer owes that much for {tickets}. "
                 "Withdraw the credit, and propose what the SLA analysis now shows."
             )
+
+    def uncovered(self, payments: Sequence[BreachPayment], unit: str) -> list[BreachPayment]:
+        """The payments that are more than their breach is owed."""
+        left = {b.key: self.left(b) for b in self.breaches if b.unit == unit and self._is_settled(b)}
+        # A row is rounded as a whole, so a later breach can move a cent from one share to another.
+        slack = Decimal(1).scaleb(-MINOR_DIGITS[unit])
+        return [paid for paid in payments if paid.key not in left or paid.amount > left[paid.key] + slack]
 
     def _is_settled(self, breach: Breach) -> bool:
         return breach.confirmed and breach.exemption_applies == "no" and breach.key not in self.doubts

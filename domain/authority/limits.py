@@ -4,13 +4,14 @@ from calendar import monthrange
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from decimal import Decimal
 from fractions import Fraction
 
 from domain.actors import Role
 from domain.authority.rules import CompensationRules
 from domain.cases.compensation_events import Basis, Ground
 from domain.cases.compensations import CompensationStatus
-from domain.money import Money
+from domain.money import Money, show_amount
 from domain.refusals import RuleBroken
 
 
@@ -86,7 +87,12 @@ class Allowance:
 
     def _recent(self) -> list[Grant]:
         since = self.now - timedelta(days=self.rules.window_days)
-        return [grant for grant in self.grants if grant.on_this_case or grant.at > since]
+        # An approved one could be issued on the same day as this one, however old it is.
+        return [
+            grant
+            for grant in self.grants
+            if grant.on_this_case or grant.at > since or grant.status is CompensationStatus.APPROVED
+        ]
 
     def _last_goodwill(self) -> Grant | None:
         if not self.rules.goodwill_months:
@@ -97,6 +103,26 @@ class Allowance:
         return max(
             (g for g in counted if g.basis is Basis.GOODWILL), key=lambda grant: grant.at, default=None
         )
+
+
+def over_budget(
+    money: Money, decided: Iterable[Money], role: Role, rules: CompensationRules
+) -> Ground | None:
+    """`decided` is what the proposer has lately decided alone, for any customer."""
+    limits, spent = rules.limits_of(role), Money.totals(decided)
+    if money.unit not in limits or not exceeds([money, *spent], limits, rules.budget_multiple):
+        return None
+    budget = show_amount(limits[money.unit].amount * rules.budget_multiple, money.unit)
+    together = f"With the {_listed(spent)} that they decided alone, " if spent else ""
+    return Ground(
+        code="over_budget",
+        message=f"{together}{money} is over the proposer's budget of {budget} in {rules.budget_days} days.",
+    )
+
+
+def exceeds(amounts: Iterable[Money], limits: Mapping[str, Money], times: Decimal = Decimal(1)) -> bool:
+    """Counts the amounts in the units that have a limit."""
+    return _share((money for money in amounts if money.unit in limits), limits) > Fraction(times)
 
 
 def _share(amounts: Iterable[Money], limits: Mapping[str, Money]) -> Fraction:

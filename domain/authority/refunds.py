@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
-from uuid import UUID
 
 from domain.actors import Role
+from domain.authority.own_word import Fact
 from domain.cases.compensation_events import Ground
 from domain.finance.entry import FinanceEntry
 from domain.money import Money, show_amount
@@ -29,11 +29,8 @@ def uncovered(money: Money, payment: FinanceEntry | None, refunded: Iterable[Mon
     )
 
 
-def unverified(payment: FinanceEntry, proposer_id: UUID | None) -> Ground | None:
-    """Nobody may write down a payment and then refund it alone."""
-    if any(e.actor.role is Role.AGENT or e.actor.principal_id == proposer_id for e in payment.history):
-        return Ground(
-            code="unverified_payment",
-            message="The payment was entered or changed by the proposer or an agent.",
-        )
+def unbooked(payment: FinanceEntry) -> Ground | None:
+    """Agents keep no books, so what one imported is no record of a payment, for anyone."""
+    if payment.recorded.actor.role is Role.AGENT:
+        return Ground(code=Fact.PAYMENT.value, message="The payment comes from an agent's import.")
     return None

@@ -36,6 +36,10 @@ class CompensationRules(Model):
     """What a role decides alone, by unit. A role or unit that is left out always escalates."""
     window_days: int = Field(default=30, ge=0, le=3660)
     """How long compensation on an account's other cases counts towards the limit."""
+    budget_multiple: Number = Field(default=Decimal(10), gt=0)
+    """One person decides at most this many times their limit alone, over all accounts, in `budget_days`."""
+    budget_days: int = Field(default=30, ge=1, le=3660)
+    """How long what a person decided alone counts towards their budget."""
     goodwill_months: int = Field(default=12, ge=0, le=120)
     """A second goodwill grant within this many months escalates. 0 turns the rule off."""
     ceilings: Amounts = Field(default_factory=dict)

@@ -112,6 +112,10 @@ class Compensation:
         return self.approved.actor.principal_id if self.approved else None
 
     @property
+    def decided_alone_by(self) -> UUID | None:
+        return self.proposer_id if self.approved is self.proposed else None
+
+    @property
     def is_live(self) -> bool:
         """Waiting, approved or issued."""
         return self.status in LIVE

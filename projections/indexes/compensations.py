@@ -29,6 +29,9 @@ compensations = Table(
     Column("counted_at", Instant, nullable=False),
     Column("payment_id", Uuid, index=True),
     Column("billing_key", Text, index=True),
+    Column("decided_alone_by", Uuid, index=True),
+    Column("amount", Text),
+    Column("unit", Text),
 )
 """A row for each account that the case has belonged to since the proposal. One of them is `current`."""
 
@@ -69,7 +72,7 @@ def compensation_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Cha
     touched = {e.event.compensation_id for e in entries if isinstance(e.event, CompensationEvent)}
     for id in Compensations.of(case).by_id if moved else touched:
         compensation = Compensations.of(case).by_id[id]
-        reference = compensation.billing_reference
+        reference, money = compensation.billing_reference, compensation.money
         row = {
             "id": id,
             "case_id": case.id,
@@ -79,6 +82,9 @@ def compensation_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Cha
             "counted_at": compensation.counted_at,
             "payment_id": compensation.proposed.event.payment_id,
             "billing_key": reference and reference_key(reference),
+            "decided_alone_by": compensation.decided_alone_by,
+            "amount": str(money.amount) if money else None,
+            "unit": money.unit if money else None,
         }
         keys = {paid.key for paid in (*compensation.proposed.event.breaches, *compensation.breaches)}
         for account_id in compensation.account_ids:

@@ -95,10 +95,10 @@ class Api:
         body = {"account_id": account_id or self.account(), "title": "Ovens lose heat", **facts}
         return f"/cases/{self.agent.post('/cases', body)['id']}"
 
-    def ticket(self, case, ticket_id="T-1", hours=30, **facts):
-        """By default a breach of TERMS, worth 600 USD."""
+    def ticket(self, case, ticket_id="T-1", hours=30, by=None, **facts):
+        """By default the helpdesk's, and a breach of TERMS worth 600 USD."""
         body = {"ticket_id": ticket_id, "priority": "P2", "opened_at": "2026-05-20T09:00:00Z"}
-        return self.agent.post(f"{case}/tickets", body | {"response_time_h": hours} | facts)
+        return (by or self.bridge).post(f"{case}/tickets", body | {"response_time_h": hours} | facts)
 
     def work(self):
         """Runs the background jobs that are due."""
