@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field
 
+from domain.labels import FaultName, ProductName, TicketStatus
 from domain.model import Code, Model, Personal
 from domain.moments import Moment, day_of, instant, lacks_zone, placed, show_moment
 from domain.money import Number
@@ -36,10 +37,10 @@ class Ticket(Model):
     response_unknown: bool = False
     """Its source keeps no record of responses, so a missing one does not mean that nobody answered."""
     resolved_at: Moment | None = None
-    status: Code | None = None
+    status: TicketStatus | None = None
     resolution: Personal | None = None
-    product: Code | None = None
-    fault: Code | None = None
+    product: ProductName | None = None
+    fault: FaultName | None = None
     pauses: Annotated[tuple[tuple[Moment, Moment | None], ...], _NULL_IS_EMPTY] = ()
     updates: tuple[Moment, ...] | None = None
     """When staff updated the customer. None means that no record was supplied."""

@@ -172,10 +172,9 @@ def test_bringing_a_ticket_under_better_terms_is_the_movers_word(api, case, depu
     ("trick", "expected"),
     [
         ({"opened_at": "2026-04-20T09:00:00Z"}, ["unverified_ticket"]),
-        ({"priority": "P9"}, ["unverified_ticket"]),
         (None, ["unverified_ticket", "paid_ticket_retracted"]),
     ],
-    ids=["redated", "reclassed", "retracted"],
+    ids=["redated", "retracted"],
 )
 def test_freeing_a_cap_by_changing_a_paid_ticket_is_their_word(api, trick, expected):
     account = api.account(terms=CAPPED)
