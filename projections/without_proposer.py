@@ -88,10 +88,11 @@ class WithoutProposer:
         tickets, outages = [], []
         for subject, key in Trails.of(dossier.case).steps:
             facts = outcome_of(self._steps(dossier.case, subject, key))
+            facts.setdefault(f"{subject}_id", key)
             if "opened_at" in facts:
-                tickets.append(Ticket.model_construct(**{"ticket_id": key} | facts))
+                tickets.append(Ticket.model_construct(**facts))
             elif "started_at" in facts:
-                outages.append(Outage.model_construct(**{"outage_id": key} | facts))
+                outages.append(Outage.model_construct(**facts))
         return replace(dossier.facts, tickets=tickets, outages=outages)
 
     def _steps(self, case: Case, subject: Subject, key: str) -> list[Step]:

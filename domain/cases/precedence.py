@@ -135,9 +135,8 @@ class Precedence:
         return state.revised_by(self._as_report(facts), self.by.recorded_at, zone=self.zone)
 
     def _as_report(self, facts: Facts) -> Ticket:
-        return Ticket.model_construct(
-            **{"ticket_id": self.known.ticket_id, "opened_at": self.known.opened_at} | facts
-        )
+        required: Facts = {"ticket_id": self.known.ticket_id, "opened_at": self.known.opened_at}
+        return Ticket.model_construct(**required | facts)
 
     def _precedes(self, one: date, other: date) -> bool:
         return precedes(one, other, self.zone or UTC)
