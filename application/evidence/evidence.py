@@ -59,7 +59,8 @@ def upload_evidence(call: Call, reference: str, file: File, options: ReadOptions
         raise InvalidInput("is empty", "file")
     sha256 = digest_of(file)
     with call.ledger.reading(call.caller) as ledger:
-        case, known = find_case(ledger, reference), stored_as(ledger, sha256)
+        case = find_case(ledger, reference)
+        known = stored_as(ledger, sha256, case.filing)
     is_taken = known is not None and known.reading is not None and case.id in known.links
     contents = None if is_taken else call.ledger.ports[FileReader](file, replace(options, media=False))
     stored = _store(call, reference, file, sha256, contents.media_type if contents else "")

@@ -26,4 +26,4 @@ def read_evidence(call: Call, job: Job) -> None:
     contents = call.ledger.ports[FileReader](file, ReadOptions())
     case_ids: list[UUID | None] = [*evidence.links.to(LinkKind.CASE)]
     for case_id in case_ids or [None]:
-        take_file(call, case_id, file, contents, evidence.stored.event.attached_to)
+        take_file(call, case_id, file, contents, evidence.stored.event.attached_to, stored=evidence.id)

@@ -1,4 +1,4 @@
-"""A file's bytes are kept once, however many cases it is filed under."""
+"""A file is kept once for each account that has it, so that nothing noted of it reaches another."""
 
 import hashlib
 from collections.abc import Sequence
@@ -9,9 +9,12 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from domain.evidence.events import EvidenceStored
 from domain.evidence.evidence import Evidence
-from domain.links import Link
+from domain.links import Link, LinkKind
+from domain.messages.message import Message
 from domain.refusals import TooLarge
-from projections.indexes.fingerprints import with_fingerprint
+from projections.holds import Holds
+from projections.indexes.fingerprints import UNFILED, with_fingerprint
+from projections.owners import owners_of
 
 READ_EVIDENCE = "read_evidence"
 """The job that reads a stored file into every case that it is filed under. Its key is the evidence's id."""
@@ -25,9 +28,27 @@ def digest_of(file: File) -> str:
     return hashlib.sha256(file.content).hexdigest()
 
 
-def stored_as(ledger: Reading, sha256: str) -> Evidence | None:
-    known = with_fingerprint(ledger.db, Evidence, sha256)
-    return ledger.find(Evidence, known) if known else None
+def accounts_of(*carriers: Message | Evidence) -> list[Link]:
+    links = (link for carrier in carriers for link in carrier.links.current.values())
+    return list(dict.fromkeys(link for link in links if link.kind is LinkKind.ACCOUNT))
+
+
+def stored_as(
+    ledger: Reading, sha256: str, links: Sequence[Link] = (), attached_to: UUID | None = None
+) -> Evidence | None:
+    """The copy that belongs with these links: their one account's, else the one that its carrier brought."""
+    accounts = [link.id for link in links if link.kind is LinkKind.ACCOUNT]
+    for known in ledger.get_many(
+        Evidence, with_fingerprint(ledger.db, Evidence, sha256, accounts or [attached_to or UNFILED])
+    ):
+        if accounts:
+            belongs = owners_of(ledger, known) >= set(accounts)
+        else:
+            belongs = known.stored.event.attached_to == attached_to and not known.stored.event.links
+        # What was erased is stored afresh where a hold asks for it.
+        if belongs and not (known.is_erased and Holds(ledger).cover(link.id for link in links)):
+            return known
+    return None
 
 
 def store_file(
@@ -38,8 +59,8 @@ def store_file(
     links: Sequence[Link],
     attached_to: UUID | None = None,
 ) -> Evidence:
-    """Gives the ledger's copy if it has one, without adding links to it."""
-    if known := stored_as(tx, sha256):
+    """Gives the account's copy if it has one, without adding links to it."""
+    if known := stored_as(tx, sha256, links, attached_to):
         return known
     stored = EvidenceStored(
         name=file.name[-_MAX_NAME:] or "unnamed",

@@ -1,23 +1,33 @@
 """Takes a file that was read into a case: its bytes, its rows, its text and its attachments."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from uuid import UUID
 
-from application.evidence.storing import READ_EVIDENCE, digest_of, store_file, stored_as
+from application.accounts.matching import match_account
+from application.evidence.storing import READ_EVIDENCE, accounts_of, digest_of, store_file, stored_as
 from application.intake.marked_rows import MarkedRow, mark_row, take_row_on_case
 from application.intake.marking import Marker
-from application.intake.ports import File, FileContents, FileKind
+from application.intake.ports import File, FileContents, FileKind, Row
+from application.intake.rows import AccountRow, TicketRow, TransactionRow
 from application.intake.stated_files import take_guidance, take_terms
 from application.ledger.callers import FEEDERS
+from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
-from application.ledger.use_cases import Call, Upserted, command
+from application.ledger.use_cases import Call, Receipt, Upserted, command
 from domain.accounts.account import Account
 from domain.cases.case import Case
 from domain.events import Source
 from domain.evidence.events import EvidenceLeftUnread, EvidenceRead, Page
 from domain.evidence.evidence import Evidence
+from domain.links import Link
+from domain.messages.message import Message
 from domain.refusals import InvalidInput
+from domain.routing.message_events import FileAttached
+from domain.routing.passage import Passage
+from domain.streams import Stream
+from projections.owners import owners_of
 
 BATCH = 500
 _MAX_REMARKS = 1000
@@ -32,20 +42,32 @@ class _Intake:
     contents: FileContents
     case_id: UUID | None
     attached_to: UUID | None
+    stored: UUID | None
     pages: tuple[Page, ...]
+    row_accounts: set[UUID] = field(default_factory=set)
     rejections: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 def take_file(
-    call: Call, case_id: UUID | None, file: File, contents: FileContents, attached_to: UUID | None = None
+    call: Call,
+    case_id: UUID | None,
+    file: File,
+    contents: FileContents,
+    attached_to: UUID | None = None,
+    *,
+    stored: UUID | None = None,
 ) -> Upserted:
-    """Safe to repeat. The file counts as read only with its last batch, so an interrupted run resumes."""
+    """Safe to repeat. The file counts as read only with its last batch, so an interrupted run resumes.
+
+    `stored` is the evidence that holds these bytes already, where the caller knows it.
+    """
     sha256, marker = digest_of(file), Marker(call.ledger)
     with call.ledger.reading(call.caller) as ledger:
         domains = ledger.rules.company_domains
         account = ledger.get(Account, ledger.get(Case, case_id).account_id) if case_id else None
-        known = stored_as(ledger, sha256)
+        links = _filing(ledger, case_id, attached_to)
+        known = ledger.get(Evidence, stored) if stored else stored_as(ledger, sha256, links, attached_to)
     if known and known.is_erased:
         # Reading it again would bring its text back.
         return Upserted(id=known.id, outcome="unchanged", position=ledger.position)
@@ -56,7 +78,8 @@ def take_file(
     pages = tuple(
         Page(text=text, marks=marker.text(text, None) if speaks else None) for text in contents.pages
     )
-    intake = _Intake(file, sha256, contents, case_id, attached_to, pages, warnings=list(contents.warnings))
+    intake = _Intake(file, sha256, contents, case_id, attached_to, stored, pages)
+    intake.warnings += contents.warnings
     intake.rejections += [f"row {rejection.row}: {rejection.reason}" for rejection in contents.rejected]
 
     rows = contents.rows if case_id else ()
@@ -73,6 +96,29 @@ def take_file(
         take_file(call.step, case_id, attachment, attached, evidence_id)
     last = [mark_row(row, marker, domains, account) for row in batches[-1]]
     return _finish(call, intake, last, was_known=known is not None)
+
+
+def attach_file(call: Call, message_id: UUID, file: File, contents: FileContents) -> None:
+    """An imported mail's attachment. It is filed wherever its message is, now or later."""
+    evidence_id = _attach(call, message_id, file, digest_of(file), contents.media_type).id
+    take_file(call, None, file, contents, message_id, stored=evidence_id)
+
+
+@command(*FEEDERS)
+def _attach(tx: Transaction, message_id: UUID, file: File, sha256: str, media_type: str) -> Receipt:
+    message = tx.get(Message, message_id)
+    evidence = store_file(tx, file, sha256, media_type, accounts_of(message), message.id)
+    if evidence.id not in Passage.of(message).evidence_ids:
+        message.record(FileAttached(evidence_id=evidence.id), tx.by)
+        tx.save(message)
+    return Receipt(id=evidence.id)
+
+
+def _filing(ledger: Reading, case_id: UUID | None, attached_to: UUID | None) -> Sequence[Link]:
+    if case_id:
+        return ledger.get(Case, case_id).filing
+    carriers = ledger.get_many(Stream, filter(None, [attached_to]))
+    return accounts_of(*(one for one in carriers if isinstance(one, Message | Evidence)))
 
 
 @command(*FEEDERS)
@@ -103,7 +149,7 @@ def _finish(tx: Transaction, intake: _Intake, rows: Sequence[MarkedRow], was_kno
             EvidenceLeftUnread(kind=contents.kind, reason=unread, malformed=malformed), tx.by
         )
     elif not (contents.deferred and evidence.reading):
-        evidence.read(_reading(intake), tx.by)
+        evidence.read(_reading(intake, owners_of(tx, evidence)), tx.by)
     tx.save(evidence)
     if contents.deferred:
         tx.enqueue(READ_EVIDENCE, evidence.id)
@@ -114,10 +160,11 @@ def _finish(tx: Transaction, intake: _Intake, rows: Sequence[MarkedRow], was_kno
 
 def _take_rows(tx: Transaction, intake: _Intake, rows: Sequence[MarkedRow]) -> Evidence:
     case = tx.get(Case, intake.case_id) if intake.case_id else None
-    links = case.filing if case else ()
-    evidence = store_file(
-        tx, intake.file, intake.sha256, intake.contents.media_type, links, intake.attached_to
-    )
+    if intake.stored:
+        evidence = tx.get(Evidence, intake.stored)
+    else:
+        links, media_type = _filing(tx, intake.case_id, intake.attached_to), intake.contents.media_type
+        evidence = store_file(tx, intake.file, intake.sha256, media_type, links, intake.attached_to)
     is_table = intake.contents.kind is FileKind.TABLE
     for marked in rows:
         source = Source(evidence_id=evidence.id, row=marked.number if is_table else None)
@@ -125,15 +172,28 @@ def _take_rows(tx: Transaction, intake: _Intake, rows: Sequence[MarkedRow]) -> E
             intake.warnings += take_row_on_case(tx, case, marked, source) if case else ()
         except InvalidInput as error:
             intake.rejections.append(f"row {marked.number}: {error}")
+        intake.row_accounts |= _accounts_named(tx, marked.row)
     return evidence
 
 
-def _reading(intake: _Intake) -> EvidenceRead:
+def _accounts_named(ledger: Reading, row: Row) -> set[UUID]:
+    """Whose row it is, even where it was refused or said nothing new."""
+    with suppress(InvalidInput):
+        if isinstance(row, AccountRow):
+            return {account.id for account in [match_account(ledger, row.name, row.external_id)] if account}
+        if isinstance(row, TicketRow | TransactionRow):
+            named = match_account(ledger, row.account, row.account_external_id)
+            return {named.id} if named else set()
+    return set()
+
+
+def _reading(intake: _Intake, owners: set[UUID]) -> EvidenceRead:
     return EvidenceRead(
         kind=intake.contents.kind,
         reader=intake.contents.reader,
         pages=intake.pages,
         rows=len(intake.contents.rows),
+        other_accounts=tuple(sorted(intake.row_accounts - owners)),
         rejections=_shortened(intake.rejections),
         warnings=_shortened(list(dict.fromkeys(intake.warnings))),
     )

@@ -1,9 +1,10 @@
 """Fetches and reads the files that came with a message."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from uuid import UUID
 
-from application.evidence.storing import digest_of, store_file
+from application.evidence.storing import accounts_of, digest_of, store_file
 from application.evidence.taking import take_file
 from application.inbound.ports import FETCH_FILES, READ_ATTACHMENT, ChatFiles, FileUnavailable
 from application.intake.ports import File, FileContents, FileReader, ReadOptions
@@ -58,11 +59,14 @@ def read_as_hearsay(call: Call, evidence: Evidence, content: bytes) -> None:
     """A mail itself is not read again: its messages stand, with the parties that its headers proved."""
     if not _is_whole_mail(evidence):
         file = File(evidence.name, content)
-        take_file(call, None, file, _as_hearsay(call.ledger.ports[FileReader](file, ReadOptions())))
+        contents = _as_hearsay(call.ledger.ports[FileReader](file, ReadOptions()))
+        take_file(call, None, file, contents, stored=evidence.id)
 
 
-def store_attachment(tx: Transaction, file: File, sha256: str, carrier_id: UUID) -> Evidence:
-    evidence = store_file(tx, file, sha256, _media_type(file.name), (), carrier_id)
+def store_attachment(
+    tx: Transaction, file: File, sha256: str, carrier_id: UUID, messages: Sequence[Message]
+) -> Evidence:
+    evidence = store_file(tx, file, sha256, _media_type(file.name), accounts_of(*messages), carrier_id)
     if not (evidence.reading or evidence.unread):
         tx.enqueue(READ_ATTACHMENT, evidence.id)
     return evidence
@@ -101,7 +105,7 @@ def _as_hearsay(contents: FileContents) -> FileContents:
 def _attach(tx: Transaction, message_id: UUID, number: int, file: File, sha256: str) -> Receipt:
     message = tx.get(Message, message_id)
     if (remote := Passage.of(message).unfetched.get(number)) and remote.reference != ERASED:
-        evidence = store_attachment(tx, file, sha256, message.id)
+        evidence = store_attachment(tx, file, sha256, message.id, [message])
         message.record(FileAttached(evidence_id=evidence.id, number=number), tx.by)
         tx.save(message)
     return Receipt(id=message_id)

@@ -8,7 +8,7 @@ from application.inbound.ports import Arrival, Deletion
 from application.inbound.receiving import Received, receive
 from application.intake.rows import MessageRow
 from application.ledger.use_cases import Call, use_case
-from application.messages.intake import source_fingerprint
+from application.messages.sameness import source_fingerprint
 from domain.actors import Role
 from domain.delivery.channels import Channel, channel_name
 from domain.model import Code, Line, Model, Prose
@@ -45,7 +45,7 @@ class BridgeMessage(Model):
 def relay(call: Call, message: BridgeMessage) -> Received:
     source_id = _source_id(message, message.message_id)
     if message.deleted:
-        return receive(call, Deletion(message.source, source_id))
+        return receive(call, Deletion(message.source, source_id, message.sender))
     if message.text is None:
         raise InvalidInput("is needed, unless the message is deleted", "text")
     parent = _source_id(message, message.in_reply_to) if message.in_reply_to else None

@@ -10,14 +10,14 @@ from application.evidence.storing import digest_of, store_file, stored_as
 from application.inbound.attachment_jobs import store_attachment
 from application.inbound.ports import Arrival, Mail, Mailbox, Unusable
 from application.inbound.receiving import is_fault_of_delivery, keep, take_arrival
-from application.inbound.routing import case_of_our_post, message_at, surviving_cases, within_reach
+from application.inbound.routing import case_of_our_post, surviving_cases, within_reach
 from application.intake.ports import FileKind
 from application.jobs.queue import Job
 from application.jobs.worker import handles
 from application.ledger.callers import Caller
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command
-from application.messages.intake import source_fingerprint
+from application.messages.sameness import message_at, source_fingerprint
 from domain.actors import Role
 from domain.delivery.channels import Channel
 from domain.events import Source
@@ -25,6 +25,7 @@ from domain.evidence.events import EvidenceRead
 from domain.links import LinkKind
 from domain.messages.message import Message
 from domain.model import ERASED
+from domain.moments import instant
 from domain.routing.message_events import FileAttached, Rule
 from domain.routing.passage import Passage
 
@@ -74,9 +75,10 @@ def _take_mail(tx: Transaction, mail: Mail, digests: Sequence[str], bookmark: tu
     if original.reading is None:
         original.read(EvidenceRead(kind=FileKind.MAIL, reader=mail.reader, rows=len(arrivals)), tx.by)
         tx.save(original)
-    files = zip(mail.attachments, digests[1:], strict=True)
-    evidence_ids = [original.id, *(store_attachment(tx, file, sha, original.id).id for file, sha in files)]
     messages = [take_arrival(tx, arrival, source)[0] for arrival in arrivals if not _is_known(tx, arrival)]
+    files = zip(mail.attachments, digests[1:], strict=True)
+    attached = [store_attachment(tx, file, sha, original.id, messages) for file, sha in files]
+    evidence_ids = [original.id, *(evidence.id for evidence in attached)]
     for message in messages:
         for evidence_id in dict.fromkeys(evidence_ids):
             message.record(FileAttached(evidence_id=evidence_id), tx.by)
@@ -96,9 +98,12 @@ def _told_apart(tx: Transaction, arrival: Arrival) -> Arrival:
     row = arrival.row
     if row.source_id:
         known = message_at(tx, Channel.EMAIL, row.source_id)
-        if known is None or known.received.event.text == ERASED:
+        if known is None:
             return arrival
         first = known.received.event
+        is_its_time = row.occurred_at is None or instant(row.occurred_at) == instant(known.occurred_at)
+        if first.text == ERASED and is_its_time:
+            return arrival
         if (first.sender, first.text.split()) == (row.sender, row.text.split()):
             return arrival
     content = repr((row.sender, str(row.occurred_at), row.subject, row.text, row.attachments))

@@ -37,6 +37,8 @@ class Arrival:
 class Deletion:
     channel: str
     source_id: str
+    sender: str | None = None
+    """Who wrote the message, where the channel says."""
 
 
 @dataclass(frozen=True)

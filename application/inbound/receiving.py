@@ -6,6 +6,7 @@ from typing import Literal
 import structlog
 from pydantic import Field
 
+from application.cases.lookup import match_case
 from application.inbound.ports import (
     FETCH_FILES,
     READ_MESSAGE,
@@ -15,12 +16,13 @@ from application.inbound.ports import (
     Delivery,
     Unusable,
 )
-from application.inbound.routing import message_at, named_in, route_of, within_reach
+from application.inbound.routing import named_in, route_of, within_reach
 from application.inbound.senders import identify
 from application.ledger.callers import FEEDERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Upserted, command
-from application.messages.intake import source_fingerprint, take_message
+from application.messages.intake import take_message
+from application.messages.sameness import message_at, source_fingerprint
 from domain.events import Source
 from domain.links import Link, LinkKind
 from domain.messages.message import Message
@@ -71,7 +73,7 @@ def receive(tx: Transaction, delivery: Delivery) -> Received:
     if isinstance(delivery, ChatMoved):
         return _follow(tx, delivery)
     if isinstance(delivery, Deletion):
-        message, is_new = message_at(tx, delivery.channel, delivery.source_id), False
+        message, is_new = message_at(tx, delivery.channel, delivery.source_id, delivery.sender), False
         if message is None:
             return keep(tx, _early(delivery))
         message.retract(_DELETED, tx.by)
@@ -87,7 +89,8 @@ def receive(tx: Transaction, delivery: Delivery) -> Received:
 
 def take_arrival(tx: Transaction, arrival: Arrival, source: Source | None = None) -> tuple[Message, bool]:
     """Gives the message, and whether it is new."""
-    known = message_at(tx, arrival.row.channel, arrival.row.source_id)
+    row, stated = arrival.row, match_case(tx, arrival.case) if arrival.case else None
+    known = message_at(tx, row.channel, row.source_id, row.sender, stated.account_id if stated else None)
     if known and known.received.event.fingerprint == ERASED:
         return known, False
     message = known or _store(tx, arrival, source)
@@ -128,7 +131,7 @@ def _store(tx: Transaction, arrival: Arrival, source: Source | None) -> Message:
     if row.occurred_at and instant(row.occurred_at) > tx.now and source:
         # A mail's date is its writer's, and one in the future would stay the latest word for ever.
         row = row.model_copy(update={"occurred_at": tx.now})
-    message, _ = take_message(tx, row, party, None, list(dict.fromkeys(links)), source)
+    message, _ = take_message(tx, row, party, None, list(dict.fromkeys(links)), source, is_typed=True)
     arrived = MessageArrived(
         proof=arrival.proof,
         vouched=sender.speaker.vouched,

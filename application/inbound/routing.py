@@ -10,7 +10,7 @@ from application.cases.lookup import as_id, match_case
 from application.inbound.ports import Arrival
 from application.inbound.senders import Sender
 from application.ledger.reading import Reading
-from application.messages.intake import source_fingerprint
+from application.messages.sameness import message_at
 from domain.cases.case import Case, Status
 from domain.links import LinkKind
 from domain.messages.message import Message
@@ -18,7 +18,7 @@ from domain.routing.keys import key_candidates
 from domain.routing.message_events import Rule
 from domain.signals import Party
 from projections.indexes.cases import cases, open_cases_of
-from projections.indexes.fingerprints import product_names, with_fingerprint
+from projections.indexes.fingerprints import product_names
 from projections.indexes.notices import case_of_sent_notice
 from projections.indexes.replies import case_of_sent_reply
 from projections.indexes.routing import last_from
@@ -83,11 +83,6 @@ def open_complaints(ledger: Reading, account_id: UUID | None) -> list[Case]:
     """A case that only holds a synced ticket is no complaint."""
     ids = open_cases_of(ledger.db, account_id)[-_OPEN_CASES_LOOKED_AT:] if account_id else []
     return [case for case in ledger.get_many(Case, ids) if case.opened.event.origin != "ticket"]
-
-
-def message_at(ledger: Reading, channel: str | None, source_id: str | None) -> Message | None:
-    id = with_fingerprint(ledger.db, Message, source_fingerprint(channel, source_id)) if source_id else None
-    return ledger.find(Message, id) if id else None
 
 
 def case_of_our_post(ledger: Reading, channel: str, id: str) -> UUID | None:

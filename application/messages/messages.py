@@ -10,7 +10,8 @@ from application.ledger.callers import CASEWORKERS, FEEDERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Reason, Receipt, Upserted, View, command, query, use_case
-from application.messages.intake import fingerprint_of, take_message
+from application.messages.intake import take_message
+from application.messages.sameness import copies_of
 from domain.cases.case import Case
 from domain.links import Link
 from domain.messages.message import Message
@@ -18,7 +19,6 @@ from domain.model import Code, Line, Model, Prose
 from domain.moments import Moment
 from domain.refusals import NotFound
 from domain.signals import Marks, Party, Signal
-from projections.indexes.fingerprints import with_fingerprint
 from projections.indexes.links import ever_linked_to
 from projections.paging import Page, Window
 
@@ -32,6 +32,7 @@ class NewMessage(Model):
     channel: Code | None = Field(default=None, examples=["email"])
     occurred_at: Moment | None = None
     source_id: Line | None = Field(default=None, description="Its id in that channel, if it has one.")
+    conversation: Line | None = Field(default=None, description="The chat or thread in which that id counts.")
     automatic: bool = Field(default=False, description="An automatic reply or a bounce.")
 
 
@@ -71,7 +72,7 @@ def _post_message(tx: Transaction, reference: str, row: MessageRow, party: Party
     case = addressed_case(tx, reference)
     if _is_said_again(tx, case, row, party):
         row = row.model_copy(update={"occurred_at": tx.now})
-    message, outcome = take_message(tx, row, party, marks, case.filing)
+    message, outcome = take_message(tx, row, party, marks, case.filing, is_typed=True)
     return Upserted(id=message.id, outcome=outcome)
 
 
@@ -142,9 +143,6 @@ def _is_said_again(tx: Transaction, case: Case, row: MessageRow, party: Party) -
     """Undated words that are posted twice in a row are one message. After other words they are a new one."""
     if row.occurred_at or row.source_id:
         return False
-    known = with_fingerprint(tx.db, Message, fingerprint_of(row, party, case.filing))
-    if known is None:
+    if (known := next(copies_of(tx, row, party, case.filing), None)) is None:
         return False
-    return [known] != ever_linked_to(tx.db, case.id, tx.position, Message)[-1:] or tx.get(
-        Message, known
-    ).retracted
+    return known.retracted or [known.id] != ever_linked_to(tx.db, case.id, tx.position, Message)[-1:]

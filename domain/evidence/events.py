@@ -32,6 +32,8 @@ class EvidenceRead(Event, name="evidence.read"):
     """The reader's name and version, or `person` for a corrected transcript."""
     pages: tuple[Page, ...] = ()
     rows: int = 0
+    other_accounts: tuple[UUID, ...] = ()
+    """Those that it has rows of, beside the one that it is filed under."""
     rejections: tuple[Personal, ...] = ()
     """Each row that was left out, with its cause."""
     warnings: tuple[Personal, ...] = ()

@@ -77,13 +77,14 @@ def digest_keys(db: Connection) -> list[str]:
     return list(db.scalars(_KEYS))
 
 
+def erased_streams(db: Connection, kind: str, value: str) -> list[UUID]:
+    """The streams that a look-up of this kind found by `value`, until that was erased."""
+    digests = (keyed_digest(key, value) for key in digest_keys(db))
+    return [id for digest in digests for id in db.scalars(_STOOD_FOR, {"digest": digest, "kind": kind})]
+
+
 def erased_stream(db: Connection, kind: str, value: str) -> UUID | None:
-    """The stream that a look-up of this kind found by `value`, until that was erased."""
-    for key in digest_keys(db):
-        found: UUID | None = db.scalar(_STOOD_FOR, {"digest": keyed_digest(key, value), "kind": kind})
-        if found:
-            return found
-    return None
+    return next(iter(erased_streams(db, kind, value)), None)
 
 
 def erasure_version(db: Connection, id: UUID) -> int | None:
@@ -98,6 +99,11 @@ def kept_out(db: Connection) -> dict[UUID, Subject]:
     return {id: Subject.model_validate_json(subject) for id, subject in rows}
 
 
+def held_since(db: Connection) -> list[tuple[UUID, int]]:
+    """The account or case of each standing hold, and its position, oldest first."""
+    standing = select(holds.c.target_id, holds.c.position).where(holds.c.stands).order_by(holds.c.position)
+    return [(target, position) for target, position in db.execute(standing)]
+
+
 def held_ids(db: Connection) -> set[UUID]:
-    """The accounts and cases under a legal hold."""
-    return set(db.scalars(select(holds.c.target_id).where(holds.c.stands)))
+    return {target for target, _ in held_since(db)}

@@ -1,29 +1,45 @@
 """Finds a message, a file or a product that the ledger already has."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date
+from hashlib import blake2b
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import BigInteger, Column, Connection, Index, Table, Text, Uuid, bindparam, select
+from sqlalchemy import BigInteger, Column, Connection, Index, Table, Text, Uuid, bindparam, func, select
 
 from domain.events import Entry
 from domain.evidence.evidence import Evidence
+from domain.links import Linking, LinkKind
 from domain.messages.message import Message
 from domain.model import ERASED
 from domain.names import code_key
 from domain.products.product import Product
 from domain.streams import Stream
-from projections.indexes.erasures import erased_stream
-from projections.indexing import Change, Put, indexes, metadata
+from projections.indexes.erasures import erased_streams
+from projections.indexing import Change, Drop, Instant, Put, indexes, metadata
+
+UNFILED = UUID(int=0)
 
 fingerprints = Table(
     "ix_fingerprints",
     metadata,
-    Column("position", BigInteger, primary_key=True, autoincrement=False),
+    Column("id", Uuid, primary_key=True),
+    # Each account that it was ever filed under. For what came with none, its carrier or UNFILED too.
+    Column("scope", Uuid, primary_key=True),
+    Column("position", BigInteger, nullable=False),
     Column("kind", Text, nullable=False),
     Column("fingerprint", Text, nullable=False),
-    Column("id", Uuid, nullable=False),
-    Index("ix_fingerprints_by_value", "fingerprint"),
+    Column("words", Text),
+    Column("at", Instant),
+    Index("ix_fingerprints_by_value", "fingerprint", "scope"),
+)
+
+shared = Table(
+    "ix_shared_records",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger, nullable=False),
 )
 
 products = Table(
@@ -35,18 +51,43 @@ products = Table(
     Column("name", Text, nullable=False),
 )
 
-_KNOWN = select(fingerprints.c.id).where(
-    fingerprints.c.kind == bindparam("kind"), fingerprints.c.fingerprint == bindparam("fingerprint")
+_KNOWN = (
+    select(fingerprints.c.id)
+    .where(fingerprints.c.kind == bindparam("kind"), fingerprints.c.fingerprint == bindparam("fingerprint"))
+    .order_by(fingerprints.c.position)
 )
+_ALIKE = _KNOWN.where(
+    (fingerprints.c.words == bindparam("words"))
+    | fingerprints.c.words.is_(None)
+    | (fingerprints.c.at == bindparam("at"))
+)
+_IN_SCOPE = fingerprints.c.scope.in_(bindparam("scopes", expanding=True))
+_KNOWN_IN_SCOPE, _ALIKE_IN_SCOPE = _KNOWN.where(_IN_SCOPE), _ALIKE.where(_IN_SCOPE)
 _PRODUCT_NAMES = select(products.c.name).order_by(products.c.position)
 
 
 @indexes(Message, Evidence)
 def fingerprint_rows(stream: Message | Evidence, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
-    value = stream.received.event.fingerprint if isinstance(stream, Message) else stream.stored.event.sha256
-    if entries[0].originator_version == 1 and value != ERASED:
-        row = {"position": entries[0].position, "kind": stream.kind, "fingerprint": value, "id": stream.id}
-        yield Put(fingerprints, row)
+    first = stream.history[0]
+    row: dict[str, Any] = {"id": stream.id, "position": first.position, "kind": stream.kind}
+    if isinstance(stream, Message):
+        value, text, carrier = stream.received.event.fingerprint, stream.received.event.text, None
+        row |= {"words": None if text == ERASED else _words_key(text), "at": first.occurred_at}
+    else:
+        value, carrier = stream.stored.event.sha256, stream.stored.event.attached_to
+    for entry in entries:
+        if isinstance(entry.event, Linking) and value != ERASED:
+            scopes = [link.id for link in entry.event.links if link.kind is LinkKind.ACCOUNT]
+            for scope in scopes or ([carrier or UNFILED] if entry is first else []):
+                yield Put(fingerprints, row | {"fingerprint": value, "scope": scope})
+
+
+@indexes(Message, Evidence)
+def shared_rows(stream: Message | Evidence, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    if len(stream.links.to(LinkKind.ACCOUNT)) > 1:
+        yield Put(shared, {"id": stream.id, "position": stream.history[0].position})
+    elif entries[0].originator_version > 1:
+        yield Drop(shared, {"id": stream.id})
 
 
 @indexes(Product)
@@ -55,9 +96,30 @@ def product_rows(product: Product, _: Sequence[Entry[Any]]) -> Iterator[Change]:
     yield Put(products, {"id": product.id, "position": position, "key": code_key(name), "name": name})
 
 
-def with_fingerprint(db: Connection, kind: type[Stream], fingerprint: str) -> UUID | None:
-    found: UUID | None = db.scalar(_KNOWN, {"kind": kind.kind, "fingerprint": fingerprint})
-    return found or erased_stream(db, kind.kind, fingerprint)
+def with_fingerprint(
+    db: Connection, kind: type[Stream], fingerprint: str, scopes: Collection[UUID] | None = None
+) -> list[UUID]:
+    """Oldest first. Erased ones follow, whatever their scope."""
+    wanted = {"kind": kind.kind, "fingerprint": fingerprint, "scopes": list(scopes or ())}
+    found = db.scalars(_KNOWN_IN_SCOPE if scopes else _KNOWN, wanted)
+    return [*found, *erased_streams(db, kind.kind, fingerprint)]
+
+
+def messages_like(
+    db: Connection, fingerprint: str, scopes: Collection[UUID] | None, text: str, at: date | None
+) -> list[UUID]:
+    """As `with_fingerprint`, without those that have neither these words nor this time."""
+    wanted = {"kind": Message.kind, "fingerprint": fingerprint, "scopes": list(scopes or ())}
+    found = db.scalars(_ALIKE_IN_SCOPE if scopes else _ALIKE, wanted | {"words": _words_key(text), "at": at})
+    return [*found, *erased_streams(db, Message.kind, fingerprint)]
+
+
+def count_shared(db: Connection) -> int:
+    return db.scalar(select(func.count()).select_from(shared)) or 0
+
+
+def _words_key(text: str) -> str:
+    return blake2b(" ".join(text.split()).encode(errors="replace"), digest_size=8).hexdigest()
 
 
 def products_named(db: Connection, names: Iterable[str]) -> list[UUID]:
