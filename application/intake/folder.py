@@ -22,6 +22,7 @@ from domain.accounts.account import Account
 from domain.actors import Role
 from domain.cases.case import Case
 from domain.evidence.evidence import Evidence
+from domain.finance.entry import account_link
 from domain.names import name_key
 from domain.refusals import InvalidInput
 from domain.sla.terms import Terms
@@ -103,7 +104,8 @@ def take_folder(
     if changed:
         _flag_posts_in_note(call, opened.id)
     with call.ledger.reading(call.caller) as ledger:
-        stored = [(file.name, stored_as(ledger, digest_of(file))) for file in folder.files]
+        filing = ledger.get(Case, opened.id).filing
+        stored = [(file.name, stored_as(ledger, digest_of(file), filing)) for file in folder.files]
     files = [
         TakenFile(
             name, outcomes.get(name, "unchanged") != "unchanged", evidence_view(file), _is_malformed(file)
@@ -134,7 +136,7 @@ def _continued(ledger: Reading, key: str) -> Case | None:
 
 
 def _is_read_into(ledger: Reading, case: Case | None, file: File) -> bool:
-    evidence = stored_as(ledger, digest_of(file))
+    evidence = stored_as(ledger, digest_of(file), case.filing) if case else None
     if case is None or evidence is None or evidence.reading is None or case.id not in evidence.links:
         return False
     # An upload of the same terms or guidance was only a suggestion.
@@ -147,7 +149,6 @@ def _is_malformed(evidence: Evidence) -> bool:
 
 @command(Role.OPERATOR)
 def _open(tx: Transaction, folder: Folder, readings: Sequence[_Read]) -> Upserted:
-    _require_one_version(tx, readings)
     case = _continued(tx, folder.case_key)
     crm = [row for reading in readings for row in reading.rows if isinstance(row, AccountRow)]
     if case is None:
@@ -159,6 +160,7 @@ def _open(tx: Transaction, folder: Folder, readings: Sequence[_Read]) -> Upserte
                 f"case {case.key} is for {account.name!r}, not {folder.account!r}", "--account"
             )
 
+    _require_one_version(tx, account, readings)
     own_rows = [row for row in crm if match_account(tx, row.name, row.external_id) is account]
     names = [*names_of(account), *(name for row in own_rows for name in _names_in(row))]
     has_terms_file = any(reading.contents.kind is FileKind.TERMS for reading in readings)
@@ -180,12 +182,12 @@ def _open(tx: Transaction, folder: Folder, readings: Sequence[_Read]) -> Upserte
     )
 
 
-def _require_one_version(tx: Transaction, readings: Sequence[_Read]) -> None:
+def _require_one_version(tx: Transaction, account: Account, readings: Sequence[_Read]) -> None:
     """Of two new versions of the terms that start on one day, nothing but a file's name would pick one."""
     first: dict[date | None, tuple[str, Terms]] = {}
     for reading in readings:
         stated = reading.contents.terms if reading.contents.kind is FileKind.TERMS else None
-        if stated and stored_as(tx, digest_of(reading.file)) is None:
+        if stated and stored_as(tx, digest_of(reading.file), [account_link(account.id)]) is None:
             name, terms = first.setdefault(stated.terms.starts, (reading.file.name, stated.terms))
             if terms != stated.terms:
                 raise InvalidInput(
