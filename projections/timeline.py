@@ -14,6 +14,7 @@ from domain.events import Entry, Event
 from domain.moments import Moment
 from projections.dossier import Dossier
 from projections.indexes.principals import names_of, remembered_names
+from projections.owners import as_seen_by
 from projections.view import LedgerView
 
 _EXCERPT_LENGTH = 160
@@ -47,7 +48,8 @@ class PublicEvent(TimelineItem):
 
 def case_entries(dossier: Dossier) -> list[Entry[Event]]:
     """The case's own events, and those of its account, products and whatever was filed under it."""
-    streams = [dossier.case, dossier.account, *dossier.ever_filed, *dossier.products]
+    filed = (as_seen_by(dossier.ledger, dossier.case.account_id, stream) for stream in dossier.ever_filed)
+    streams = [dossier.case, dossier.account, *filed, *dossier.products]
     streams += dossier.ledger.get_many(Case, dossier.case.absorbed)
     return sorted((entry for stream in streams for entry in stream.history), key=lambda entry: entry.position)
 

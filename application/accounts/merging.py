@@ -10,6 +10,7 @@ from application.accounts.matching import surviving
 from application.cases.lifecycle import WarnedReceipt
 from application.cases.safeguards import Before, keep_exclusions
 from application.cases.scanning import dossiers_for
+from application.compensation.merged_payments import check_merged_payments
 from application.escalations.exclusions import exclusions_of
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, command
@@ -63,10 +64,10 @@ def merge_account(tx: Transaction, account_id: UUID, request: AccountMerge) -> W
         dossier.case.id: Before(dossier.case.key, dossier.facts, dossier.contracts)
         for dossier in dossiers_for(tx, guarded)
     }
+    warnings = check_merged_payments(tx, duplicate, survivor)
     contacts = absorb(survivor, duplicate, request.reason, tx.by)
     tx.save(duplicate, survivor)
 
-    warnings: list[str] = []
     twins = {
         case.id: _join_twins(tx, case, survivor, request.reason, warnings)
         for case in tx.get_many(Case, cases_sharing_ids(tx.db, duplicate.id, survivor.id))
@@ -99,7 +100,8 @@ def _join_twins(
             differing = [
                 name
                 for name, fact in ticket_fields(ticket).items()
-                if name != "ticket_id" and fact not in (None, (), False, getattr(joined, name))
+                if name not in {"ticket_id", "updated_at"}
+                and fact not in (None, (), False, getattr(joined, name))
             ]
             kept = f" It keeps its own {', '.join(differing)}." if differing else ""
             warnings.append(

@@ -3,6 +3,7 @@ from typing import Literal
 from uuid import UUID
 
 from domain.events import Event, Source
+from domain.labels import Seller
 from domain.model import Code, Model, Personal
 from domain.money import Money, Number
 from domain.signals import Marks
@@ -23,7 +24,7 @@ class Profile(Model):
     tier: Code | None = None
     annual_value: Number | None = None
     unit: Code | None = None
-    purchase_channel: Code | None = None
+    purchase_channel: Seller | None = None
     channel_remark: Personal | None = None
     nps: Number | None = None
     satisfaction: Literal["low", "medium", "high"] | None = None
