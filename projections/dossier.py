@@ -1,41 +1,38 @@
 """One case with everything that bears on it, as the ledger knew it at a position."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
+from uuid import UUID
 
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.cases.case import Case
-from domain.cases.legal import Legal
+from domain.cases.escalation_events import SUGGESTION
+from domain.cases.escalations import Escalation, Escalations
+from domain.cases.legal import Legal, ruling_in
 from domain.cases.outages import Outages
+from domain.cases.stays import Stays
 from domain.cases.ticket_events import TicketState
 from domain.cases.tickets import Tickets
-from domain.events import Entry, Event
 from domain.evidence.evidence import Evidence
 from domain.links import Links
 from domain.messages.message import Message
 from domain.moments import instant
+from domain.names import ticket_key
 from domain.products.product import Product
 from domain.signals import Party
-from domain.sla.assessment import Assessment, CaseFacts, Contract, Ruling, assess
+from domain.sla.assessment import Assessment, CaseFacts, Contract, Outage, assess
 from domain.streams import Stream
+from projections.channels import PurchaseChannel, channel_in_crm, channels_in
 from projections.indexes.cases import cases_ever_of
 from projections.indexes.fingerprints import products_named
 from projections.indexes.links import LINKING, ever_linked_to_each, links_to
 from projections.offers import offered_credits
 from projections.rivals import rival_cases
+from projections.rulings import Rulings
+from projections.strangers import from_strangers
 from projections.view import LedgerView, remembered
-
-
-@dataclass(frozen=True)
-class PurchaseChannel:
-    channel: str
-    entry: Entry[Event]
-    """The CRM record, message or reading that names it."""
-    quote: str | None = None
-    page: int | None = None
 
 
 class Dossier:
@@ -97,8 +94,12 @@ class Dossier:
         return self.ledger.get_many(Product, ids)
 
     @cached_property
+    def strangers(self) -> set[UUID]:
+        return from_strangers(self.ever_filed)
+
+    @cached_property
     def channels(self) -> list[PurchaseChannel]:
-        return [*self._channel_in_crm(), *self._channels_in_evidence()]
+        return [*channel_in_crm(self.account), *channels_in([*self.messages, *self.evidence], self.strangers)]
 
     @cached_property
     def other_cases(self) -> list[Case]:
@@ -112,19 +113,40 @@ class Dossier:
         return self.customer_messages[0].occurred_at if self.customer_messages else None
 
     @cached_property
+    def rulings(self) -> Rulings:
+        return Rulings(self.ledger, self.case)
+
+    @cached_property
+    def former_homes(self) -> list[Case]:
+        """The other cases that its tickets and outages have been on."""
+        ids = [*Tickets.of(self.case).latest, *Outages.of(self.case).latest]
+        return list({home.id: home for id in ids for home, _ in self.rulings.former_homes(id)}.values())
+
+    @cached_property
+    def suggested_rulings(self) -> list[Escalation]:
+        """The open questions on what a message from legal meant, here or where a ticket came from."""
+        homes = (self.case, *self.former_homes)
+        return [one for home in homes for one in Escalations.of(home).open if one.topic == SUGGESTION]
+
+    @cached_property
     def facts(self) -> CaseFacts:
+        return self.facts_about(
+            self.tickets, [entry.event for entry in Outages.of(self.case).latest.values()]
+        )
+
+    def facts_about(self, tickets: Sequence[TicketState], outages: Sequence[Outage]) -> CaseFacts:
         legal = Legal.of(self.case)
+        ids = [*(ticket.ticket_id for ticket in tickets), *(outage.outage_id for outage in outages)]
         return CaseFacts(
             case_id=self.case.id,
-            tickets=self.tickets,
+            tickets=tickets,
             channels=[mention.channel for mention in self.channels],
             raised=frozenset(legal.raised),
-            rulings={
-                exclusion: Ruling(bool(entry.event.exclusion_applies), entry.event.relayed, entry.position)
-                for exclusion, entry in legal.rulings.items()
-            },
+            rulings={exclusion: ruling_in(entry) for exclusion, entry in legal.rulings.items()},
             claimed_at=self.claimed_at,
-            outages=[entry.event for entry in Outages.of(self.case).latest.values()],
+            outages=outages,
+            standings=self.rulings.standings(ids),
+            former_channels=self._former_channels(ids),
         )
 
     @cached_property
@@ -143,19 +165,19 @@ class Dossier:
         rivals = [case for case in ledger.get_many(Case, ids) if case.account_id == account_id]
         return (dossier.facts for dossier in dossiers_of(ledger, rivals, self.as_of))
 
-    def _channel_in_crm(self) -> Iterator[PurchaseChannel]:
-        if channel := self.account.profile.purchase_channel:
-            first = next(entry for entry in self.account.profiles if entry.event.purchase_channel == channel)
-            yield PurchaseChannel(channel, first)
-
-    def _channels_in_evidence(self) -> Iterator[PurchaseChannel]:
-        for message in self.messages:
-            for mention in message.marks.channels if message.marks else ():
-                yield PurchaseChannel(mention.channel, message.received, mention.quote)
-        for reading in (file.reading for file in self.evidence if file.reading):
-            for number, page in enumerate(reading.event.pages, 1):
-                for mention in page.marks.channels if page.marks else ():
-                    yield PurchaseChannel(mention.channel, reading, mention.quote, number)
+    def _former_channels(self, ids: Sequence[str]) -> dict[str, list[str]]:
+        """Moving the ticket, the case or the message that names a channel does not part the two."""
+        gone = [stream for stream in self.ever_filed if self.case.id not in Links.of(stream)]
+        accounts = self.ledger.get_many(Account, Stays.of(self.case).account_ids[:-1])
+        mentions = [*channels_in(gone, self.strangers), *(m for one in accounts for m in channel_in_crm(one))]
+        found, channels = {"": [mention.channel for mention in mentions]}, dict[UUID, list[PurchaseChannel]]()
+        for id in ids:
+            for home, left_at in self.rulings.former_homes(id):
+                if home.id not in channels:
+                    channels[home.id] = Dossier(self.ledger, home).channels
+                earlier = (one.channel for one in channels[home.id] if one.entry.position < left_at)
+                found.setdefault(ticket_key(id), []).extend(earlier)
+        return found
 
 
 def dossiers_of(ledger: LedgerView, cases: Sequence[Case], as_of: datetime | None = None) -> list[Dossier]:

@@ -18,7 +18,13 @@ _TERMS_DETAILS = frozenset(
     {"metric", "within", "percent", "percent_per_breach", "authorized_channels", "annual_value", "timezone"}
 )
 _FROM_LEGAL = re.compile(r"""(from|author|by)["']? *+:.{0,80}(legal|counsel|法务)|guidance["']?:""", re.I)
-_GUIDANCE_SPELLINGS = {"from": "author", "by": "author", "date": "occurred_at", "time": "occurred_at"}
+_GUIDANCE_SPELLINGS = {
+    "from": "author",
+    "by": "author",
+    "date": "occurred_at",
+    "time": "occurred_at",
+    "ticket": "tickets",
+}
 _DATES = frozenset({"starts", "ends", "holidays", "workdays"})
 # Users choose the keys of these, so their letter case is kept.
 _BY_NAME = frozenset({"calendars", "priorities"})
@@ -137,7 +143,12 @@ def _guidance(entry: Node, options: ReadOptions) -> GuidanceRow:
         name = _GUIDANCE_SPELLINGS.get(written, written)
         if name in values:
             raise node.refuse(f"{written} repeats {name}")
-        values[name] = node.moment(written, options.date_order) if name == "occurred_at" else node.plain()
+        if name == "occurred_at":
+            values[name] = node.moment(written, options.date_order)
+        elif name in {"tickets", "answers"} and isinstance(node.value, str):
+            values[name] = [id.strip() for id in re.split("[,;，、]", node.value) if id.strip()]
+        else:
+            values[name] = node.plain()
     try:
         return GuidanceRow.model_validate(values)
     except ValidationError as error:

@@ -16,6 +16,7 @@ from application.ledger.ports import Head
 from domain.events import EVENT_TYPES
 from domain.links import Linking
 from projections.indexes.links import LINKING
+from projections.indexes.rulings import LEAD_EVENTS, LEADS
 
 MAX_BYTES = 64 * 1024**2
 MAX_FOLLOWED = 5000
@@ -153,6 +154,7 @@ def kind_of(event_type: str) -> str:
 
 @cache
 def kinds_of(event_type: str) -> tuple[str, ...]:
-    """Those whose remembered answers such an event may change. A newer release's may be a link."""
+    """Those whose remembered answers such an event may change. A newer release's may change any."""
     links = issubclass(EVENT_TYPES.get(event_type, Linking), Linking)
-    return (event_type, kind_of(event_type), *([LINKING] if links else []))
+    leads = issubclass(EVENT_TYPES.get(event_type, LEAD_EVENTS[0]), LEAD_EVENTS)
+    return (event_type, kind_of(event_type), *([LINKING] if links else []), *([LEADS] if leads else []))

@@ -11,6 +11,7 @@ from domain.signals import CueKind, Party, SignalKind
 CUSTOMER = frozenset({Party.CUSTOMER, None})
 STAFF = frozenset(Party) - {Party.CUSTOMER}
 ANYONE = STAFF | CUSTOMER
+_LEGAL = frozenset[Party | None]({Party.LEGAL})
 _NEGATION_REACH = 45
 _CHINESE_NEGATION_REACH = 10
 
@@ -113,5 +114,10 @@ CUE_RULES: dict[CueKind, tuple[Rule, ...]] = {
     CueKind.FIX_CLAIMED: (Rule("fix_claim", STAFF, asserted=True),),
     CueKind.RECURRENCE: (Rule("recurrence", ANYONE, asserted=True),),
     CueKind.COMPLAINT: (Rule("complaining", frozenset({Party.CUSTOMER})),),
-    CueKind.RULING_SUGGESTED: (Rule("ruling", STAFF | {None}, asserted=True),),
+    CueKind.RULING_SUGGESTED: (
+        Rule("ruling", STAFF | {None}, asserted=True),
+        # From legal, "no credit is owed" is as much a ruling as its opposite.
+        Rule("ruling", _LEGAL, asserted=True, negatable=False),
+        Rule("legal_view", _LEGAL, asserted=True, negatable=False),
+    ),
 }

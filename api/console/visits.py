@@ -13,6 +13,7 @@ from api.console.addresses import ADDRESSES, url
 from api.console.forms import Form, Submission
 from api.rest.access import ledger_of
 from application.accounts.accounts import get_account
+from application.cases.guidance import list_exclusions
 from application.ledger.ledger import Ledger
 from application.ledger.use_cases import Call
 from application.principals.principals import get_principal
@@ -84,6 +85,9 @@ class Visit:
         if id not in self._names:
             self._names[id] = get_principal(self.call, id).name
         return self._names[id]
+
+    def exclusions(self, case_id: UUID) -> list[str]:
+        return list_exclusions(self.call, str(case_id))
 
     def account(self, id: UUID) -> str:
         if id not in self._names:

@@ -2,20 +2,13 @@
 
 from dataclasses import dataclass
 
+from application.escalations.exclusions import exclusion_warnings
 from application.ledger.transaction import Transaction
 from domain.actors import Role
 from domain.cases.case import Case
-from domain.cases.legal import Legal
-from domain.names import code_key
-from domain.refusals import Forbidden, RuleBroken
+from domain.refusals import Forbidden
 from domain.sla.assessment import CaseFacts, Contract, assess
-from domain.sla.exclusions import triggered
-from domain.sla.results import Exemption
 from projections.dossier import Dossier
-
-
-class RulingsDiffer(RuleBroken):
-    pass
 
 
 @dataclass(frozen=True)
@@ -33,35 +26,7 @@ class Before:
 
 
 def keep_exclusions(tx: Transaction, before: Before, now: Dossier) -> list[str]:
-    """Raises on the case that holds the facts `now` each exclusion that held them back, and gives warnings.
-
-    A ruling is legal's word on one case. It is never copied, and never frees facts that legal has not seen.
-    """
-    holder = now.case
-    contracts = [*before.contracts, *now.contracts]
-    if not any(contract.terms.exclusions for contract in contracts):
-        return []
-    is_same_case, warnings = holder.id == before.facts.case_id, []
-    earlier, later = _exclusions(before.facts, contracts), _exclusions(now.facts, contracts)
-    rulings = sorted(now.facts.rulings.items(), key=lambda item: item[1].position)
-    applies = {code_key(name): ruling.applies for name, ruling in rulings}
-    for name, state in earlier.items():
-        if state != "no" and applies.get(code_key(name)) is False and not is_same_case:
-            raise RulingsDiffer(
-                f"Legal ruled on case {holder.key} that {name} does not apply, but on case {before.key} it "
-                f"{'applies' if state == 'yes' else 'is pending'}. Ask legal to rule alike on both first."
-            )
-        if state != "no" and name not in later:
-            Legal.of(holder).raise_exclusion(
-                name, f"It was triggered on case {before.key} before a move.", tx.by
-            )
-            later[name] = "pending_legal"
-    tx.save(holder)
-    for name, state in later.items():
-        if state != earlier.get(name, "no"):
-            standing = "applies" if state == "yes" else "waits for legal's ruling"
-            warnings.append(f"The exclusion {name} {standing} on case {holder.key}.")
-    return warnings
+    return list(exclusion_warnings(tx, now.case))
 
 
 def keep_late_claims(tx: Transaction, before: Before, *holders: Case) -> None:
@@ -74,12 +39,6 @@ def keep_late_claims(tx: Transaction, before: Before, *holders: Case) -> None:
         raise Forbidden(
             f"This needs a manager, because a claim on case {before.key} would no longer be late."
         )
-
-
-def _exclusions(facts: CaseFacts, contracts: list[Contract]) -> dict[str, Exemption]:
-    return {
-        exclusion.id: exclusion.state for contract in contracts for exclusion in triggered(facts, contract)
-    }
 
 
 def _late_claims(tx: Transaction, facts: CaseFacts, contracts: list[Contract]) -> set[str]:

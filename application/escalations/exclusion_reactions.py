@@ -1,12 +1,13 @@
 from typing import Any
 
+from application.escalations.answering import answer_questions
 from application.escalations.exclusions import (
     ASK_ON_ACCOUNT,
-    answer_questions,
     ask_legal_if_pending,
     exclusions_of,
     pass_questions_on,
 )
+from application.escalations.suggestions import ask_legal_to_record, suggests_ruling
 from application.ledger.transaction import Transaction, reacts_to
 from domain.accounts.account import Account
 from domain.accounts.contract_events import ContractConfirmed, ContractRecorded, ContractWithdrawn
@@ -24,6 +25,7 @@ from domain.links import LinkKind, Links
 from domain.messages.events import MessageEdited, MessageLinked, MessageRead, MessageReceived
 from domain.messages.message import Message
 from domain.names import ticket_key
+from projections.dossier import Dossier
 from projections.indexes.cases import open_cases_of
 
 _CASES_REVIEWED_AT_ONCE = 50
@@ -32,10 +34,10 @@ _CASES_REVIEWED_AT_ONCE = 50
 @reacts_to(TicketState)
 def review_ticket(tx: Transaction, entry: Entry[TicketState]) -> None:
     case = tx.get(Case, entry.originator_id)
-    if Tickets.of(case).latest.get(ticket_key(entry.event.ticket_id)) is entry:
-        ask_legal_if_pending(tx, case, only=entry.event)
     if isinstance(entry.event, TicketLogged) and entry.event.moved_from:
         pass_questions_on(tx, tx.get(Case, entry.event.moved_from), case)
+    if Tickets.of(case).latest.get(ticket_key(entry.event.ticket_id)) is entry:
+        ask_legal_if_pending(tx, case, only=entry.event)
 
 
 @reacts_to(ExclusionRaised, OutageRecorded, CaseMoved, CaseAbsorbed, CaseReopened)
@@ -49,6 +51,20 @@ def review_channel_in_message(tx: Transaction, entry: Entry[Any]) -> None:
     if message.marks and message.marks.channels:
         for case in tx.get_many(Case, message.links.to(LinkKind.CASE)):
             ask_legal_if_pending(tx, case)
+
+
+@reacts_to(MessageReceived, MessageRead, MessageEdited, MessageLinked)
+def review_message_from_legal(tx: Transaction, entry: Entry[Any]) -> None:
+    if suggests_ruling(message := tx.get(Message, entry.originator_id)):
+        for case in tx.get_many(Case, message.links.to(LinkKind.CASE)):
+            ask_legal_to_record(tx, case, message)
+
+
+@reacts_to(CaseReopened)
+def review_messages_from_legal(tx: Transaction, entry: Entry[CaseReopened]) -> None:
+    case = tx.get(Case, entry.originator_id)
+    for message in filter(suggests_ruling, Dossier(tx, case).messages):
+        ask_legal_to_record(tx, case, message)
 
 
 @reacts_to(EvidenceRead, EvidenceLinked)
@@ -73,4 +89,7 @@ def review_account(tx: Transaction, entry: Entry[Any]) -> None:
 
 @reacts_to(LegalGuidanceReceived)
 def answer_with_guidance(tx: Transaction, entry: Entry[LegalGuidanceReceived]) -> None:
-    answer_questions(tx, tx.get(Case, entry.originator_id), entry.event)
+    answer_questions(tx, case := tx.get(Case, entry.originator_id), entry)
+    # What the ruling left out is asked again.
+    if entry.event.ruled:
+        ask_legal_if_pending(tx, case)

@@ -39,6 +39,7 @@ class EscalationView(View):
     queue: str = Field(description="Who decides it under today's policy: `manager`, `legal` or a desk.")
     topic: str
     subject: str | None
+    tickets: tuple[str, ...] = Field(description="Those that an exclusion is in question for, if not all.")
     reason: str
     compensation_id: UUID | None
     compensation: CompensationView | None

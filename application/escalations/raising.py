@@ -16,9 +16,12 @@ def raise_escalation(
     to: str = MANAGER,
     topic: str = QUESTION,
     subject: str | None = None,
+    tickets: tuple[str, ...] = (),
 ) -> Escalation:
     """Asks a question and saves the case. With a `subject`, it asks once for that topic and subject."""
-    raised = EscalationRaised(escalation_id=uuid4(), to=to, topic=topic, reason=reason, subject=subject)
+    raised = EscalationRaised(
+        escalation_id=uuid4(), to=to, topic=topic, reason=reason, subject=subject, tickets=tickets
+    )
     escalation = Escalations.of(case).ask(raised, by)
     tx.save(case)
     return escalation

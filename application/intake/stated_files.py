@@ -5,6 +5,7 @@ from datetime import date
 from uuid import UUID, uuid4
 
 from application.cases.guidance import guidance_from, record_guidance
+from application.escalations.answering import check_answers
 from application.intake.ports import TermsFile
 from application.intake.rows import GuidanceRow
 from application.ledger.transaction import Transaction
@@ -19,7 +20,7 @@ from domain.moments import instant
 from domain.names import name_key, probably_same
 from domain.refusals import InvalidInput
 
-_RULING = {"summary", "exclusion", "exclusion_applies", "fault_confirmed"}
+_RULING = {"summary", "exclusion", "exclusion_applies", "fault_confirmed", "tickets"}
 
 
 class ContractOfAnotherAccount(InvalidInput):
@@ -73,9 +74,11 @@ def take_guidance(tx: Transaction, case: Case, rows: Sequence[GuidanceRow], evid
         return
     rulings = [guidance.model_dump(include=_RULING) for guidance in known]
     checked = [(guidance_from(tx, case, row, source), row.occurred_at) for row in sorted(rows, key=given_at)]
-    for guidance, occurred_at in checked:
-        if guidance.model_dump(include=_RULING) not in rulings:
-            record_guidance(tx, case, guidance, occurred_at)
+    new = [(guidance, at) for guidance, at in checked if guidance.model_dump(include=_RULING) not in rulings]
+    for guidance, _ in new:
+        check_answers(case, guidance)
+    for guidance, occurred_at in new:
+        record_guidance(tx, case, guidance, occurred_at)
 
 
 def given_at(row: GuidanceRow) -> float:

@@ -5,6 +5,7 @@ from domain.model import Code, Personal
 
 MANAGER, LEGAL = "manager", "legal"
 MONEY, EXCLUSION, QUESTION, TAKEOVER = "compensation", "exclusion", "question", "takeover"
+SUGGESTION = "suggested_ruling"
 
 
 class EscalationEvent(Event):
@@ -20,6 +21,8 @@ class EscalationRaised(EscalationEvent, name="case.escalation_raised"):
     compensation_id: UUID | None = None
     subject: Code | None = None
     """What exactly it is about, such as an exclusion's id. The ledger asks about a subject once."""
+    tickets: tuple[Code, ...] = ()
+    """Those that an exclusion is in question for, if not the whole case."""
 
     def describe(self) -> str:
         about = f"{self.topic} {self.subject}" if self.topic == EXCLUSION else self.topic

@@ -1,6 +1,7 @@
 """What a case has asked of someone with more authority: money, or a question."""
 
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 from typing import Any
 from uuid import UUID
@@ -9,6 +10,7 @@ from domain.actors import Stamp
 from domain.cases.case import Case
 from domain.cases.escalation_events import (
     EXCLUSION,
+    SUGGESTION,
     EscalationAnswered,
     EscalationApproved,
     EscalationEnded,
@@ -17,7 +19,7 @@ from domain.cases.escalation_events import (
     EscalationWithdrawn,
 )
 from domain.events import Entry
-from domain.names import code_key
+from domain.names import code_key, ticket_key
 from domain.refusals import Forbidden, NotFound, RuleBroken
 from domain.streams import Part, folds
 
@@ -74,6 +76,10 @@ class Escalation:
         return self.raised.event.subject if self.topic == EXCLUSION else None
 
     @property
+    def tickets(self) -> tuple[str, ...]:
+        return self.raised.event.tickets
+
+    @property
     def status(self) -> EscalationStatus:
         return _ENDINGS[type(self.ended.event)] if self.ended else EscalationStatus.OPEN
 
@@ -107,11 +113,24 @@ class Escalations(Part[Case]):
                 return escalation
         return None
 
-    def ask(self, raised: EscalationRaised, by: Stamp) -> Escalation:
-        """A subject that was raised before is not raised again, whatever became of it."""
-        if raised.subject and (earlier := self.about(raised.topic, raised.subject)):
+    def is_asking(self, exclusion: str, *tickets: str) -> bool:
+        """Whether an open question on the exclusion covers these tickets, or with none the whole case."""
+        wanted = set(map(ticket_key, tickets))
+        return any(
+            not question.tickets or (wanted and wanted <= set(map(ticket_key, question.tickets)))
+            for question in self.open
+            if question.exclusion and code_key(question.exclusion) == code_key(exclusion)
+        )
+
+    def ask(self, raised: EscalationRaised, by: Stamp, occurred_at: date | None = None) -> Escalation:
+        """A subject is raised once, whatever became of it. An exclusion may come up for other tickets."""
+        if (
+            raised.subject
+            and raised.topic != EXCLUSION
+            and (earlier := self.about(raised.topic, raised.subject))
+        ):
             return earlier
-        self.stream.record(raised, by)
+        self.stream.record(raised, by, occurred_at)
         return self.by_id[raised.escalation_id]
 
     def end(self, ending: EscalationEnded, by: Stamp) -> None:
@@ -120,6 +139,10 @@ class Escalations(Part[Case]):
         if escalation.exclusion and not isinstance(ending, EscalationAnswered):
             raise NeedsLegalGuidance(
                 f"Only legal guidance settles this. Legal records whether {escalation.exclusion} applies."
+            )
+        if escalation.topic == SUGGESTION and not isinstance(ending, EscalationAnswered):
+            raise NeedsLegalGuidance(
+                "Only legal guidance settles this. Legal records what its message meant."
             )
         self.stream.record(ending.model_copy(update={"compensation_id": escalation.compensation_id}), by)
 

@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from domain.moments import day_of, instant, show_moment
+from domain.names import code_key
 from domain.sla.claims import note_claim_window
 from domain.sla.clocks import TicketClock, breach_key
-from domain.sla.exclusions import triggered
+from domain.sla.exclusions import summed_up, triggered
 from domain.sla.facts import CaseFacts, Contract, Outage, Ruling, contract_for
 from domain.sla.misses import Miss
 from domain.sla.pricing import Pricing
@@ -88,7 +89,7 @@ def assess(
         rows=tuple(rows),
         clocks=tuple(read.clock for read in clocks),
         breaches=tuple(breaches),
-        exclusions=_exclusions(case, relied_on),
+        exclusions=_exclusions(case, misses, relied_on),
         notices=tuple(dict.fromkeys(notices)),
         totals=tuple(totals(rows)),
     )
@@ -131,10 +132,13 @@ def _clock_notices(read: TicketClock) -> Iterator[Notice]:
         yield Notice(code="incomplete_terms", message=message, ticket_id=name)
 
 
-def _exclusions(case: CaseFacts, contracts: Iterable[Contract]) -> tuple[TriggeredExclusion, ...]:
-    """Each exclusion once, under the first version that triggers it."""
-    found: dict[str, TriggeredExclusion] = {}
+def _exclusions(
+    case: CaseFacts, misses: Iterable[Miss], contracts: Iterable[Contract]
+) -> tuple[TriggeredExclusion, ...]:
+    """Each once: as it stands for the breaches, or else under the first version that triggers it."""
+    breached = {miss.subject: miss.contract for miss in misses}
+    found = summed_up({id: triggered(case, contract, subject=id) for id, contract in breached.items()})
     for contract in {id(contract): contract for contract in contracts}.values():
         for exclusion in triggered(case, contract):
-            found.setdefault(exclusion.id, exclusion)
+            found.setdefault(code_key(exclusion.id), exclusion)
     return tuple(found.values())

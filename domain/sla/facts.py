@@ -57,6 +57,17 @@ class Ruling:
 
 
 @dataclass(frozen=True)
+class Standing:
+    """Where an exclusion stands for one ticket or outage."""
+
+    exclusion: str
+    ruling: Ruling | None = None
+    """None while legal's word is awaited."""
+    contract: Contract | None = None
+    """The terms that covered the ticket when it came to stand so."""
+
+
+@dataclass(frozen=True)
 class CaseFacts:
     case_id: UUID
     tickets: Sequence[Ticket] = ()
@@ -65,10 +76,14 @@ class CaseFacts:
     raised: frozenset[str] = frozenset()
     """The ids of exclusions that a person raised."""
     rulings: Mapping[str, Ruling] = field(default_factory=dict)
-    """By exclusion id."""
+    """Those on the whole case, by exclusion id."""
     claimed_at: date | None = None
     """The customer's first written complaint."""
     outages: Sequence[Outage] = ()
+    standings: Mapping[str, Sequence[Standing]] = field(default_factory=dict)
+    """By the key of a ticket or an outage. They go before `rulings`."""
+    former_channels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Purchase channels that a move left behind: by a ticket's key, and under "" the whole case's."""
 
 
 def contract_for(contracts: Sequence[Contract], moment: date) -> Contract | None:

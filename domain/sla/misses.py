@@ -59,7 +59,7 @@ class Miss:
             breach_type="_".join([clock.metric, "time", *words(priority)]),
             contract=contract,
             credit=credit,
-            exclusions=triggered(case, contract, clock.metric),
+            exclusions=triggered(case, contract, clock.metric, clock.ticket_id),
             day=read.day,
             occurred_at=read.deadlines.due_at or instant(read.ticket.opened_at, read.book.zone),
         )

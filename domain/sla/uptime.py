@@ -122,7 +122,7 @@ def _parts(
                     breach_type="uptime",
                     contract=contract,
                     credit=credit,
-                    exclusions=triggered(case, contract, "uptime"),
+                    exclusions=triggered(case, contract, "uptime", outage.outage_id),
                     day=day,
                     occurred_at=start,
                 )

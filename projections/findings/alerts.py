@@ -7,14 +7,12 @@ from domain.accounts.account import Account
 from domain.cases.case import Case
 from domain.cases.compensation_events import BreachPayment
 from domain.cases.compensations import Compensations, CompensationStatus
-from domain.cases.legal import Legal
 from domain.cases.review_events import Severity
-from domain.moments import instant
 from domain.money import Money, plain, show_amount
 from domain.signals import AmountKind, CueKind, Party, SignalKind
 from domain.sla.assessment import Contract, Notice, contract_for
 from projections.dossier import Dossier
-from projections.findings import cause
+from projections.findings import cause, legal_alerts
 from projections.findings.finding import Alert, Citation, cited
 from projections.findings.sources import Sources
 from projections.findings.wording import counted, fault_name, listed, sentence_case
@@ -44,7 +42,9 @@ def alerts_of(dossier: Dossier) -> list[Alert]:
         _quoted_value,
         _sla_notices,
         _unconfirmed_terms,
-        _suggested_ruling,
+        legal_alerts.suggested_ruling,
+        legal_alerts.outdated_guidance,
+        legal_alerts.channel_from_stranger,
         _probable_duplicate,
         _files,
     )
@@ -177,28 +177,6 @@ def _unconfirmed_terms(sources: Sources) -> Iterator[Alert]:
             severity=Severity.HIGH,
             message="No manager has confirmed the contract's terms, so any credit is provisional.",
             evidence=cited(sources.cite(sources.entries[position]) for position in sorted(relied_on)),
-        )
-
-
-def _suggested_ruling(sources: Sources) -> Iterator[Alert]:
-    """Guidance recorded after the remark has answered it."""
-    dossier = sources.dossier
-    ruled_at = max((entry.position for entry in Legal.of(dossier.case).guidance), default=0)
-    pending = any(exclusion.state == "pending_legal" for exclusion in dossier.sla.exclusions)
-    ruled_on = max((instant(entry.occurred_at) for entry in Legal.of(dossier.case).guidance), default=None)
-    remarks = [
-        said
-        for said in sources.saying(CueKind.RULING_SUGGESTED)
-        if pending
-        or not ruled_on
-        or (said.entry.position > ruled_at and instant(said.entry.occurred_at) > ruled_on)
-    ]
-    if remarks:
-        yield Alert(
-            kind="ruling_suggested",
-            severity=Severity.MEDIUM,
-            message="A message or file suggests a legal ruling. Only guidance that legal records counts.",
-            evidence=cited(sources.quoting(remarks, CueKind.RULING_SUGGESTED)),
         )
 
 

@@ -76,7 +76,7 @@ def exemption_clauses(sources: Sources) -> Iterator[Finding]:
     for exclusion in dossier.sla.exclusions:
         name = exclusion_name(exclusion)
         evidence = _terms(sources, exclusion.contract_position, name)
-        cause = "Legal's guidance"
+        cause = "An earlier record" if exclusion.state == "pending_legal" else "Legal's guidance"
         if entry := by_people.get(code_key(exclusion.id)):
             cause = "A colleague's report"
             evidence += sources.cite_position(entry.position)
@@ -106,7 +106,8 @@ def exclusion_name(exclusion: TriggeredExclusion) -> str:
 def ruling(exclusion: TriggeredExclusion) -> str:
     verdict = "applies" if exclusion.state == "yes" else "does not apply"
     relayed = " (relayed by an operator)" if exclusion.relayed else ""
-    return f"Legal ruled that the {exclusion_name(exclusion)} {verdict}{relayed}"
+    scope = f" to {listed(exclusion.tickets)}" if exclusion.tickets else ""
+    return f"Legal ruled that the {exclusion_name(exclusion)} {verdict}{scope}{relayed}"
 
 
 def _as_ruled(finding: Finding, exclusion: TriggeredExclusion) -> Finding:

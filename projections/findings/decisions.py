@@ -10,6 +10,7 @@ from domain.actors import Role
 from domain.cases.case import Status
 from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations, CompensationStatus
+from domain.cases.escalation_events import SUGGESTION
 from domain.cases.escalations import Escalations
 from domain.cases.legal import Legal
 from domain.cases.review_events import FindingType
@@ -139,7 +140,8 @@ def _money(now: Situation) -> Iterator[Step]:
     for exclusion in dossier.sla.exclusions:
         if exclusion.state == "pending_legal":
             stake = f" It decides whether {held} is owed, so promise no credit before." if held else ""
-            yield LEGAL, f"Rule on the {exclusion_name(exclusion)}.{stake}"
+            scope = f" for {listed(exclusion.tickets)}" if exclusion.tickets else ""
+            yield LEGAL, f"Rule on the {exclusion_name(exclusion)}{scope}.{stake}"
     limits = dossier.ledger.rules.compensation.limits_of(Role.MANAGER)
     for credit in (credit for credit in now.credits if credit.to_offer):
         what, limit = f"Offer the SLA credit of {credit.show(credit.to_offer)}.", limits.get(credit.unit)
@@ -153,6 +155,11 @@ def _money(now: Situation) -> Iterator[Step]:
         if escalation.compensation_id:
             asked = compensations.get(escalation.compensation_id).award.event
             yield who, f"Approve, lower or reject: {asked.label}."
+        elif escalation.topic == SUGGESTION:
+            yield (
+                who,
+                "Record the ruling that your message suggests. Until then nobody pays the credit alone.",
+            )
         elif not escalation.exclusion:
             raised = f"{escalation.raised.recorded_at:%Y-%m-%d}"
             yield who, f"Answer the escalation of {raised} ({spaced(escalation.topic)})."

@@ -130,12 +130,10 @@ def test_ruling_on_one_case_never_frees_another_cases_ticket(api, pair):
     api.ticket(first)
     say(api, first, RESOLD)
     rule(api, second, False)
-    before = api.position
-    assert api.agent.refused(409, f"{first}/tickets/T-1/move", to(second))["code"] == "rulings_differ"
-    assert api.agent.refused(409, f"{first}/merge", WHY | {"into": id_of(second)})["code"] == "rulings_differ"
-    assert api.position == before
-    rule(api, first, False)
-    merge(api.agent, first, second)
+    [warning] = merge(api.agent, first, second)["warnings"]
+    assert "waits for legal" in warning
+    assert refused_credit(api.agent, second, 100) == "exclusion_pending"
+    rule(api, second, False)
     assert exemptions(api, second) == ["no"]
 
 

@@ -1,5 +1,6 @@
 """The forms on a case's page, but for money and files."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from fastapi import Response
@@ -18,11 +19,19 @@ def back_to_case(case: str, done: str = "recorded", anchor: str = "") -> Respons
     return go_to("case_page", anchor, case=case, done=done)
 
 
-def record_guidance(visit: Visit, case: str) -> None:
+def record_guidance(visit: Visit, case: str, answering: Sequence[UUID] = ()) -> None:
     sent = visit.sent
     # The form always names an exclusion, and guidance that does not rule on it must not.
-    exclusion = (sent["exclusion"] or None) if sent["exclusion_applies"] else None
-    guidance.give_guidance(visit.call, case, sent.parse(guidance.NewGuidance, exclusion=exclusion))
+    rules = bool(sent["exclusion_applies"])
+    tickets = [id.strip() for id in sent["tickets"].split(",") if id.strip()]
+    ticked = [name.removeprefix("answers-") for name in sent.fields if name.startswith("answers-")]
+    request = sent.parse(
+        guidance.NewGuidance,
+        exclusion=(sent["exclusion"] or None) if rules else None,
+        tickets=(tickets or None) if rules else None,
+        answers=[*answering, *ticked],
+    )
+    guidance.give_guidance(visit.call, case, request)
 
 
 @action("/cases/{case}/guidance", guidance.give_guidance, case_page)

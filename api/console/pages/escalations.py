@@ -14,6 +14,7 @@ from application.escalations import deciding
 from application.escalations.queues import get_escalation
 from application.findings.reports import case_report
 from application.ledger.use_cases import Reason
+from domain.cases.escalation_events import EXCLUSION
 
 _ESCALATION = "/cases/{case}/escalations/{escalation_id:uuid}"
 
@@ -48,6 +49,8 @@ def withdraw_escalation(visit: Visit, case: str, escalation_id: UUID) -> Respons
 
 
 @action(f"{_ESCALATION}/guidance", give_guidance, escalation_page)
-def answer_with_guidance(visit: Visit, case: str) -> Response:
-    record_guidance(visit, case)
+def answer_with_guidance(visit: Visit, case: str, escalation_id: UUID) -> Response:
+    # A ruling answers the question on its exclusion by itself, and nothing else does.
+    is_on_exclusion = get_escalation(visit.call, case, escalation_id).topic == EXCLUSION
+    record_guidance(visit, case, [] if is_on_exclusion else [escalation_id])
     return back_to_case(case, "guided", "guidance")

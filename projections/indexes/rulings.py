@@ -1,0 +1,86 @@
+"""Leads from a ticket or an outage to the other cases on which legal may have spoken of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Column, Connection, Table, Text, Uuid, bindparam, select
+
+from domain.cases.case import Case
+from domain.cases.escalation_events import LEGAL, EscalationRaised
+from domain.cases.events import CaseMoved
+from domain.cases.legal_events import ExclusionRaised, LegalGuidanceReceived
+from domain.cases.outage_events import OutageRetracted
+from domain.cases.stays import Departure, Stays, key_of, start_of
+from domain.cases.ticket_events import TicketRemoved
+from domain.events import Entry
+from domain.moments import instant
+from projections.indexing import Change, Instant, Put, indexes, metadata
+
+LEADS = "leads"
+"""What is remembered of this table changes only with `LEAD_EVENTS`, and so not when a ticket is logged."""
+LEAD_EVENTS = (LegalGuidanceReceived, TicketRemoved, OutageRetracted, CaseMoved)
+
+leads = Table(
+    "ix_ruling_leads",
+    metadata,
+    Column("owner_id", Uuid, primary_key=True),
+    Column("ticket_key", Text, primary_key=True),
+    Column("case_id", Uuid, primary_key=True),
+    Column("started_at", Instant, primary_key=True),
+)
+"""What was on a case when legal ruled, or has left it. The owner is the account, or the next case."""
+
+_OF_OWNER = select(leads.c.started_at, leads.c.ticket_key, leads.c.case_id).where(
+    leads.c.owner_id == bindparam("owner")
+)
+
+
+@dataclass(frozen=True)
+class Leads:
+    cases: dict[str, set[UUID]]
+    """By ticket key."""
+    starts: list[tuple[datetime, str]]
+    """In order, each with its ticket's key."""
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+
+def leads_of(db: Connection, owner_id: UUID) -> Leads:
+    rows = db.execute(_OF_OWNER, {"owner": owner_id}).all()
+    cases: dict[str, set[UUID]] = {}
+    for _, key, case_id in rows:
+        cases.setdefault(key, set()).add(case_id)
+    return Leads(cases, sorted({(start, key) for start, key, _ in rows}))
+
+
+@indexes(Case)
+def lead_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    if any(isinstance(entry.event, LEAD_EVENTS) for entry in entries):
+        for owner_id, key, start in set(_leads(case)):
+            yield Put(
+                leads, {"owner_id": owner_id, "ticket_key": key, "case_id": case.id, "started_at": start}
+            )
+
+
+def _leads(case: Case) -> Iterator[tuple[UUID, str, datetime]]:
+    accounts, starts = Stays.of(case).account_ids, defaultdict[str, set[datetime]](set)
+    # Most tickets that leave a case are synced ones on their way to a complaint, and take nothing along.
+    matters = case.opened.event.origin != "ticket"
+    for event in (entry.event for entry in case.history):
+        if (key := key_of(event)) and (start := start_of(event)):
+            starts[key].add(instant(start))
+        elif key and isinstance(event, Departure) and matters:
+            owners = [*accounts, *filter(None, [event.moved_to])]
+            yield from ((owner, key, start) for owner in owners for start in starts[key])
+        elif isinstance(event, LegalGuidanceReceived) and event.exclusion_applies is not None:
+            matters = True
+            yield from ((id, key, start) for id in accounts for key in starts for start in starts[key])
+        elif isinstance(event, ExclusionRaised) or (
+            isinstance(event, EscalationRaised) and event.to == LEGAL
+        ):
+            matters = True
