@@ -1,42 +1,24 @@
 """What a breach carries with it when its ticket is moved, renamed, or has its facts corrected."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from itertools import pairwise
 
 from sqlalchemy import select
 
-from domain.actors import Role
 from domain.cases.case import Case
-from domain.cases.compensation_events import BreachPayment
-from domain.cases.compensations import Compensation
 from domain.cases.escalation_events import EXCLUSION
 from domain.cases.escalations import Escalations, EscalationStatus
 from domain.cases.legal import Legal
 from domain.cases.legal_events import LegalGuidanceReceived
 from domain.cases.outage_events import OutageRecorded
-from domain.cases.ticket_events import TicketLogged, TicketState
+from domain.cases.ticket_events import TicketLogged
 from domain.events import Entry
-from domain.messages.message import Message
-from domain.moments import instant
 from domain.names import code_key, ticket_key
-from domain.signals import Party
 from domain.sla.results import Breach
 from domain.sla.terms import Exclusion
 from projections.dossier import Dossier
-from projections.indexes.cases import case_holding, case_with_outage
 from projections.indexes.compensations import former_homes
 from projections.offers import with_absorbed
 from projections.view import LedgerView
-
-
-@dataclass(frozen=True)
-class Orphan:
-    """A payment for a ticket or outage that the account no longer has."""
-
-    paid: BreachPayment
-    started_at: datetime | None
 
 
 def former_cases(ledger: LedgerView, case: Case, ticket_ids: Iterable[str]) -> Iterator[tuple[str, Case]]:
@@ -47,26 +29,6 @@ def former_cases(ledger: LedgerView, case: Case, ticket_ids: Iterable[str]) -> I
     ).all():
         if case_id != case.id and (former := ledger.get(Case, case_id)).account_id in accounts:
             yield key, former
-
-
-def orphans(ledger: LedgerView, credits: Iterable[Compensation]) -> Iterator[Orphan]:
-    for credit in credits:
-        home = ledger.get(Case, credit.case_id)
-        for paid in credit.breaches:
-            holder_of = case_with_outage if paid.metric == "uptime" else case_holding
-            if holder_of(ledger.db, home.account_id, paid.ticket_id) is None:
-                yield Orphan(paid, started_at(home, paid.ticket_id, credit.proposed.position))
-
-
-def started_at(case: Case, ticket_id: str, up_to: int) -> datetime | None:
-    """When the ticket was opened, or the outage began, as this case knew it at a position."""
-    key = ticket_key(ticket_id)
-    for entry in reversed(case.history):
-        match entry.event:
-            case TicketState(ticket_id=id, opened_at=start) | OutageRecorded(outage_id=id, started_at=start):
-                if entry.position <= up_to and ticket_key(id) == key:
-                    return instant(start)
-    return None
 
 
 def doubts(dossier: Dossier, breaches: Sequence[Breach]) -> Iterator[tuple[str, str]]:
@@ -83,31 +45,6 @@ def doubts(dossier: Dossier, breaches: Sequence[Breach]) -> Iterator[tuple[str, 
                 continue
             if any(_holds(home, exclusion) for home in (case, *homes)):
                 yield breach.key, exclusion.id
-
-
-def channel_was_cleared(dossier: Dossier, breach: Breach) -> bool:
-    """An agent replaced a purchase channel that triggers an exclusion, and legal has not ruled on it."""
-    for exclusion in _exclusions(dossier, breach):
-        changed_by = [
-            after.actor.role
-            for before, after in pairwise(dossier.account.profiles)
-            if (old := before.event.purchase_channel)
-            and old != after.event.purchase_channel
-            and not exclusion.authorizes(old)
-        ]
-        if changed_by[-1:] == [Role.AGENT] and not _ruling(dossier.case, exclusion):
-            return True
-    return False
-
-
-def claimed_late(dossier: Dossier, breach: Breach) -> bool:
-    """Taking the complaint off the case does not make it timely."""
-    if breach.late_claim or breach.claim_by is None or dossier.claimed_at:
-        return breach.late_claim
-    messages = (stream for stream in dossier.ever_filed if isinstance(stream, Message))
-    firsts = (m.received for m in messages if not m.received.event.automatic)
-    claims = [instant(first.occurred_at).date() for first in firsts if first.event.party is Party.CUSTOMER]
-    return bool(claims) and min(claims) > breach.claim_by
 
 
 def _exclusions(dossier: Dossier, breach: Breach) -> list[Exclusion]:

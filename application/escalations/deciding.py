@@ -153,7 +153,9 @@ def _award(
         terms |= {"amount": money.amount, "breaches": cut_to(money.amount, compensation.breaches)}
     elif approval.amount:
         raise InvalidInput("a remedy has no amount", "amount")
-    authority.require_still_valid(compensation, CompensationApproved(**terms))
+    award = CompensationApproved(**terms)
+    authority.require_still_valid(compensation, award)
+    authority.require_second_person(compensation, award, tx.by.actor.principal_id)
     return CompensationApproved(**terms, assessed_at=record_basis(tx, authority, "approval"))
 
 

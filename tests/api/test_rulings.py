@@ -28,7 +28,7 @@ def case(api, account):
 
 def log(api, case, ticket_id, like=None, **facts):
     ticket = {"ticket_id": ticket_id, "priority": "P2", "response_time_h": 30}
-    api.bridge.post(f"{case}/tickets", ticket | {"opened_at": DAYS[like or ticket_id]} | facts)
+    api.agent.post(f"{case}/tickets", ticket | {"opened_at": DAYS[like or ticket_id]} | facts)
 
 
 def rule(api, case, applies, **more):

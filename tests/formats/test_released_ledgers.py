@@ -46,6 +46,9 @@ def answers_now(api, said):
 
 def as_far_as(old, new):
     """`new` without the fields that were added since. A reference to the vault counts as its text."""
+    if isinstance(old, str) and isinstance(new, dict | tuple):
+        # A label that was stored in its event is now written to the vault.
+        return (new["status"] if isinstance(new, dict) else new)[1]
     if isinstance(old, dict) and isinstance(new, dict):
         return {name: as_far_as(old[name], new[name]) for name in old if name in new}
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):

@@ -30,8 +30,9 @@ def test_a_strangers_words_are_shown_and_trigger_nothing(api, channels):
 @sqlite_only
 def test_a_strangers_attachment_triggers_nothing(api, channels, telegram):
     api.ticket(case := api.case())
-    telegram.files["F1"] = RESOLD.encode()
-    channels.telegram("About CL-1", document={"file_id": "F1", "file_name": "receipt.txt"})
+    channels.telegram(
+        "About CL-1", document={"file_id": telegram.add_file(RESOLD.encode()), "file_name": "receipt.txt"}
+    )
     api.work()
     assert [alert["kind"] for alert in api.agent.get(f"{case}/report")["alerts"]] == ["channel_from_stranger"]
     assert exemption(api, case) == ("no", 0)
