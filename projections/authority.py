@@ -28,7 +28,6 @@ from domain.money import Money
 from domain.names import ticket_key
 from domain.refusals import RuleBroken
 from domain.sla.results import Breach
-from projections import breach_history as history
 from projections.dossier import Dossier
 from projections.grants import customers_grants, decided_alone, live
 from projections.indexes.compensations import compensations
@@ -71,7 +70,7 @@ class Authority:
                 part for credit, part in self._offered.paying(breach.key) if credit is not self._left_out
             ]
             offered[breach.key] = sum((*parts, *self._paid_under_other_names(breach)), Decimal(0))
-        return Owed(breaches, offered, dict(history.doubts(self.dossier, breaches)))
+        return Owed(breaches, offered)
 
     def payment(self, reference: str | UUID | None) -> FinanceEntry | None:
         """The account's revenue entry with this id or transaction id."""
@@ -176,6 +175,9 @@ class Authority:
         if late := next((b for b in self._paid_by(award) if self._behind(b).is_late), None):
             message = f"No claim for {late.ticket_id} was made before its window closed on {late.claim_by}."
             yield Ground(code="late_claim", message=message)
+        if award.basis is Basis.SLA_CREDIT and self.dossier.suggested_rulings:
+            message = "A message from legal suggests a ruling, and legal has not recorded it yet."
+            yield Ground(code="ruling_suggested", message=message)
 
     def _own_word(
         self, award: Award, payment: FinanceEntry | None, proposer_id: UUID | None, since: int = 0

@@ -93,7 +93,7 @@ class WithoutProposer:
                 tickets.append(Ticket.model_construct(**facts))
             elif "started_at" in facts:
                 outages.append(Outage.model_construct(**facts))
-        return replace(dossier.facts, tickets=tickets, outages=outages)
+        return dossier.facts_about(tickets, outages)
 
     def _steps(self, case: Case, subject: Subject, key: str) -> list[Step]:
         steps, account_id = trail_of(self._ledger, case, subject, key).steps, self._dossier.case.account_id

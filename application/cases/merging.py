@@ -5,7 +5,7 @@ from pydantic import Field
 from application.cases.lifecycle import WarnedReceipt, require_nothing_outstanding
 from application.cases.lookup import addressed_case, find_case
 from application.cases.moving import filed_under, refile
-from application.cases.safeguards import Before, keep_exclusions
+from application.escalations.exclusions import exclusion_warnings
 from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, command
@@ -19,7 +19,6 @@ from domain.cases.risks import SocialMediaRisks
 from domain.cases.tickets import Tickets
 from domain.model import Line
 from domain.refusals import InvalidInput, RuleBroken
-from projections.dossier import Dossier
 
 
 class AccountsDiffer(RuleBroken):
@@ -40,15 +39,12 @@ def merge_case(tx: Transaction, reference: str, request: CaseMerge) -> WarnedRec
             "These cases are of two accounts. Link them, move one, or merge the accounts first."
         )
     require_nothing_outstanding(tx, source, merging=True)
-    before = Before.of(tx, source)
     source.merge_into(target, request.reason, tx.by)
     warnings = _hand_over_casework(tx, source, target, request.reason)
     # Before the messages, which would flag the same posts again.
     _hand_over_risks(source, target, tx.by)
     hand_over_facts(tx, source, target, request.reason, tx.by)
-    return WarnedReceipt(
-        id=target.id, warnings=(*warnings, *keep_exclusions(tx, before, Dossier(tx, target)))
-    )
+    return WarnedReceipt(id=target.id, warnings=(*warnings, *exclusion_warnings(tx, target)))
 
 
 def hand_over_facts(tx: Transaction, source: Case, target: Case, reason: str, by: Stamp) -> None:

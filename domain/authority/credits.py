@@ -37,8 +37,6 @@ class Owed:
 
     breaches: Sequence[Breach]
     offered: Mapping[str, Decimal]
-    doubts: Mapping[str, str]
-    """By breach key, an exclusion that legal has yet to rule out, though the facts no longer show it."""
 
     def left(self, breach: Breach) -> Decimal:
         return breach.amount - self.offered.get(breach.key, Decimal(0))
@@ -84,7 +82,7 @@ class Owed:
         return [paid for paid in payments if paid.key not in left or paid.amount > left[paid.key] + slack]
 
     def _is_settled(self, breach: Breach) -> bool:
-        return breach.confirmed and breach.exemption_applies == "no" and breach.key not in self.doubts
+        return breach.confirmed and breach.exemption_applies == "no"
 
     def _total_left(self, unit: str) -> Decimal:
         """A breach that was overpaid lowers it."""
@@ -117,11 +115,6 @@ class Owed:
                 raise ExclusionPending(
                     f"An exclusion in the contract may apply to {breach.ticket_id}, so its credit is "
                     "provisional. Wait for legal's guidance."
-                )
-            if exclusion := self.doubts.get(breach.key):
-                raise ExclusionPending(
-                    f"The exclusion {exclusion} was held against {breach.ticket_id}, and changing the facts "
-                    "does not lift it. Ask legal for guidance on this case."
                 )
 
     def _shortfall(self, wanted: Sequence[Breach], money: Money, available: Decimal) -> RuleBroken:

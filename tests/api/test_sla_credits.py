@@ -205,7 +205,7 @@ def test_an_exclusion_follows_a_ticket_even_to_a_case_that_legal_cleared_before(
         rule(api, case, applies=True)
     rule(api, other := api.case(account), applies=False)
     relog(api, case, other)
-    assert refused_credit(api.agent, other, 5) == "exclusion_pending"
+    assert refused_credit(api.agent, other, 5) == ("nothing_owed" if ruled else "exclusion_pending")
     rule(api, other, applies=False)
     assert credit(api.agent, other, 5)["status"] == "approved"
     assert api.legal.get("/escalations")["items"] == []
