@@ -41,7 +41,8 @@ def policy_yaml(rules: Rules, version: int, members: Mapping[UUID, str]) -> str:
     heading = f"version {version}" if version else "the defaults"
     lines = [
         f"# Caseledger policy: {heading}. Edit it, then run `caseledger policy load FILE`.",
-        "# Loading replaces the whole policy: a setting that is left out returns to its default.",
+        "# Loading changes only the settings that the file names. To remove an entry, set it to null.",
+        "# With --replace, a setting that is left out returns to its default.",
         *_section(rules, members, ""),
     ]
     return "\n".join(lines) + "\n"
@@ -54,7 +55,7 @@ def read_policy_file(content: bytes) -> Node:
         raise UnreadableFile(f"a policy is limited to {MAX_CHARACTERS // 1024} KB")
     documents = read_outline(text)
     if not documents:
-        raise UnreadableFile("the file states no policy; write {} to return to the defaults")
+        raise UnreadableFile("the file states no policy; to return to the defaults, load {} with --replace")
     if len(documents) > 1:
         raise documents[1].refuse("a second policy starts here")
     if not isinstance(documents[0].value, dict):

@@ -1,4 +1,4 @@
-"""The policy is replaced whole, and every version stays in the ledger."""
+"""The policy is changed in part or replaced whole, and every version stays in the ledger."""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -19,6 +19,7 @@ from domain.authority.rules import Amounts, CompensationRules
 from domain.cases.escalation_events import LEGAL, MANAGER
 from domain.money import parse_unit
 from domain.policy.events import PolicyChanged
+from domain.policy.merging import overlaid
 from domain.policy.policy import POLICY_ID, Policy, changes_between
 from domain.policy.rules import Rules
 from domain.principals.principal import Principal
@@ -74,17 +75,19 @@ def list_versions(ledger: Reading, window: Window) -> Page[PolicyVersion]:
 
 
 @query(*ADMINS)
-def try_policy(ledger: Reading, stated: Mapping[str, Any]) -> tuple[str, ...]:
+def try_policy(ledger: Reading, stated: Mapping[str, Any], replace: bool = False) -> tuple[str, ...]:
     """The settings that loading it would change."""
-    return changes_between(ledger.rules, _understood(ledger, stated))
+    return changes_between(ledger.rules, _understood(ledger, stated, replace))
 
 
 @command(*ADMINS)
-def load_policy(tx: Transaction, stated: Mapping[str, Any], reason: str | None = None) -> PolicyReceipt:
-    """A setting that is left out returns to its default."""
+def load_policy(
+    tx: Transaction, stated: Mapping[str, Any], reason: str | None = None, replace: bool = False
+) -> PolicyReceipt:
+    """A setting that is left out keeps its value, or with `replace` returns to its default."""
     if policy := tx.find(Policy, POLICY_ID):
         tx.about(policy)
-    rules = _understood(tx, stated)
+    rules = _understood(tx, stated, replace)
     if not (changed := changes_between(tx.rules, rules)):
         return PolicyReceipt(id=POLICY_ID, outcome="unchanged", changed=())
     change = PolicyChanged(rules=rules, changed=changed, reason=reason)
@@ -94,7 +97,7 @@ def load_policy(tx: Transaction, stated: Mapping[str, Any], reason: str | None =
     return PolicyReceipt(id=POLICY_ID, outcome="updated", changed=changed)
 
 
-def _understood(ledger: Reading, stated: Mapping[str, Any]) -> Rules:
+def _understood(ledger: Reading, stated: Mapping[str, Any], replace: bool) -> Rules:
     """The strict checks live here, because stored versions are validated again on every load."""
     document = deepcopy(dict(stated))
     for name, desk in _mapping(document, "compensation", "desks").items():
@@ -102,7 +105,7 @@ def _understood(ledger: Reading, stated: Mapping[str, Any]) -> Rules:
             place = f"compensation.desks.{name}.members"
             desk["members"] = [_manager(ledger, str(member), place) for member in members]
     try:
-        rules = Rules.model_validate(document)
+        rules = Rules.model_validate(document if replace else overlaid(ledger.rules, document))
     except ValidationError as error:
         problem = error.errors(include_url=False)[0]
         unknown = problem["type"] == "extra_forbidden"
@@ -138,7 +141,7 @@ def _check_amounts(rules: CompensationRules, stated: dict[str, Any]) -> None:
     tables |= {("desks", name, "ceilings"): desk.ceilings for name, desk in rules.desks.items()}
     for path, amounts in tables.items():
         place = ".".join(("compensation", *path))
-        units = [parse_unit(spelling) for spelling in _mapping(stated, *path)]
+        units = [parse_unit(name) for name, amount in _mapping(stated, *path).items() if amount is not None]
         for unit, amount in amounts.items():
             exact_money(amount, unit, f"{place}.{unit}")
             if units.count(unit) > 1:

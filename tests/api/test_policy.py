@@ -71,3 +71,35 @@ def test_a_bad_policy_is_refused_with_its_line_and_changes_nothing(api, cli):
         file.write_bytes(content)
         assert "policy.yaml: " in cli("policy", "load", file, status=1).err
     assert api.position == position
+
+
+def test_loading_part_of_a_policy_keeps_the_rest_at_any_depth(api, cli):
+    def load(text, *flags):
+        Path("policy.yaml").write_text(text)
+        return cli("policy", "load", "policy.yaml", "--json", *flags).json["changed"]
+
+    dana = api.person("Dana", "manager")
+    load("retention: {keep_days: 90}\ncompensation: {desks: {loyalty: {units: [points], members: [Dana]}}}")
+    api.admin.post(f"/principals/{dana.id}", {"roles": ["agent"]}, "PATCH")
+    for text, setting in [
+        ("compensation: {limits: {agent: {rmb: 100}}}", "compensation.limits.agent.CNY"),
+        ("compensation: {limits: {agent: {usd: null}}}", "compensation.limits.agent.USD"),
+        ("compensation: {desks: {loyalty: {units: [EUR]}}}", "compensation.desks.loyalty.units"),
+        ("deadlines: {presets: {uk_fca: {days: 40}}}", "deadlines.presets.uk_fca.days"),
+        ("compensation: {desks: {loyalty: ~}}", "compensation.desks.loyalty"),
+        ("replies: {word_limits: {general: null}}", "replies.word_limits.general"),
+        ("retention: {keep_days: null}", "retention.keep_days"),
+    ]:
+        assert load(text, "--dry-run") == load(text) == [setting]
+    assert load("{}") == []
+    assert len(load("{}", "--replace", "--dry-run")) == len(load("{}", "--replace")) == 4
+
+
+@sqlite_only
+def test_patch_changes_a_part_and_put_replaces_the_whole(api):
+    set_policy(api, window_days=10)
+    part = {"rules": {"findings": {"systemic_days": 30}}}
+    api.manager.refused(403, "/policy", part, "PATCH")
+    api.admin.refused(422, "/policy", {"rules": {"findings": {"systemic": None}}}, "PATCH")
+    assert api.admin.post("/policy", part, "PATCH")["changed"] == ["findings.systemic_days"]
+    assert api.admin.post("/policy", part, "PUT")["changed"] == ["compensation.window_days"]

@@ -10,9 +10,10 @@ def register(commands: Commands) -> None:
     export = policy.add("export", "Print the policy as commented YAML", _export, json=True)
     export.add_argument("--out", type=Path, metavar="FILE", help="write it to a file instead")
     export.add_argument("--known-at", type=known_at, metavar="X", help="as at this position or time")
-    load = policy.add("load", "Replace the policy with a YAML or JSON file", _load, json=True)
+    load = policy.add("load", "Change the settings that a YAML or JSON file names", _load, json=True)
     load.add_argument("file", help="the file, or - for standard input")
     load.add_argument("--reason", help="why; it is kept with the new version")
+    load.add_argument("--replace", action="store_true", help="return every other setting to its default")
     load.add_argument("--dry-run", action="store_true", help="list what would change, and record nothing")
 
 
@@ -48,9 +49,9 @@ def _load(options: Namespace) -> None:
         root = read_policy_file(content)
         with operator_call() as call:
             if options.dry_run:
-                changed = try_policy(call, root.plain())
+                changed = try_policy(call, root.plain(), options.replace)
             else:
-                changed = load_policy(call, root.plain(), options.reason).changed
+                changed = load_policy(call, root.plain(), options.reason, options.replace).changed
     except InvalidInput as error:
         line = f"line {root.at(tuple(error.field.split('.'))).line}: " if root and error.field else ""
         raise InvalidInput(f"{options.file}: {line}{error}") from None

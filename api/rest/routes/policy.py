@@ -37,7 +37,13 @@ def read_policy(
 
 @routes.write("", policy.load_policy, method="PUT")
 def replace_policy(call: Calling, body: NewPolicy) -> PolicyReceipt:
-    """Replaces the whole policy: a setting that is left out returns to its default."""
+    """Replaces the whole policy: a setting that is left out returns to its default. For a part, use PATCH."""
+    return policy.load_policy(call, body.rules, body.reason, replace=True)
+
+
+@routes.write("", policy.load_policy, method="PATCH")
+def change_policy(call: Calling, body: NewPolicy) -> PolicyReceipt:
+    """Changes only the settings that it names, at any depth. Null removes an entry, such as a desk."""
     return policy.load_policy(call, body.rules, body.reason)
 
 
