@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from domain.accounts.account import Account
 from domain.accounts.merge_events import AccountAbsorbed
+from domain.actors import Role
 from domain.cases.case import Case
 from domain.cases.trails import Act, Step, Subject, Trail, Trails
 from domain.names import ticket_key
@@ -61,5 +62,7 @@ def _origin(
 
 
 def _is_part_of_a_merge(ledger: LedgerView, case: Case, step: Step) -> bool:
+    if step.entry.actor.role is not Role.MANAGER:
+        return False
     merges = ledger.get(Account, case.account_id).entries(AccountAbsorbed)
     return any(merge.stamp.command_id == step.entry.stamp.command_id for merge in merges)

@@ -144,5 +144,7 @@ class BreachWords:
 def _read_by(breach: Breach, ticket: Ticket) -> tuple[str, ...]:
     """The ticket's facts that this breach's clock reads."""
     is_answered = ticket.responded_at is not None or ticket.response_time_h is not None
-    unread = {"response": _OF_THE_END if is_answered else None, "resolution": _OF_THE_RESPONSE}
-    return tuple(name for name in CLOCK_FACTS if name not in (unread.get(breach.metric) or ()))
+    unread = {"response": _OF_THE_END if is_answered else (), "resolution": _OF_THE_RESPONSE}
+    # Whoever dates a report decides which of the helpdesk's count as older.
+    dating = ("updated_at",) if ticket.updated_at else ()
+    return (*(name for name in CLOCK_FACTS if name not in unread.get(breach.metric, ())), *dating)

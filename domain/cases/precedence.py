@@ -122,9 +122,8 @@ class Precedence:
         if not speaks_for_a_system(self.by.actor):
             return ()
         silent = _RESPONSE if report.response_unknown else ()
-        return self.trail.confirmed_by(
-            {n: getattr(report, n) for n in CLOCK_FACTS if n not in silent}, merged
-        )
+        names = (*CLOCK_FACTS, "updated_at")
+        return self.trail.confirmed_by({n: getattr(report, n) for n in names if n not in silent}, merged)
 
     def _lost(self, whole: Facts, part: Facts) -> str:
         """The facts that only the whole would have set."""

@@ -33,7 +33,7 @@ reworked = Table(
     Column("principal_id", Uuid, primary_key=True),
     Column("case_id", Uuid, primary_key=True),
 )
-"""The cases on which one of the staff changed, moved or retracted a ticket or an outage."""
+"""The cases on which one of the staff corrected, redated, moved or retracted a ticket or an outage."""
 
 dismissals = Table(
     "ix_dismissed_duplicates",
@@ -43,7 +43,6 @@ dismissals = Table(
     Column("other_id", Uuid, primary_key=True),
 )
 
-_REWORK = (TicketRevised, TicketRemoved, OutageRecorded, OutageRetracted, CaseMoved)
 _HELD, _LEFT = (
     select(table.c.case_id, holds.label("holds")).where(
         table.c.account_id == bindparam("account_id"), table.c.ticket_key == bindparam("key")
@@ -55,11 +54,21 @@ _PLACES = _HELD.union_all(_LEFT)
 
 @indexes(Case)
 def rework_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
-    for entry in entries:
-        event, actor = entry.event, entry.actor
-        is_rework = isinstance(event, _REWORK) or (isinstance(event, TicketLogged) and event.moved_from)
-        if is_rework and actor.role in (Role.AGENT, Role.MANAGER):
-            yield Put(reworked, {"principal_id": actor.principal_id, "case_id": case.id})
+    for entry in filter(_hides_something, entries):
+        actor = entry.actor
+        staff = [actor.principal_id] if actor.role in (Role.AGENT, Role.MANAGER) else []
+        for id in (*staff, *actor.issuers):
+            yield Put(reworked, {"principal_id": id, "case_id": case.id})
+
+
+def _hides_something(entry: Entry[Any]) -> bool:
+    """Whether it can take a fact out of a period. An everyday report cannot, and there are many."""
+    match event := entry.event:
+        case TicketRevised():
+            return event.reason is not None or "opened_at" in event.changed
+        case TicketLogged():
+            return event.moved_from is not None
+    return isinstance(event, TicketRemoved | OutageRecorded | OutageRetracted | CaseMoved)
 
 
 @indexes(Case)

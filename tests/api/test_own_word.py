@@ -130,6 +130,14 @@ def test_an_overwritten_response_time_is_their_word(api, case, how):
 
 
 @sqlite_only
+def test_dating_a_ticket_so_that_the_helpdesks_news_is_set_aside_is_their_word(api, case):
+    api.ticket(case, hours=None)
+    api.ticket(case, hours=None, by=api.agent, updated_at="2026-06-01T08:00:00Z")
+    assert api.ticket(case, hours=None, priority="P4", updated_at="2026-05-20T10:00:00Z")["set_aside"]
+    assert why(api.agent, case) == ["unverified_ticket"]
+
+
+@sqlite_only
 def test_a_ticket_is_the_helpdesks_once_it_reports_the_same(api, case):
     api.ticket(case, by=api.agent)
     api.bridge.post(f"{case}/tickets", {"ticket_id": "T-1", "opened_at": "2026-05-20T09:00:00Z"})
