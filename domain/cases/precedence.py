@@ -49,6 +49,8 @@ class Precedence:
         erased = {name for name, fact in ticket_fields(self.known).items() if fact == ERASED}
         sent = {name: fact for name, fact in ticket_fields(report).items() if name in report.model_fields_set}
         sent |= dict.fromkeys(erased & sent.keys(), ERASED)
+        if self._merged(self.known, sent) == self.known:
+            return Verdict(self.known, report, [], self._confirmed(report, self.known))
         facts, causes = self._without_corrected(sent, report.updated_at), []
         if facts != sent and (corrected := self._lost(sent, facts)):
             causes.append(f"a person corrected its {corrected}, which a new correction can change")

@@ -75,6 +75,8 @@ class Trail:
 
     def confirmed_by(self, report: Mapping[str, Any], state: Ticket | Outage) -> tuple[str, ...]:
         """The facts that rested on the word of staff, and that a system's `report` now bears out."""
+        if all(speaks_for_a_system(step.entry.actor) for step in self.steps):
+            return ()
         return tuple(
             name
             for name, fact in report.items()
