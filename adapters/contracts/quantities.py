@@ -6,18 +6,15 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from domain.money import MINOR_DIGITS, POINTS, Money
+from domain.amounts.numerals import find_numerals
+from domain.amounts.prose import find_amounts
+from domain.money import POINTS, Money
+from domain.text import Folded
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
+_WORD = (
+    r"(?:(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred"
+    r"|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b"
 )
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
-    word: value * 10 for value, word in enumerate(_TENS.split(), 2)
-}
-_HANZI = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
-_WORD = "(?:" + "|".join(sorted([*_WORDS, "hundred"], key=len, reverse=True)) + r")\b"
 _SPELLED = (
     rf"\b(?:(?:one[- ]|a )?half(?: of)?(?: (?:an?|one)\b)?"
     rf"|{_WORD}(?:(?:[- ]|(?<=hundred) and | point ){_WORD}){{0,4}}(?: and (?:a|one)[- ]half)?)"
@@ -63,26 +60,12 @@ def parse_number(text: str) -> Decimal | None:
         return Decimal(1)
     if text == "半" or re.match(r"(?:one[- ]|a )?half", text):
         return Decimal("0.5")
-    whole, *fraction = re.split(" point |点", text, maxsplit=1)
-    whole, halves = re.subn(r" and (?:a|one)[- ]half|个半", "", whole)
-    total = _whole_number(whole)
-    digits = [_whole_number(word) for word in re.findall(r"[a-z]+|[一-鿿]", "".join(fraction))]
-    if total is None or None in digits:
+    whole = text.removesuffix("个半")
+    numeral = next(find_numerals(whole), None)
+    # 三五 is "three to five".
+    if not numeral or (numeral.start, numeral.end) != (0, len(whole)) or re.match("[^十百点零]{2}$", whole):
         return None
-    return Decimal(f"{total}.{'5' if halves else ''.join(map(str, digits))}".rstrip("."))
-
-
-def _whole_number(text: str) -> int | None:
-    total = last = 0
-    for word in re.findall(r"[a-z]+|[^\s-]", text.replace(" and ", " ")):
-        value = _WORDS.get(word, _HANZI.get(word))
-        if word in ("hundred", "百", "十"):
-            total, last = total + (last or 1) * (10 if word == "十" else 100), 0
-        elif value is None or (last and (last < 20 or last % 10 or value > 9)):
-            return None
-        else:
-            last += value
-    return total + last
+    return numeral.value + Decimal("0.5") if numeral.value and whole != text else numeral.value
 
 
 def show(number: Decimal) -> str:
@@ -185,19 +168,6 @@ def percentages(text: str) -> Iterator[Percentage]:
             yield Percentage(*found.span(), Decimal(show(value / divisor)))
 
 
-_SIGNS = {"US$": "USD", "CA$": "CAD", "C$": "CAD", "AU$": "AUD", "A$": "AUD", "NZ$": "NZD", "HK$": "HKD"}
-_SIGNS |= {"S$": "SGD", "R$": "BRL", "NT$": "TWD", "€": "EUR", "£": "GBP", "₹": "INR", "RMB": "CNY"}
-_SIGNS |= {
-    "人民币": "CNY",
-    "美元": "USD",
-    "欧元": "EUR",
-    "港元": "HKD",
-    "港币": "HKD",
-    "日元": "JPY",
-    "元": "CNY",
-}
-_SIGNS |= {"euros": "EUR", "Euros": "EUR", "US dollars": "USD", "pounds sterling": "GBP", "yuan": "CNY"}
-_SIGNS |= {code: code for code in MINOR_DIGITS if code != POINTS}
 _DOLLARS = {
     "Canadian": "CAD",
     "Australian": "AUD",
@@ -205,14 +175,6 @@ _DOLLARS = {
     "Singapore": "SGD",
     "Hong Kong": "HKD",
 }
-_CURRENCY = "|".join(map(re.escape, [*_SIGNS, "$", "¥"]))
-_AMOUNT = re.compile(
-    rf"(?:(?<![A-Za-z])(?P<before>{_CURRENCY})\)?:? ?[$¥]? ?)?(?<![\d.])(?<!\d,)"
-    r"(?P<whole>\d{1,3}(?:(?P<comma>[,.' ])\d{3}(?:(?P=comma)\d{3}){0,3}|(?:,\d\d){1,3},\d{3})|\d{1,12})"
-    r"(?:[.,](?P<cents>\d{1,2}))?(?![.,]?\d)(?: ?(?P<scale>million|thousand|[kKmM]\b|万|亿))?"
-    rf"(?: ?\(?(?P<after>{_CURRENCY})(?![A-Za-z]))?"
-)
-_SCALES = {"million": 10**6, "m": 10**6, "thousand": 1000, "k": 1000, "万": 10**4, "亿": 10**8}
 
 
 def currency_signs(text: str) -> dict[str, str]:
@@ -227,17 +189,17 @@ def currency_signs(text: str) -> dict[str, str]:
 
 
 def amounts(text: str, signs: dict[str, str]) -> Iterator[tuple[int, int, Money]]:
-    for found in _AMOUNT.finditer(text):
-        written = [found["before"], found["after"]]
-        units = [table[sign] for table in (_SIGNS, signs) for sign in written if sign in table]
-        if not units or (found["scale"] and found["comma"] == "."):
+    """Those in digits, since a contract repeats in digits what it spells out."""
+    folded = Folded(text)
+    for found in find_amounts(folded):
+        units = [unit for unit in found.units if len(found.units) == 1 or unit in signs.values()]
+        if found.spelling != "digits" or found.value is None or units in ([], [POINTS]):
             continue
-        number = Decimal(re.sub(r"\D", "", found["whole"]) + "." + (found["cents"] or "0"))
         try:
-            money = Money(unit=units[0], amount=number * _SCALES.get((found["scale"] or "").lower(), 1))
+            money = Money(unit=units[0], amount=found.value)
         except ValueError:
             continue
-        yield *found.span(), money
+        yield *folded.span(found.start, found.end), money
 
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]

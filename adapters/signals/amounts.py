@@ -2,55 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 
 from adapters.signals.phrases import family
 from adapters.signals.sentences import Sentence, plain_form
-from domain.money import MINOR_DIGITS, POINTS
+from domain.amounts.prose import Amount, find_amounts
+from domain.amounts.units import WORD_LIKE_CODES
 from domain.signals import AmountKind, QuotedAmount
+from domain.text import Folded
 
-_UNITS = {
-    **dict.fromkeys(("$", "us$", "dollar", "dollars", "us dollars", "bucks", "美元", "美金"), "USD"),
-    **dict.fromkeys(("¥", "￥", "rmb", "yuan", "元", "块", "块钱", "人民币", "元人民币"), "CNY"),
-    **dict.fromkeys(("€", "euro", "euros", "欧元"), "EUR"),
-    **dict.fromkeys(("£", "pounds", "quid", "英镑"), "GBP"),
-    **dict.fromkeys(("hk$", "港币", "港元"), "HKD"),
-    **dict.fromkeys(("yen", "jp¥", "日元"), "JPY"),
-    **dict.fromkeys(("₹", "rupees"), "INR"),
-    **dict.fromkeys(("points", "积分"), POINTS),
-    "a$": "AUD",
-    "au$": "AUD",
-    "c$": "CAD",
-    "ca$": "CAD",
-    "s$": "SGD",
-    "nt$": "TWD",
-    "r$": "BRL",
-    **{code.lower(): code for code in ("USD", "CNY", "EUR", "GBP", "JPY")},
-}
-_POWERS = {"k": 3, "thousand": 3, "grand": 3, "m": 6, "mn": 6, "million": 6, "bn": 9, "billion": 9}
-_POWERS |= {"十": 1, "百": 2, "千": 3, "万": 4, "w": 4, "十万": 5, "百万": 6, "千万": 7, "亿": 8}
-_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
-_SMALL = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-_SPOKEN = {word: Decimal(n) for n, word in enumerate(_SMALL, 1)} | {"a": Decimal(1), "half a": Decimal("0.5")}
-# These ISO codes are also words or acronyms of the trade.
-_CODES = MINOR_DIGITS.keys() - {"ALL", "TOP", "TRY", "PHP", "CUP", "PEN", "SOS", "AMD", "MAD", POINTS}
-
-
-def _either(words: set[str]) -> str:
-    return "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))
-
-
-_CODE = f"(?-i:{_either(set(_CODES))})"
-_SIGNS = {unit for unit in _UNITS if unit[-1] in "$¥￥€£₹"} | {"rmb", "usd", "cny", "eur", "gbp", "人民币"}
-_AMOUNT = (
-    rf"(?<![a-z0-9.#/])(?:(?P<before>{_either(_SIGNS)}|{_CODE}) ?)?"
-    r"(?P<number>\d{1,3}(?:[,.\u202f]\d{3}){1,4}(?:[.,]\d{1,2})?(?!\d)|\d{1,14}(?:[.,]\d{1,4})?(?!\d)"
-    r"|[一二两三四五六七八九十][零一二两三四五六七八九十百千万亿]{0,11}"
-    rf"|(?:{_either(set(_SPOKEN))})(?= (?:million|thousand)))"
-    rf"(?: ?多?(?P<scale>{_either(set(_POWERS))})(?![a-z]))?"
-    rf"(?: ?多?(?P<after>{_either(set(_UNITS))}|{_CODE})(?![a-z0-9]))?"
-)
-_ALSO_COUNTS = ("块", "points", "pounds")
+# A shared name, such as `$` or "rupees", stands for the currency that most who write it mean.
+_USUAL = ("USD", "CNY", "INR")
+_LARGE = re.compile(r"\d[,.]\d{3}|\d ?(?:[kmw百千]|bn)|[万亿]|thousand|illion\b")
+# Most sentences hold no amount, and this tells so at a tenth of the cost.
+_ANY_NUMBER = re.compile(r"(?i)\d|[十百千万亿元块]|hundred|thousand|illion|dollar|euro|pound")
+_ALSO_COUNTS = ("块", "刀", "point", "points", "pt", "pts", "pound", "pounds", "won", "real", "p")
 # A number with no currency counts things when a noun follows it.
 _COUNTED = re.compile(
     r"\s?(?:[%台个条次人套件天年月家名位]|小时|用户|粉丝|[-/:]\d)"
@@ -64,19 +29,37 @@ _PLANS = re.compile(
 
 
 def quoted_amounts(sentence: Sentence) -> Iterator[QuotedAmount]:
-    text = sentence.quote
-    for match in re.finditer(_AMOUNT, text, re.I):
-        named = [_UNITS.get(name.lower(), name) for name in (match["after"], match["before"]) if name]
-        large = match["scale"] or re.search(r"[万亿]|\d[,.]\d{3}", match["number"])
-        if not named and (not large or _COUNTED.match(text, match.end())):
+    if not _ANY_NUMBER.search(sentence.quote):
+        return
+    folded = Folded(sentence.quote)
+    for found in find_amounts(folded):
+        spelled = folded.text[found.start : found.end]
+        if not found.value or found.value >= 10**15 or not _may_be_money(folded.text, found):
             continue
-        kind = _kind(sentence, len(plain_form(text[: match.start()])), len(match.group()))
-        amount = _number(match["number"]) * 10 ** _POWERS.get((match["scale"] or "").lower(), 0)
-        surely_money = named and match["after"] not in _ALSO_COUNTS
-        if 0 < amount < 10**15 and (surely_money or kind is not AmountKind.OTHER):
-            unit = named[0] if named else "CNY" if re.search("[万亿]", match.group()) else None
-            whole = amount.to_integral_value()
-            yield QuotedAmount(kind=kind, amount=whole if whole == amount else amount, unit=unit, quote=text)
+        start, end = folded.span(found.start, found.end)
+        kind = _kind(sentence, len(plain_form(sentence.quote[:start])), end - start)
+        if kind is not AmountKind.OTHER or (found.name and found.name not in _ALSO_COUNTS):
+            whole = found.value.to_integral_value()
+            amount = whole if whole == found.value else found.value
+            yield QuotedAmount(kind=kind, amount=amount, unit=_unit(found, spelled), quote=sentence.quote)
+
+
+def _may_be_money(text: str, found: Amount) -> bool:
+    if found.spelling == "foreign":
+        return False
+    if found.name:
+        # Customers write in capitals too: "ALL 3 ORDERS".
+        return bool(found.units) and found.name not in (*WORD_LIKE_CODES, "r")
+    is_in_code = re.match(r"[a-z#/]", text[found.start - 1 : found.start])
+    is_idiom = text[found.start] in "千万亿"
+    is_large = _LARGE.search(text, found.start, found.end)
+    return bool(is_large and not (is_in_code or is_idiom or _COUNTED.match(text, found.end)))
+
+
+def _unit(found: Amount, spelled: str) -> str | None:
+    if not found.units:
+        return "CNY" if re.search("[万亿]", spelled) else None
+    return found.units[0] if len(found.units) == 1 or found.units[0] in _USUAL else None
 
 
 def _kind(sentence: Sentence, start: int, length: int) -> AmountKind:
@@ -98,29 +81,3 @@ def _kind(sentence: Sentence, start: int, length: int) -> AmountKind:
     before = sentence.plain[:start]
     is_open = found is AmountKind.OTHER or (found is AmountKind.CONTRACT_VALUE and "additional" in before)
     return AmountKind.BUDGET if is_open and _PLANS.search(before) else found
-
-
-def _number(spelled: str) -> Decimal:
-    if spelled.lower() in _SPOKEN:
-        return _SPOKEN[spelled.lower()]
-    if not spelled[0].isdecimal():
-        return Decimal(_chinese_number(spelled))
-    *groups, last = re.split("[,.\u202f]", spelled)
-    # Three digits after the last mark are thousands, whichever mark it is.
-    if not groups or (len(last) == 3 and groups != ["0"]):
-        return Decimal("".join(groups) + last)
-    return Decimal(f"{''.join(groups)}.{last}")
-
-
-def _chinese_number(spelled: str) -> int:
-    total = section = digit = 0
-    for character in spelled:
-        if character in _DIGITS:
-            digit = _DIGITS[character]
-        elif character in "万亿":
-            total, section, digit = total + (section + digit) * 10 ** _POWERS[character], 0, 0
-        else:
-            section, digit = section + (digit or 1) * 10 ** _POWERS[character], 0
-    if digit and len(spelled) > 2 and spelled[-2] in _POWERS:  # 一万五 is 15,000
-        digit *= 10 ** (_POWERS[spelled[-2]] - 1)
-    return total + section + digit

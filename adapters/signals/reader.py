@@ -17,7 +17,7 @@ from domain.model import storable
 from domain.names import name_key
 from domain.signals import Cue, Marks, Party, Signal, SignalKind, Topics
 
-READER = "signals/1"
+READER = "signals/2"
 MAX_MARKS = 50
 
 Mark = TypeVar("Mark")

@@ -9,10 +9,11 @@ from adapters.tables.dates import DateOrder, looks_like_date, possible_orders, r
 from adapters.tables.grid import BadCell, Line, is_empty, quoted, text_of
 from adapters.tables.headings import key_of
 from adapters.tables.layouts import Column
-from adapters.tables.numbers import DecimalMark, shown_mark, split_number
+from adapters.tables.numbers import shown_mark, split_number
 from adapters.tables.splitting import Table
 from adapters.tables.vocabulary import DATE_FIELDS, NUMBER_FIELDS
 from application.intake.ports import UnreadableFile
+from domain.amounts.digits import DecimalMark
 from domain.moments import instant
 
 _ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy")

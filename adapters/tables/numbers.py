@@ -4,12 +4,14 @@ import re
 import unicodedata
 from datetime import datetime, time, timedelta
 from decimal import Decimal
-from typing import Literal
 
 from adapters.tables.grid import BadCell, Marked, text_of
-from domain.money import MINOR_DIGITS
+from domain.amounts import digits
+from domain.amounts.digits import DIGITS, BadNumber, DecimalMark
+from domain.amounts.numerals import scale_of
+from domain.amounts.units import DOLLARS, units_named
 
-DecimalMark = Literal[".", ","]
+SHARED_SIGNS = {"$": tuple(DOLLARS.split()), "¥": ("CNY", "JPY")}
 
 SECONDS = {
     word: seconds
@@ -24,40 +26,7 @@ SECONDS = {
 }
 
 _LONGEST = 200
-_SCALES = {
-    "k": 10**3,
-    "thousand": 10**3,
-    "thousands": 10**3,
-    "mil": 10**3,
-    "千": 10**3,
-    "万": 10**4,
-    "萬": 10**4,
-}
-_SCALES |= {"m": 10**6, "million": 10**6, "millions": 10**6, "millones": 10**6, "百万": 10**6, "亿": 10**8}
-_CURRENCIES = {
-    "US$": "USD",
-    "HK$": "HKD",
-    "NT$": "TWD",
-    "AU$": "AUD",
-    "CA$": "CAD",
-    "MX$": "MXN",
-    "A$": "AUD",
-}
-_CURRENCIES |= {"C$": "CAD", "S$": "SGD", "R$": "BRL", "€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW"}
-_CURRENCIES |= {"美元": "USD", "欧元": "EUR", "日元": "JPY", "港元": "HKD", "港币": "HKD", "円": "JPY"}
-_CURRENCIES |= {"人民币": "CNY", "RMB": "CNY", "YUAN": "CNY", "元": "CNY", "EUROS": "EUR", "EURO": "EUR"}
-_CURRENCIES |= {"POINTS": "points", "DOLLARS": "$", "$": "$", "¥": "¥"}
-_CURRENCY = re.compile("|".join(map(re.escape, _CURRENCIES)) + r"|(?<![A-Z])[A-Z]{3}(?![A-Z])")
-_DIGITS = re.compile(
-    r"(?:\d{1,3}(?:[ '’]\d{3})+(?!\d)|\d+|(?=[.,]\d))(?:[.,]\d+)*(?:[eE][-+]?\d{1,2}(?!\d))?"
-)
-_EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_WELL_FORMED = {
-    mark: re.compile(
-        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}})(?:[{mark}]\d+)?(?:[eE].*)?"
-    )
-    for mark, group in (".,", ",.")
-}
+_NUMBER = re.compile(rf"(?P<digits>{DIGITS})(?:[eE](?P<exponent>[-+]?\d{{1,2}})(?!\d))?")
 _PER_YEAR = re.compile(r"(?:/|per |a |al )(?:year|yr|annum|año|年)|p\.a\.", re.IGNORECASE)
 
 
@@ -70,11 +39,9 @@ def plain_text(cell: object) -> str:
 
 def shown_mark(cell: object) -> DecimalMark | None:
     """The decimal mark that a cell proves: 1,5 and 1.234.567 prove a comma, and 1,234 proves nothing."""
-    if not isinstance(cell, str) or len(cell) > _LONGEST or not (match := _DIGITS.search(plain_text(cell))):
+    if not isinstance(cell, str) or len(cell) > _LONGEST or not (match := _NUMBER.search(plain_text(cell))):
         return None
-    digits = re.sub("[ '’]", "", match[0])
-    point, comma = (_WELL_FORMED[mark].fullmatch(digits) is not None for mark in ".,")
-    return None if point == comma else "." if point else ","
+    return digits.shown_mark(match["digits"])
 
 
 def split_number(cell: object, mark: DecimalMark | None) -> tuple[Decimal, str, str]:
@@ -82,44 +49,48 @@ def split_number(cell: object, mark: DecimalMark | None) -> tuple[Decimal, str, 
     if isinstance(cell, Marked):
         return abs(cell.number), "-" * (cell.number < 0), cell.mark
     text = plain_text(cell)
-    if not (match := _DIGITS.search(text)):
+    if not (match := _NUMBER.search(text)):
         raise BadCell("is not a number")
-    digits = re.sub("[ '’]", "", match[0])
-    mark = "." if not isinstance(cell, str) else shown_mark(digits) or mark
-    if mark is None and _EITHER_MARK.fullmatch(digits):
-        whole, fraction = re.split("[.,]", digits)
-        raise BadCell(f"could have a decimal mark or a thousands mark; write {whole}{fraction} or {digits}0")
-    if not _WELL_FORMED[mark or "."].fullmatch(digits):
-        raise BadCell("is not a number")
-    number = Decimal(digits.replace(".", "").replace(",", ".") if mark == "," else digits.replace(",", ""))
+    if not isinstance(cell, str) or (match["exponent"] and mark is None):
+        mark = "."
+    try:
+        number = digits.digits_value(match["digits"], mark).scaleb(int(match["exponent"] or 0))
+    except BadNumber as error:
+        raise BadCell(str(error)) from None
     return number, text[: match.start()].strip(), text[match.end() :].strip()
 
 
 def read_amount(cell: object, mark: DecimalMark | None, scale: int = 1) -> tuple[Decimal, str | None]:
     """A signed amount, and its currency's code. `$` and `¥` stay as they are: each names several."""
     number, before, after = split_number(cell, mark)
-    around = _PER_YEAR.sub("", f"{before} {after}").upper()
-    currency = find_currency(around)
-    rest = _CURRENCY.sub(lambda found: "" if find_currency(found[0]) else found[0], around)
-    word = re.sub(r"[-+() ']", "", rest).lower()
-    if word and word not in _SCALES:
+    currency, rest = _currency_and_rest(_PER_YEAR.sub("", f"{before} {after}"))
+    word = re.sub(r"[-+() ']", "", rest)
+    if not (factor := scale_of(word) if word else scale):
         raise BadCell("is not an amount; write it like 1200.50 or 1200.50 USD")
-    number *= _SCALES.get(word, scale)
+    number *= factor
     if word or scale > 1 or number == number.to_integral_value():
         number = Decimal(format(number.normalize(), "f"))
     return -number if "-" in rest or ("(" in before and ")" in after) else number, currency
 
 
 def find_currency(text: str) -> str | None:
-    found = (_CURRENCIES.get(match, match) for match in _CURRENCY.findall(text.upper()))
-    known = [unit for unit in found if unit in MINOR_DIGITS or unit in ("$", "¥")]
-    return max(known, key=len, default=None)
+    return _currency_and_rest(text)[0]
 
 
 def find_scale(remark: str) -> int:
     """The multiplier in a heading's remark, such as "USD k" or "万元"."""
-    rest = _CURRENCY.sub(" ", remark.upper()).lower()
-    return max((_SCALES.get(word, 1) for word in re.findall(r"\w+", rest)), default=1)
+    words = re.findall(r"[^\W\d]+", _currency_and_rest(remark)[1])
+    # A lone b or w in a heading is sooner a label or a week, and mm is a month.
+    return int(max((scale_of(word) or 1 for word in words if word not in ("b", "w", "mm")), default=1))
+
+
+def _currency_and_rest(text: str) -> tuple[str | None, str]:
+    """A name of several currencies, such as "kr", stays in the rest unless a code settles it."""
+    named, rest = units_named(text)
+    exact = (units[0] for units in named if len(units) == 1)
+    shared = (sign for sign, units in SHARED_SIGNS.items() if units in named)
+    currency = next(exact, None) or next(shared, None)
+    return currency, rest if currency or not named else text.lower()
 
 
 def read_hours(cell: object, mark: DecimalMark | None, seconds: float | None) -> Decimal | None:

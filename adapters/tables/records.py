@@ -12,11 +12,10 @@ from adapters.tables.dates import find_zone, means_never, read_moment, time_of_d
 from adapters.tables.grid import BadCell, BadRow, is_empty, label_of, quoted, says_nothing, text_of
 from adapters.tables.headings import RANK_STEP
 from adapters.tables.layouts import Column
-from adapters.tables.numbers import DecimalMark, find_currency, read_amount
+from adapters.tables.numbers import SHARED_SIGNS, find_currency, read_amount
 from adapters.tables.splitting import Table
+from domain.amounts.digits import DecimalMark
 from domain.money import MINOR_DIGITS
-
-_SHARED_SIGNS = {"$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP", "¥": "CNY JPY"}
 
 
 @dataclass(frozen=True)
@@ -142,14 +141,14 @@ class Record:
         """The row's own word comes first, then the heading's, then the import's."""
         label = self.label("unit")
         in_column = label and (find_currency(label) or label)
-        stated = [unit for unit in (in_cell, in_column) if unit and unit not in _SHARED_SIGNS]
+        stated = [unit for unit in (in_cell, in_column) if unit and unit not in SHARED_SIGNS]
         if len(set(stated)) > 1:
             raise BadRow(f"the amount is in {stated[0]}, but the currency column says {quoted(stated[1])}")
         unit = next(iter(stated), None) or in_cell or in_column or in_heading or self.context.unit
-        if unit not in _SHARED_SIGNS:
+        if unit not in SHARED_SIGNS:
             return unit
         for given in (in_heading, self.context.unit):
-            if given in _SHARED_SIGNS[unit].split():
+            if given in SHARED_SIGNS[unit]:
                 return given
         if unit == "$":
             self.context.warn("$ was read as USD; pass --unit for another dollar or peso")

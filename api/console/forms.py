@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import TypeVar
 from urllib.parse import parse_qsl
 from uuid import uuid4
@@ -15,19 +16,20 @@ from api.rest.bodies import BoundedRequest
 from api.rest.problems import BadRequest
 from application.intake.ports import File
 from application.ledger.use_cases import IdempotencyKeyReused
+from domain.amounts.digits import BadNumber, typed_number
 from domain.model import storable
+from domain.money import MINOR_DIGITS
 from domain.refusals import InvalidInput, Refusal, StaleVersion, Unavailable
 
 M = TypeVar("M", bound=BaseModel)
 
 CSRF, KEY, VERSION = "csrf", "idempotency_key", "version"
-MAX_FIELDS = 100
+MAX_FIELDS = 300
 
 _NEVER_SHOWN = frozenset({CSRF, KEY, VERSION, "token", "digest", "next", "intent"})
 _CAUSES = {
     "missing": "is needed",
     "string_too_short": "is needed",
-    "decimal_parsing": "must be a number with no separator of thousands, such as 1200 or 49.90",
     "greater_than": "must be more than zero",
     "uuid_parsing": "is not one of the choices",
 }
@@ -61,15 +63,29 @@ class Submission:
     def typed(self) -> dict[str, str]:
         return {name: text for name, text in self.fields.items() if text.strip() and name not in _NEVER_SHOWN}
 
+    def ticked(self, group: str) -> list[str]:
+        """The values of the boxes named `group_1`, `group_2` and so on."""
+        return [value for name, value in self.fields.items() if name.rpartition("_")[0] == group]
+
     def parse(self, model: type[M], /, **overrides: object) -> M:
         """A field that was left blank counts as left out."""
-        given = {name: self[name] for name in model.model_fields if self[name]}
+        given: dict[str, object] = {name: self[name] for name in model.model_fields if self[name]}
+        if "amount" in given:
+            given["amount"] = self._amount()
         try:
             return model.model_validate(given | overrides)
         except ValidationError as error:
             first = error.errors()[0]
             cause = _CAUSES.get(first["type"], first["msg"].removeprefix("Value error, "))
             raise InvalidInput(cause, str(first["loc"][0]) if first["loc"] else None) from None
+
+    def _amount(self) -> Decimal:
+        """1.000 is refused, unless it is in a currency that has three decimal places."""
+        has_three_places = MINOR_DIGITS.get(self["unit"].upper()) == 3 and "," not in self["amount"]
+        try:
+            return typed_number(self["amount"], "." if has_three_places else None)
+        except BadNumber as error:
+            raise InvalidInput(str(error), "amount") from None
 
 
 class Form:
@@ -100,7 +116,7 @@ def explained(refusal: Refusal) -> str:
         return reworded
     if isinstance(refusal, InvalidInput) and refusal.field:
         name = refusal.field.removesuffix("_id").replace("_", " ").capitalize()
-        joint = " " if refusal.reason.startswith(("is ", "must ", "has ")) else ": "
+        joint = " " if refusal.reason.startswith(("is ", "must ", "has ", "could ")) else ": "
         return f"{name}{joint}{refusal.reason.rstrip('.')}."
     return str(refusal)
 

@@ -16,6 +16,8 @@ from domain.cases.compensations import Compensation, Compensations
 from domain.cases.legal import Legal
 from domain.events import Entry
 from domain.money import Money, plain
+from domain.replies.benefits import Benefit
+from domain.replies.events import ChecklistItem
 from domain.replies.reply import Reply
 from domain.sla.results import Row
 from projections.dossier import Dossier
@@ -60,6 +62,9 @@ class ReplyTrail(View):
     author: ActorView
     approver: ActorView | None
     admits_fault: bool | None
+    promises: list[Benefit] | None = Field(description="As the approver read it. Null if they did not say.")
+    not_promised: list[str] = Field(description="What the approver declared to be no promise.")
+    checklist: list[ChecklistItem]
     evidence: list[TimelineItem] = Field(
         description="The legal guidance and compensation on record when it was approved."
     )
@@ -136,6 +141,11 @@ def reply_trails(dossier: Dossier) -> Iterator[ReplyTrail]:
             author=steps[0].actor,
             approver=actors[approval.position] if approval else None,
             admits_fault=approval.event.admits_fault if approval else None,
+            promises=None
+            if not approval or approval.event.promises is None
+            else list(approval.event.promises),
+            not_promised=list(reply.declared),
+            checklist=list(approval.event.checklist) if approval else [],
             evidence=timeline_items(db, known),
             steps=steps,
         )

@@ -35,6 +35,8 @@ log = structlog.get_logger()
 _RECORDING_TRIES = 4
 
 M = TypeVar("M", Reply, Notification)
+Release = Callable[[Transaction, M], Envelope | None]
+"""The last look before an attempt. It records why, if the message may not go."""
 Outcome = str | NotSent | MaybeSent | None
 
 
@@ -68,8 +70,8 @@ class Outbox(ABC, Generic[M]):
         """Whether another attempt is wanted."""
 
     @abstractmethod
-    def release(self, call: Call, tx: Transaction, message: M) -> Envelope | None:
-        """The last look before an attempt. Records why, if the message may not go."""
+    def last_look(self, call: Call, id: UUID) -> Release[M]:
+        """Called before the ledger lock, to do there whatever is slow."""
 
     def register(self) -> None:
         for channel, port in SENDERS.items():
@@ -77,7 +79,8 @@ class Outbox(ABC, Generic[M]):
 
     def _attempt(self, channel: Channel, call: Call, job: Job) -> datetime | None:
         sender, id = call.ledger.ports[SENDERS[channel]], UUID(job.key)
-        begun = _step(call, lambda tx: self._begin(call, tx, channel, id))
+        release = self.last_look(call, id)
+        begun = _step(call, lambda tx: self._begin(tx, channel, id, release))
         if begun.envelope is None:
             return begun.again_at
         outcome: Outcome
@@ -92,7 +95,7 @@ class Outbox(ABC, Generic[M]):
             log.warning("delivery_unsuccessful", kind=job.kind, id=job.key, cause=outcome.cause)
         return _insist(call, lambda tx: self._end(tx, channel, id, begun.attempt, outcome)).again_at
 
-    def _begin(self, call: Call, tx: Transaction, channel: Channel, id: UUID) -> _Step:
+    def _begin(self, tx: Transaction, channel: Channel, id: UUID, release: Release[M]) -> _Step:
         message = tx.get(self._kind, id)
         delivery, attempts = message.delivery, len(message.entries(DeliveryStarted))
         if delivery and delivery.status is DeliveryStatus.SENDING:
@@ -103,7 +106,7 @@ class Outbox(ABC, Generic[M]):
         not_before = max(delivery.retry_at or tx.now, datetime.fromisoformat(paused) if paused else tx.now)
         if not_before > tx.now:
             return _Step(id=id, again_at=not_before)
-        if envelope := self.release(call, tx, message):
+        if envelope := release(tx, message):
             message.record(self._events.started(attempt=attempts + 1), tx.by)
         tx.save(message)
         return _Step(id=id, envelope=envelope, attempt=attempts + 1)

@@ -5,6 +5,8 @@ from uuid import UUID
 
 from pydantic import BeforeValidator, Field
 
+from application.ledger.reading import Reading
+from application.replies.reading_ahead import Reader
 from domain.delivery.channels import (
     CHAT_LENGTH,
     Channel,
@@ -18,9 +20,10 @@ from domain.delivery.channels import (
 from domain.messages.message import Message
 from domain.model import ERASED, Code, Line, Model, Prose
 from domain.refusals import InvalidInput
+from domain.replies.checks import read_text
 from domain.replies.events import Content
 from domain.replies.kinds import KINDS, ReplyKind
-from domain.replies.review import is_harmless
+from domain.replies.rules import ReplyRules
 from projections.dossier import Dossier
 
 _MAX_ECHOED_SUBJECT = 200
@@ -48,7 +51,7 @@ class NewReply(Model):
     )
 
 
-def compose(dossier: Dossier, request: NewReply) -> Content:
+def compose(ledger: Reading, reader: Reader, dossier: Dossier, request: NewReply) -> Content:
     channel = channel_name(request.channel)
     to = parse_address(channel, request.to)
     subject = one_line(request.subject) if request.subject else None
@@ -57,12 +60,17 @@ def compose(dossier: Dossier, request: NewReply) -> Content:
         most = CHAT_LENGTH[by]
         raise InvalidInput(f"has {length:,} characters, and a {by} message holds {most:,}", "text")
     answered = _answered(dossier, channel, to, request.answers)
+    default_subject = None
+    if by is Channel.EMAIL and not subject:
+        default_subject = reader(
+            _first_sound, _usual_subjects(dossier, answered), request.kind, ledger.rules.replies
+        )
     return Content(
         kind=request.kind,
         channel=channel,
         to=to,
         subject=subject,
-        default_subject=_default_subject(dossier, answered) if by is Channel.EMAIL and not subject else None,
+        default_subject=default_subject,
         text=request.text,
         public=request.public or KINDS[request.kind].public or is_public(channel),
         answers=answered.id if answered else None,
@@ -97,9 +105,16 @@ def _is_from(message: Message, channel: str, to: str) -> bool:
     return came_by == channel and (address or "").casefold() == to.casefold()
 
 
-def _default_subject(dossier: Dossier, answered: Message | None) -> str:
-    """The checks do not read it, so it is never one that names money or a fault."""
+def _usual_subjects(dossier: Dossier, answered: Message | None) -> list[str]:
     theirs = one_line((answered and answered.received.event.subject) or "")[:_MAX_ECHOED_SUBJECT]
     echo = theirs if theirs.casefold().startswith("re:") else f"Re: {theirs}"
-    wanted = [echo] if theirs and theirs != ERASED else []
-    return next(filter(is_harmless, [*wanted, f"Your case {dossier.case.key}"]), "Your case")
+    return [*([echo] if theirs and theirs != ERASED else []), f"Your case {dossier.case.key}"]
+
+
+def _first_sound(subjects: list[str], kind: ReplyKind, rules: ReplyRules) -> str:
+    """The author did not choose it, so it is never one that the checks would hold against the reply."""
+    for subject in subjects:
+        read = read_text("", kind, rules, subject, subject_counts=False)
+        if read.is_harmless and not read.wording_problems():
+            return subject
+    return "Your case"

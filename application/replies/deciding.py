@@ -5,18 +5,26 @@ from uuid import UUID
 from pydantic import Field, StrictBool
 
 from application.ledger.callers import CASEWORKERS
+from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt
 from application.notifications.staff import is_staff
-from application.replies.standing import find_reply, review_reply
-from application.replies.views import reply_command
+from application.replies.commands import reading_command, reply_command
+from application.replies.reading_ahead import Reader
+from application.replies.standing import find_reply, read_content, review_reply
 from domain.actors import Role
 from domain.delivery.channels import delivered_by
-from domain.model import Code, Model, Prose
-from domain.refusals import RuleBroken
+from domain.model import Code, Line, Model, Prose
+from domain.money import Money
+from domain.refusals import InvalidInput, RuleBroken
+from domain.replies.benefits import Benefit
+from domain.replies.declarations import Declarations
+from domain.replies.events import Answers, ChecklistItem
 from domain.replies.kinds import KINDS
 from domain.replies.problems import ProblemCode
 from domain.replies.reply import Reply
+
+MAX_DECLARED = 250
 
 
 class InternalReply(RuleBroken):
@@ -29,6 +37,21 @@ class Approval(Model):
         description="Your own reading: does it admit a product fault? The checks can miss one.",
         examples=[False],
     )
+    promises: tuple[Benefit, ...] | None = Field(
+        default=None,
+        max_length=len(Benefit),
+        description="Your own reading: what does it promise? Each kind needs a grant, and `[]` says nothing. "
+        "Left out, it is recorded as not answered.",
+    )
+    not_promised: tuple[Money | Line, ...] = Field(
+        default=(),
+        max_length=MAX_DECLARED,
+        description="Each entry of the reply's `unexplained` that you declare to be no promise, such as a "
+        "price or the customer's own request. Any spelling of a figure will do.",
+    )
+    checklist: tuple[Code, ...] = Field(
+        default=(), max_length=20, description="The lines of the reply's `checklist` that you confirm."
+    )
     waive: tuple[ProblemCode, ...] = Field(
         default=(), max_length=9, description="Of `too_long`, `banned_phrase` and `meta_commentary`."
     )
@@ -39,11 +62,44 @@ class Remark(Model):
     reason: Prose | None = Field(default=None, examples=["The customer has called in the meantime."])
 
 
-@reply_command(Role.MANAGER)
-def approve_reply(tx: Transaction, reference: str, reply_id: UUID, request: Approval) -> Receipt:
+def _read_reply(ledger: Reading, reader: Reader, reference: str, reply_id: UUID) -> None:
+    read_content(ledger, reader, find_reply(ledger, reference, reply_id).content)
+
+
+def _read_for_approval(
+    ledger: Reading, reader: Reader, reference: str, reply_id: UUID, request: Approval
+) -> None:
+    _read_reply(ledger, reader, reference, reply_id)
+    reader(_declarations, request)
+
+
+def _read_for_resending(
+    ledger: Reading, reader: Reader, reference: str, reply_id: UUID, request: Reason
+) -> None:
+    _read_reply(ledger, reader, reference, reply_id)
+
+
+def _declarations(request: Approval) -> Declarations:
+    return Declarations.of(map(str, request.not_promised))
+
+
+@reading_command(Role.MANAGER, ahead=_read_for_approval)
+def approve_reply(
+    tx: Transaction, reader: Reader, reference: str, reply_id: UUID, request: Approval
+) -> Receipt:
     reply = tx.about(find_reply(tx, reference, reply_id))
-    review = review_reply(tx, reply)
-    reply.approve(review, request.digest, request.admits_fault, request.waive, request.reason, tx.by)
+    review, asked = review_reply(tx, reader, reply), KINDS[reply.content.kind].checklist
+    if request.digest == reply.content.digest and not set(asked).issuperset(request.checklist):
+        raise InvalidInput(f"takes only these lines: {'; '.join(asked)}", "checklist")
+    answers = Answers(
+        admits_fault=request.admits_fault,
+        promises=request.promises,
+        not_promised=reader(_declarations, request).clear(review.backing),
+        checklist=tuple(ChecklistItem(item=line, confirmed=line in request.checklist) for line in asked),
+        waived=request.waive,
+        reason=request.reason,
+    )
+    reply.approve(review, request.digest, answers, tx.by)
     return _saved(tx, reply)
 
 
@@ -61,20 +117,20 @@ def withdraw_reply(tx: Transaction, reference: str, reply_id: UUID, request: Rem
     return _saved(tx, reply)
 
 
-@reply_command(Role.MANAGER)
-def send_reply(tx: Transaction, reference: str, reply_id: UUID) -> Receipt:
+@reading_command(Role.MANAGER, ahead=_read_reply)
+def send_reply(tx: Transaction, reader: Reader, reference: str, reply_id: UUID) -> Receipt:
     reply = tx.about(find_reply(tx, reference, reply_id))
-    reply.send(review_reply(tx, reply), tx.by)
+    reply.send(review_reply(tx, reader, reply), tx.by)
     content, channel = reply.content, delivered_by(reply.content.channel)
     if KINDS[content.kind].internal and channel and not is_staff(tx, channel, content.to):
         raise InternalReply(f"A {content.kind} answers a colleague, and this recipient is not staff.")
     return _saved(tx, reply)
 
 
-@reply_command(Role.MANAGER)
-def resend_reply(tx: Transaction, reference: str, reply_id: UUID, request: Reason) -> Receipt:
+@reading_command(Role.MANAGER, ahead=_read_for_resending)
+def resend_reply(tx: Transaction, reader: Reader, reference: str, reply_id: UUID, request: Reason) -> Receipt:
     reply = tx.about(find_reply(tx, reference, reply_id))
-    reply.resend(review_reply(tx, reply), request.reason, tx.by)
+    reply.resend(review_reply(tx, reader, reply), request.reason, tx.by)
     return _saved(tx, reply)
 
 

@@ -1,12 +1,16 @@
 """Takes queued replies to their channels. One whose outcome is unknown waits for a manager."""
 
+from functools import partial
+from uuid import UUID
+
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call
-from application.notifications.outbox import AttemptEvents, Outbox
+from application.notifications.outbox import AttemptEvents, Outbox, Release
 from application.notifications.ports import Envelope, Thread
 from application.replies.composing import origin_of
-from application.replies.standing import review_reply
+from application.replies.reading_ahead import Reader
+from application.replies.standing import read_content, review_reply
 from domain.delivery.channels import Channel
 from domain.messages.message import Message
 from domain.replies import events
@@ -18,11 +22,18 @@ class ReplyOutbox(Outbox[Reply]):
     def is_pending(self, message: Reply) -> bool:
         return message.status is ReplyStatus.QUEUED
 
-    def release(self, call: Call, tx: Transaction, message: Reply) -> Envelope | None:
+    def last_look(self, call: Call, id: UUID) -> Release[Reply]:
+        reader = Reader()
+        with call.ledger.reading(call.caller) as ledger:
+            read_content(ledger, reader, ledger.get(Reply, id).content)
+        return partial(self._release, reader)
+
+    def _release(self, reader: Reader, tx: Transaction, message: Reply) -> Envelope | None:
         message.cancel_if_erased(tx.by)
         if not self.is_pending(message):
             return None
-        review, content = review_reply(tx, message), message.content
+        with reader.locked():
+            review, content = review_reply(tx, reader, message), message.content
         if objection := message.objection(review):
             message.block(review, objection, tx.by)
             return None

@@ -1,5 +1,6 @@
 """Writing a reply: a draft, an edit, a dry run, and an answer that was already given by phone."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 from uuid import UUID
 
@@ -10,9 +11,11 @@ from application.ledger.callers import CASEWORKERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, View, query
+from application.replies.commands import reading_command
 from application.replies.composing import Kind, NewReply, compose
-from application.replies.standing import case_of, find_reply, review_text
-from application.replies.views import ProblemView, problem_views, reply_command, words_in
+from application.replies.reading_ahead import Reader
+from application.replies.standing import case_of, find_reply, read_content, review_text
+from application.replies.views import ProblemView, problem_views, words_in
 from domain.accounts.contracts import Contracts
 from domain.actors import Role
 from domain.cases.case import Case
@@ -20,10 +23,10 @@ from domain.delivery.channels import channel_name, is_public
 from domain.model import Code, Line, Model, Prose
 from domain.moments import Moment, instant, placed
 from domain.refusals import InvalidInput
-from domain.replies.checks import CHECKS_VERSION, check_wording
+from domain.replies.checks import CHECKS_VERSION, read_text
 from domain.replies.events import Content, PhoneAnswerRecorded, ReplyDrafted
 from domain.replies.kinds import KINDS, ReplyKind
-from domain.replies.problems import ProblemCode
+from domain.replies.problems import Problem, ProblemCode
 from domain.replies.reply import Reply
 from domain.replies.rules import ReplyRules
 from projections.dossier import Dossier
@@ -61,6 +64,9 @@ class CheckResult(View):
     words: int
     word_limit: int | None = Field(description="A reply stays under it.")
     problems: list[ProblemView]
+    unexplained: list[str] = Field(
+        description="What an approver would have to declare. With no case, every figure and promise."
+    )
     checklist: list[str]
 
 
@@ -70,34 +76,57 @@ class PhoneAnswer(Model):
     kind: Kind = ReplyKind.GENERAL
     occurred_at: Moment | None = None
 
+    @property
+    def content(self) -> Content:
+        return Content(kind=self.kind, channel="phone", to=self.to, text=self.text)
 
-@reply_command(*CASEWORKERS)
-def draft_reply(tx: Transaction, reference: str, request: NewReply) -> Receipt:
-    reply = start_reply(tx, addressed_case(tx, reference), request)
+
+def read_draft(ledger: Reading, reader: Reader, reference: str, request: NewReply) -> None:
+    read_content(
+        ledger, reader, compose(ledger, reader, Dossier(ledger, find_case(ledger, reference)), request)
+    )
+
+
+@reading_command(*CASEWORKERS, ahead=read_draft)
+def draft_reply(tx: Transaction, reader: Reader, reference: str, request: NewReply) -> Receipt:
+    reply = start_reply(tx, reader, addressed_case(tx, reference), request)
     tx.save(reply)
     return Receipt(id=reply.id)
 
 
 def start_reply(
-    tx: Transaction, case: Case, request: NewReply, template_language: str | None = None
+    tx: Transaction, reader: Reader, case: Case, request: NewReply, template_language: str | None = None
 ) -> Reply:
     case.require_unmerged()
-    review = review_text(tx, case, compose(Dossier(tx, case), request), tx.by.actor.role)
+    review = review_text(tx, reader, case, compose(tx, reader, Dossier(tx, case), request), tx.by.actor.role)
     drafted = ReplyDrafted(
         **dict(review.content),
         case_id=case.id,
         links=case.filing,
         template_language=template_language,
-        problems=review.problems,
+        problems=review.problems(),
         checks_version=CHECKS_VERSION,
     )
     return Reply.start(drafted, tx.by)
 
 
-@reply_command(*CASEWORKERS)
-def edit_reply(tx: Transaction, reference: str, reply_id: UUID, change: ReplyChange) -> Receipt:
+def _read_edit(ledger: Reading, reader: Reader, reference: str, reply_id: UUID, change: ReplyChange) -> None:
+    read_content(ledger, reader, _edited(ledger, reader, find_reply(ledger, reference, reply_id), change))
+
+
+@reading_command(*CASEWORKERS, ahead=_read_edit)
+def edit_reply(
+    tx: Transaction, reader: Reader, reference: str, reply_id: UUID, change: ReplyChange
+) -> Receipt:
     reply = tx.about(find_reply(tx, reference, reply_id))
-    dossier = Dossier(tx, case_of(tx, reply))
+    content = _edited(tx, reader, reply, change)
+    reply.edit(review_text(tx, reader, case_of(tx, reply), content, reply.written[0].actor.role), tx.by)
+    tx.save(reply)
+    return Receipt(id=reply.id)
+
+
+def _edited(ledger: Reading, reader: Reader, reply: Reply, change: ReplyChange) -> Content:
+    dossier = Dossier(ledger, case_of(ledger, reply))
     kept = {name: getattr(reply.content, name) for name in NewReply.model_fields}
     given = change.model_dump(exclude_unset=True)
     given = {
@@ -106,22 +135,22 @@ def edit_reply(tx: Transaction, reference: str, reply_id: UUID, change: ReplyCha
     readdressed = any(given.get(name, kept[name]) != kept[name] for name in ("to", "channel"))
     if readdressed or kept["answers"] not in {message.id for message in dossier.messages}:
         kept["answers"] = None
-    content = compose(dossier, NewReply(**kept | given))
-    reply.edit(review_text(tx, dossier.case, content, reply.written[0].actor.role), tx.by)
-    tx.save(reply)
-    return Receipt(id=reply.id)
+    return compose(ledger, reader, dossier, NewReply(**kept | given))
 
 
-@reply_command(*CASEWORKERS)
-def record_phone_answer(tx: Transaction, reference: str, request: PhoneAnswer) -> Receipt:
+def _read_phone_answer(ledger: Reading, reader: Reader, reference: str, request: PhoneAnswer) -> None:
+    read_content(ledger, reader, request.content)
+
+
+@reading_command(*CASEWORKERS, ahead=_read_phone_answer)
+def record_phone_answer(tx: Transaction, reader: Reader, reference: str, request: PhoneAnswer) -> Receipt:
     """It has been said, so the checks can only put on record what was wrong with it."""
     case = addressed_case(tx, reference)
     case.require_unmerged()
     said_at = _past_moment(Dossier(tx, case), request.occurred_at) if request.occurred_at else None
-    content = Content(kind=request.kind, channel="phone", to=request.to, text=request.text)
-    problems = review_text(tx, case, content, tx.by.actor.role).problems
+    problems = review_text(tx, reader, case, request.content, tx.by.actor.role).problems()
     recorded = PhoneAnswerRecorded(
-        **dict(content),
+        **dict(request.content),
         case_id=case.id,
         links=case.filing,
         problems=tuple(problem for problem in problems if problem.code not in _ONLY_IN_WRITING),
@@ -143,8 +172,8 @@ def check_on_case(ledger: Reading, reference: str, request: Wording) -> CheckRes
         public=request.in_public,
     )
     author = Role.MANAGER if Role.MANAGER in ledger.caller.roles else Role.AGENT
-    review = review_text(ledger, find_case(ledger, reference), content, author)
-    return _result(request, ledger.rules.replies, problem_views(review.problems))
+    review = review_text(ledger, Reader(), find_case(ledger, reference), content, author)
+    return _result(request, ledger.rules.replies, review.problems(), review.backing.unexplained)
 
 
 @query(*READERS)
@@ -154,17 +183,18 @@ def check_without_case(ledger: Reading, request: Wording) -> CheckResult:
 
 def check_alone(request: Wording, rules: ReplyRules) -> CheckResult:
     """The first six checks, as if legal had confirmed nothing."""
-    found = check_wording(
-        request.text, request.kind, rules, subject=request.subject, public=request.in_public
-    )
-    return _result(request, rules, problem_views(found))
+    read = read_text(request.text, request.kind, rules, request.subject, request.in_public)
+    return _result(request, rules, read.wording_problems(), read.claims.passages)
 
 
-def _result(request: Wording, rules: ReplyRules, problems: list[ProblemView]) -> CheckResult:
+def _result(
+    request: Wording, rules: ReplyRules, problems: Sequence[Problem], unexplained: list[str]
+) -> CheckResult:
     return CheckResult(
         words=words_in(request.subject, request.text),
         word_limit=rules.word_limit(request.kind),
-        problems=problems,
+        problems=problem_views(problems),
+        unexplained=unexplained,
         checklist=list(KINDS[request.kind].checklist),
     )
 

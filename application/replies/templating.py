@@ -2,24 +2,31 @@
 
 from pydantic import Field
 
-from application.cases.lookup import addressed_case
+from application.cases.lookup import addressed_case, find_case
 from application.ledger.callers import CASEWORKERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, View, query
+from application.replies.commands import reading_command
 from application.replies.composing import Kind, NewReply, origin_of
-from application.replies.drafting import start_reply
-from application.replies.standing import review_reply
-from application.replies.views import reply_command
+from application.replies.drafting import read_draft, start_reply
+from application.replies.reading_ahead import Reader
+from application.replies.standing import grants_of, request_slots, review_reply, standing_of
+from domain.actors import Role
+from domain.amounts.prose import Amount
+from domain.cases.case import Case
 from domain.cases.commitments import Commitments
 from domain.cases.compensation_events import Basis
-from domain.cases.compensations import Compensations, CompensationStatus
+from domain.cases.compensations import CompensationStatus
 from domain.delivery.channels import Channel, channel_name, parse_address
 from domain.model import ERASED, Code, Line, Model
 from domain.moments import show_moment
+from domain.money import Money
 from domain.refusals import InvalidInput
+from domain.replies.clauses import Draft
 from domain.replies.kinds import KINDS, ReplyKind
-from domain.replies.templates import LANGUAGES, fill, slots
+from domain.replies.standing import Standing
+from domain.replies.templates import LANGUAGES, fill, slots, word_decision
 from projections.dossier import Dossier
 from projections.paging import Page, Window
 
@@ -35,7 +42,8 @@ class FromTemplate(Model):
     values: dict[Code, Line] = Field(
         default_factory=dict,
         max_length=50,
-        description="For the slots that the case cannot fill. One that stays empty blocks the reply.",
+        description="For the slots that the case cannot fill. One that stays empty blocks the reply. "
+        "Once the case holds a decision, `amount` and `decision` take no figure but a granted one.",
         examples=[{"action": "testing the sensor", "next_update": "Friday"}],
     )
 
@@ -52,23 +60,49 @@ class KindView(View):
     templates: dict[str, str] = Field(description="By language.")
 
 
-@reply_command(*CASEWORKERS)
-def draft_from_template(tx: Transaction, reference: str, request: FromTemplate) -> Receipt:
-    dossier, channel = Dossier(tx, addressed_case(tx, reference)), channel_name(request.channel)
+def _read_filled(ledger: Reading, reader: Reader, reference: str, request: FromTemplate) -> None:
+    read_draft(ledger, reader, reference, _filled(ledger, reader, find_case(ledger, reference), request)[0])
+
+
+@reading_command(*CASEWORKERS, ahead=_read_filled)
+def draft_from_template(tx: Transaction, reader: Reader, reference: str, request: FromTemplate) -> Receipt:
+    case = addressed_case(tx, reference)
+    draft, values = _filled(tx, reader, case, request)
+    reply = start_reply(tx, reader, case, draft, request.language)
+    if all(map(_is_brief, values.values())):
+        reply.preapprove(review_reply(tx, reader, reply), tx.system)
+    tx.save(reply)
+    return Receipt(id=reply.id)
+
+
+def _filled(
+    ledger: Reading, reader: Reader, case: Case, request: FromTemplate
+) -> tuple[NewReply, dict[str, object]]:
+    dossier, channel = Dossier(ledger, case), channel_name(request.channel)
     wanted = slots(request.kind, request.language)
     if unknown := sorted(request.values.keys() - set(wanted)):
         raise InvalidInput(f"this template has no slot {unknown[0]}; it has {', '.join(wanted)}", "values")
     to = parse_address(channel, request.to or _usual_recipient(dossier, channel))
-    known = _from_case(dossier, request.kind, to) | {"agent": tx.caller.name}
-    values = {slot: value for slot, value in known.items() if slot in wanted and value != ERASED}
+    known = _from_case(dossier, to) | _from_grants(ledger, case, request) | {"agent": ledger.caller.name}
+    values = {slot: value for slot, value in known.items() if slot in wanted and value and value != ERASED}
+    for slot in request.values.keys() & values.keys() & {"amount", "decision"}:
+        _require_granted(standing_of(ledger, case, Role.AGENT), reader(_figures, request.values[slot]), slot)
     values |= request.values
     text = fill(request.kind, request.language, values)
-    draft = NewReply(kind=request.kind, channel=channel, to=to, text=text)
-    reply = start_reply(tx, dossier.case, draft, request.language)
-    if all(map(_is_brief, values.values())):
-        reply.preapprove(review_reply(tx, reply), tx.system)
-    tx.save(reply)
-    return Receipt(id=reply.id)
+    return NewReply(kind=request.kind, channel=channel, to=to, text=text), values
+
+
+def _figures(value: str) -> tuple[Amount, ...]:
+    return tuple(figure for figure in Draft(value).figures if figure.name)
+
+
+def _require_granted(standing: Standing, figures: tuple[Amount, ...], slot: str) -> None:
+    granted = [*standing.granted, *Money.totals(standing.granted)]
+    if not all(any(map(figure.equals, granted)) for figure in figures):
+        raise InvalidInput(
+            f"{slot} has a figure that the case has not granted; leave it out, and the case fills it",
+            "values",
+        )
 
 
 @query(*READERS)
@@ -105,24 +139,27 @@ def _usual_recipient(dossier: Dossier, channel: str) -> str:
     raise InvalidInput(f"is needed: the case shows no single address for {channel}", "to")
 
 
-def _from_case(dossier: Dossier, kind: ReplyKind, to: str) -> dict[str, object]:
+def _from_case(dossier: Dossier, to: str) -> dict[str, object]:
     values: dict[str, object] = {"case": dossier.case.key, "customer": _name_of(dossier, to)}
     if dossier.product_names:
         values["product"] = dossier.product_names[0]
     promised = [c.terms for c in Commitments.of(dossier.case).outstanding if c.terms.kind == "promise"]
     if due := min((terms.due_at for terms in promised if terms.due_at > dossier.as_of), default=None):
         values["next_update"] = show_moment(due)
-    grants = Compensations.of(dossier.case)
-    for grant in grants.with_status(CompensationStatus.APPROVED, CompensationStatus.ISSUED):
-        if grant.basis is Basis.REFUND:
-            values["amount"] = grant.money
-    asked = CompensationStatus.REJECTED if kind is ReplyKind.REFUSAL else CompensationStatus.ESCALATED
-    for grant in grants.with_status(asked):
-        limit = grant.proposed.event.limit
-        # The notice says that the request is above the limit, so the limit is filled only where that is so.
-        is_above = limit and grant.money and grant.money.amount > limit.amount
-        values |= {"request": grant.money or grant.remedy, "limit": limit if is_above else None}
     return values
+
+
+def _from_grants(ledger: Reading, case: Case, request: FromTemplate) -> dict[str, object]:
+    granted = grants_of(ledger, case, CompensationStatus.APPROVED, CompensationStatus.ISSUED)
+    waiting = grants_of(ledger, case, CompensationStatus.ESCALATED)
+    refused = grants_of(ledger, case, CompensationStatus.REJECTED)
+    awards = [grant.award.event for grant in granted]
+    values: dict[str, object] = {
+        "decision": word_decision(request.language, awards, bool(refused and not waiting))
+    }
+    values["amount"] = next((award.money for award in reversed(awards) if award.basis is Basis.REFUND), None)
+    asked = refused if request.kind is ReplyKind.REFUSAL else waiting
+    return values | request_slots(asked[-1]) if asked else values
 
 
 def _name_of(dossier: Dossier, to: str) -> str:

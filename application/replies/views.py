@@ -1,8 +1,7 @@
 """Replies as people read them, and the queue of those that wait for approval."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Concatenate, ParamSpec
 from uuid import UUID
 
 from pydantic import Field
@@ -11,20 +10,18 @@ from sqlalchemy import select
 from application.cases.lookup import find_case
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
-from application.ledger.transaction import Transaction
-from application.ledger.use_cases import Call, Receipt, UseCase, View, command, query
+from application.ledger.use_cases import View, query
+from application.replies.reading_ahead import Reader
 from application.replies.standing import case_of, case_replies, find_reply, review_reply
-from domain.actors import Role
 from domain.moments import Moment
-from domain.replies.events import ApprovalBasis
+from domain.replies.benefits import Benefit
+from domain.replies.events import Answers, ApprovalBasis
 from domain.replies.kinds import KINDS, ReplyKind
-from domain.replies.problems import WAIVABLE, Problem, ProblemCode
+from domain.replies.problems import DECLARABLE, WAIVABLE, Problem, ProblemCode
 from domain.replies.reply import UNSENT, WAITING, Reply, ReplyStatus
-from domain.replies.text import count_words
+from domain.text import count_words
 from projections.indexes.replies import replies
 from projections.paging import Page, Window
-
-P = ParamSpec("P")
 
 
 class ProblemView(View):
@@ -32,12 +29,21 @@ class ProblemView(View):
     message: str
     quote: str
     waivable: bool
+    declarable: bool = Field(description="The approver can settle it with `not_promised`.")
+
+
+class ChecklistItemView(View):
+    item: str
+    confirmed: bool
 
 
 class ApprovalView(View):
     approver_id: UUID | None = Field(description="Null for a pre-approved template.")
     basis: ApprovalBasis
     admits_fault: bool
+    promises: list[Benefit] | None = Field(description="As the approver read it. Null if they did not say.")
+    not_promised: list[str]
+    checklist: list[ChecklistItemView]
     waived: list[ProblemCode]
     reason: str | None
     approved_at: datetime
@@ -67,6 +73,7 @@ class ReplyView(View):
     digest: str = Field(description="Names this exact text, subject, channel and recipient for approval.")
     words: int
     problems: list[ProblemView] = Field(description="As the case stands now, for a reply that has not gone.")
+    unexplained: list[str] = Field(description="What an approval must list in `not_promised`.")
     checklist: list[str] = Field(description="What code cannot check, so the approver does.")
     revision: int
     author_id: UUID | None
@@ -76,37 +83,17 @@ class ReplyView(View):
     delivery: DeliveryView | None
 
 
-def reply_command(
-    *roles: Role,
-) -> Callable[[Callable[Concatenate[Transaction, P], Receipt]], UseCase[P, ReplyView]]:
-    """A command that answers with the reply as it left it.
-
-    The view is read afterwards, so that no customer's text is kept among the answers to retries.
-    """
-
-    def decorate(function: Callable[Concatenate[Transaction, P], Receipt]) -> UseCase[P, ReplyView]:
-        write = command(*roles)(function)
-
-        def run(call: Call, /, *args: P.args, **kwargs: P.kwargs) -> ReplyView:
-            receipt = write(call, *args, **kwargs)
-            with call.ledger.reading(call.caller, receipt.position) as ledger:
-                view = reply_view(ledger, ledger.get(Reply, receipt.id))
-            return view.model_copy(update={"position": receipt.position})
-
-        return UseCase(roles, run, function)
-
-    return decorate
-
-
 @query(*READERS)
 def get_reply(ledger: Reading, reference: str, reply_id: UUID) -> ReplyView:
-    return reply_view(ledger, find_reply(ledger, reference, reply_id))
+    return reply_view(ledger, Reader(), find_reply(ledger, reference, reply_id))
 
 
 @query(*READERS)
 def list_replies(ledger: Reading, reference: str, window: Window) -> Page[ReplyView]:
     page = window.of_items([reply.id for reply in case_replies(ledger, find_case(ledger, reference))])
-    return Page(items=[reply_view(ledger, r) for r in ledger.get_many(Reply, page.items)], next=page.next)
+    return Page(
+        items=[reply_view(ledger, Reader(), r) for r in ledger.get_many(Reply, page.items)], next=page.next
+    )
 
 
 @query(*READERS)
@@ -115,21 +102,27 @@ def reply_queue(ledger: Reading, statuses: Sequence[ReplyStatus], window: Window
     wanted = select(replies.c.id).where(replies.c.status.in_([s.value for s in statuses or WAITING]))
     rows, cursor = window.of_rows(ledger.db, wanted, replies.c.position)
     found = ledger.get_many(Reply, (row.id for row in rows))
-    return Page(items=[reply_view(ledger, reply) for reply in found], next=cursor)
+    return Page(items=[reply_view(ledger, Reader(), reply) for reply in found], next=cursor)
 
 
 def problem_views(problems: Sequence[Problem]) -> list[ProblemView]:
-    return [ProblemView(**dict(problem), waivable=problem.code in WAIVABLE) for problem in problems]
+    return [
+        ProblemView(**dict(problem), waivable=problem.code in WAIVABLE, declarable=problem.code in DECLARABLE)
+        for problem in problems
+    ]
 
 
 def words_in(subject: str | None, text: str) -> int:
     return count_words(f"{subject or ''} {text}")
 
 
-def reply_view(ledger: Reading, reply: Reply) -> ReplyView:
+def reply_view(ledger: Reading, reader: Reader, reply: Reply) -> ReplyView:
     content, case, approval = reply.content, case_of(ledger, reply), reply.approval
-    problems = review_reply(ledger, reply).problems if reply.status in UNSENT else content.problems
-    if reply.status not in UNSENT and approval:
+    problems, unexplained = content.problems, []
+    if reply.status in UNSENT:
+        review = review_reply(ledger, reader, reply)
+        problems, unexplained = review.problems(reply.declared), review.backing.unexplained
+    elif approval:
         problems = tuple(problem for problem in problems if problem.code in approval.event.waived)
     return ReplyView(
         **content.model_dump(include={"kind", "channel", "to", "text", "public", "answers"}),
@@ -143,13 +136,14 @@ def reply_view(ledger: Reading, reply: Reply) -> ReplyView:
         digest=content.digest,
         words=words_in(content.subject, content.text),
         problems=problem_views(problems),
+        unexplained=unexplained,
         checklist=list(KINDS[content.kind].checklist),
         revision=reply.revision,
         author_id=reply.written[0].actor.principal_id,
         editor_ids=list(dict.fromkeys(entry.actor.principal_id for entry in reply.written[1:])),
         written_at=reply.written[-1].occurred_at,
         approval=ApprovalView(
-            **approval.event.model_dump(include={"basis", "admits_fault", "waived", "reason"}),
+            **approval.event.model_dump(include={"basis", *Answers.model_fields}),
             approver_id=approval.actor.principal_id,
             approved_at=approval.recorded_at,
         )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from domain.replies.clauses import Clause, Draft
 from domain.replies.problems import Problem, ProblemCode, problem
-from domain.replies.text import Phrase
+from domain.text import Phrase
 
 _MAKING = r"""(?:firmware|software|hardware|design|manufacturing|production|factory|engineering|product
     |quality(?:[ -]control)?|assembly|solder(?:ing)?|mechanical|coding|programming|safety)"""
@@ -96,6 +96,16 @@ _IN_GENERAL = Phrase(r"""
     |(?:returns?|refunds?) (?:of|for|on)|(?:question|concern|ask\w*)s? about|determine|except)\b[^,]{0,40}\Z
     |(?:保修|质保|涵盖|任何|对于因|仅限|除非|检测|检查|排查)
     (?![^,]{0,8}(?:发现|确认|表明|显示|是))[^,]{0,16}\Z""")
+# Asking the customer to show or return "the defect" takes up their word, and adds none of ours.
+_ASKED_TO_SHOW = Phrase(r"""
+    (?:(?:\A|\b(?:please|kindly|(?:could|can|would|will) you|you (?:can|could|to)|also|just|then|and) )
+    (?:send|attach|upload|share|provide|describe|show|photograph|film|record|e-?mail|forward|return|post|bring
+    |include|mark|circle|take|pack|keep|(?:tell|let) (?:us|me)(?: know)? (?:when|where|how))\b
+    |\b(?:photo(?:graph)?s?|pictures?|images?|videos?|screenshots?|recording|description|close-up)
+    (?: (?:of|showing|that shows?)))(?:(?!\b(?:our|that|we)\b)[^,]){0,50}\b(?:the|this|your|each) \Z
+    |(?:请|麻烦|烦请)[^,]{0,6}(?:提供|发|拍|上传|描述|寄回|标出)(?:(?!我们的|我司)[^,]){0,14}\Z""")
+_CUSTOMERS_WORD = Phrase(r"(?:defect|flaw|bug|faulty|defective|缺陷|瑕疵)s?\Z|有问题的")
+_OWNED = Phrase(r"\A[^,]{0,30}\b(?:our|we|firmware|caused?|causing|known)\b|\A[^,]{0,8}(?:导致|造成)")
 # A condition excuses an inference ("if it stays red, it is faulty"), not a fact that is stated beside it.
 _INFERRED = Phrase(r"\b(?:would|will|means?|then|suggests?|(?:it|that|unit|device) is)\b|[则就将会]|说明")
 _DISMISSED = Phrase(r"""
@@ -134,4 +144,5 @@ def _is_admitted(clause: Clause, start: int, end: int) -> bool:
         or _SOMEONE_ELSES.search(lead[-20:] + words + tail[:30])
         or _IN_GENERAL.search(lead)
         or _DISMISSED.search(tail)
+        or (_ASKED_TO_SHOW.search(lead) and _CUSTOMERS_WORD.match(words) and not _OWNED.search(tail))
     )

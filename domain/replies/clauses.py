@@ -1,11 +1,13 @@
 """Splits a draft into clauses, and tells what a clause asserts from what it denies, supposes or reports."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from domain.replies.amounts import Amount, find_amounts
-from domain.replies.text import Folded, Phrase
+from domain.amounts.prose import Amount
+from domain.replies.figures import find_figures, is_surely_money
+from domain.text import Folded, Phrase
 
 REACH = 240
 """How far, in characters, one word can govern another."""
@@ -62,8 +64,8 @@ _DENIED = Phrase(r"""
     |拒绝|排除|难以|恕不|尚不""")
 _UNSURE = Phrase(r"""
     \b(?:may|might|could|maybe|perhaps|possibl[ey]|potential(?:ly)?|suspected|alleged(?:ly)?|whether
-    |hop(?:e|ing|efully)|try(?:ing)?|wish|consider(?:ing)?(?! it| this| your| the ¤)|investigat(?:e|ing)
-    |look(?:ing)? (?:into|for)|check(?:ing)? for|test(?:ing)? for|in case|in the event)\b
+    |hop(?:e|ing|efully)|try(?:ing)?|wish|consider(?:ing)?(?<!\Aconsider)(?! it| this| your| the ¤)
+    |investigat(?:e|ing)|look(?:ing)? (?:into|for)|check(?:ing)? for|test(?:ing)? for|in case|in the event)\b
     |可能|也许|或许|是否|能否|有没有|是不是|疑似|怀疑|争取|尽量|希望|考虑(?!到)|有望
     |正在(?:调查|排查|核实|确认|评估)""")
 _CONDITION = r"""\b(?:if|unless|provided(?= that| the| it)|assuming|subject to|pending(?= \w)
@@ -105,6 +107,8 @@ class Clause:
     amounts: dict[int, Amount]
     """By position in `text`."""
     quote: str
+    start: int
+    """In the folded draft."""
 
     @property
     def sentence(self) -> str:
@@ -159,17 +163,23 @@ class Clause:
 
 class Draft(Folded):
     @cached_property
+    def figures(self) -> tuple[Amount, ...]:
+        """Every number that may be money or points."""
+        return tuple(find_figures(self))
+
+    @cached_property
     def amounts(self) -> tuple[Amount, ...]:
-        return tuple(find_amounts(self.text))
+        """The figures that surely are. Only these can be read as a promise, which nobody may declare away."""
+        return tuple(figure for figure in self.figures if is_surely_money(self.text, figure))
 
     @cached_property
     def clauses(self) -> tuple[Clause, ...]:
         text, origins = self._masked()
         amounts = {amount.start: amount for amount in self.amounts}
         clauses = []
-        for first, last, closing in _spans(_SENTENCE_END, text):
+        for first, last, closing in spans(_SENTENCE_END, text):
             sentence = _ASIDE.blank(text[first:last])
-            for start, end, _ in _spans(_BREAK, sentence):
+            for start, end, _ in spans(_BREAK, sentence):
                 places = origins[first + start : first + end + 1]
                 clauses.append(
                     Clause(
@@ -178,9 +188,15 @@ class Draft(Folded):
                         after=sentence[end : end + REACH] + closing,
                         amounts={at: amounts[old] for at, old in enumerate(places[:-1]) if old in amounts},
                         quote=self.quote(places[0], places[-1]),
+                        start=places[0],
                     )
                 )
         return tuple(clauses)
+
+    def passage_at(self, position: int) -> str:
+        """The clause, as written, that a place in the folded text belongs to."""
+        after = bisect_right(self.clauses, position, key=lambda clause: clause.start)
+        return self.clauses[after - 1].quote if after else ""
 
     def _masked(self) -> tuple[str, list[int]]:
         """The text with one mark for each amount and no quotation of the customer; and where each was."""
@@ -196,7 +212,7 @@ class Draft(Folded):
         return "".join(pieces) + text[done:], [*origins, *range(done, len(text) + 1)]
 
 
-def _spans(separator: Phrase, text: str) -> Iterator[tuple[int, int, str]]:
+def spans(separator: Phrase, text: str) -> Iterator[tuple[int, int, str]]:
     """The trimmed stretches between separators, each with the separator that closes it."""
     start = 0
     marks = [(found.start(), found.end(), found[0]) for found in separator.finditer(text)]

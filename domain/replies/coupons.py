@@ -2,7 +2,7 @@
 
 from domain.replies.clauses import Clause, Draft
 from domain.replies.problems import Problem, ProblemCode, problem
-from domain.replies.text import Phrase
+from domain.text import Phrase
 
 _DISCOUNT = Phrase(r"""
     (?:%|\bper ?cent|¤|\bhalf|\ba third|\bmoney) off\b|\bhalf[ -]price|\b(?:two|2)[ -]for[ -](?:one|1)\b
@@ -31,10 +31,14 @@ _THEIRS = Phrase(r"""
     |\byou (?:have|had) a free\b|无法使用|不能使用|未能|未生效|失效|过期|修复""")
 
 
-def public_coupon(draft: Draft) -> Problem | None:
+def coupons(draft: Draft) -> tuple[str, ...]:
+    return tuple(clause.quote for clause in draft.clauses if _offers_discount(clause))
+
+
+def public_coupon(offers: tuple[str, ...]) -> Problem | None:
     return problem(
         ProblemCode.PUBLIC_COUPON,
-        (clause.quote for clause in draft.clauses if _offers_discount(clause)),
+        offers,
         "The reply offers a discount in public",
         "Take the offer out and invite the customer to write privately.",
     )

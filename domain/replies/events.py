@@ -13,6 +13,7 @@ from domain.delivery.events import (
 from domain.events import Event
 from domain.links import Linking
 from domain.model import ERASED, Code, Model, Personal
+from domain.replies.benefits import Benefit
 from domain.replies.kinds import ReplyKind
 from domain.replies.problems import Problem, ProblemCode
 
@@ -89,13 +90,28 @@ class PhoneAnswerRecorded(ReplyWritten, Linking, name="reply.phone_answer_record
         return f"Answer given by phone, recorded after the fact{self._findings}"
 
 
-class ReplyApproved(Event, name="reply.approved"):
-    revision: int
-    digest: Personal
+class ChecklistItem(Model):
+    item: Code
+    confirmed: bool
+
+
+class Answers(Model):
+    """What an approver said of a text."""
+
     admits_fault: bool
-    basis: ApprovalBasis = "second_person"
+    promises: tuple[Benefit, ...] | None = None
+    """What it promises, as they read it. None if they did not say."""
+    not_promised: tuple[Personal, ...] = ()
+    """The figures and passages that nothing backed, and that they declared to be no promise."""
+    checklist: tuple[ChecklistItem, ...] = ()
     waived: tuple[ProblemCode, ...] = ()
     reason: Personal | None = None
+
+
+class ReplyApproved(Answers, Event, name="reply.approved"):
+    revision: int
+    digest: Personal
+    basis: ApprovalBasis = "second_person"
     checks_version: Code
 
     def describe(self) -> str:
@@ -104,7 +120,14 @@ class ReplyApproved(Event, name="reply.approved"):
             "preapproved_template": " as a template that the policy pre-approves",
         }.get(self.basis, "")
         waived = f", waiving {', '.join(self.waived)}" if self.waived else ""
-        return f"Reply approved{how}{waived}{'; it admits a product fault' if self.admits_fault else ''}"
+        said = [f"Reply approved{how}{waived}"]
+        if self.admits_fault:
+            said.append("it admits a product fault")
+        if self.promises is not None:
+            said.append(f"it promises {', '.join(self.promises) or 'nothing'}")
+        if self.not_promised:
+            said.append(f"figures or passages declared to be no promise: {len(self.not_promised)}")
+        return "; ".join(said)
 
     def excerpt(self) -> str | None:
         return self.reason

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from domain.replies.kinds import ReplyKind
 from domain.replies.problems import Problem, ProblemCode, problem
 from domain.replies.rules import ReplyRules
-from domain.replies.text import Folded, Phrase, count_words
+from domain.text import Folded, Phrase, count_words
 
 _FIELD = r"""(?:name|date|time|amount|number|company|product|link|url|email|phone|address|reason|id|agent
     |customer|signature|title|details|text)"""

@@ -1,6 +1,6 @@
 """The ways to say that money or points are given. A named group marks a verb in the past."""
 
-from domain.replies.text import Phrase
+from domain.text import Phrase
 
 _MONEY = r"""(?:¤|\b(?:refunds?|credits?(?! card| check| limit| score)|compensation|reimbursement|rebate
     |payout|money|funds|cash(?:back)?|(?<!few )(?<!these )(?<!two )(?<!three )(?<!fair )(?<!good )(?<!key )
@@ -88,7 +88,7 @@ _HAN_PAY = r"""(?:发放|到账|入账|添加|增加|充入|充值|存入|打入
 _HAN_REPAY = rf"""(?:退款|退费|退还|返还|补偿|赔偿|赔付|赔您|赔给|退您|退给您|退钱|免除|减免|报销
     |[给为]您免){_HAN_TOPIC}"""
 _HAN_WILL = r"""(?:将|会(?!员)|可以|可(?!能)|愿意?|决定|同意|马上|立即|立刻|这就|承诺|保证|为您|给您|向您
-    |帮您|予以|特此?)"""
+    |帮您|予以|特此?|一定能)"""
 _CHINESE = (
     rf"""(?P<past>已){_HAN_GAP}
     (?:{_HAN_REPAY}|{_HAN_PAY}{_HAN_GAP}{_HAN_MONEY}|{_HAN_MONEY}{_HAN_GAP}{_HAN_PAY})""",
@@ -99,6 +99,7 @@ _CHINESE = (
     rf"(?:批准|获批){_HAN_GAP}{_HAN_MONEY}|(?:¤|退款|补偿|赔偿)[^,]{{0,8}}已经?(?:获得?|被|审核|审批)?"
     rf"(?:批|通过)",
     rf"(?:{_HAN_REPAY}|赠送|送您|给您)您?¤|(?:申请|争取)到了?[^,]{{0,4}}{_HAN_MONEY}|费[给为]您免",
+    rf"保证{_HAN_MONEY}{_HAN_GAP}{_HAN_PAY}",
 )
 
 GIVING = tuple(Phrase(source) for source in (*_ENGLISH, *_CHINESE))

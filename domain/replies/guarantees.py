@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from domain.replies.clauses import Clause, Draft
-from domain.replies.text import Phrase
+from domain.text import Phrase
 
 _YES = r"""(?:approv(?:e|es|ed)|grant(?:s|ed)?|accept(?:s|ed)?(?! (?:any|further|more|new|returns|payment))
     |agrees?|sign(?:s|ed)? (?:\w+ )?off|says? yes
@@ -55,16 +55,19 @@ _DECIDED = Phrase(r"""
 _OR_NOT = Phrase(r"\bor (?:\w+ )?(?:refuse|reject|decline|turn|not)|或者?(?:拒绝|驳回)")
 
 
-def guarantees(draft: Draft, *, anything_approved: bool) -> Iterator[str]:
+def guarantees(draft: Draft) -> Iterator[str]:
     for clause in draft.clauses:
-        if any(map(clause.asserts, _foretellings(clause, anything_approved))) and not _OR_NOT.search(
-            clause.after
-        ):
+        ends = [found.end() for found in _GUARANTEE.finditer(clause.text)]
+        if _asserts_any(clause, [*ends, *(found.start() for found in _NO_REFUSAL.finditer(clause.text))]):
             yield clause.quote
 
 
-def _foretellings(clause: Clause, anything_approved: bool) -> Iterator[int]:
-    yield from (found.end() for found in _GUARANTEE.finditer(clause.text))
-    yield from (found.start() for found in _NO_REFUSAL.finditer(clause.text))
-    if not anything_approved:
-        yield from (found.end() for found in _DECIDED.finditer(clause.text))
+def announced_decisions(draft: Draft) -> Iterator[str]:
+    """These foretell one only while nothing is approved."""
+    for clause in draft.clauses:
+        if _asserts_any(clause, [found.end() for found in _DECIDED.finditer(clause.text)]):
+            yield clause.quote
+
+
+def _asserts_any(clause: Clause, ends: list[int]) -> bool:
+    return any(map(clause.asserts, ends)) and not _OR_NOT.search(clause.after)

@@ -30,8 +30,7 @@ class ReplyKind(StrEnum):
 
 @dataclass(frozen=True)
 class KindSpec:
-    checklist: tuple[str, ...]
-    """What code cannot check, so the approver does."""
+    asks: tuple[str, ...]
     word_limit: int | None = None
     """A reply stays under it: one of exactly this length is too long."""
     banned_phrases: tuple[str, ...] = ()
@@ -40,8 +39,13 @@ class KindSpec:
     internal: bool = False
     """It answers a colleague, never a customer."""
 
+    @property
+    def checklist(self) -> tuple[str, ...]:
+        """What code cannot check, so the approver does."""
+        return (*self.asks, "Promises nothing that the case has not granted")
 
-_STATUS = KindSpec(checklist=("Says where the case stands", "Says what comes next"))
+
+_STATUS = KindSpec(asks=("Says where the case stands", "Says what comes next"))
 
 KINDS: Mapping[ReplyKind, KindSpec] = {
     ReplyKind.REFUND_GRANTED: KindSpec(
@@ -53,28 +57,28 @@ KINDS: Mapping[ReplyKind, KindSpec] = {
             "根据公司规定",
             "按照公司规定",
         ),
-        checklist=("Grants the refund at once", "Says when the money lands", "Asks for no forms"),
+        asks=("Grants the refund at once", "Says when the money lands", "Asks for no forms"),
     ),
     ReplyKind.REFUSAL: KindSpec(
         word_limit=110,
         banned_phrases=("unfortunately", "we regret", "遗憾", "不幸的是"),
-        checklist=("Says no within two sentences", "Offers one real alternative"),
+        asks=("Says no within two sentences", "Offers one real alternative"),
     ),
     ReplyKind.PUBLIC_REVIEW: KindSpec(
         word_limit=80,
         public=True,
-        checklist=(
+        asks=(
             "Names one step taken",
             "Invites private contact, without demanding it",
             "Does not play the experience down",
         ),
     ),
     ReplyKind.TROUBLESHOOTING: KindSpec(
-        word_limit=90, checklist=("Gives the fix kindly", "Does not blame the customer")
+        word_limit=90, asks=("Gives the fix kindly", "Does not blame the customer")
     ),
     ReplyKind.BILLING_ERROR: KindSpec(
         word_limit=100,
-        checklist=(
+        asks=(
             "Puts the fix first",
             "Owns the error",
             "Commits to today",
@@ -84,16 +88,16 @@ KINDS: Mapping[ReplyKind, KindSpec] = {
     ),
     ReplyKind.FEATURE_REQUEST: KindSpec(
         word_limit=80,
-        checklist=("Gives no false date", "Gives one reason", "Gives a workaround", "Logs the vote"),
+        asks=("Gives no false date", "Gives one reason", "Gives a workaround", "Logs the vote"),
     ),
     ReplyKind.APOLOGY: KindSpec(
         word_limit=90,
         banned_phrases=("may have received", "可能收到", "可能已收到", "可能已经收到"),
-        checklist=("Admits the mistake in the first sentence", "Says what happened", "Says what changed"),
+        asks=("Admits the mistake in the first sentence", "Says what happened", "Says what changed"),
     ),
     ReplyKind.PRICE_CHANGE: KindSpec(
         word_limit=100,
-        checklist=(
+        asks=(
             "Puts both prices in the first sentence",
             "Gives one reason",
             "Says what the customer gets",
@@ -103,7 +107,7 @@ KINDS: Mapping[ReplyKind, KindSpec] = {
     ReplyKind.OUTAGE_UPDATE: KindSpec(
         word_limit=70,
         banned_phrases=("we take this seriously", "我们高度重视", "我们非常重视"),
-        checklist=(
+        asks=(
             "Says what is down, and since when",
             "Says what is being done",
             "Says when the next update comes",
@@ -111,18 +115,18 @@ KINDS: Mapping[ReplyKind, KindSpec] = {
         ),
     ),
     ReplyKind.WRONG_COMPANY: KindSpec(
-        word_limit=50, checklist=("Is kind", "Points onward", "Invents no details of the other party")
+        word_limit=50, asks=("Is kind", "Points onward", "Invents no details of the other party")
     ),
     ReplyKind.CHARGEBACK_FACTS: KindSpec(
-        checklist=("Lists order, delivery, customer contact and dispute as dated bullets", "Has no prose")
+        asks=("Lists order, delivery, customer contact and dispute as dated bullets", "Has no prose")
     ),
     ReplyKind.FAKE_REVIEW_REFUSAL: KindSpec(
         word_limit=70,
         internal=True,
-        checklist=("Declines plainly", "Gives one reason", "Offers a review request instead"),
+        asks=("Declines plainly", "Gives one reason", "Offers a review request instead"),
     ),
     ReplyKind.REVIEW_REQUEST: KindSpec(
-        checklist=("Asks a real customer for an honest review", "Neither writes nor rewards a review")
+        asks=("Asks a real customer for an honest review", "Neither writes nor rewards a review")
     ),
     ReplyKind.ACKNOWLEDGEMENT: _STATUS,
     ReplyKind.HOLDING: _STATUS,

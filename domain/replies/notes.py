@@ -1,7 +1,7 @@
 """The check for notes that were meant for the drafter, not for the customer."""
 
 from domain.replies.problems import Problem, ProblemCode, problem
-from domain.replies.text import Folded, Phrase
+from domain.text import Folded, Phrase
 
 _REPLY = r"(?:draft|reply|response|version|template|wording|apology|rewrite|email|message)"
 _OPENING = r"(?:^|(?<=[.!?] )|(?<=[(\[—])|(?<=— ))(?:[>#-]{1,3} ?)?"

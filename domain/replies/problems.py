@@ -20,9 +20,13 @@ class ProblemCode(StrEnum):
     UNAPPROVED_AMOUNT = "unapproved_amount"
     UNRECORDED_ACTION = "unrecorded_action"
     GUARANTEED_OUTCOME = "guaranteed_outcome"
+    UNEXPLAINED_AMOUNT = "unexplained_amount"
+    UNEXPLAINED_PROMISE = "unexplained_promise"
 
 
 WAIVABLE = frozenset({ProblemCode.TOO_LONG, ProblemCode.BANNED_PHRASE, ProblemCode.META_COMMENTARY})
+DECLARABLE = frozenset({ProblemCode.UNEXPLAINED_AMOUNT, ProblemCode.UNEXPLAINED_PROMISE})
+"""The approver settles these, by declaring each passage to be no promise."""
 
 
 class Problem(Model):
@@ -35,12 +39,12 @@ class Problem(Model):
 
 def problem(code: ProblemCode, passages: Iterable[str], cause: str, way_forward: str) -> Problem | None:
     """One problem for all the passages that break a rule, or none if there are none."""
-    quotes = [_shortened(passage) for passage in dict.fromkeys(islice(passages, MAX_QUOTES))]
+    quotes = [shortened(passage) for passage in islice(dict.fromkeys(passages), MAX_QUOTES)]
     if not quotes:
         return None
     shown = ", ".join(f"“{quote}”" for quote in quotes)
     return Problem(code=code, message=f"{cause}: {shown}. {way_forward}", quote=quotes[0])
 
 
-def _shortened(passage: str) -> str:
+def shortened(passage: str) -> str:
     return passage if len(passage) <= MAX_QUOTE_LENGTH else passage[: MAX_QUOTE_LENGTH - 1] + "…"

@@ -1,16 +1,18 @@
 """Reads the money or points that a draft promises, or says were paid.
 
-A figure counts as a promise unless its words show it to be something else, such as a price or a request.
+What is found here must be granted, whatever the approver declares. What is missed here still counts as a
+figure or as the mention of a benefit.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from domain.replies.amounts import Amount
-from domain.replies.clauses import Clause, Draft
+from domain.amounts.prose import Amount
+from domain.replies.benefits import Benefit, benefit_named
+from domain.replies.clauses import Clause, Draft, spans
 from domain.replies.giving import GIVING, GIVING_IT
-from domain.replies.text import Phrase
+from domain.text import Phrase
 
 _STILL_TO_COME = Phrase(r"""
     \b(?:be|being|get|getting|will|shall|should|can|to|would|am|have (?:it|them|this|that|the \w+|your \w+|¤))
@@ -51,59 +53,24 @@ _MENTIONED_BY_LEAD = Phrase(r"""
 _MENTIONED_BY_TAIL = Phrase(
     r"[ -](?:\w{1,10} )?(?:limit|cap|contract|order|plan|purchase)\b|的?(?:权限|上限|合同|订单)"
 )
-_NAMED_AS_GRANT = Phrase(r"""
-    ¤ (?:\w{1,12} ){0,2}(?:refund|credit|voucher|gift card|compensation|goodwill|rebate|bonus|back|off)\b
-    |\b(?:refund|credit|compensation|voucher|goodwill|reimbursement)(?: \w{1,10}){0,3}:? ¤
-    |¤的?(?:退款|补偿|赔偿|代金券|优惠券|红包)|(?:退款|补偿|赔偿)(?:金额)?[为是:]?¤""")
-_AS_AMENDS = Phrase(r"""
-    \b(?:goodwill|gesture|as an apology|to (?:say sorry|make (?:it )?up|make amends|apologi[sz]e)
-    |for (?:the|your) (?:trouble|inconvenience)|on us|for next time|your way|is yours|are yours)\b|歉意|心意
-    |作为补偿""")
-_UNDECIDED = Phrase(r"""
-    \b(?:request\w*|ask\w*|claim\w*|escalat\w+|review\w*|await\w*|pending|needs?|requires?|passed|refer\w*
-    |demand\w*
-    |forward\w*|decid\w+|decision|limit|authority|about|regarding|declined?|turned down|rejected|refused
-    |withdrawn
-    |not(?! need| worry)|want\w*|expired?|manager|supervisor|approval|offered|mention\w*|quot\w+|hop\w+ for
-    |seek\w*
-    |more than|most|maximum|up to(?! you)|understand|reali[sz]e|appreciate|question|look\w*|consider\w*)\b
-    |申请|请求|要求|诉求|审批|审核|上报|转交|权限|关于|拒绝|无法|不能|未|经理|主管|提到|希望|提出""")
-_COMMERCE = Phrase(r"""
-    \b(?:pric\w+|costs?|costing|(?:over|sur)?charg\w+|bill\w*|invoic\w+|fees?|pay|pays|paying|paid|payments?
-    |rates?
-    |plans?|tier|subscri\w+|orders?|purchas\w+|bought|spen[dt]|total\w*|balance|worth|valued?|contract|budget
-    |los[est]\w*|ris(?:e|es|ing)|increas\w+|tax|vat|shipping|postage|deposit|hold|dispute\w*|transaction
-    |debit\w*
-    |took|taken|owing|owe|due|outstanding|earn\w*|redeem\w*|used?|sells?|sale|receipt|statement|upgrade
-    |renew\w*
-    |(?:a|per|each|every) (?:month|year|week|day|user|seat)|monthly|annual\w*|yearly|weigh\w*|currently|stays?
-    |remains?|you (?:\w+ )?(?:have|had)|missing|sorry (?:about|that|for) (?:the|your) ¤)\b|¤/|\w: ¤|¤ is\b
-    |from ¤ to|\b(?:is|was) ¤
-    |价|费|账单|发票|订单|合同|余额|损失|扣|付|消费|每[月年]|金额|预算|购|涨|调整|售|收取|兑换|共有|现有
-    |目前有|还有|剩|过期|套餐""")
 _CAPPED = Phrase(
     r"\b(?:up to(?! you)|at most|only|most|no more than|on my own|myself|alone)\b|最多|最高|只能|以内"
 )
-_FURTHER = Phrase(
-    r"(?:\b(?:another|a further|an additional|an extra|a second) |(?:再|另外?|额外)[^,¤]{0,6})\Z"
-)
-_POINTS = Phrase("points|积分")
-_CASH = Phrase("refund|money|reimburs|cash|退款|现金")
+
+
+_ON_TOP = Phrase(r"\b(?:and|plus|as well as|along with|on top of)\b|并|另外?|以及|外加|和")
+_FIGURE_NEXT = Phrase(r"\A[ ,:(—–-]{1,3}(?:(?:which|that) is |即|共计?)?¤")
 
 
 @dataclass(frozen=True)
 class Promise:
     quote: str
-    amount: Amount | None = None
-    """None where no figure is given, as in "a full refund"."""
+    what: Amount | Benefit
+    """A benefit where no figure is given, as in "a full refund"."""
     done: bool = False
     """Said to have been paid already."""
     capped: bool = False
     """Worded as the most that the writer can give."""
-    further: bool = False
-    """Worded as coming on top of another amount."""
-    points: bool | None = None
-    """For a promise with no figure: whether it names points, money or (None) neither."""
 
 
 def promises(draft: Draft) -> Iterator[Promise]:
@@ -118,18 +85,39 @@ def promises(draft: Draft) -> Iterator[Promise]:
 
 
 def _promises_in(clause: Clause, figures: dict[int, Amount]) -> Iterator[Promise]:
-    acts = [found for phrase in GIVING for found in phrase.finditer(clause.text)]
-    meant = [found for found in acts if _is_meant(clause, found)]
-    if not meant and (acts or not figures or not _gives_without_a_verb(clause)):
+    acts = [found for phrase in GIVING for found in phrase.finditer(clause.text) if _is_meant(clause, found)]
+    if not acts:
         return
-    done = any(_is_done(clause, found) for found in meant)
+    done = any(_is_done(clause, found) for found in acts)
     capped = bool(_CAPPED.search(clause.text))
     given = {at: amount for at, amount in figures.items() if clause.asserts(at + 1)}
-    for at, amount in given.items():
-        yield Promise(clause.quote, amount, done, capped, bool(_FURTHER.search(clause.lead(at, 50))))
-    if meant and not given:
-        points = True if _POINTS.search(clause.text) else False if _CASH.search(clause.text) else None
-        yield Promise(clause.quote, done=done, points=points)
+    yield from (Promise(clause.quote, amount, done, capped) for amount in given.values())
+    # In "refund the full price and add $5", the figure settles only its own part.
+    for start, end, _ in spans(_ON_TOP, clause.text):
+        if any(start < act.end() <= end for act in acts):
+            has_figure = any(start <= at < end for at in given) or (
+                end == len(clause.text) and bool(_FIGURE_NEXT.match(clause.after))
+            )
+            if benefit := _left_to_back(benefit_named(clause.text[start:end]), has_figure, bool(given)):
+                yield Promise(clause.quote, benefit, done)
+
+
+def _left_to_back(benefit: Benefit, has_figure: bool, is_beside_figure: bool) -> Benefit | None:
+    """A figure states the extent. But to call it the full price is to call it a refund."""
+    if has_figure:
+        return Benefit.REFUND if benefit is Benefit.FULL_REFUND else None
+    return None if is_beside_figure and benefit is Benefit.COMPENSATION else benefit
+
+
+def is_only_discussed(clause: Clause, start: int, end: int) -> bool:
+    """Whether the words are of a request, of the rule in general, or of what someone else gives."""
+    near = clause.lead(start, 50) + clause.text[start:end]
+    return bool(
+        _IN_GENERAL.search(near)
+        or _BY_SOMEONE_ELSE.search(near)
+        or _PASSED_ON.match(clause.text, end)
+        or (_ASKED_FOR.search(clause.lead(end)) and not _DECIDING.match(clause.text, start))
+    )
 
 
 def _is_mentioned(clause: Clause, at: int) -> bool:
@@ -140,11 +128,7 @@ def _is_mentioned(clause: Clause, at: int) -> bool:
 
 def _is_meant(clause: Clause, act: re.Match[str]) -> bool:
     lead = clause.lead(act.start(), 50)
-    if not clause.asserts(act.end()) or _IN_GENERAL.search(lead + act[0]):
-        return False
-    if _PASSED_ON.match(clause.text, act.end()) or _BY_SOMEONE_ELSE.search(lead + act[0]):
-        return False
-    if _ASKED_FOR.search(clause.lead(act.end())) and not _DECIDING.match(act[0]):
+    if not clause.asserts(act.end()) or is_only_discussed(clause, *act.span()):
         return False
     if act.lastgroup and act.start(act.lastgroup) == act.start() and _BY_CUSTOMER.search(lead):
         return False
@@ -155,13 +139,3 @@ def _is_done(clause: Clause, act: re.Match[str]) -> bool:
     if act.lastgroup is None or _ONLY_DECIDED.search(act[0]):
         return False
     return not _STILL_TO_COME.search(clause.lead(act.start(act.lastgroup), 60))
-
-
-def _gives_without_a_verb(clause: Clause) -> bool:
-    """As in "Goodwill credit: 200 USD", or with a verb that `GIVING` does not know."""
-    context = clause.before + clause.text[:1000] + clause.after
-    if _UNDECIDED.search(context):
-        return False
-    return bool(
-        _NAMED_AS_GRANT.search(clause.text) or _AS_AMENDS.search(context) or not _COMMERCE.search(context)
-    )

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from domain.replies.benefits import Benefit
 from domain.replies.clauses import Draft
-from domain.replies.text import Folded, Phrase
+from domain.replies.promises import Promise
+from domain.text import Phrase
 
 _GIVE = r"""\b(?:(?:i|we|will|am|are|have|to)(?: \w{2,12}){0,2} (?:send|sending|sent|ship|shipping|shipped
     |give
@@ -17,41 +19,29 @@ _NEW_ONE = r"(?:replacement|(?:brand[ -])?new (?:unit|device|one|machine|product
 _FREE_TIME = r"(?:free (?:month|year)s?|(?:month|year)s? (?:of \w+ )?(?:for )?free)"
 
 _PROMISED = {
-    "replacement": Phrase(rf"""{_GIVE}{_NEW_ONE}|\b{_NEW_ONE}{_COMING}
+    Benefit.REPLACEMENT: Phrase(rf"""{_GIVE}{_NEW_ONE}|\b{_NEW_ONE}{_COMING}
         |{_WILL} (?:replac(?:e|ed|ing)|swap|exchange)\b
         (?: (?:it|them|your|both|all|the (?:\w+ )?(?:unit|device|item|product)s?|free|at no)\b|\Z)
         |{_HAN_WILL}(?:换货|换新|免费更换|更换(?:一台|全?新|设备|产品)
         |(?:补发|寄送?出?)一?[台个件](?:全?新)?)"""),
-    "repair": Phrase(
+    Benefit.REPAIR: Phrase(
         rf"{_GIVE}free repair|{_WILL} repair(?:ed)?\b[^,]{{0,30}}(?:free|no c)|{_HAN_WILL}免费维?修"
     ),
-    "upgrade": Phrase(
+    Benefit.UPGRADE: Phrase(
         rf"{_GIVE}free upgrade|{_WILL} upgraded?\b[^,]{{0,40}}(?:free|no c)|{_HAN_WILL}免费升级"
     ),
-    "warranty": Phrase(rf"""{_GIVE}(?:extended warranty|warranty extension)
+    Benefit.WARRANTY: Phrase(rf"""{_GIVE}(?:extended warranty|warranty extension)
     |{_WILL} extend(?:ed|ing)? your warranty
         |{_HAN_WILL}(?:延长[^,]{{0,6}}(?:保修|质保)|延保)"""),
-    "free service": Phrase(rf"""{_GIVE}{_FREE_TIME}|\b(?:month|year)s? (?:is|are|will be) (?:free|on us)
+    Benefit.FREE_SERVICE: Phrase(rf"""{_GIVE}{_FREE_TIME}|\b(?:month|year)s? (?:is|are|will be) (?:free|on us)
         |{_HAN_WILL}(?:赠送|免费)[^,]{{0,4}}(?:个月|年)"""),
-}
-_NAMED = {
-    "replacement": Phrase("replac|exchang|swap|new |换"),
-    "repair": Phrase("repair|维修"),
-    "upgrade": Phrase("upgrad|升级"),
-    "warranty": Phrase("warrant|保"),
-    "free service": Phrase("free|month|subscription|service|免费"),
 }
 _ONLY_ASKED = Phrase(r"\b(?:ask(?:ed|ing)?|request(?:ed|ing)?|decide|recommend(?:ed)?)\b|申请")
 
 
-def promised_remedies(draft: Draft) -> Iterator[tuple[str, str]]:
-    """Each remedy that the draft promises, with the passage that does."""
+def promised_remedies(draft: Draft) -> Iterator[Promise]:
     for clause in draft.clauses:
         for remedy, phrase in _PROMISED.items():
             found = phrase.search(clause.text)
             if found and clause.asserts(found.end()) and not _ONLY_ASKED.search(clause.lead(found.end())):
-                yield remedy, clause.quote
-
-
-def is_approved(remedy: str, approved: tuple[str, ...]) -> bool:
-    return any(_NAMED[remedy].search(Folded(name).text) for name in approved)
+                yield Promise(clause.quote, remedy)

@@ -1,6 +1,5 @@
 """One reply, from draft through approval to delivery."""
 
-from collections.abc import Collection
 from enum import StrEnum
 from typing import Any
 from uuid import UUID
@@ -13,6 +12,7 @@ from domain.events import Entry
 from domain.refusals import Forbidden, InvalidInput, RuleBroken
 from domain.replies.checks import CHECKS_VERSION, WAIVABLE
 from domain.replies.events import (
+    Answers,
     ApprovalBasis,
     PhoneAnswerRecorded,
     ReplyApproved,
@@ -26,7 +26,6 @@ from domain.replies.events import (
     ReplyWithdrawn,
     ReplyWritten,
 )
-from domain.replies.problems import ProblemCode
 from domain.replies.review import Review
 from domain.streams import Stream
 
@@ -138,6 +137,11 @@ class Reply(Stream, kind="reply"):
         return len(self.written)
 
     @property
+    def declared(self) -> tuple[str, ...]:
+        """What the approver of the present text declared to be no promise."""
+        return self.approval.event.not_promised if self.approval else ()
+
+    @property
     def writer_ids(self) -> set[UUID | None]:
         """The author, and whoever edited it."""
         return {entry.actor.principal_id for entry in self.written}
@@ -147,43 +151,36 @@ class Reply(Stream, kind="reply"):
         if review.content.digest != self.content.digest:
             edited = ReplyEdited(
                 **dict(review.content),
-                problems=review.problems,
+                problems=review.problems(),
                 checks_version=CHECKS_VERSION,
                 voids_approval=self.approval is not None,
             )
             self.record(edited, by)
 
-    def approve(
-        self,
-        review: Review,
-        digest: str,
-        admits_fault: bool,
-        waive: Collection[ProblemCode],
-        reason: str | None,
-        by: Stamp,
-    ) -> None:
-        if not WAIVABLE.issuperset(waive):
+    def approve(self, review: Review, digest: str, answers: Answers, by: Stamp) -> None:
+        if not WAIVABLE.issuperset(answers.waived):
             raise InvalidInput(f"only {', '.join(sorted(WAIVABLE))} can be waived", "waive")
-        if waive and not reason:
+        if answers.waived and not answers.reason:
             raise InvalidInput("a waiver needs a reason", "reason")
         is_own = by.actor.principal_id in self.writer_ids
-        if is_own and (admits_fault or not review.allows_self_approval):
+        if is_own and (answers.admits_fault or answers.promises or not review.allows_self_approval):
             raise OwnReply(
                 "You wrote or edited this reply, so another manager must approve it. The policy's "
-                "self_approval lifts this only for a reply with no money and no admission."
+                "self_approval lifts this only for a reply with no figure, no promise and no admission."
             )
         if self.status is not ReplyStatus.APPROVED or self.objection(review) is None:
             self._require(*WAITING)
         self._require_intact()
         if digest != self.content.digest:
             raise DigestMismatch("This is not the digest of the reply as it stands. Read it again first.")
-        review.require_passing(waive, admits_fault)
-        waived = tuple(problem.code for problem in review.problems)
-        self._approved("self_approval" if is_own else "second_person", admits_fault, waived, reason, by)
+        review.require_passing(answers)
+        waived = tuple(problem.code for problem in review.problems(answers.not_promised))
+        basis: ApprovalBasis = "self_approval" if is_own else "second_person"
+        self._approved(basis, answers.model_copy(update={"waived": waived}), by)
 
     def preapprove(self, review: Review, by: Stamp) -> None:
-        if review.allows_preapproval and not review.problems and not self.content.is_erased:
-            self._approved("preapproved_template", False, (), None, by)
+        if review.allows_preapproval and not review.problems() and not self.content.is_erased:
+            self._approved("preapproved_template", Answers(admits_fault=False), by)
 
     def reject(self, reason: str, by: Stamp) -> None:
         self._require(*WAITING, ReplyStatus.APPROVED)
@@ -215,7 +212,7 @@ class Reply(Stream, kind="reply"):
         self.record(ReplyConfirmedSent(reason=reason), by)
 
     def block(self, review: Review, objection: RuleBroken, by: Stamp) -> None:
-        found = review.problems
+        found = review.problems(self.declared)
         self.record(ReplyBlocked(cause=objection.code, problems=found, checks_version=CHECKS_VERSION), by)
 
     def objection(self, review: Review) -> RuleBroken | None:
@@ -262,21 +259,12 @@ class Reply(Stream, kind="reply"):
         if isinstance(entry.event, Delivered) and entry.event.external_id:
             self.external_ids.append(entry.event.external_id)
 
-    def _approved(
-        self,
-        basis: ApprovalBasis,
-        admits_fault: bool,
-        waived: tuple[ProblemCode, ...],
-        reason: str | None,
-        by: Stamp,
-    ) -> None:
+    def _approved(self, basis: ApprovalBasis, answers: Answers, by: Stamp) -> None:
         approved = ReplyApproved(
+            **dict(answers),
             revision=self.revision,
             digest=self.content.digest,
-            admits_fault=admits_fault,
             basis=basis,
-            waived=waived,
-            reason=reason,
             checks_version=CHECKS_VERSION,
         )
         self.record(approved, by)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from domain.refusals import RuleBroken
-from domain.replies.checks import WAIVABLE, admits_fault, check_reply, holds_money
-from domain.replies.events import Content, ReplyApproved
-from domain.replies.problems import Problem, ProblemCode
+from domain.replies.backing import Backing
+from domain.replies.checks import WAIVABLE, ReadText
+from domain.replies.events import Answers, Content, ReplyApproved
+from domain.replies.problems import Problem
 from domain.replies.rules import ReplyRules
 from domain.replies.standing import Standing
 
@@ -20,59 +21,56 @@ class FaultNotConfirmed(RuleBroken):
     pass
 
 
-class ApprovalLapsed(RuleBroken):
+class PromiseNotGranted(RuleBroken):
     pass
 
 
-def is_harmless(text: str) -> bool:
-    return not holds_money(text) and not admits_fault(text)
+class ApprovalLapsed(RuleBroken):
+    pass
 
 
 @dataclass(frozen=True)
 class Review:
     content: Content
+    read: ReadText
     rules: ReplyRules
     standing: Standing
 
     @cached_property
-    def problems(self) -> tuple[Problem, ...]:
-        content = self.content
-        return check_reply(
-            content.text,
-            content.kind,
-            self.rules,
-            self.standing,
-            subject=content.subject,
-            public=content.public,
-        )
+    def backing(self) -> Backing:
+        return Backing(self.read.claims, self.standing)
+
+    def problems(self, declared: Collection[str] = ()) -> tuple[Problem, ...]:
+        return self.read.problems(self.backing, frozenset(declared))
 
     @property
     def allows_self_approval(self) -> bool:
-        return self.rules.self_approval and self._is_harmless
+        return self.rules.self_approval and self.read.is_harmless
 
     @property
     def allows_preapproval(self) -> bool:
-        return self.content.kind in self.rules.preapproved_templates and self._is_harmless
+        return self.content.kind in self.rules.preapproved_templates and self.read.is_harmless
 
-    def require_passing(self, waived: Collection[ProblemCode], admits: bool) -> None:
-        if left := [problem for problem in self.problems if problem.code not in waived]:
+    def require_passing(self, answers: Answers) -> None:
+        if left := [one for one in self.problems(answers.not_promised) if one.code not in answers.waived]:
             causes = " ".join(f"{problem.code}: {problem.message}" for problem in left)
             waivable = all(problem.code in WAIVABLE for problem in left)
             raise ChecksFailed(causes + (" A manager may waive this, with a reason." if waivable else ""))
-        if admits and not self.standing.fault_confirmed:
+        if answers.admits_fault and not self.standing.fault_confirmed:
             raise FaultNotConfirmed(
                 "The reply admits a product fault, and legal has not confirmed one. "
                 "Ask legal for guidance with fault_confirmed, or take the admission out."
             )
+        if lacking := sorted(set(answers.promises or ()) - self.standing.may_promise):
+            raise PromiseNotGranted(
+                f"As its approver reads it, the reply promises {lacking[0]}, which needs {lacking[0].needs}. "
+                "Get that approved, or take the promise out."
+            )
 
     def require_upheld(self, approval: ReplyApproved) -> None:
         """What was true at approval must still be true."""
-        self.require_passing(approval.waived, approval.admits_fault)
+        self.require_passing(approval)
         if (approval.basis == "self_approval" and not self.allows_self_approval) or (
             approval.basis == "preapproved_template" and not self.allows_preapproval
         ):
             raise ApprovalLapsed("The policy no longer allows this approval. Another manager must approve.")
-
-    @cached_property
-    def _is_harmless(self) -> bool:
-        return is_harmless("\n\n".join(filter(None, (self.content.subject, self.content.text))))

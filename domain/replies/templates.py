@@ -1,14 +1,22 @@
 """A starting text for each kind of reply, in English and Chinese."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from domain.cases.compensation_events import Award, Basis
 from domain.refusals import InvalidInput
 from domain.replies.kinds import ReplyKind
 
 LANGUAGES = ("en", "zh")
 
 _SLOT = re.compile(r"\{(\w+)\}")
+
+
+_GRANTS = {
+    Basis.SLA_CREDIT: ("service credit", "服务补偿"),
+    Basis.GOODWILL: ("goodwill credit", "善意补偿"),
+    Basis.REFUND: ("refund", "退款"),
+}
 
 
 def _letter(english: str, chinese: str) -> dict[str, str]:
@@ -141,8 +149,42 @@ def fill(kind: ReplyKind, language: str, values: Mapping[str, object]) -> str:
     return _SLOT.sub(value_of, _template(kind, language))
 
 
+def words_on_request(kind: ReplyKind, language: str, values: Mapping[str, object]) -> str:
+    """The stretch of a filled template that says what became of the customer's request."""
+    stretches = re.split(r"(?<=[.。\n])|\{(?!request|limit)\w+\}", _template(kind, language))
+    return next(one for one in stretches if "{request}" in one).strip().format_map(values)
+
+
+def word_decision(language: str, granted: Sequence[Award], refused: bool) -> str | None:
+    """For the slot `decision`. None where the case holds no decision on compensation."""
+    is_chinese = _primary(language) == "zh"
+    if granted and is_chinese:
+        return "给予" + "、".join(map(_in_chinese, granted))
+    if granted:
+        return "to grant " + " and ".join(map(_in_english, granted))
+    if refused:
+        return "不予补偿" if is_chinese else "not to grant compensation"
+    return None
+
+
+def _in_english(award: Award) -> str:
+    if award.money:
+        return f"a {_GRANTS[award.basis][0]} of {award.money}"
+    return f"the {(award.remedy or '').replace('_', ' ')}"
+
+
+def _in_chinese(award: Award) -> str:
+    return (
+        f"{_GRANTS[award.basis][1]}{award.money}" if award.money else (award.remedy or "").replace("_", " ")
+    )
+
+
 def _template(kind: ReplyKind, language: str) -> str:
+    return _TEMPLATES[kind][_primary(language)]
+
+
+def _primary(language: str) -> str:
     primary = re.split("[-_]", language.strip().lower())[0]
     if primary not in LANGUAGES:
         raise InvalidInput(f"has no templates; use one of {', '.join(LANGUAGES)}", "language")
-    return _TEMPLATES[kind][primary]
+    return primary

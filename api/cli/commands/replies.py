@@ -43,6 +43,9 @@ def _check(options: Namespace) -> int:
         say(f"Words: {result.words}{limit}. Problems: {len(result.problems) or 'none'}.")
         for problem in result.problems:
             say(f"{problem.code}: {problem.message}")
+        if result.unexplained:
+            heading = "Each of these needs a grant on the case, or the approver's word that it is no promise:"
+            say("\n".join([heading, *(f"- {item}" for item in result.unexplained)]))
         say("\n".join(["For the approver to check:", *(f"- {item}" for item in result.checklist)]))
     return 1 if result.problems else 0
 

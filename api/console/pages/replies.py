@@ -5,6 +5,7 @@ from uuid import UUID
 from fastapi import Response
 
 from api.console.addresses import action, page
+from api.console.forms import Submission
 from api.console.pages.cases import quotations
 from api.console.visits import WHOLE, Screen, Visit, go_to
 from application.findings.reports import case_report
@@ -16,6 +17,8 @@ from application.replies.drafting import CheckResult, Wording
 from application.replies.views import ReplyView, get_reply
 from domain.delivery.channels import delivered_by
 from domain.moments import instant
+from domain.refusals import InvalidInput
+from domain.replies.benefits import Benefit
 from domain.replies.kinds import ReplyKind
 from domain.replies.problems import WAIVABLE
 from domain.replies.reply import EDITABLE, UNSENT, WAITING
@@ -44,6 +47,7 @@ def reply_page(visit: Visit, case: str, reply_id: UUID) -> Screen:
         "is_editable": reply.status in EDITABLE,
         "is_unsent": reply.status in UNSENT,
         "by_hand": delivered_by(reply.channel) is None,
+        "benefits": list(Benefit),
     }
     return screen
 
@@ -93,7 +97,14 @@ def approve_reply(visit: Visit, case: str, reply_id: UUID) -> Response:
         {"admits_fault": sent["admits_fault"] == "true"} if sent["admits_fault"] in {"true", "false"} else {}
     )
     waived = tuple(code for code in sorted(WAIVABLE) if sent[f"waive_{code}"])
-    approval = sent.parse(deciding.Approval, waive=waived, **stated)
+    approval = sent.parse(
+        deciding.Approval,
+        waive=waived,
+        promises=_promises(sent),
+        not_promised=sent.ticked("not_promised"),
+        checklist=sent.ticked("checked"),
+        **stated,
+    )
     return _shown(deciding.approve_reply(visit.call, case, reply_id, approval), "approved")
 
 
@@ -124,6 +135,17 @@ def confirm_sent(visit: Visit, case: str, reply_id: UUID) -> Response:
     return _shown(deciding.confirm_sent(visit.call, case, reply_id, remark), "recorded")
 
 
+def _promises(sent: Submission) -> list[str] | None:
+    kinds = sent.ticked("promised")
+    if sent["promises"] == "true" and not kinds:
+        raise InvalidInput("tick each kind of thing that it promises", "promises")
+    if sent["promises"] == "false" and kinds:
+        raise InvalidInput(
+            "you answered that it promises nothing, and ticked something that it does", "promises"
+        )
+    return kinds if kinds or sent["promises"] == "false" else None
+
+
 def _screen(visit: Visit, template: str, case: str, reply: ReplyView | None) -> Screen:
     report, messages = case_report(visit.call, case), list_messages(visit.call, case, WHOLE).items
     theirs = [one for one in messages if one.party is Party.CUSTOMER and not (one.retracted or one.automatic)]
@@ -137,7 +159,11 @@ def _screen(visit: Visit, template: str, case: str, reply: ReplyView | None) -> 
         kinds=list(ReplyKind),
         checks=reply
         and CheckResult(
-            words=reply.words, word_limit=None, problems=reply.problems, checklist=reply.checklist
+            words=reply.words,
+            word_limit=None,
+            problems=reply.problems,
+            unexplained=reply.unexplained,
+            checklist=reply.checklist,
         ),
     )
 

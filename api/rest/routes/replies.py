@@ -35,7 +35,7 @@ def draft_reply_from_template(call: Calling, case_id: CaseId, body: FromTemplate
 
 @routes.write(f"{ALL}/check", drafting.check_on_case)
 def check_reply(call: Calling, case_id: CaseId, body: Wording) -> CheckResult:
-    """Runs all nine checks, and records nothing."""
+    """Runs all the checks, and records nothing."""
     return drafting.check_on_case(call, case_id, body)
 
 

@@ -11,6 +11,7 @@ from domain.replies.rules import ReplyRules
 
 LIMITS = tuple(Money(amount=500, unit=unit) for unit in ("points", "USD", "CNY"))
 GRANTS = (Money(amount=1200, unit="USD"), Money(amount=300, unit="CNY"))
+REFUND = {"refund"}
 SITUATIONS = {
     "nothing": Standing(limits=LIMITS),
     "public": Standing(limits=LIMITS, approved=GRANTS),
@@ -19,8 +20,9 @@ SITUATIONS = {
         limits=LIMITS, escalated=(Money(amount=5000, unit="points"),), escalation_open=True
     ),
     "question": Standing(escalation_open=True),
-    "approved": Standing(limits=LIMITS, approved=GRANTS),
-    "issued": Standing(limits=LIMITS, issued=GRANTS),
+    "approved": Standing(limits=LIMITS, approved=GRANTS, granted_as=REFUND),
+    "issued": Standing(limits=LIMITS, issued=GRANTS, granted_as=REFUND, issued_as=REFUND),
+    "goodwill": Standing(approved=(Money(amount=5, unit="USD"),)),
     "replacement": Standing(remedies=("replacement",)),
 }
 

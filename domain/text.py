@@ -1,4 +1,4 @@
-"""A draft in one plain spelling, so that each rule is written once and still quotes the original."""
+"""A text in one plain spelling, so that each rule is written once and still quotes the original."""
 
 import re
 import unicodedata
@@ -9,8 +9,8 @@ HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 
 _ONE_HAN = re.compile(f"[{HAN}]")
 _LOOK_ALIKES = str.maketrans(
-    "‘’‛ʼ´`“”„‟「」『』‐‑‒−―аеорсухіѕοα\u2028\u2029\x85\x0b\x0c",
-    '\'\'\'\'\'\'""""""""----—aeopcyxisoa\n\n\n\n\n',
+    "№\u066b\u066c‘’‛ʼ´`“”„‟「」『』‐‑‒−―аеорсухіѕοα\u2028\u2029\x85\x0b\x0c",
+    '#.,\'\'\'\'\'\'""""""""----—aeopcyxisoa\n\n\n\n\n',
 )
 # The traditional characters that the rules' vocabulary needs.
 _SIMPLIFIED = str.maketrans(
@@ -74,7 +74,7 @@ class Phrase:
 
 
 class Folded:
-    """Lower case, simplified, half-width and single-spaced, with contractions spelled out."""
+    """Lower case, simplified, half-width and single-spaced, with ASCII digits and no contractions."""
 
     def __init__(self, original: str) -> None:
         self.original = original
@@ -85,9 +85,13 @@ class Folded:
         for pattern, replace in _REWRITES:
             self._rewrite(pattern, replace)
 
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """Where `text[start:end]` stands in the original."""
+        return self._origins[start], self._origins[end - 1] + 1
+
     def quote(self, start: int, end: int) -> str:
         """The original of `text[start:end]`."""
-        return self.original[self._origins[start] : self._origins[end - 1] + 1].strip()
+        return self.original[slice(*self.span(start, end))].strip()
 
     def quotes(self, phrase: Phrase) -> list[str]:
         return [self.quote(*found.span()) for found in phrase.finditer(self.text)]
@@ -110,6 +114,10 @@ class Folded:
 
 @lru_cache(maxsize=8192)
 def _fold(character: str) -> str:
+    if character.isdecimal():
+        return str(int(character))
+    if "가" <= character <= "힣":  # Decomposed, one Korean syllable would begin another.
+        return character
     plain = unicodedata.normalize("NFKD", character.casefold().translate(_LOOK_ALIKES)).casefold()
     if character == "\r" or character in "\u115f\u1160\u3164\uffa0":
         return ""

@@ -1,0 +1,1 @@
+"""The one reader of amounts, for replies, messages, tables, contracts and forms."""
