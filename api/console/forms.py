@@ -1,6 +1,7 @@
 """What a form sent, and how a form is drawn: blank, or again with what was typed."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TypeVar
@@ -16,7 +17,7 @@ from api.rest.bodies import BoundedRequest
 from api.rest.problems import BadRequest
 from application.intake.ports import File
 from application.ledger.use_cases import IdempotencyKeyReused
-from domain.amounts.digits import BadNumber, typed_number
+from domain.amounts.digits import AmbiguousNumber, BadNumber, typed_number
 from domain.model import storable
 from domain.money import MINOR_DIGITS
 from domain.refusals import InvalidInput, Refusal, StaleVersion, Unavailable
@@ -27,6 +28,7 @@ CSRF, KEY, VERSION = "csrf", "idempotency_key", "version"
 MAX_FIELDS = 300
 
 _NEVER_SHOWN = frozenset({CSRF, KEY, VERSION, "token", "digest", "next", "intent"})
+_NO_NUMBER = "must be a number, such as 1200 or 49.90"
 _CAUSES = {
     "missing": "is needed",
     "string_too_short": "is needed",
@@ -81,11 +83,17 @@ class Submission:
 
     def _amount(self) -> Decimal:
         """1.000 is refused, unless it is in a currency that has three decimal places."""
-        has_three_places = MINOR_DIGITS.get(self["unit"].upper()) == 3 and "," not in self["amount"]
+        typed = self["amount"]
+        has_three_places = MINOR_DIGITS.get(self["unit"].upper()) == 3 and "," not in typed
+        # 1,2 is likelier a slip for 1,200 than a way to write 1,20.
+        if re.search(r",\d\Z", typed):
+            raise InvalidInput(_NO_NUMBER, "amount")
         try:
-            return typed_number(self["amount"], "." if has_three_places else None)
-        except BadNumber as error:
-            raise InvalidInput(str(error), "amount") from None
+            return typed_number(typed, "." if has_three_places else None)
+        except AmbiguousNumber as error:
+            raise InvalidInput(f"is ambiguous: it {error}", "amount") from None
+        except BadNumber:
+            raise InvalidInput(_NO_NUMBER, "amount") from None
 
 
 class Form:
@@ -116,7 +124,7 @@ def explained(refusal: Refusal) -> str:
         return reworded
     if isinstance(refusal, InvalidInput) and refusal.field:
         name = refusal.field.removesuffix("_id").replace("_", " ").capitalize()
-        joint = " " if refusal.reason.startswith(("is ", "must ", "has ", "could ")) else ": "
+        joint = " " if refusal.reason.startswith(("is ", "must ", "has ")) else ": "
         return f"{name}{joint}{refusal.reason.rstrip('.')}."
     return str(refusal)
 

@@ -1,6 +1,6 @@
 """Mails a case's briefing to staff, and lists what staff were sent."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
@@ -28,6 +28,9 @@ from projections.case_report import CaseReport, report_on
 from projections.dossier import Dossier
 from projections.indexes.links import ever_linked_to
 from projections.paging import Page, Window
+
+Letter = tuple[str, str]
+"""A subject and a text."""
 
 
 class RecipientNotStaff(RuleBroken):
@@ -67,17 +70,39 @@ class NotificationView(View):
 @use_case(*CASEWORKERS)
 def send_briefing(call: Call, reference: str, request: NewBriefing) -> BriefingReceipt:
     ports = call.ledger.ports
-    return _brief(call, reference, request, ports[BriefingWriter], MailSender in ports)
+    write = _written_ahead(call, reference, ports[BriefingWriter])
+    return _brief(call, reference, request, write, MailSender in ports)
+
+
+def _written_ahead(
+    call: Call, reference: str, write: BriefingWriter
+) -> Callable[[Transaction, Case], Letter]:
+    """Writing checks each line's wording. It runs again under the lock only if the case changed meanwhile."""
+    with call.ledger.reading(call.caller) as ledger:
+        case = find_case(ledger, reference)
+        early = report_on(Dossier(ledger, case), last_briefed_position(case))
+    letter = write(early)
+
+    def current(tx: Transaction, case: Case) -> Letter:
+        report = report_on(Dossier(tx, case), last_briefed_position(case))
+        is_same = report.model_copy(update={"position": early.position, "as_of": early.as_of}) == early
+        return letter if is_same else write(report)
+
+    return current
 
 
 @command(*CASEWORKERS)
 def _brief(
-    tx: Transaction, reference: str, request: NewBriefing, write: BriefingWriter, mail_configured: bool
+    tx: Transaction,
+    reference: str,
+    request: NewBriefing,
+    write: Callable[[Transaction, Case], Letter],
+    mail_configured: bool,
 ) -> BriefingReceipt:
     case = addressed_case(tx, reference)
     case.require_unmerged()
     recipients = _staff_addresses(tx, request.to)
-    letter = write(report_on(Dossier(tx, case), last_briefed_position(case)))
+    letter = write(tx, case)
     about = record_assessment(tx, case, BRIEFING).position
     ids = [_queue(tx, case, about, to, letter).id for to in recipients]
     return BriefingReceipt(id=ids[0], notification_ids=ids, mail_configured=mail_configured)
@@ -93,9 +118,14 @@ class AnalysisMailed(Receipt):
     is_repeat: bool
 
 
-@command(Role.OPERATOR)
-def mail_analysis(tx: Transaction, report: CaseReport, to: str, write: BriefingWriter) -> AnalysisMailed:
+@use_case(Role.OPERATOR)
+def mail_analysis(call: Call, report: CaseReport, to: str, write: BriefingWriter) -> AnalysisMailed:
     """Queues the briefing of the case's latest analysis, unless this recipient has it or a newer one."""
+    return _mail_analysis(call, report, to, write(report))
+
+
+@command(Role.OPERATOR)
+def _mail_analysis(tx: Transaction, report: CaseReport, to: str, letter: Letter) -> AnalysisMailed:
     case, (to,) = tx.get(Case, report.case_id), _staff_addresses(tx, [to])
     assessed = (e for e in case.entries(CaseAssessed) if e.event.purpose == BRIEFING)
     about = max((entry.position for entry in assessed if entry.actor.role is Role.OPERATOR), default=0)
@@ -104,7 +134,7 @@ def mail_analysis(tx: Transaction, report: CaseReport, to: str, write: BriefingW
         is_same = (queued.topic, queued.to.casefold()) == (BRIEFING, to.casefold()) and queued.about >= about
         if is_same and known.delivery.status is not DeliveryStatus.FAILED:
             return AnalysisMailed(id=known.id, is_repeat=True)
-    return AnalysisMailed(id=_queue(tx, case, about, to, write(report)).id, is_repeat=False)
+    return AnalysisMailed(id=_queue(tx, case, about, to, letter).id, is_repeat=False)
 
 
 @query(*READERS)
@@ -131,7 +161,7 @@ def _staff_addresses(ledger: Reading, addresses: Sequence[str]) -> list[str]:
     return list(bare.values())
 
 
-def _queue(tx: Transaction, case: Case, about: int, to: str, letter: tuple[str, str]) -> Notification:
+def _queue(tx: Transaction, case: Case, about: int, to: str, letter: Letter) -> Notification:
     queued = NotificationQueued(
         links=case.filing,
         case_id=case.id,

@@ -26,6 +26,10 @@ class BadNumber(ValueError):
     """Its message goes on from the name of a cell or field."""
 
 
+class AmbiguousNumber(BadNumber):
+    pass
+
+
 def shown_mark(digits: str) -> DecimalMark | None:
     """The decimal mark that digits prove: 1,5 and 1.234.567 prove a comma, and 1,234 proves nothing."""
     point, comma = (_WELL_FORMED[mark].fullmatch(_unspaced(digits)) is not None for mark in ".,")
@@ -37,7 +41,7 @@ def digits_value(digits: str, mark: DecimalMark | None = None) -> Decimal:
     digits, mark = _unspaced(digits), shown_mark(digits) or mark
     if mark is None and _EITHER_MARK.fullmatch(digits):
         whole, fraction = re.split("[.,]", digits)
-        raise BadNumber(
+        raise AmbiguousNumber(
             f"could have a decimal mark or a thousands mark; write {whole}{fraction} or {digits}0"
         )
     if not 0 < len(digits) <= MAX_DIGITS or not _WELL_FORMED[mark or "."].fullmatch(digits):

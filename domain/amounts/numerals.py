@@ -130,6 +130,8 @@ def _in_language(text: str, found: re.Match[str], language: str) -> Numeral:
         is_coin = word[1] == "cents" and found[0] == "six"
         if is_coin or not (more := meanings(word[1]).get(language)):
             break
+        if word[1].startswith("vingt") and terms[-1].value == 4:
+            terms, more = terms[:-1], (Term(Decimal(80)),)
         terms, reached = [*terms, *more], word.end()
         end = reached if more[-1].value else end
     return Numeral(found.start(), end, total_of(terms), "foreign")

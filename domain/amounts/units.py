@@ -26,7 +26,7 @@ _SIGNS = {
     "NZD": "nz$",
     "HKD": "hk$ 港币",
     "SGD": "s$ sg$",
-    "TWD": "nt$ ntd 新台币",
+    "TWD": "nt$ ntd 新台币 台币",
     "MXN": "mx$ mex$",
     "BRL": "r$",
     "CNY": "cn¥ rmb 人民币",

@@ -133,8 +133,7 @@ def total_of(terms: Sequence[Term], group: int = 1000) -> Decimal:
     total = section = last = largest = Decimal(0)
     for term in terms:
         if not term.multiplies:
-            # Quatre-vingt is the only product of two words that otherwise add up.
-            last = last * 20 if last == 4 and term.value == 20 else last + term.value
+            last += term.value
         elif term.value < group:
             section, last = section + (last or 1) * term.value, Decimal(0)
         else:

@@ -89,10 +89,9 @@ def _is_a_way_of_speaking(text: str, number: Amount) -> bool:
     if number.value is None or number.value > 5:
         return False
     if number.name in ("point", "points"):
-        around = _around(text, number)
-        return not _MONEY_WORDS.search(around) and (
-            number.spelling != "digits" or bool(_ARGUED.search(around))
-        )
+        around, ends_sentence = _around(text, number), text.startswith((".", "!"), number.end)
+        is_argued = _ARGUED.search(around) or not (number.spelling == "digits" or ends_sentence)
+        return bool(is_argued) and not _MONEY_WORDS.search(around)
     return number.name in ("块", "刀") and number.value <= 2 and text[number.end : number.end + 1].isalpha()
 
 

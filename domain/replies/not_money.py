@@ -8,7 +8,7 @@ from domain.text import Folded, Phrase
 
 _MONTH = r"""(?:jan(?:uary?|vier|eiro|uari)?|feb(?:ruary?|rero|braio|ruari)?|fev(?:rier|ereiro)
     |mar(?:ch|z|s|zo|co)?|maart|apr(?:ile?)?|a[vb]ril|ma[iy]o?|maggio|mei|jun(?:e|io?|ho)?|juin|giugno
-    |jul(?:y|io?|ho)?|juillet|luglio|aug(?:ust(?:us)?)?|aout|agosto|se[pt](?:t|t?i?emb(?:er|re|ro))?
+    |jul(?:y|io?|ho)?|juillet|luglio|aug(?:ust(?:us)?)?|aout|agosto|sept?|se[pt]t?i?emb(?:er|re|ro)
     |o[ckt]t(?:ober|obre|ubre)?|outubro|nov(?:i?emb(?:er|re|ro))?|d[ei][cz](?:i?emb(?:er|re|ro))?
     |enero|gennaio)\b"""
 _WEEKDAY = r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day"
@@ -31,7 +31,7 @@ _DATES = (
 )
 _TIMES = (
     rf"\b{_HOUR}[:h][0-5]\d(?::[0-5]\d)?(?: ?[+-]\d\d:?\d\d)?",
-    rf"""\b(?:{_HOUR}(?:[:.][0-5]\d)?{_TO})?{_HOUR}(?:\.?[0-5]\d)? ?
+    rf"""\b(?:{_HOUR}(?:[:.][0-5]\d)?{_TO})?{_HOUR}(?:\.[0-5]\d)? ?
     (?:[ap]\.?m\b|o'clock|uhr|uur|utc|gmt|ces?t|bst|[ecp][sd]?t\b|点(?!数)|[时時])""",
     rf"\b(?:at|a las|alle) {_HOUR}(?:\.[0-5]\d)?|\b(?:from|between) {_HOUR}{_TO}1?\d\b",
     rf"\b(?:before|after|until|by) {_HOUR}(?= (?:on|today|tomorrow|tonight|this|sharp)\b)",
@@ -87,7 +87,7 @@ _COUNTED = """ms sec second min minute h hr hour day night week weekend month qu
     people person staff employee engineer seat licence license site store branch room guest account
     call email e-mail message letter file photo picture screenshot page word character digit record row report
     request complaint review attempt step question issue problem error incident outage breach reboot restart
-    visit login invoice payment charge transaction copy copies server
+    visit login copy copies server
     kb mb gb tb mbps gbps hz khz mhz ghz v volt watt kw kwh mah amp db dpi rpm mm cm metre meter km inch feet
     g kg gram lb oz ml litre liter degree °
     minuten stunde stunden tag tage tagen werktage werktagen arbeitstagen woche wochen monat monate monaten
@@ -99,6 +99,11 @@ _COUNTED_IN_CHARACTERS = """个月 个多月 个工作 个自然 个小时 个�
     个客户 个账户 个账号 个文件 个设备 个站点 工作日 小时 分钟 公里 公斤 厘米 毫米
     天 日 号 月 年 周 秒 次 台 件 位 名 条 份 人 家 项 步 页 楼 层 室 度 米 克 寸 岁 字 款 笔 封 箱 套
     営業日 時間 か月 ヶ月 영업일 시간 일 월 년 시 분 개"""
+# As in "500 store credit", and 500克朗.
+_STILL_MONEY = (
+    r"[ -](?:\w{1,10} )?(?:credit|voucher|bonus|refund|rebate|discount|compensation|fee|points|coupon)"
+    r"|朗|[^\s,。\d]{0,3}(?:[币费元金券]|积分|红包)"
+)
 
 
 def explained_places(text: str) -> bytearray:
@@ -121,4 +126,4 @@ def _counted() -> re.Pattern[str]:
         for words in (_ADJECTIVES, _COUNTED, _COUNTED_IN_CHARACTERS)
     )
     in_words = rf"(?:(?:{adjectives})[ -]){{0,2}}(?:{nouns})(?:e?s|(?<=°)[cf])?(?!{LETTER})"
-    return re.compile(rf"\+?[ -]?(?:{in_words}|[余多]?(?:{in_characters}))")
+    return re.compile(rf"\+?[ -]?(?:{in_words}|[余多]?(?:{in_characters}))(?!{_STILL_MONEY})")

@@ -21,7 +21,7 @@ from domain.refusals import InvalidInput
 from domain.replies.benefits import Benefit
 from domain.replies.kinds import ReplyKind
 from domain.replies.problems import WAIVABLE
-from domain.replies.reply import EDITABLE, UNSENT, WAITING
+from domain.replies.reply import EDITABLE, UNSENT, WAITING, ReplyStatus
 from domain.signals import Party
 
 _REPLIES = "/cases/{case}/replies"
@@ -43,7 +43,7 @@ def reply_page(visit: Visit, case: str, reply_id: UUID) -> Screen:
     reply = get_reply(visit.call, case, reply_id)
     screen = _screen(visit, "reply.html", case, reply)
     screen.context |= {
-        "is_waiting": reply.status in WAITING,
+        "is_waiting": reply.status in WAITING or _has_lapsed(reply),
         "is_editable": reply.status in EDITABLE,
         "is_unsent": reply.status in UNSENT,
         "by_hand": delivered_by(reply.channel) is None,
@@ -133,6 +133,13 @@ def resend_reply(visit: Visit, case: str, reply_id: UUID) -> Response:
 def confirm_sent(visit: Visit, case: str, reply_id: UUID) -> Response:
     remark = visit.sent.parse(deciding.Remark)
     return _shown(deciding.confirm_sent(visit.call, case, reply_id, remark), "recorded")
+
+
+def _has_lapsed(reply: ReplyView) -> bool:
+    """It was approved, and has a problem that the approval does not cover."""
+    if reply.status is not ReplyStatus.APPROVED or reply.approval is None:
+        return False
+    return any(problem.code not in reply.approval.waived for problem in reply.problems)
 
 
 def _promises(sent: Submission) -> list[str] | None:

@@ -110,7 +110,9 @@ def test_complaint_goes_from_pending_exclusion_to_issued_credit_and_approved_rep
         take_up(page, "Approve Reply to ann@example.com")
         page.get_by_label("Says where the case stands").check()
         page.get_by_label("Says what comes next").check()
+        page.get_by_label("Promises nothing that the case has not granted").check()
         page.get_by_label("No, it admits none").check()
+        page.get_by_label("No, it promises none").check()
         press(page, "Approve this text")
         expect(page.get_by_role("button", name="Send now")).to_be_visible()
 

@@ -1,4 +1,6 @@
 import json
+from itertools import product
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -19,7 +21,9 @@ from domain.replies.checks import (
 )
 from domain.replies.kinds import KINDS, ReplyKind, parse_kind
 from domain.replies.rules import ReplyRules
+from domain.replies.templates import LANGUAGES, fill, slots
 from tests.support.shared import CASES, needs_shared
+from tests.support.spellings import any_number, in_a_sentence, spell
 
 RULES = ReplyRules()
 quick = settings(max_examples=150, derandomize=True, deadline=None)
@@ -159,3 +163,15 @@ def test_invisible_and_full_width_characters_hide_nothing(data):
     text = "".join(map(disguised, "our unit is faulty. i've added 5,000 points."))
     found = [problem.code for problem in check_reply(text, ReplyKind.GENERAL, RULES, Standing())]
     assert found == ["product_fault_admission", "unapproved_amount", "unrecorded_action"]
+
+
+def test_no_random_amount_passes_in_any_sentence_or_slot():
+    dice, standing = Random(1), Standing(approved=[Money(amount=5, unit="USD")])
+    texts = [in_a_sentence(dice, spell(dice, any_number(dice))[0]) for _ in range(800)]
+    for kind, language in product(ReplyKind, LANGUAGES * 2):
+        for slot in slots(kind):
+            amount, _ = spell(dice, any_number(dice), known=slot in ("case", "order"))
+            texts.append(fill(kind, language, {slot: amount}))
+    for text in texts:
+        found = {problem.code for problem in check_reply(text, ReplyKind.GENERAL, RULES, standing)}
+        assert found & {"unapproved_amount", "unexplained_amount"}, text

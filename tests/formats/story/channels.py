@@ -5,7 +5,7 @@ import json
 from tests.formats.story.complaint import CASE, CUSTOMER, KEY, MANAGER
 from tests.formats.story.stage import WHY
 from tests.support.compensation import propose, step
-from tests.support.replies import approved, draft, path, queued
+from tests.support.replies import approved, consent, draft, path, queued
 
 TEXT = "We are still testing Quokka's chiller, and I will write again on Friday."
 
@@ -42,6 +42,10 @@ def replies(stage):
     api.manager.post(path(rash, "reject"), WHY)
     api.agent.post(path(approved(api, CASE, TEXT, **to), "withdraw"), WHY)
     api.agent.post(f"{CASE}/phone-answers", {"to": "Solveig Quokka", "text": TEXT})
+    priced = draft(api.agent, CASE, "Quokka's plan costs $20. A refund for Quokka takes a week.", **to)
+    answers = {"promises": [], "not_promised": priced["unexplained"], "checklist": priced["checklist"]}
+    api.manager.post(path(priced, "approve"), consent(priced, **answers))
+    api.agent.post(path(priced, "withdraw"), WHY)
     api.work()
 
     smtp.answer_next("451 Quokka is busy")
