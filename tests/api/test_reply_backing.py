@@ -49,7 +49,7 @@ def problems(api, case, text):
     return codes(api.agent.post(f"{case}/replies/check", wording(text)))
 
 
-def from_template(api, case, kind, language="en", **values):
+def from_template(api, case, kind, language="en", /, **values):
     return api.agent.post(
         f"{case}/replies/from-template", {"kind": kind, "language": language, "values": values}
     )
