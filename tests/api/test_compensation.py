@@ -2,11 +2,7 @@ import pytest
 
 from application.compensation import posting
 from application.escalations import deciding
-from domain.money import Money
 from domain.refusals import Forbidden
-from domain.replies.checks import Standing, check_reply
-from domain.replies.kinds import ReplyKind
-from domain.replies.rules import ReplyRules
 from tests.support.compensation import (
     approve,
     decision,
@@ -211,18 +207,14 @@ def test_splitting_does_not_get_round_a_ceiling(api, account, case):
 
 @sqlite_only
 def test_what_staff_are_told_to_say_passes_the_reply_checks_in_every_status(api, case):
+    def problems(text):
+        return api.agent.post(f"{case}/replies/check", {"kind": "general", "text": text})["problems"]
+
     def check(offer):
         seen = api.agent.get(f"{case}/compensations/{offer['id']}")
-        status, facts = seen["status"], {"limits": [seen["limit"]] if seen["limit"] else []}
-        if seen["amount"] and status in ("approved", "issued", "escalated"):
-            facts[status] = [Money(amount=seen["amount"], unit=seen["unit"])]
-        elif status in ("approved", "issued"):
-            facts["remedies"] = [seen["remedy"]]
-        standing = Standing(**facts, escalation_open=status == "escalated")
-        assert check_reply(seen["tell_customer"], ReplyKind.GENERAL, ReplyRules(), standing) == (), seen
+        assert problems(seen["tell_customer"]) == [], seen
 
-    asked = api.agent.post(f"{case}/escalations", WHY)["tell_customer"]
-    assert check_reply(asked, ReplyKind.GENERAL, ReplyRules(), Standing(escalation_open=True)) == ()
+    assert problems(api.agent.post(f"{case}/escalations", WHY)["tell_customer"]) == []
     remedy = {"basis": "goodwill", "remedy": "replacement"} | WHY
     for body in (proposal(5000, "points"), proposal("49.90", basis="refund"), proposal(80, "EUR"), remedy):
         rejected, declined, withdrawn, paid = (
