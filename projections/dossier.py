@@ -23,6 +23,7 @@ from domain.names import ticket_key
 from domain.products.product import Product
 from domain.signals import Party
 from domain.sla.assessment import Assessment, CaseFacts, Contract, Outage, assess
+from domain.sla.tickets import Ticket
 from domain.streams import Stream
 from projections.channels import PurchaseChannel, channel_in_crm, channels_in
 from projections.indexes.cases import cases_ever_of
@@ -134,7 +135,7 @@ class Dossier:
             self.tickets, [entry.event for entry in Outages.of(self.case).latest.values()]
         )
 
-    def facts_about(self, tickets: Sequence[TicketState], outages: Sequence[Outage]) -> CaseFacts:
+    def facts_about(self, tickets: Sequence[Ticket], outages: Sequence[Outage]) -> CaseFacts:
         legal = Legal.of(self.case)
         ids = [*(ticket.ticket_id for ticket in tickets), *(outage.outage_id for outage in outages)]
         return CaseFacts(

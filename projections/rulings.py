@@ -4,10 +4,9 @@ A ticket is followed through every case that it has been on, and an outage likew
 either moves, so there is no way to move that forgets to copy.
 """
 
-from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -119,12 +118,10 @@ class Rulings:
         """By key, for those of the case's tickets and outages that have any."""
         if not self._matters_of(self._case) and not any(self._leads_of(self._case)):
             return {}
-        trails = [self._trail(ticket_key(id)) for id in ids]
-        held = self._held_near([instant(trail.starts[-1][0]) for trail in trails])
         found = {}
-        for trail in trails:
+        for trail in (self._trail(ticket_key(id)) for id in ids):
             standings = {name: self._standing(word) for name, word in trail.words.items()}
-            for name, word in self._resembled(trail, held):
+            for name, word in self._resembled(trail):
                 own = trail.words.get(name)
                 ruling = standings[name].ruling if own and own.applies else None
                 standings[name] = replace(self._standing(word), ruling=ruling)
@@ -160,29 +157,20 @@ class Rulings:
             homes += self._ledger.get_many(Case, ids - {known.id for known in homes})
         return homes
 
-    def _held_near(self, starts: Collection[datetime]) -> list[tuple[_Trail, bool]]:
-        """The tickets from about then that legal has not cleared, each with whether it was retracted."""
-        keys: set[str] = set()
-        for leads in self._leads_of(self._case) if starts else ():
-            first = bisect_left(leads.starts, (min(starts) - SAME_START_IF_RETRACTED,))
-            last = bisect_left(leads.starts, (max(starts) + SAME_START_IF_RETRACTED,))
-            keys.update(key for _, key in leads.starts[first:last])
-        trails = (self._trail(key) for key in sorted(keys))
-        held = (trail for trail in trails if any(word.applies is not False for word in trail.words.values()))
-        found = ((trail, not trail.here and not self._is_on_record(trail.key)) for trail in held)
-        return [(t, is_gone) for t, is_gone in found if is_gone or any(w.applies for w in t.words.values())]
-
-    def _resembled(self, trail: _Trail, held: list[tuple[_Trail, bool]]) -> Iterator[tuple[str, _Word]]:
+    def _resembled(self, trail: _Trail) -> Iterator[tuple[str, _Word]]:
         """The words on other tickets that this one may be. That is a guess, so legal is asked."""
-        start, since = trail.starts[-1]
-        for other, is_gone in held:
-            reach = SAME_START_IF_RETRACTED if is_gone else SAME_START
-            if other is trail or all(abs(instant(start) - instant(at)) >= reach for at, _ in other.starts):
-                continue
-            for name, word in other.words.items():
-                is_held = word.applies or (is_gone and word.applies is None)
-                if is_held and since > word.since and not _tells_apart(trail.words.get(name), word, since):
-                    yield name, word
+        start, since = instant(trail.starts[-1][0]), trail.starts[-1][1]
+        for leads in self._leads_of(self._case):
+            for at, key, has_left in leads.around(start, SAME_START_IF_RETRACTED):
+                is_close = abs(at - start) < SAME_START
+                if key == trail.key or not (is_close or has_left):
+                    continue
+                for name, word in (other := self._trail(key)).words.items():
+                    is_held = word.applies is not False and word.since < since
+                    if not is_held or _tells_apart(trail.words.get(name), word, since):
+                        continue
+                    if (is_close and word.applies) or self._was_retracted(other):
+                        yield name, word
 
     def _standing(self, word: _Word) -> Standing:
         ruling = None if word.applies is None else ruling_in(word.entry)
@@ -216,15 +204,14 @@ class Rulings:
             self._versions[known] = contracts.versions
         return self._versions[known]
 
-    def _is_on_record(self, key: str) -> bool:
-        """Under its own id, on a case that no lead points to."""
-        holders = (
-            find(self._ledger.db, self._case.account_id, key) for find in (case_holding, case_with_outage)
-        )
-        stays = (
-            Stays.of(case).by_key.get(key) for case in self._ledger.get_many(Case, filter(None, holders))
-        )
-        return any(stay and not isinstance(stay[-1].event, Departure) for stay in stays)
+    def _was_retracted(self, trail: _Trail) -> bool:
+        """And not logged again under its own id, on a case that no lead points to."""
+        if trail.here:
+            return False
+        db, account_id = self._ledger.db, self._case.account_id
+        holders = filter(None, (find(db, account_id, trail.key) for find in (case_holding, case_with_outage)))
+        stays = (Stays.of(case).by_key.get(trail.key) for case in self._ledger.get_many(Case, holders))
+        return all(not stay or isinstance(stay[-1].event, Departure) for stay in stays)
 
     def _matters_of(self, case: Case) -> list[Entry[Any]]:
         if case.id not in self._matters:

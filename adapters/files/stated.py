@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from adapters.files.outline import Node, field_name, read_outline
 from application.intake.ports import FileContents, FileKind, ReadOptions, TermsFile, UnreadableFile
 from application.intake.rows import GuidanceRow
+from domain.amounts.digits import AmbiguousNumber, BadNumber, typed_number
 from domain.refusals import InvalidInput
 from domain.sla.terms import Terms
 
@@ -125,16 +126,14 @@ def _value(name: str, node: Node, options: ReadOptions) -> Any:
 
 def _number(name: str, node: Node, text: str) -> str:
     """Accepts separators that can mean only one thing, as in 48,000.50 and 0,5."""
-    text = re.sub(r"(?<=\d)[\s_'](?=\d{3})", "", text)
-    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text) and "percent" not in name:
-        return text.replace(",", "")
-    if re.fullmatch(r"(\d+|[1-9]\d{0,2}(\.\d{3})+),\d{1,2}|[1-9]\d{0,2}(\.\d{3}){2,}", text):
-        return text.replace(".", "").replace(",", ".")
-    if name == "amount" and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
+    try:
+        return str(typed_number(text.replace("_", ""), None if name == "amount" and "," not in text else "."))
+    except AmbiguousNumber:
         raise node.refuse(
             f"amount: the point in {text} may mark thousands; write {text.replace('.', '')} or {text}0"
-        )
-    return text
+        ) from None
+    except BadNumber:
+        return text
 
 
 def _guidance(entry: Node, options: ReadOptions) -> GuidanceRow:

@@ -50,7 +50,7 @@ class NewGuidance(GuidanceRow):
 
 
 class RaisedExclusion(Reason):
-    exclusion: Code = Field(description="Its id in the terms.", examples=["force_majeure"])
+    exclusion: Code = Field(description="Its id in the terms.", examples=["non_authorized_channel"])
 
 
 class GuidanceView(View):

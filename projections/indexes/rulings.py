@@ -1,13 +1,14 @@
 """Leads from a ticket or an outage to the other cases on which legal may have spoken of it."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Column, Connection, Table, Text, Uuid, bindparam, select
+from sqlalchemy import Boolean, Column, Connection, Table, Text, Uuid, bindparam, select
 
 from domain.cases.case import Case
 from domain.cases.escalation_events import LEGAL, EscalationRaised
@@ -31,10 +32,11 @@ leads = Table(
     Column("ticket_key", Text, primary_key=True),
     Column("case_id", Uuid, primary_key=True),
     Column("started_at", Instant, primary_key=True),
+    Column("has_left", Boolean, primary_key=True),
 )
 """What was on a case when legal ruled, or has left it. The owner is the account, or the next case."""
 
-_OF_OWNER = select(leads.c.started_at, leads.c.ticket_key, leads.c.case_id).where(
+_OF_OWNER = select(leads.c.started_at, leads.c.ticket_key, leads.c.has_left, leads.c.case_id).where(
     leads.c.owner_id == bindparam("owner")
 )
 
@@ -43,31 +45,34 @@ _OF_OWNER = select(leads.c.started_at, leads.c.ticket_key, leads.c.case_id).wher
 class Leads:
     cases: dict[str, set[UUID]]
     """By ticket key."""
-    starts: list[tuple[datetime, str]]
-    """In order, each with its ticket's key."""
+    starts: list[tuple[datetime, str, bool]]
+    """In order, each with its ticket's key, and whether that has left a case."""
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    def around(self, start: datetime, reach: timedelta) -> list[tuple[datetime, str, bool]]:
+        first, last = (bisect_left(self.starts, (at,)) for at in (start - reach, start + reach))
+        return self.starts[first:last]
 
 
 def leads_of(db: Connection, owner_id: UUID) -> Leads:
     rows = db.execute(_OF_OWNER, {"owner": owner_id}).all()
     cases: dict[str, set[UUID]] = {}
-    for _, key, case_id in rows:
+    for _, key, _, case_id in rows:
         cases.setdefault(key, set()).add(case_id)
-    return Leads(cases, sorted({(start, key) for start, key, _ in rows}))
+    return Leads(cases, sorted({(start, key, has_left) for start, key, has_left, _ in rows}))
 
 
 @indexes(Case)
 def lead_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
     if any(isinstance(entry.event, LEAD_EVENTS) for entry in entries):
-        for owner_id, key, start in set(_leads(case)):
-            yield Put(
-                leads, {"owner_id": owner_id, "ticket_key": key, "case_id": case.id, "started_at": start}
-            )
+        for owner_id, key, start, has_left in set(_leads(case)):
+            ticket = {"ticket_key": key, "started_at": start, "has_left": has_left}
+            yield Put(leads, ticket | {"owner_id": owner_id, "case_id": case.id})
 
 
-def _leads(case: Case) -> Iterator[tuple[UUID, str, datetime]]:
+def _leads(case: Case) -> Iterator[tuple[UUID, str, datetime, bool]]:
     accounts, starts = Stays.of(case).account_ids, defaultdict[str, set[datetime]](set)
     # Most tickets that leave a case are synced ones on their way to a complaint, and take nothing along.
     matters = case.opened.event.origin != "ticket"
@@ -76,10 +81,10 @@ def _leads(case: Case) -> Iterator[tuple[UUID, str, datetime]]:
             starts[key].add(instant(start))
         elif key and isinstance(event, Departure) and matters:
             owners = [*accounts, *filter(None, [event.moved_to])]
-            yield from ((owner, key, start) for owner in owners for start in starts[key])
+            yield from ((owner, key, start, True) for owner in owners for start in starts[key])
         elif isinstance(event, LegalGuidanceReceived) and event.exclusion_applies is not None:
             matters = True
-            yield from ((id, key, start) for id in accounts for key in starts for start in starts[key])
+            yield from ((id, key, start, False) for id in accounts for key in starts for start in starts[key])
         elif isinstance(event, ExclusionRaised) or (
             isinstance(event, EscalationRaised) and event.to == LEGAL
         ):

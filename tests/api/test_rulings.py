@@ -260,10 +260,11 @@ def test_a_message_from_legal_is_in_the_briefing_and_asks_legal(api, account, ca
     api.agent.post(f"{case}/messages/{message}/retract", WHY)
     move(api, case, "T-1", other := api.case(account))
     assert "ruling_suggested" in alerts(api, other)
-    assert grounds(credit(api.manager, other, 5)) == ["ruling_suggested"]
+    payer = api.person("Uninvolved", "manager")
+    assert grounds(credit(payer, other, 5)) == ["ruling_suggested"]
     rule(api, case, False)
     assert (questions(api, case), alerts(api, other)) == ([], {})
-    assert credit(api.manager, other, 5)["status"] == "approved"
+    assert credit(payer, other, 5)["status"] == "approved"
 
 
 @sqlite_only
