@@ -5,11 +5,23 @@ import unicodedata
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-_LEGAL_FORMS = frozenset(
+_FIRST_FORMS = frozenset(
     {"ab", "ag", "bv", "co", "company", "corp", "corporation", "gmbh", "inc", "incorporated", "kg", "limited"}
     | {"llc", "llp", "ltd", "nv", "oy", "plc", "pte", "pty", "sa", "sarl", "sas", "sl", "spa", "srl"}
 )
+_LEGAL_FORMS = _FIRST_FORMS.union(
+    """aktiengesellschaft aktiebolag aps as asa berhad bhd bvba cv doo ehf eurl ev gbr hf jsc kft kgaa kk lda
+    lp ltda ltee mbh ohg ooo ou oyj pjsc pllc private pvt sasu sau scarl sdn se slu snc sprl sro ug ulc vof
+    zrt""".split()  # noqa: SIM905
+)
+_SPACED_FORM = re.compile(r"(?<=\w) (?:sp z oo|sp zoo|sa de cv|s de rl de cv|spol s ro|[ak] s)$")
+_ALSO_NAMES = frozenset({"as", "asa", "doo", "ou", "sa", "sas", "sau", "se"})
 _CHINESE_LEGAL_FORM = re.compile(r"(?<=.)(股份有限公司|有限责任公司|有限公司|公司)$")
+_ASIAN_LEGAL_FORM = re.compile(
+    r"(?<=.)(股份有限公司|有限[责責]任公司|有限公司|公司|株式会社|有限会社|合同会社|주식회사)$"
+    r"|^(株式会社|有限会社|合同会社|주식회사)(?=.)"
+)
+_TITLE = re.compile(r"^(?:mr|mrs|ms|mx|miss|dr|prof)\b\.? *|(?:先生|女士|经理|总)$", re.I)
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _SIMILAR = 0.88
 
@@ -39,8 +51,42 @@ def name_key(name: str) -> str:
     return "".join(_name_words(name)) or name
 
 
+def stored_key(name: str) -> str:
+    """The `name_key` inside stored digests. It learns no new legal form, or they would stop matching."""
+    parts = _without_forms(_plain_words(name), _FIRST_FORMS)
+    return "".join(_singular(_CHINESE_LEGAL_FORM.sub("", word)) for word in parts) or name
+
+
+def has_legal_form(name: str) -> bool:
+    """The "SA" of "Rossi SA" is one, and the "Sá" of "Maria Sá" is a surname."""
+    parts = _plain_words(name)
+    if len(parts) > 1 and parts[-1] in _ALSO_NAMES:
+        written = name.split()[-1]
+        return written.isascii() and ("." in written or written.isupper())
+    is_suffixed = len(parts) > 1 and (parts[-1] in _LEGAL_FORMS or _SPACED_FORM.search(" ".join(parts)))
+    return bool(is_suffixed) or any(map(_ASIAN_LEGAL_FORM.search, parts))
+
+
+def untitled(name: str) -> str:
+    return _TITLE.sub("", name.strip()) or name
+
+
+def could_be_one_person(one: str, other: str) -> bool:
+    """Each word of the shorter name is in the other, or starts one there: "Byrne, A." and "Dr Ada Byrne"."""
+    shorter, longer = sorted((words(untitled(one)), words(untitled(other))), key=len)
+    if shorter and "".join(shorter) == "".join(longer):
+        return True
+    is_anchored = any(len(word) > 1 and word in longer for word in shorter)
+    for word in sorted(shorter, key=lambda word: word not in longer):
+        fitting = sorted(part for part in longer if part.startswith(word) or word.startswith(part))
+        if not fitting:
+            return False
+        longer.remove(word if word in fitting else fitting[0])
+    return is_anchored
+
+
 def person_key(name: str) -> str:
-    """Ignores letter case, accents and punctuation, and nothing else: William is not Williams."""
+    """Ignores letter case, accents and punctuation, but never an ending: William is not Williams."""
     return "".join(words(name)) or name
 
 
@@ -59,13 +105,19 @@ def probably_same(one: str, other: str) -> bool:
 
 
 def _name_words(name: str) -> list[str]:
+    parts = _SPACED_FORM.sub("", " ".join(_plain_words(name))).split()
+    return [_singular(_ASIAN_LEGAL_FORM.sub("", word)) for word in _without_forms(parts, _LEGAL_FORMS)]
+
+
+def _plain_words(name: str) -> list[str]:
     # Dots and apostrophes join: "S.A." is one word.
-    parts = [word for word in words(re.sub(r"[.'’](?=\w(?!\w))", "", name)) if word != "and"]
-    while len(parts) > 1 and parts[-1] in _LEGAL_FORMS:
+    return [word for word in words(re.sub(r"[.'’](?=\w(?!\w))", "", name)) if word != "and"]
+
+
+def _without_forms(parts: list[str], forms: frozenset[str]) -> list[str]:
+    while len(parts) > 1 and parts[-1] in forms:
         parts.pop()
-    if len(parts) > 1 and parts[0] == "the":
-        parts.pop(0)
-    return [_singular(_CHINESE_LEGAL_FORM.sub("", word)) for word in parts]
+    return parts[1:] if len(parts) > 1 and parts[0] == "the" else parts
 
 
 def _singular(word: str) -> str:

@@ -7,9 +7,9 @@ from adapters.files.formats import BINARY
 from adapters.files.mail.mime import parse_mime
 from adapters.files.mail.reader import read_saved
 from application.inbound.ports import Arrival, Mail, Unusable
-from application.intake.parties import domain_of
 from application.intake.ports import File, FileContents, FileKind, ReadOptions
 from application.intake.rows import MessageRow
+from domain.accounts.identifiers import domain_of
 from domain.delivery.channels import Channel
 from domain.routing.speakers import Proof
 

@@ -11,6 +11,7 @@ from application.intake.ports import File
 from domain.cases.review_events import FindingStatus
 from projections.case_report import CaseReport
 from projections.findings.finding import Finding
+from projections.findings.twins import TICKETS_ON_DUPLICATE
 from projections.findings.wording import counted, listed, spaced
 
 FINDINGS_FILE = "complaint_findings.csv"
@@ -59,8 +60,12 @@ def findings_csv(findings: Iterable[Finding]) -> bytes:
 
 def summary_text(report: CaseReport) -> str:
     findings, news = listed_findings(report), report.news
-    held = ", ".join(counted(count, name.removesuffix("s")) for name, count in report.counts.items())
-    lines = [one_line(f"Case {report.key}, {report.account.name}: {held}"), ""]
+    held = {name: counted(count, name.removesuffix("s")) for name, count in report.counts.items()}
+    elsewhere = [alert.message for alert in report.alerts if alert.kind == TICKETS_ON_DUPLICATE]
+    if elsewhere and not report.counts["tickets"]:
+        held["tickets"] = "tickets on a probable duplicate"
+    lines = [one_line(f"Case {report.key}, {report.account.name}: {', '.join(held.values())}")]
+    lines += [*(wrapped(message, width=100) for message in elsewhere), ""]
     lines.append(f"Findings: {len(findings) or 'none'}")
     for finding in findings:
         is_new = news.since and finding.finding_id in news.raised

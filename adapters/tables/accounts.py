@@ -11,9 +11,13 @@ from adapters.tables.grid import BadCell, BadRow, label_of, quoted, text_of
 from adapters.tables.headings import key_of
 from adapters.tables.numbers import read_amount, split_number
 from adapters.tables.records import Record, reading
-from application.imports.ports import website_alias
+from adapters.tables.vocabulary import COMPANY_HEADINGS
 from application.intake.rows import AccountRow
-from domain.names import name_key, probably_same, words
+from domain.accounts.events import AccountKind
+from domain.accounts.identifiers import phone_key
+from domain.accounts.mail_domains import domain_in, is_free_mail
+from domain.accounts.sameness import Customer
+from domain.names import has_legal_form, name_key, person_key, probably_same, words
 
 _SATISFACTION = {
     key_of(word): level
@@ -47,31 +51,55 @@ _IN_NOTE = {
     for field, label in _NOTE_LABELS.items()
 }
 _ADDRESS = re.compile(r"[^\s<>,;:\"]{1,64}@[\w.-]{1,255}")
-# With a path, it is a page on someone else's site.
-_SITE = re.compile(r"(?:https?://|@)?(?:www\.)?((?:[\w-]{1,63}\.){1,6}\w{2,24})/?", re.IGNORECASE)
+_KIND_WORDS: dict[AccountKind, str] = {
+    "person": "person, individual, consumer, private, personal, b2c, 个人, 個人, persona, particular",
+    "organisation": """organisation, organization, org, company, business, corporate, enterprise, b2b, 企业,
+        企業, 公司, empresa""",
+}
+_KINDS: dict[str, AccountKind] = {
+    key_of(word): kind for kind, spellings in _KIND_WORDS.items() for word in spellings.split(",")
+}
+_COMPANY_HEADINGS = frozenset(key_of(heading) for heading in COMPANY_HEADINGS) - {
+    key_of(heading) for heading in ("account", "account name", "cuenta", "nombre de la cuenta")
+}
 
 
 def read_account(record: Record) -> AccountRow:
-    name, person = record.label("name"), _other_name(record)
+    name, person = record.label("name"), _other_name(record) or _joined_name(record)
     email = (_ADDRESS.findall(record.label("email") or "") or [None])[0]
     # A private customer has a name and no company.
-    if not (name := name or record.text("name")):
+    is_private = not name
+    if not (name := name or record.text("name") or person):
         raise record.missing("name", "account's name")
     aliases = [alias for _, cell in record.filled("aliases") for alias in _listed(cell)]
-    if person and _names_the_company(record, person, name, email):
+    if person and not is_private and _names_the_company(record, person, name, email):
         name, aliases, person = person, [*aliases, name], None
-    sites = (_SITE.fullmatch(site) for _, cell in record.filled("website") for site in _listed(cell))
-    aliases += [website_alias(site[1]) for site in sites if site]
+    sites = (domain_in(site) for _, cell in record.filled("website") for site in _listed(cell))
+    domains = tuple(dict.fromkeys(site for site in sites if site and not is_free_mail(site)))
+    kind = _kind(record)
+    phones = list({phone_key(phone): phone for phone in _phones(record)[::-1]}.values())[::-1]
+    if person is None and not _is_under_company(record):
+        lone = Customer(
+            name, stated_kind=kind, addresses=[email] if email else [], phones=phones, domains=domains
+        )
+        person = lone.own_contact_name
     note = record.text("note")
     value, unit = _annual_value(record, note)
-    contacts: list[object] = [{"name": person, "email": email}] if person or email else []
+    first = {
+        "name": person,
+        "email": email,
+        "phone": next(iter(phones), None),
+        "postcode": record.identifier("postcode"),
+    }
+    contacts: list[object] = [first] if any(first.values()) else []
+    contacts += [{"name": person, "phone": phone} for phone in phones[1:]]
     for _, cell in record.filled("contacts"):
         listed = cell if isinstance(cell, list) else []
-        contacts += [
-            {key: c.get(key) or None for key in ("name", "email")} for c in listed if isinstance(c, Mapping)
-        ]
+        contacts += [{key: c.get(key) or None for key in first} for c in listed if isinstance(c, Mapping)]
     fields = {
         "name": name,
+        "kind": kind,
+        "domains": domains or None,
         "external_id": record.identifier("external_id"),
         "aliases": tuple(dict.fromkeys(alias for alias in aliases if alias != name)) or None,
         "tier": record.keyword("tier"),
@@ -88,16 +116,57 @@ def read_account(record: Record) -> AccountRow:
     return AccountRow.model_validate({field: value for field, value in fields.items() if value is not None})
 
 
+def customer_address(record: Record) -> str | None:
+    """Of a ticket's or a transaction's customer. Beside a company, an address is only some employee's."""
+    if not record.label("account") or _is_under_company(record, "account"):
+        return None
+    return next(iter(_ADDRESS.findall(record.label("account_email") or "")), None)
+
+
+def _is_under_company(record: Record, field: str = "name") -> bool:
+    found = record.best(field)
+    return found is not None and key_of(found[0].heading.text) in _COMPANY_HEADINGS
+
+
 def _other_name(record: Record) -> str | None:
-    taken = record.columns("name")[0].index
-    return next((label_of(cell) for column, cell in record.filled("contact") if column.index != taken), None)
+    taken = [column.index for column in record.columns("name")[:1]]
+    return next(
+        (label_of(cell) for column, cell in record.filled("contact") if column.index not in taken), None
+    )
+
+
+def _joined_name(record: Record) -> str | None:
+    given, family = record.label("first_name") or "", record.label("last_name") or ""
+    return family + given if re.fullmatch("[一-鿿]+", family + given) else f"{given} {family}".strip() or None
+
+
+def _kind(record: Record) -> AccountKind | None:
+    """A column called "Type" may hold anything, such as "Prospect". One called "Kind" must be understood."""
+    if not (found := record.best("kind")):
+        return None
+    kind = _KINDS.get(key_of(label_of(found[1])[:200]))
+    if kind is None and "kind" in key_of(found[0].heading.text):
+        raise BadRow(f"{found[0].heading.text}: {quoted(found[1])} is not person or organisation")
+    return kind
+
+
+def _phones(record: Record) -> list[str]:
+    written = [phone.removeprefix("'") for _, cell in record.filled("phone") for phone in _listed(cell)]
+    # What a spreadsheet has rounded to 4.48E+11 is many people's number.
+    usable = [re.sub(r"^(\d+)\.0$", r"\1", phone) for phone in written if not re.search(r"\d[eE]\+\d", phone)]
+    usable = [phone for phone in usable if phone_key(phone)]
+    if len(usable) < len(written):
+        record.context.warn(f"row {record.row}: a phone number is cut short or rounded, and was left out")
+    return usable
 
 
 def _names_the_company(record: Record, name: str, company: str, email: str | None) -> bool:
     """Whether "Name" beside "Company" is what the company is called for short, and not a person."""
     if name_key(name) == name_key(company):
-        return True
-    column = next(c for c, cell in record.filled("contact") if label_of(cell) == name)
+        return person_key(name) != person_key(company) or has_legal_form(company)
+    column = next((c for c, cell in record.filled("contact") if label_of(cell) == name), None)
+    if column is None:
+        return False
     if column.index not in {other.index for other in record.columns("name")} or not words(name):
         return False
     first = words(name)[0]

@@ -18,6 +18,8 @@ _CUSTOMER = """customer name, client name, customer, client, 客户名称, 客�
 _ACCOUNT_ID = """account external id, account id, company id, organization id, organisation id, customer id,
     client id, customer number, customer no, customer code, account code, 客户编号, 客户id, 客户编码,
     客戶編號, id de cliente, id del cliente, id cliente, código de cliente"""
+_CUSTOMER_EMAIL = """~ account email, customer email, customer email address, client email, requester email,
+    contact email, email, email address, 客户邮箱, 邮箱, correo del cliente, correo, correo electrónico"""
 _UNIT = "unit, currency, currency code, currency iso code, 币种, 货币, 幣別, moneda, divisa"
 _ZONE = "~ time zone, tz, 时区, zona horaria"
 _NOTE = "note, notes, remarks, remark, comments, comment, 备注, 備註, 说明, notas, nota, observaciones"
@@ -28,6 +30,8 @@ _PRODUCT = """product, product name, product model, model, sku, product code, �
 _RESPONSE = """first response time, initial response time, first reply time, first response, first reply,
     response time, reply time, 首次响应时间, 首次回复时间, 响应时间, 回复时间, 首次响应, 首响时间,
     首次回應時間, 回應時間, 首次回覆時間, primera respuesta"""
+
+COMPANY_HEADINGS = _COMPANY.split(",")
 
 HEADINGS: dict[Kind, dict[str, str]] = {
     "tickets": {
@@ -82,6 +86,7 @@ HEADINGS: dict[Kind, dict[str, str]] = {
         "fault": "~ fault, error code, fault code, 故障代码, 错误代码, 错误码, código de error",
         "account": f"~ {_COMPANY}, {_CUSTOMER}",
         "account_external_id": f"~ {_ACCOUNT_ID}",
+        "account_email": _CUSTOMER_EMAIL,
         "case": "~ case key, case",
         "updated_at": """~ sys updated at, sys updated on, updated at, updated, updated on, last update time,
             last updated, last modified date, edit date, event time, changed at, 更新时间, 更新時間,
@@ -102,7 +107,11 @@ HEADINGS: dict[Kind, dict[str, str]] = {
         "timezone": _ZONE,
     },
     "accounts": {
-        "name": f"~ {_COMPANY}, {_CUSTOMER}, name, 名称, 名稱, nombre",
+        "name": f"~ {_COMPANY}, {_CUSTOMER}, name, 名称, 名稱, nombre, full name, 姓名",
+        "first_name": "~ first name, given name, forename, contact first name, 名",
+        "last_name": "~ last name, surname, family name, contact last name, 姓, apellido, apellidos",
+        "kind": """~ kind, account kind, customer kind, customer type, account type, type, 客户类型,
+            tipo de cliente""",
         "contact": f"""~ contact name, contact, primary contact, contact person, full name, 联系人, 聯絡人,
             contacto, {_CUSTOMER}, name, 姓名, 名称, nombre""",
         "email": """~ email, contact email, email address, customer email, primary email, main email,
@@ -110,6 +119,13 @@ HEADINGS: dict[Kind, dict[str, str]] = {
             work email, business email, billing email, emails, contact emails, mail, 邮箱, 电子邮件, 电子邮箱,
             联系邮箱, 联系人邮箱, 客户邮箱, 邮箱地址, 電子郵件, correo, correo electrónico,
             correo de contacto, email de contacto""",
+        "phone": """~ phone, phone number, contact phone, telephone, telephone number, tel, phone no, mobile,
+            mobile number, mobile phone, mobile phone number, cell, cell phone, home phone, work phone,
+            business phone, customer phone, contact number, 电话, 联系电话, 电话号码, 手机, 手机号,
+            手机号码, 電話, 手機, teléfono, móvil, celular""",
+        "postcode": """~ postcode, post code, postal code, zip, zip code, zip postal code, billing zip,
+            billing postcode, billing postal code, billing zip postal code, 邮编, 邮政编码, 郵遞區號,
+            código postal""",
         "website": """~ domain, email domain, company domain name, company domain, domains, website, web site,
             website url, 域名, 邮箱域名, 网站, 官网, dominio, sitio web""",
         "external_id": f"~ external id, {_ACCOUNT_ID}, record id, id, account number, 编号",
@@ -165,6 +181,7 @@ HEADINGS: dict[Kind, dict[str, str]] = {
             granted at, granted on, granted, grant date""",
         "account": f"~ {_COMPANY}, {_CUSTOMER}, name, counterparty",
         "account_external_id": f"~ {_ACCOUNT_ID}",
+        "account_email": _CUSTOMER_EMAIL,
         "description": f"""~ description, desc, memo, details, memo description, narrative, 描述, 摘要,
             descripción, concepto, {_NOTE}""",
         "category": "~ category, 类别, 分类, categoría",
@@ -208,7 +225,7 @@ HEADINGS: dict[Kind, dict[str, str]] = {
 
 REQUIRED: dict[Kind, tuple[tuple[str, ...], ...]] = {
     "tickets": (("ticket_id",), ("opened_at",)),
-    "accounts": (("name",),),
+    "accounts": (("name", "last_name"),),
     "transactions": (("amount", "revenue", "expense"), ("date",)),
     "messages": (("text",),),
     "products": (("name",), ("defect_rate_percent",)),

@@ -7,6 +7,7 @@ from api.demo.files import EXAMPLE
 from api.demo.stories import STORIES
 from api.points import parse_as_of
 from application.accounts.accounts import list_accounts
+from application.accounts.lookup import AccountFilter
 from application.intake.analysis import analyze_folder
 from application.intake.folder import Folder
 from application.ledger.use_cases import Call
@@ -30,7 +31,7 @@ def load_demo(call: Call, address: str) -> str:
     staff = {role: Call(call.ledger, authenticate(call.ledger, tokens[role], "demo")) for role in _ROLES}
     desk = Desk(staff[Role.AGENT], staff[Role.MANAGER], call.ledger.clock())
     for name, tell in STORIES.items():
-        if not list_accounts(call, Window(1), name).items:
+        if not list_accounts(call, Window(1), AccountFilter(name=name)).items:
             tell(desk, name)
     link = f"{address}{ROOT}/sign-in/link?code="
     findings = f"{address}/v1/cases/{CASE_KEY}/findings"

@@ -17,6 +17,7 @@ from api.points import parse_known_at
 from api.rest.access import admit_promptly
 from api.rest.bodies import MAX_JSON_BYTES, MAX_UPLOAD_BYTES, BoundedRequest
 from api.rest.problems import BadRequest, documented
+from api.rest.queries import StrictRoute
 from application.ledger.ports import WouldWait
 from application.ledger.use_cases import Call, UseCase
 from domain.actors import TOKEN_ROLES
@@ -86,7 +87,7 @@ class Routes:
     """A group of routes. A guarded route names its use case, whose roles it enforces and documents."""
 
     def __init__(self, tag: str, prefix: str = "/v1") -> None:
-        self.router = APIRouter(prefix=prefix, tags=[tag], strict_content_type=False)
+        self.router = APIRouter(prefix=prefix, tags=[tag], strict_content_type=False, route_class=StrictRoute)
         """For routes that authenticate in another way, or not at all."""
 
     def read(
@@ -158,7 +159,7 @@ class Routes:
 
 
 def _guarded(guard: _Guard) -> type[APIRoute]:
-    class GuardedRoute(APIRoute):
+    class GuardedRoute(StrictRoute):
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
             handle = super().get_route_handler()
 

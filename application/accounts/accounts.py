@@ -3,15 +3,11 @@ from typing import Annotated, Literal
 from uuid import UUID
 
 from pydantic import ConfigDict, Field
-from sqlalchemy import select
 
-from application.accounts.matching import (
-    flag_lookalikes,
-    match_account,
-    profile_facts,
-    record_account,
-    surviving,
-)
+from application.accounts.lookup import AccountFilter, accounts_meeting
+from application.accounts.matching import account_of, customer_in, record_account, surviving, take_contact
+from application.accounts.profiles import profile_facts
+from application.imports.waiting import file_waiting
 from application.intake.marking import Marker
 from application.intake.rows import AccountRow, ContactRow
 from application.ledger.callers import CASEWORKERS, FEEDERS, READERS
@@ -19,14 +15,15 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Reason, Receipt, Upserted, View, command, query, use_case
 from domain.accounts.account import Account
-from domain.accounts.events import NoteRecorded, Profile
+from domain.accounts.events import AccountKind, NoteRecorded, Profile
+from domain.accounts.mail_domains import own_domain
+from domain.accounts.sameness import Customer, customer_of, have_one_name
 from domain.actors import Role
 from domain.model import Code, Line, Model, Prose
 from domain.money import Number, Unit
-from domain.names import name_key
-from domain.refusals import Forbidden, InvalidInput, RuleBroken
+from domain.refusals import InvalidInput, RuleBroken
 from domain.signals import Marks, Party
-from projections.indexes.accounts import KeyKind, accounts, accounts_with
+from projections.indexes.accounts import accounts, accounts_with
 from projections.paging import Page, Window
 
 
@@ -49,6 +46,7 @@ class NewAccount(AccountRow):
     )
 
     aliases: tuple[Line, ...] = Field(default=(), max_length=100)
+    domains: tuple[Line, ...] = Field(default=(), max_length=100)
     contacts: tuple[ContactRow, ...] = Field(default=(), max_length=1000)
 
 
@@ -56,6 +54,8 @@ class AccountChange(Model):
     """Only the fields that are sent change. Null clears one."""
 
     name: Line | None = None
+    kind: AccountKind | None = None
+    domains: tuple[Line, ...] = Field(default=(), max_length=100)
     external_ids: tuple[Line, ...] = Field(default=(), max_length=100)
     aliases: tuple[Line, ...] = Field(default=(), max_length=100)
     tier: Code | None = Field(default=None, examples=["platinum"])
@@ -69,14 +69,22 @@ class AccountChange(Model):
     note: Prose | None = None
 
 
+class OwnDomain(Model):
+    domain: Line = Field(examples=["harbour.example"])
+
+
 class ContactView(View):
     id: UUID
     name: str | None
     email: str | None
+    phone: str | None
+    postcode: str | None
 
 
 class AccountView(Profile, View):
     id: UUID
+    kind: AccountKind = Field(description="As stated, else a person if its name is its only contact's.")
+    suggested_domains: list[str] = Field(description="Of its contacts. They route no mail until confirmed.")
     note: str | None
     contacts: list[ContactView]
     probable_duplicate_of: list[UUID]
@@ -91,7 +99,7 @@ def put_account(call: Call, row: NewAccount) -> Upserted:
 
 @command(*FEEDERS)
 def _put_account(tx: Transaction, row: AccountRow, note_marks: Marks | None) -> Upserted:
-    if known := match_account(tx, row.name, row.external_id):
+    if known := account_of(tx, customer_in(row)):
         tx.about(known)
     account, outcome = record_account(tx, row, note_marks)
     return Upserted(id=tx.about(account).id, outcome=outcome)
@@ -109,13 +117,12 @@ def _change_account(tx: Transaction, account_id: UUID, change: AccountChange, ma
     if facts.get("name", "") is None:
         raise InvalidInput("cannot be cleared", "name")
     _require_unclaimed(tx, account, change)
-    if tx.by.actor.role is Role.AGENT:
-        facts |= _names_kept(account, change)
+    if change.name and account.is_person and "kind" not in facts:
+        # Its contact keeps the old name, which would make the account an organisation.
+        facts["kind"] = "person"
     account.revise(facts, None, tx.by)
     if change.note and marks:
         account.take_note(NoteRecorded(note=change.note, marks=marks), tx.by)
-    if change.name:
-        flag_lookalikes(tx, account)
     tx.save(account)
     return Receipt(id=account.id)
 
@@ -123,11 +130,28 @@ def _change_account(tx: Transaction, account_id: UUID, change: AccountChange, ma
 @command(*FEEDERS)
 def add_contact(tx: Transaction, account_id: UUID, contact: ContactRow) -> Receipt:
     account = tx.about(surviving(tx, account_id))
-    if not (contact.name or contact.email):
-        raise InvalidInput("a contact needs a name or an email", "name")
-    contact_id = account.add_contact(contact.name, contact.email, tx.by)
+    if not (contact.name or contact.email or contact.phone):
+        raise InvalidInput("a contact needs a name, an email or a phone", "name")
+    contact_id = take_contact(account, contact, tx.by)
     tx.save(account)
     return Receipt(id=contact_id)
+
+
+@use_case(*CASEWORKERS)
+def confirm_domain(call: Call, account_id: UUID, request: OwnDomain) -> Receipt:
+    """The imported mail that waited for it is filed too."""
+    receipt = _confirm_domain(call, account_id, own_domain(request.domain, "domain"))
+    file_waiting(call.step)
+    return receipt
+
+
+@command(*CASEWORKERS)
+def _confirm_domain(tx: Transaction, account_id: UUID, domain: str) -> Receipt:
+    account = tx.about(surviving(tx, account_id))
+    if domain not in account.domains:
+        account.revise({"domains": (*account.profile.domains, domain)}, None, tx.by)
+        tx.save(account)
+    return Receipt(id=account.id)
 
 
 @command(*CASEWORKERS)
@@ -152,24 +176,24 @@ def get_account(ledger: Reading, account_id: UUID) -> AccountView:
 
 
 @query(*READERS)
-def list_accounts(ledger: Reading, window: Window, name: str | None = None) -> Page[AccountView]:
-    listed = select(accounts.c.id).where(accounts.c.merged_into.is_(None))
-    if name is not None:
-        kinds: tuple[KeyKind, ...] = ("external_id", "alias", "name")
-        listed = listed.where(
-            accounts.c.id.in_([id for k in kinds for id in accounts_with(ledger.db, k, name)])
-        )
-    rows, cursor = window.of_rows(ledger.db, listed, accounts.c.position)
+def list_accounts(ledger: Reading, window: Window, wanted: AccountFilter) -> Page[AccountView]:
+    rows, cursor = window.of_rows(ledger.db, accounts_meeting(wanted), accounts.c.position)
     found = ledger.get_many(Account, (row.id for row in rows))
     return Page(items=[account_view(account) for account in found], next=cursor)
 
 
 def account_view(account: Account) -> AccountView:
+    facts = {name: getattr(account.profile, name) for name in Profile.model_fields}
+    guessed = set() if account.is_person else customer_of(account).work_domains
     return AccountView(
-        **{name: getattr(account.profile, name) for name in Profile.model_fields},
+        **facts | {"kind": "person" if account.is_person else "organisation", "domains": account.domains},
         id=account.id,
+        suggested_domains=sorted(guessed.difference(account.domains)),
         note=account.notes[-1].event.note if account.notes else None,
-        contacts=[ContactView(id=id, name=c.name, email=c.email) for id, c in account.contacts.items()],
+        contacts=[
+            ContactView(id=id, name=c.name, email=c.email, phone=c.phone, postcode=c.postcode)
+            for id, c in account.contacts.items()
+        ],
         probable_duplicate_of=sorted(account.probable_duplicates),
         merged_into=account.merged_into,
         version=account.version,
@@ -180,22 +204,13 @@ def _marks_of(call: Call, note: str | None) -> Marks | None:
     return Marker(call.ledger).text(note, Party.SUPPORT) if note else None
 
 
-def _names_kept(account: Account, change: AccountChange) -> dict[str, tuple[str, ...]]:
-    """A name that was set free could open a second account, with fresh limits, for the same customer."""
-    known = account.profile
-    aliases = change.aliases if "aliases" in change.model_fields_set else known.aliases
-    kept = {name_key(name) for name in (change.name or known.name, *aliases)}
-    if any(name_key(alias) not in kept for alias in known.aliases):
-        raise Forbidden("Only a manager may remove one of an account's names.")
-    return {} if name_key(known.name) in kept else {"aliases": (*aliases, known.name)}
-
-
 def _require_unclaimed(tx: Transaction, account: Account, change: AccountChange) -> None:
-    claims: list[tuple[KeyKind, str]] = [("external_id", id) for id in change.external_ids]
-    for name in filter(None, (change.name, *change.aliases)):
-        claims += [("name", name), ("alias", name)]
-    for kind, text in claims:
-        holders = accounts_with(tx.db, kind, text)
+    claims = {id: accounts_with(tx.db, "external_id", id) for id in change.external_ids}
+    # People have namesakes. The account that takes one's name is flagged, and not refused.
+    for name in () if account.is_person else filter(None, (change.name, *change.aliases)):
+        named = tx.get_many(Account, accounts_with(tx.db, "name", name))
+        claims[name] = [one.id for one in named if have_one_name(Customer(name), customer_of(one))]
+    for text, holders in claims.items():
         if holders and account.id not in holders:
             raise NameTaken(
                 f"Account {holders[0]} is already known as {text!r}. Merge the two if they are one."

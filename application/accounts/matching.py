@@ -1,44 +1,40 @@
 """Finds the account that a name or a CRM row means, or opens one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-from application.intake.rows import AccountRow
+from application.accounts.profiles import profile_facts
+from application.intake.rows import AccountRow, ContactRow
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Outcome
 from domain.accounts.account import Account
-from domain.accounts.events import AccountOpened, NoteRecorded, Profile
+from domain.accounts.events import AccountOpened, NoteRecorded
+from domain.accounts.identifiers import is_phone
+from domain.accounts.mail_domains import domain_in
+from domain.accounts.sameness import (
+    Customer,
+    customer_of,
+    have_one_name,
+    is_same,
+    other_spellings,
+)
+from domain.actors import Stamp
 from domain.events import Source
-from domain.names import code_key, name_key
+from domain.model import ERASED
 from domain.refusals import InvalidInput, NotFound
 from domain.signals import Marks
-from projections.indexes.accounts import accounts_with, lookalikes
+from projections.indexes.accounts import KeyKind, accounts_with, erased_holders, holders, keys_sought
 
-# Without brackets, a remark must read like one: "Smith, Jones & Co" and "Acme - Outlet" are sellers' names.
-_REMARK = re.compile(
-    r"(?:[(（\[；，]|(?:[;—]|\s[-–]\s)(?=.{0,80}\b[a-z\d])|,(?=\s?[a-z\d])(?!\s?(?:inc|ltd|llc|co)\b))"
-    r"\s*(.*)$",
-    re.DOTALL,
-)
-_NOT_KNOWN = frozenset(
-    {
-        "unknown",
-        "notknown",
-        "notrecorded",
-        "unspecified",
-        "none",
-        "na",
-        "tbd",
-        "tbc",
-        "未知",
-        "不详",
-        "待确认",
-    }
-)
-_MAX_CHANNEL = 200
+_NAMESAKES_COMPARED = 100
+_WITH_ADDRESS = re.compile(r"([^<>]*)<([^<>\s]+@[^<>\s]+)>|([^<>\s]+@[^<>\s]+\.\w+)")
+
+
+class AmbiguousAccount(InvalidInput):
+    pass
 
 
 def surviving(ledger: Reading, account_id: UUID) -> Account:
@@ -47,94 +43,205 @@ def surviving(ledger: Reading, account_id: UUID) -> Account:
     return surviving(ledger, account.merged_into) if account.merged_into else account
 
 
-def match_account(ledger: Reading, name: str | None, external_id: str | None = None) -> Account | None:
-    """By external id, then alias, then name. A namesake with another external id is another account."""
-    if external_id and (found := accounts_with(ledger.db, "external_id", external_id)):
-        return ledger.get(Account, found[0])
-    if not name:
-        return None
-    ids = accounts_with(ledger.db, "alias", name) or accounts_with(ledger.db, "name", name)
-    named = [a for a in ledger.get_many(Account, ids) if not (external_id and a.profile.external_ids)]
-    if len(named) > 1:
-        raise InvalidInput(f"{len(named)} accounts are named {name!r}; give its external id", "account")
-    return named[0] if named else None
+def customer_in(row: AccountRow) -> Customer:
+    return Customer(
+        row.name,
+        stated_kind=row.kind,
+        external_ids=[row.external_id] if row.external_id else [],
+        contact_names=[contact.name for contact in row.contacts if contact.name],
+        addresses=[contact.email for contact in row.contacts if contact.email],
+        phones=[contact.phone for contact in row.contacts if contact.phone],
+        postcodes=[contact.postcode for contact in row.contacts if contact.postcode],
+        domains=list(filter(None, map(domain_in, row.domains))),
+    )
+
+
+def customer_called(
+    written: str | None, external_id: str | None = None, email: str | None = None
+) -> Customer:
+    """A customer may be written as a name, an address, a phone number, or as "Ada Byrne <ada@…>"."""
+    name, phones = written, []
+    if addressed := _WITH_ADDRESS.fullmatch(written or ""):
+        name, email = (addressed[1] or "").strip('" ') or None, addressed[2] or addressed[3]
+    elif written and is_phone(written):
+        name, phones = None, [written]
+    ids = [external_id] if external_id else []
+    return Customer(name, external_ids=ids, addresses=[email] if email else [], phones=phones)
+
+
+def account_of(ledger: Reading, customer: Customer) -> Account | None:
+    """By external id, then address or phone, then name. Refuses a bare name that several accounts have."""
+    for external_id in customer.external_ids:
+        if found := accounts_with(ledger.db, "external_id", external_id) or _by_former_id(ledger, customer):
+            return surviving(ledger, found[0])
+    return _by_contact(ledger, customer) or _by_name(ledger, customer)
+
+
+def match_account(
+    ledger: Reading, name: str | None, external_id: str | None = None, email: str | None = None
+) -> Account | None:
+    customer = customer_called(name, external_id, email)
+    if found := account_of(ledger, customer):
+        return found
+    # An account may be called by an address or a number that none of its contacts has.
+    return _by_name(ledger, replace(customer, name=name)) if name and not customer.name else None
 
 
 def find_account(ledger: Reading, reference: str) -> Account:
-    """By id, external id, alias or name, as a person would type it."""
+    """By id, external id, address, phone, alias or name, as a person would type it."""
     try:
         return surviving(ledger, UUID(reference))
     except (ValueError, NotFound):
-        account = match_account(ledger, None, reference) or match_account(ledger, reference)
+        account = (
+            match_account(ledger, None, reference)
+            or _by_name(ledger, Customer(reference), with_erased=False)
+            or match_account(ledger, reference)
+        )
     if account is None:
         raise NotFound(f"No account is named {reference!r}.")
     return account
 
 
-def account_named(tx: Transaction, name: str, external_id: str | None = None) -> Account:
+def account_named(
+    tx: Transaction, name: str, external_id: str | None = None, email: str | None = None
+) -> Account:
     """Opens the account if it is new."""
-    known = match_account(tx, name, external_id) or match_account(tx, None, None if external_id else name)
-    return known or record_account(tx, AccountRow(name=name, external_id=external_id))[0]
+    known = match_account(tx, name, external_id, email) or match_account(
+        tx, None, None if external_id else name
+    )
+    customer = customer_called(name, external_id, email)
+    account = (
+        known or record_row(tx, None, AccountRow(name=customer.name or name, external_id=external_id))[0]
+    )
+    keep_address(tx, account, name, email)
+    return account
+
+
+def keep_address(tx: Transaction, account: Account, name: str | None, email: str | None) -> None:
+    """An account with only a name takes a record's address, so that no namesake joins it."""
+    customer = customer_called(name, None, email)
+    if (customer.addresses or customer.phones) and account.name != ERASED:
+        known = customer_of(account)
+        if known.kind != "organisation" and not (known.addresses or known.phones):
+            address, phone = (next(iter(found), None) for found in (customer.addresses, customer.phones))
+            account.add_contact(customer.own_contact_name, address, tx.by, phone=phone)
+            tx.save(account)
 
 
 def record_account(
     tx: Transaction, row: AccountRow, note_marks: Marks | None = None, source: Source | None = None
 ) -> tuple[Account, Outcome]:
-    """A fact that the row leaves out keeps its value."""
-    account, before = match_account(tx, row.name, row.external_id), tx.position
-    facts = profile_facts(row.model_dump(exclude_none=True))
-    if is_new := account is None:
-        keys = {
-            "external_ids": (row.external_id,) if row.external_id else (),
-            "aliases": _aliases(row.name, row.aliases),
-        }
+    return record_row(tx, account_of(tx, customer_in(row)), row, note_marks, source)
+
+
+def duplicate_warning(account: Account) -> str:
+    return (
+        f"{account.name!r} was kept apart, as account {account.id}, but may be a duplicate of an account "
+        "with a similar name or a shared identifier. Merge them if so."
+    )
+
+
+def take_contact(account: Account, contact: ContactRow, by: Stamp) -> UUID:
+    return account.add_contact(
+        contact.name, contact.email, by, phone=contact.phone, postcode=contact.postcode
+    )
+
+
+def record_row(
+    tx: Transaction,
+    known: Account | None,
+    row: AccountRow,
+    note_marks: Marks | None = None,
+    source: Source | None = None,
+) -> tuple[Account, Outcome]:
+    """Opens an account, or revises the known one. A fact that the row leaves out keeps its value."""
+    account, before = known, tx.position
+    facts, customer = profile_facts(row.model_dump(exclude_none=True)), customer_in(row)
+    if account is None:
+        keys = {"external_ids": customer.external_ids, "aliases": other_spellings(customer, row.aliases)}
         account = Account.start(AccountOpened(**facts | keys, source=source), tx.by)
     else:
-        account.revise(facts | _naming(account.profile, row), source, tx.by)
+        account.revise(facts | _naming(account, row, facts.get("domains", ())), source, tx.by)
     for contact in row.contacts:
-        if contact.name or contact.email:
-            account.add_contact(contact.name, contact.email, tx.by)
+        # A person's row may spell their name otherwise, and they are still their account's only contact.
+        if contact.name == row.name and account.is_person and account.name != ERASED:
+            take_contact(account, contact.model_copy(update={"name": account.name}), tx.by)
+        elif contact != ContactRow():
+            take_contact(account, contact, tx.by)
     if row.note and note_marks:
         account.take_note(NoteRecorded(note=row.note, marks=note_marks, source=source), tx.by)
-    if is_new:
-        flag_lookalikes(tx, account)
     tx.save(account)
-    return account, "created" if is_new else "updated" if tx.position > before else "unchanged"
+    return account, "created" if known is None else "updated" if tx.position > before else "unchanged"
 
 
-def flag_lookalikes(tx: Transaction, account: Account) -> None:
-    """Only the newcomer is flagged, so that opening a namesake cannot hold up an account in good standing."""
-    for other_id in [*lookalikes(tx.db, account.name), *accounts_with(tx.db, "alias", account.name)][:10]:
-        if other_id != account.id:
-            account.suspect_duplicate(other_id, tx.by)
-
-
-def profile_facts(given: dict[str, Any]) -> dict[str, Any]:
-    """The profile's fields among those given. A remark on the channel is set apart, for the vault."""
-    facts = {name: fact for name, fact in given.items() if name in Profile.model_fields}
-    if written := facts.get("purchase_channel"):
-        remark = _REMARK.search(written, 1)
-        channel = written[: remark.start()].rstrip() if remark else written
-        if len(channel) > _MAX_CHANNEL:
-            raise InvalidInput(f"is a seller's name, of up to {_MAX_CHANNEL} characters", "purchase_channel")
-        facts["purchase_channel"] = channel
-        if code_key(channel) in _NOT_KNOWN:
-            del facts["purchase_channel"]
-        elif remark:
-            facts["channel_remark"] = remark[1].rstrip(")）] ")
-    return facts
-
-
-def _naming(known: Profile, row: AccountRow) -> dict[str, Any]:
+def _naming(account: Account, row: AccountRow, domains: tuple[str, ...]) -> dict[str, Any]:
     """The account keeps its name, and learns other spellings as aliases."""
-    aliases = _aliases(known.name, (*known.aliases, row.name, *row.aliases))
-    external_ids = known.external_ids or ((row.external_id,) if row.external_id else ())
-    return {"name": known.name, "aliases": aliases, "external_ids": external_ids}
+    known = account.profile
+    learned = other_spellings(customer_of(account), (*known.aliases, row.name, *row.aliases))
+    return {
+        "name": known.name,
+        "aliases": (*known.aliases, *(alias for alias in learned if alias not in known.aliases)),
+        "external_ids": known.external_ids or ((row.external_id,) if row.external_id else ()),
+        "domains": (*known.domains, *(domain for domain in domains if domain not in account.domains)),
+    }
 
 
-def _aliases(name: str, spellings: Iterable[str]) -> tuple[str, ...]:
-    """The first of each spelling that would not match the name anyway."""
-    by_key = {name_key(name): name}
-    for spelling in spellings:
-        by_key.setdefault(name_key(spelling), spelling)
-    return tuple(by_key.values())[1:]
+def _by_former_id(ledger: Reading, customer: Customer) -> list[UUID]:
+    """Under another name it is flagged instead, since the id may have been cleared as a mistake."""
+    ids = holders(ledger.db, keys_sought("external_id", *customer.external_ids), formerly=True)
+    found = (surviving(ledger, id) for id in ids)
+    return [one.id for one in found if not customer.name or have_one_name(customer, customer_of(one))]
+
+
+def _by_contact(ledger: Reading, customer: Customer) -> Account | None:
+    identifiers: dict[KeyKind, Sequence[str]] = {"email": customer.addresses, "phone": customer.phones}
+    for kind, texts in identifiers.items():
+        ids = holders(ledger.db, keys_sought(kind, *texts))[:_NAMESAKES_COMPARED]
+        same = [
+            account for account in ledger.get_many(Account, ids) if is_same(customer, customer_of(account))
+        ]
+        if len(same) > 1 and not customer.name:
+            raise AmbiguousAccount(f"{len(same)} accounts have this {kind}; give the account's id", "account")
+        if same:
+            return next((one for one in same if have_one_name(customer, customer_of(one))), same[0])
+        for account in (surviving(ledger, id) for id in erased_holders(ledger.db, kind, *texts)):
+            if _is_erased_customer(ledger, account, customer):
+                return account
+    return None
+
+
+def _is_erased_customer(ledger: Reading, account: Account, customer: Customer) -> bool:
+    """Whether a record with one of this account's erased contacts is its own, and no other firm's."""
+    if customer.external_ids and account.profile.external_ids:
+        return False
+    if account.name != ERASED:
+        return have_one_name(customer, customer_of(account))
+    is_named_so = account.id in erased_holders(ledger.db, "name", *customer.names)
+    return is_named_so or not customer.name or (customer.kind != "organisation" and bool(customer.addresses))
+
+
+def _by_name(ledger: Reading, customer: Customer, *, with_erased: bool = True) -> Account | None:
+    ids = holders(ledger.db, keys_sought("name", *customer.names))
+    compared = ledger.get_many(Account, ids[:_NAMESAKES_COMPARED])
+    fitting = [account for account in compared if is_same(customer, customer_of(account))]
+    # Whoever brings an identifier that an erased account is not known by is only its namesake.
+    if customer.is_only_a_name and (with_erased or not fitting):
+        erased = (surviving(ledger, id) for id in erased_holders(ledger.db, "name", *customer.names))
+        fitting += [account for account in erased if account.id not in ids]
+    if not fitting or (len(fitting) == 1 and len(ids) <= _NAMESAKES_COMPARED):
+        return next(iter(fitting), None)
+    if len(told := [one for one in fitting if _is_borne_out(customer, customer_of(one))]) == 1:
+        return told[0]
+    if customer.external_ids or customer.addresses or customer.phones:
+        return None
+    raise AmbiguousAccount(
+        f"several accounts are named {customer.names[0]!r}; give its id, external id or mail address",
+        "account",
+    )
+
+
+def _is_borne_out(customer: Customer, known: Customer) -> bool:
+    """Among namesakes, something besides the name points to this one."""
+    postcodes = keys_sought("postcode", *customer.postcodes) & keys_sought("postcode", *known.postcodes)
+    are_colleagues = known.kind == "organisation" and customer.work_domains & known.work_domains
+    return bool(postcodes or are_colleagues)

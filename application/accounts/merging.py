@@ -8,10 +8,7 @@ from sqlalchemy import select
 
 from application.accounts.matching import surviving
 from application.cases.lifecycle import WarnedReceipt
-from application.cases.safeguards import Before, keep_exclusions
-from application.cases.scanning import dossiers_for
 from application.compensation.merged_payments import check_merged_payments
-from application.escalations.exclusions import exclusions_of
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, command
 from domain.accounts.account import Account
@@ -28,7 +25,6 @@ from domain.messages.message import Message
 from domain.refusals import InvalidInput, RuleBroken, TooLarge
 from domain.sla.tickets import Ticket
 from domain.streams import Stream
-from projections.dossier import Dossier
 from projections.indexes.cases import case_holding, case_with_outage, cases, cases_sharing_ids
 from projections.indexes.links import ever_linked_to
 
@@ -59,36 +55,23 @@ def merge_account(tx: Transaction, account_id: UUID, request: AccountMerge) -> W
             f"This account has over {MAX_CASES_MERGED:,} cases. Merge the other one into it instead."
         )
     moving = tx.get_many(Case, ids)
-    guarded = moving if exclusions_of(duplicate) or exclusions_of(survivor) else []
-    before = {
-        dossier.case.id: Before(dossier.case.key, dossier.facts, dossier.contracts)
-        for dossier in dossiers_for(tx, guarded)
-    }
     warnings = check_merged_payments(tx, duplicate, survivor)
     contacts = absorb(survivor, duplicate, request.reason, tx.by)
     tx.save(duplicate, survivor)
 
-    twins = {
-        case.id: _join_twins(tx, case, survivor, request.reason, warnings)
-        for case in tx.get_many(Case, cases_sharing_ids(tx.db, duplicate.id, survivor.id))
-    }
+    for case in tx.get_many(Case, cases_sharing_ids(tx.db, duplicate.id, survivor.id)):
+        _join_twins(tx, case, survivor, request.reason, warnings)
     for case in moving:
         case.record(CaseMoved(account_id=survivor.id, reason=request.reason), tx.by)
     tx.save(*moving)
-    for dossier in dossiers_for(tx, [case for case in guarded if not case.merged_into]):
-        warnings += keep_exclusions(tx, before[dossier.case.id], dossier)
-        for holder in twins.get(dossier.case.id, ()):
-            warnings += keep_exclusions(tx, before[dossier.case.id], Dossier(tx, holder))
     _relink(tx, duplicate.id, Link(kind=LinkKind.ACCOUNT, id=survivor.id))
     for old_id, new_id in contacts.items():
         _relink(tx, old_id, Link(kind=LinkKind.CONTACT, id=new_id))
     return WarnedReceipt(id=survivor.id, warnings=tuple(dict.fromkeys(warnings))[:_MAX_WARNINGS])
 
 
-def _join_twins(
-    tx: Transaction, case: Case, survivor: Account, reason: str, warnings: list[str]
-) -> list[Case]:
-    """A ticket or outage that both accounts have becomes one, on the survivor's case. Gives those cases."""
+def _join_twins(tx: Transaction, case: Case, survivor: Account, reason: str, warnings: list[str]) -> None:
+    """A ticket or outage that both accounts have becomes one, on the survivor's case."""
     holders = []
     for ticket in Tickets.of(case).current:
         if holder_id := case_holding(tx.db, survivor.id, ticket.ticket_id):
@@ -114,7 +97,6 @@ def _join_twins(
             Outages.of(case).move(key, Outages.of(holder), reason, tx.by)
     holders = list({holder.id: holder for holder in holders}.values())
     tx.save(case, *holders)
-    return holders
 
 
 def _joined(known: TicketState, other: TicketState) -> Ticket:

@@ -1,14 +1,17 @@
-"""Full-text search over titles, tickets, messages and the text of files."""
+"""Full-text search over titles, tickets, messages and the text of files, and a search for customers."""
 
 from collections.abc import Sequence
+from typing import Literal
 from uuid import UUID
 
 from pydantic import Field
-from sqlalchemy import Select, select
+from sqlalchemy import CompoundSelect, select
 
+from application.accounts.lookup import accounts_mentioned
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
+from domain.accounts.account import Account
 from domain.cases.case import Case
 from domain.cases.ticket_events import TicketLogged
 from domain.cases.tickets import Tickets
@@ -19,6 +22,7 @@ from domain.names import ticket_key
 from domain.refusals import InvalidInput
 from domain.search import folded, terms_sought
 from domain.streams import Stream
+from projections.indexes.accounts import accounts
 from projections.indexes.cases import cases
 from projections.indexes.search import (
     DocumentKind,
@@ -33,6 +37,11 @@ from projections.paging import Page, Window
 MAX_TERMS_SOUGHT = 50
 
 _BEFORE, _SNIPPET_LENGTH = 60, 200
+_CASES_SHOWN = 20
+
+HitKind = Literal[DocumentKind, "account"]
+_Place = tuple[HitKind, UUID]
+_OF_CUSTOMERS: tuple[HitKind, ...] = ("account", "case")
 
 
 class CaseReference(View):
@@ -42,10 +51,14 @@ class CaseReference(View):
 
 
 class Hit(View):
-    kind: DocumentKind
-    id: UUID = Field(description="The message's or file's id; for a title or a ticket, the case's.")
+    kind: HitKind
+    id: UUID = Field(
+        description="The account's, message's or file's id; for a title or a ticket, the case's."
+    )
     ticket_id: str | None
-    cases: list[CaseReference] = Field(description="Empty for what is not filed under a case.")
+    cases: list[CaseReference] = Field(
+        description=f"Empty for what is not filed under a case. For an account, its newest {_CASES_SHOWN}."
+    )
     snippet: str = Field(description="Plain text around the first match.")
 
 
@@ -56,8 +69,10 @@ def sought(text: str) -> list[str]:
     return found
 
 
-def cases_matching(text: str) -> Select[UUID]:
-    return select(documents.c.case_id).where(documents.c.document.in_(documents_with(sought(text))))
+def cases_matching(text: str) -> CompoundSelect[UUID]:
+    """By what is on them, or by their customer."""
+    worded = select(documents.c.case_id).where(documents.c.document.in_(documents_with(sought(text))))
+    return worded.union(select(cases.c.id).where(cases.c.account_id.in_(accounts_mentioned(text))))
 
 
 @query(*READERS)
@@ -65,11 +80,24 @@ def search(
     ledger: Reading,
     text: str,
     window: Window,
-    kind: DocumentKind | None = None,
+    kind: HitKind | None = None,
     account_id: UUID | None = None,
 ) -> Page[Hit]:
     """Newest first."""
-    wanted, own = sought(text), documents.c
+    wanted, before = sought(text), window.after or ledger.position + 1
+    beyond = Window(window.limit + 1, before)
+    found = _by_customer(ledger, text, beyond, kind, account_id)
+    found |= _by_words(ledger, wanted, beyond, kind, account_id)
+    page = sorted(found, reverse=True)[: window.limit]
+    streams = {stream.id: stream for stream in ledger.get_many(Stream, (found[at][1] for at in page))}
+    hits = [_hit(ledger, streams[found[at][1]], found[at][0], at, wanted) for at in page]
+    return Page(items=[hit for hit in hits if hit], next=str(page[-1]) if len(found) > len(page) else None)
+
+
+def _by_words(
+    ledger: Reading, wanted: Sequence[str], window: Window, kind: HitKind | None, account_id: UUID | None
+) -> dict[int, _Place]:
+    own = documents.c
     place = select(own.document).where(own.document == terms.c.document)
     if kind:
         place = place.where(own.kind == kind)
@@ -77,27 +105,44 @@ def search(
         place = place.join_from(documents, cases, cases.c.id == own.case_id).where(
             cases.c.account_id == account_id
         )
-    found = documents_with(wanted).where(
-        place.exists(), terms.c.document < (window.after or ledger.position + 1)
-    )
-    page = ledger.db.scalars(found.order_by(terms.c.document.desc()).limit(window.limit + 1)).all()
-    shown = select(own.document, own.kind, own.stream_id).where(own.document.in_(page[: window.limit]))
-    rows = ledger.db.execute(shown.distinct().order_by(own.document.desc())).all()
-    streams = {stream.id: stream for stream in ledger.get_many(Stream, (row.stream_id for row in rows))}
-    hits = [_hit(ledger, streams[row.stream_id], row.kind, row.document, wanted) for row in rows]
-    cursor = str(page[window.limit - 1]) if len(page) > window.limit else None
-    return Page(items=[hit for hit in hits if hit], next=cursor)
+    found = documents_with(wanted).where(place.exists(), terms.c.document < window.after)
+    page = ledger.db.scalars(found.order_by(terms.c.document.desc()).limit(window.limit)).all()
+    shown = select(own.document, own.kind, own.stream_id).where(own.document.in_(page))
+    return {row.document: (row.kind, row.stream_id) for row in ledger.db.execute(shown)}
 
 
-def _hit(
-    ledger: Reading, stream: Stream, kind: DocumentKind, document: int, wanted: Sequence[str]
-) -> Hit | None:
+def _by_customer(
+    ledger: Reading, text: str, window: Window, kind: HitKind | None, account_id: UUID | None
+) -> dict[int, _Place]:
+    """Accounts and their cases are read from the accounts' own rows, which an erasure rewrites."""
+    named = accounts_mentioned(text)
+    if account_id:
+        named = named.where(accounts.c.id == account_id)
+    queries = {
+        "account": named.add_columns(accounts.c.position),
+        "case": select(cases.c.id, cases.c.position).where(cases.c.account_id.in_(named)),
+    }
+    found: dict[int, _Place] = {}
+    for of in _OF_CUSTOMERS:
+        if kind in {None, of}:
+            position = queries[of].selected_columns.position
+            newest = queries[of].where(position < window.after).order_by(position.desc()).limit(window.limit)
+            found |= {at: (of, id) for id, at in ledger.db.execute(newest)}
+    return found
+
+
+def _hit(ledger: Reading, stream: Stream, kind: HitKind, document: int, wanted: Sequence[str]) -> Hit | None:
     ticket_id = None
     if isinstance(stream, Message | Evidence):
         texts, filed = filed_texts(stream), ledger.get_many(Case, stream.links.to(LinkKind.CASE))
+    elif isinstance(stream, Account):
+        contacts = (text for c in stream.contacts.values() for text in (c.name, c.email, c.phone, c.postcode))
+        texts = list(dict.fromkeys([stream.name, *stream.profile.aliases, *filter(None, contacts)]))
+        newest = select(cases.c.id).where(cases.c.account_id == stream.id).order_by(cases.c.position.desc())
+        filed = ledger.get_many(Case, ledger.db.scalars(newest.limit(_CASES_SHOWN)))
     else:
         case = ledger.get(Case, stream.id)
-        texts, filed = [case.title], [case]
+        texts, filed = [case.title, ledger.get(Account, case.account_id).name], [case]
         if kind == "ticket":
             logged = next(entry.event for entry in case.entries(TicketLogged) if entry.position == document)
             # The index may be a moment ahead of this reading, or behind it.

@@ -82,9 +82,11 @@ class Loader(ABC, Generic[R, P]):
         return self.given_account(tx) or (account_named(tx, self.account) if self.account else None)
 
 
-def named_account(ledger: Reading, name: str | None, external_id: str | None) -> Account | None:
+def named_account(
+    ledger: Reading, name: str | None, external_id: str | None, email: str | None = None
+) -> Account | None:
     """Exports put an id where a name belongs, and the other way round."""
-    if found := match_account(ledger, name, external_id):
+    if found := match_account(ledger, name, external_id, email):
         return found
     if not (reference := name or external_id) or (name and external_id):
         return None

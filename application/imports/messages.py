@@ -1,24 +1,28 @@
 """Imported messages are filed under their account. They open no complaint."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from application.accounts.matching import surviving
+from application.accounts.matching import AmbiguousAccount, surviving
 from application.evidence.taking import attach_file
 from application.imports.loader import Loaded, Loader, digest, named_account
 from application.imports.ports import AccountMessageRow, Enclosing
-from application.imports.senders import account_of_address, is_free_mail
-from application.intake.parties import domain_of, party_of
+from application.imports.senders import account_of_address
+from application.intake.parties import party_of
 from application.intake.ports import File, FileContents
 from application.intake.rows import MessageRow, Numbered
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.messages.intake import take_message
 from domain.accounts.account import Account
+from domain.accounts.identifiers import domain_of
+from domain.accounts.mail_domains import is_free_mail
 from domain.finance.entry import account_link
 from domain.links import LinkKind
+from domain.names import could_be_one_person
 from domain.signals import Marks, Party
 
 _UNMATCHED = "Some messages match no account. They wait in the inbox, and `import accounts` will file them."
@@ -90,7 +94,15 @@ class MessageLoader(Loader[MessageRow, _Prepared]):
 
     def _named(self, ledger: Reading, row: MessageRow) -> Account | None:
         if isinstance(row, AccountMessageRow):
-            if account := named_account(ledger, row.account, row.account_external_id):
+            named = row.account, row.account_external_id
+            address = row.sender if "@" in (row.sender or "") else None
+            if account := named_account(ledger, *named, address):
+                return account
+            # Staff, or someone who writes on the customer's behalf, disagrees with nobody's address.
+            is_own = row.party is Party.CUSTOMER or could_be_one_person(row.author or "", row.account or "")
+            with suppress(AmbiguousAccount):
+                account = named_account(ledger, *named) if address else None
+            if account and not (is_own and account.is_person):
                 return account
             self.warn(f"No account is known as {row.account or row.account_external_id!r}.")
         return None

@@ -36,8 +36,3 @@ class ExportReader(Protocol):
 class ContractReader(Protocol):
     def __call__(self, file: File) -> Model:
         """The proposed terms, each with its page and quotation. Raises `UnreadableFile`."""
-
-
-def website_alias(domain: str) -> str:
-    """An account keeps its own domain among its aliases, in a form that no firm's name has."""
-    return f"{domain.casefold()} (website)"

@@ -1,55 +1,40 @@
-"""Finds the account that a mail address belongs to."""
+"""Finds the account that a sender belongs to."""
 
-import re
 from uuid import UUID
 
-from application.imports.ports import website_alias
-from application.intake.parties import domain_of
 from application.ledger.reading import Reading
-from domain.accounts.account import Account
-from projections.indexes.accounts import accounts_with
+from domain.accounts.identifiers import domain_of, is_phone
+from domain.accounts.mail_domains import is_free_mail, with_parents
+from projections.indexes.accounts import accounts_with, holders
 
-_FREE_DOMAINS = frozenset(
-    """gmail.com googlemail.com msn.com ymail.com rocketmail.com icloud.com me.com mac.com aol.com aim.com
-    proton.me protonmail.com protonmail.ch pm.me tuta.io tuta.com tutanota.com fastmail.com fastmail.fm
-    hey.com zoho.com zohomail.com duck.com mail.com email.com usa.com mailbox.org posteo.de web.de
-    t-online.de freenet.de orange.fr wanadoo.fr free.fr sfr.fr laposte.net libero.it virgilio.it
-    alice.it seznam.cz wp.pl o2.pl onet.pl interia.pl bluewin.ch telenet.be ziggo.nl btinternet.com
-    sky.com virginmedia.com mail.ru inbox.ru list.ru bk.ru ya.ru rambler.ru ukr.net comcast.net
-    verizon.net att.net sbcglobal.net bellsouth.net cox.net charter.net earthlink.net shaw.ca rogers.com
-    bigpond.com uol.com.br bol.com.br terra.com.br telefonica.net qq.com foxmail.com 163.com 126.com
-    yeah.net 139.com 189.cn sina.com sina.cn sina.com.cn sohu.com aliyun.com tom.com 21cn.com hinet.net
-    naver.com daum.net hanmail.net docomo.ne.jp ezweb.ne.jp softbank.ne.jp rediffmail.com appleid.com
-    """.split()  # noqa: SIM905
-)
-_FREE_IN_EVERY_COUNTRY = re.compile(
-    r"(gmail|yahoo|hotmail|outlook|live|gmx|yandex|aol)\.((co|com|ne)\.)?(\w{2,3}|example|test)"
-)
-
-
-def is_free_mail(domain: str) -> bool:
-    """Anyone can have an address there, so two that share it have nothing else in common."""
-    return any(one in _FREE_DOMAINS or _FREE_IN_EVERY_COUNTRY.fullmatch(one) for one in _with_parents(domain))
+_MAX_GUESSES = 5
 
 
 def account_of_address(ledger: Reading, address: str | None) -> UUID | None:
-    """The one account with this contact, else the one with a contact or a website at its domain."""
-    domain = domain_of(address)
-    if not address or not domain or domain in map(str.casefold, ledger.rules.company_domains):
+    """The one account with this contact, else the one whose stated domain it is at."""
+    if not address or _is_no_customers(ledger, address):
         return None
-    found = accounts_with(ledger.db, "email", address)
-    for candidate in () if is_free_mail(domain) else _with_parents(domain):
-        found = found or accounts_with(ledger.db, "domain", candidate) or _with_website(ledger, candidate)
+    found = accounts_with(ledger.db, "phone" if is_phone(address) else "email", address)
+    for domain in _own_domains(address):
+        found = found or holders(ledger.db, {("domain", domain)})
     return found[0] if len(found) == 1 else None
 
 
-def _with_website(ledger: Reading, domain: str) -> list[UUID]:
-    # Aliases match loosely, and oaks.example is not oak.example.
-    alias = website_alias(domain)
-    alike = ledger.get_many(Account, accounts_with(ledger.db, "alias", alias))
-    return [account.id for account in alike if alias in account.profile.aliases]
+def guessed_accounts(ledger: Reading, address: str | None) -> list[UUID]:
+    """Those that share this contact, else those with a contact at its domain. Only a person acts on them."""
+    if not address or _is_no_customers(ledger, address):
+        return []
+    found = accounts_with(ledger.db, "phone" if is_phone(address) else "email", address)
+    for domain in _own_domains(address):
+        found = found or holders(ledger.db, {("domain", domain), ("guess", domain)})
+    # So many customers at one domain make it a provider's.
+    return found if len(found) <= _MAX_GUESSES else []
 
 
-def _with_parents(domain: str) -> list[str]:
-    labels = domain.split(".")[-8:]
-    return [".".join(labels[start:]) for start in range(len(labels) - 1)]
+def _is_no_customers(ledger: Reading, address: str) -> bool:
+    domain = domain_of(address)
+    return domain in map(str.casefold, ledger.rules.company_domains) if domain else not is_phone(address)
+
+
+def _own_domains(address: str) -> list[str]:
+    return [] if is_free_mail(domain := domain_of(address)) else with_parents(domain)

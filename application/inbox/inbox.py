@@ -5,6 +5,7 @@ from uuid import UUID
 from pydantic import Field
 from sqlalchemy import select
 
+from application.imports.senders import guessed_accounts
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
@@ -26,6 +27,9 @@ class InboxItem(MessageView):
     status: InboxStatus
     conversation: str | None
     account_id: UUID | None = Field(description="Where the sender is known, but the case is not.")
+    suggested_account_ids: list[UUID] = Field(
+        description="Where the sender is not known: accounts with a contact at the same domain. Only a guess."
+    )
     proof: Proof | None = Field(description="What the channel could tell of the sender. Null if imported.")
     evidence_ids: list[UUID]
 
@@ -47,7 +51,9 @@ def list_inbox(
     if channel:
         wanted = wanted.where(inbox.c.channel == channel)
     rows, cursor = window.of_rows(ledger.db, wanted, inbox.c.position)
-    return Page(items=[_item(one) for one in ledger.get_many(Message, (row.id for row in rows))], next=cursor)
+    return Page(
+        items=[_item(ledger, one) for one in ledger.get_many(Message, (row.id for row in rows))], next=cursor
+    )
 
 
 @query(*READERS)
@@ -55,7 +61,7 @@ def get_item(ledger: Reading, message_id: UUID) -> InboxItem:
     message = ledger.get(Message, message_id)
     if not Passage.of(message).is_unfiled:
         raise NotFound("That message is not in the inbox.")
-    return _item(message)
+    return _item(ledger, message)
 
 
 @query(*READERS, Role.ADMIN)
@@ -72,13 +78,14 @@ def list_kept(ledger: Reading, window: Window) -> Page[KeptUpdate]:
     return Page(items=items, next=cursor)
 
 
-def _item(message: Message) -> InboxItem:
-    passage = Passage.of(message)
+def _item(ledger: Reading, message: Message) -> InboxItem:
+    passage, accounts = Passage.of(message), message.links.to(LinkKind.ACCOUNT)
     return InboxItem(
         **dict(message_view(message)),
         status="dismissed" if passage.dismissed else "waiting",
         conversation=message.received.event.conversation,
-        account_id=next(reversed(message.links.to(LinkKind.ACCOUNT)), None),
+        account_id=next(reversed(accounts), None),
+        suggested_account_ids=[] if accounts else guessed_accounts(ledger, message.received.event.sender),
         proof=passage.arrived.proof if passage.arrived else None,
         evidence_ids=passage.evidence_ids,
     )

@@ -19,6 +19,7 @@ from domain.delivery.channels import Channel
 from domain.links import Link, LinkKind
 from domain.messages.message import Message
 from domain.model import ERASED, Line, Model, Prose
+from domain.names import could_be_one_person
 from domain.refusals import InvalidInput
 from domain.routing.passage import Passage
 from domain.signals import Party
@@ -88,7 +89,12 @@ def _addressed(tx: Transaction, message_id: UUID) -> Message:
 
 def _account_for(tx: Transaction, message: Message, request: Opening) -> Account:
     if request.account and not request.account_id:
-        return account_named(tx, request.account)
+        received = message.received.event
+        # The name is the sender's own, so their address tells them from a namesake.
+        is_own = "@" in (received.sender or "") and could_be_one_person(
+            received.author or "", request.account
+        )
+        return account_named(tx, request.account, email=received.sender if is_own else None)
     if id := request.account_id or next(reversed(message.links.to(LinkKind.ACCOUNT)), None):
         return surviving(tx, id)
     raise InvalidInput("the sender belongs to no account, so give one, by its id or by name", "account_id")

@@ -1,11 +1,21 @@
 """Takes a folder of evidence into one case."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from uuid import UUID
 
-from application.accounts.matching import account_named, match_account, surviving
+from application.accounts.matching import (
+    AmbiguousAccount,
+    account_named,
+    account_of,
+    customer_called,
+    customer_in,
+    match_account,
+    record_account,
+    surviving,
+)
 from application.cases.lookup import as_id, match_case
 from application.cases.opening import start_case
 from application.cases.risk_reactions import flag_posts, posts_in
@@ -19,11 +29,12 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, Upserted, command, use_case
 from domain.accounts.account import Account
+from domain.accounts.merge_events import AccountAbsorbed
+from domain.accounts.sameness import Customer, distinct, is_same
 from domain.actors import Role
 from domain.cases.case import Case
 from domain.evidence.evidence import Evidence
 from domain.finance.entry import account_link
-from domain.names import name_key
 from domain.refusals import InvalidInput
 from domain.sla.terms import Terms
 
@@ -98,7 +109,7 @@ def take_folder(
     opened = _open(call, folder, readings)
     with call.ledger.reading(call.caller) as ledger:
         account = ledger.get(Account, ledger.get(Case, opened.id).account_id)
-    readings = [_warned_if_of_others(reading, account) for reading in readings]
+        readings = [_warned_if_of_others(ledger, reading, account) for reading in readings]
     outcomes = {r.file.name: take_file(call, opened.id, r.file, r.contents).outcome for r in readings}
     changed = opened.outcome == "created" or set(outcomes.values()) - {"unchanged"}
     if changed:
@@ -116,16 +127,22 @@ def take_folder(
     return TakenFolder(opened.id, files, bool(changed))
 
 
-def _warned_if_of_others(reading: _Read, account: Account) -> _Read:
+def _warned_if_of_others(ledger: Reading, reading: _Read, account: Account) -> _Read:
     """A CRM row under another spelling takes the purchase channel, and so an exclusion, out of the case."""
-    written = [name for row in reading.rows if isinstance(row, AccountRow) for name in _names_in(row)]
-    if not written or not set(map(name_key, written)).isdisjoint(map(name_key, names_of(account))):
+    crm = [row for row in reading.rows if isinstance(row, AccountRow)]
+    if not crm or any(_is_for(ledger, row, account) for row in crm):
         return reading
     warning = (
         f"No row is for {account.name!r}, so this case takes no purchase channel or note from the file. "
         "If a row is that customer's under another name, spell it alike or merge the two accounts."
     )
     return _Read(reading.file, replace(reading.contents, warnings=(*reading.contents.warnings, warning)))
+
+
+def _is_for(ledger: Reading, row: AccountRow, account: Account) -> bool:
+    with suppress(AmbiguousAccount):
+        return account_of(ledger, customer_in(row)) is account
+    return False
 
 
 def _continued(ledger: Reading, key: str) -> Case | None:
@@ -138,6 +155,14 @@ def _continued(ledger: Reading, key: str) -> Case | None:
 def _is_read_into(ledger: Reading, case: Case | None, file: File) -> bool:
     evidence = stored_as(ledger, digest_of(file), case.filing) if case else None
     if case is None or evidence is None or evidence.reading is None or case.id not in evidence.links:
+        return False
+    merges = ledger.get(Account, case.account_id).entries(AccountAbsorbed)
+    if (
+        evidence.reading.event.kind == FileKind.TABLE
+        and merges
+        and merges[-1].position > evidence.reading.position
+    ):
+        # Its tickets may have gone to the duplicate.
         return False
     # An upload of the same terms or guidance was only a suggestion.
     return evidence.reading.event.kind not in {FileKind.TERMS, FileKind.GUIDANCE}
@@ -152,7 +177,7 @@ def _open(tx: Transaction, folder: Folder, readings: Sequence[_Read]) -> Upserte
     case = _continued(tx, folder.case_key)
     crm = [row for reading in readings for row in reading.rows if isinstance(row, AccountRow)]
     if case is None:
-        account = _account_for(tx, folder.account or _named_by(readings, crm), crm)
+        account = _account_for(tx, folder.account, crm) if folder.account else _named_by(tx, readings, crm)
     else:
         account = tx.get(Account, case.account_id)
         if folder.account and _account_for(tx, folder.account, crm) is not account:
@@ -161,7 +186,7 @@ def _open(tx: Transaction, folder: Folder, readings: Sequence[_Read]) -> Upserte
             )
 
     _require_one_version(tx, account, readings)
-    own_rows = [row for row in crm if match_account(tx, row.name, row.external_id) is account]
+    own_rows = [row for row in crm if _is_for(tx, row, account)]
     names = [*names_of(account), *(name for row in own_rows for name in _names_in(row))]
     has_terms_file = any(reading.contents.kind is FileKind.TERMS for reading in readings)
     for reading in readings:
@@ -196,15 +221,17 @@ def _require_one_version(tx: Transaction, account: Account, readings: Sequence[_
                 )
 
 
-def _named_by(readings: Sequence[_Read], crm: Sequence[AccountRow]) -> str:
+def _named_by(tx: Transaction, readings: Sequence[_Read], crm: Sequence[AccountRow]) -> Account:
     contracts = (reading.contents.terms for reading in readings)
     if named := next((stated.account for stated in contracts if stated and stated.account), None):
-        return named
-    tickets = (row for reading in readings for row in reading.rows if isinstance(row, TicketRow))
-    written = [row.name for row in crm] or [ticket.account for ticket in tickets if ticket.account]
-    names = {name_key(name): name for name in written}
+        return _account_for(tx, named, crm)
+    tickets = [row for reading in readings for row in reading.rows if isinstance(row, TicketRow)]
+    written = dict.fromkeys(
+        (row.account, row.account_external_id, row.account_email) for row in tickets if row.account
+    )
+    names = distinct(map(customer_in, crm)) or distinct(customer_called(*named) for named in written)
     if len(names) == 1:
-        return names.popitem()[1]
+        return _account_in(tx, crm[0]) if crm else account_named(tx, *next(iter(written)))
     faults = [f"{r.file.name}: {r.contents.unread}" for r in readings if r.contents.malformed]
     faults += [f"{r.file.name}: row {x.row}: {x.reason}" for r in readings for x in r.contents.rejected[:3]]
     found = f"names {len(names)} accounts" if names else "names no account"
@@ -214,10 +241,23 @@ def _named_by(readings: Sequence[_Read], crm: Sequence[AccountRow]) -> str:
 def _account_for(tx: Transaction, reference: str, crm: Sequence[AccountRow]) -> Account:
     if (id := as_id(reference)) and tx.find(Account, id):
         return surviving(tx, id)
-    for row in crm:
-        if name_key(reference) in map(name_key, _names_in(row)):
-            return account_named(tx, row.name, row.external_id)
-    return account_named(tx, reference)
+    wanted = customer_called(reference)
+    rows = [row for row in crm if _is_called(row, reference, wanted)]
+    if len(distinct(map(customer_in, rows))) > 1:
+        fix = "Say whose case it is with --account, and their external id or mail address."
+        raise AmbiguousAccount(f"Several customers in the folder are called {reference!r}. {fix}")
+    return _account_in(tx, rows[0]) if rows else account_named(tx, reference)
+
+
+def _is_called(row: AccountRow, reference: str, wanted: Customer) -> bool:
+    is_id = reference.casefold() == (row.external_id or "").casefold()
+    return is_id or is_same(wanted, replace(customer_in(row), aliases=row.aliases))
+
+
+def _account_in(tx: Transaction, row: AccountRow) -> Account:
+    """A new one is opened with its identifiers, so that no namesake's row joins it. Its facts come later."""
+    known_by = AccountRow(**row.model_dump(include={"name", "kind", "external_id", "domains", "contacts"}))
+    return account_of(tx, customer_in(row)) or record_account(tx, known_by)[0]
 
 
 def _names_in(row: AccountRow) -> list[str]:

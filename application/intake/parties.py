@@ -1,19 +1,14 @@
 """Who a mail is from, where the file does not say."""
 
-import re
 from collections.abc import Collection
 
 from application.intake.rows import MessageRow
 from domain.accounts.account import Account
-from domain.names import name_key, words
+from domain.accounts.identifiers import domain_of
+from domain.accounts.mail_domains import is_free_mail, with_parents
+from domain.accounts.sameness import is_named_like
+from domain.names import untitled, words
 from domain.signals import Party
-
-_SHORTEST_NAME = 4
-_TITLE = re.compile(r"^(?:mr|mrs|ms|miss|dr|prof)\b\.? *|(?:先生|女士|经理|总)$", re.I)
-
-
-def domain_of(address: str | None) -> str:
-    return address.rpartition("@")[2].casefold() if address and "@" in address else ""
 
 
 def party_of(row: MessageRow, company_domains: Collection[str], account: Account | None = None) -> Party:
@@ -30,16 +25,18 @@ def party_of(row: MessageRow, company_domains: Collection[str], account: Account
 
 
 def writes_for(account: Account, row: MessageRow) -> bool:
-    """The sender is a known contact, or writes from a domain that is named like the account."""
+    """For mail on the account's own case: from a contact, from its domain, or from one named like it."""
     if account.contact_for(row.author, row.sender):
         return True
-    label, name = name_key(domain_of(row.sender).partition(".")[0]), name_key(account.name)
-    return min(len(label), len(name)) >= _SHORTEST_NAME and (name.startswith(label) or label.startswith(name))
+    domain = domain_of(row.sender)
+    if account.is_person or is_free_mail(domain):
+        return False
+    return is_named_like(domain, account.name) or not set(account.domains).isdisjoint(with_parents(domain))
 
 
-def is_contact(account: Account, written: str | None) -> bool:
+def is_contact(account: Account, written: str | None, email: str | None = None) -> bool:
     """Helpdesks name a ticket's customer by the person, the address or both: "Dr Ada Byrne <ada@…>"."""
     name, _, address = (written or "").rstrip("> ").partition("<")
     if address or "@" in name:
         return account.contact_for(None, (address or name).strip()) is not None
-    return account.contact_for(_TITLE.sub("", name), None) is not None
+    return any(account.contact_for(spelling, email) for spelling in (name, untitled(name)))

@@ -13,12 +13,16 @@ from domain.accounts.events import (
     Profile,
     ProfileRecorded,
 )
+from domain.accounts.identifiers import address_key, is_phone, postcode_key, same_phone
 from domain.actors import Stamp
 from domain.events import Entry, Source
 from domain.model import ERASED
-from domain.names import name_key, person_key
+from domain.names import could_be_one_person, person_key
 from domain.refusals import NotFound
 from domain.streams import Stream
+
+_WEBSITE = " (website)"
+"""Older ledgers keep an account's domain as an alias with this ending."""
 
 
 class Account(Stream, kind="account"):
@@ -48,6 +52,14 @@ class Account(Stream, kind="account"):
             c.is_holder if ERASED in (c.name, self.name) else self._bears(c.name) for c in named
         )
 
+    @property
+    def domains(self) -> list[str]:
+        """The mail domains that were stated or confirmed."""
+        websites = (
+            alias.removesuffix(_WEBSITE) for alias in self.profile.aliases if alias.endswith(_WEBSITE)
+        )
+        return [domain for domain in dict.fromkeys((*self.profile.domains, *websites)) if domain != ERASED]
+
     def _bears(self, name: str | None) -> bool:
         return name is not None and name != ERASED and person_key(name) == person_key(self.name)
 
@@ -61,27 +73,51 @@ class Account(Stream, kind="account"):
         if not self.notes or not _same(self.notes[-1].event.note, note.note):
             self.record(note, by)
 
-    def add_contact(self, name: str | None, email: str | None, by: Stamp) -> UUID:
-        """Completes the contact with this address, else the one with this name and no other address."""
-        known = self.contact_for(name, email)
-        if known is None:
-            return self.record(
-                ContactRecorded(contact_id=uuid4(), name=name, email=email, is_holder=self._bears(name)), by
-            ).event.contact_id
-        fuller = known.model_copy(update={"name": known.name or name, "email": known.email or email})
-        if fuller != known:
-            self.record(fuller, by)
+    def add_contact(
+        self,
+        name: str | None,
+        email: str | None,
+        by: Stamp,
+        *,
+        phone: str | None = None,
+        postcode: str | None = None,
+        new_id: UUID | None = None,
+    ) -> UUID:
+        """Completes the contact that this is, or adds one. A newer phone or postcode replaces the older."""
+        candidates = self._candidates(name, email, phone)
+        is_clear = len(candidates) == 1 or not (email or phone)
+        known = candidates[0] if candidates and is_clear else ContactRecorded(contact_id=new_id or uuid4())
+        facts: dict[str, Any] = {"name": known.name or name, "email": known.email or email}
+        if phone and not same_phone(phone, known.phone or ""):
+            facts["phone"] = phone
+        if postcode and postcode_key(postcode) != postcode_key(known.postcode or ""):
+            facts["postcode"] = postcode
+        if (fuller := known.model_copy(update=facts)) != known:
+            is_holder = known.is_holder if fuller.name == ERASED else self._bears(fuller.name)
+            self.record(fuller.model_copy(update={"is_holder": is_holder}), by)
         return known.contact_id
 
-    def contact_for(self, name: str | None, email: str | None) -> ContactRecorded | None:
-        contacts = self.contacts.values()
-        by_email = (c for c in contacts if email and _same(c.email, email))
-        by_name = (
-            c
-            for c in contacts
-            if name and c.name and name_key(c.name) == name_key(name) and not (email and c.email)
-        )
-        return next(by_email, None) or next(by_name, None)
+    def contact_for(self, name: str | None, sender: str | None) -> ContactRecorded | None:
+        """By address or phone, else the only one of this name whose own does not disagree."""
+        email = sender if sender and "@" in sender else None
+        candidates = self._candidates(name, email, sender if is_phone(sender) else None)
+        return candidates[0] if len(candidates) == 1 else None
+
+    def _candidates(self, name: str | None, email: str | None, phone: str | None) -> list[ContactRecorded]:
+        contacts = list(self.contacts.values())
+        if email:
+            key = address_key(email)
+            if found := [c for c in contacts if c.email and address_key(c.email) == key]:
+                return found[:1]
+            contacts = [c for c in contacts if not c.email]
+        if phone:
+            # Colleagues share a switchboard.
+            sharing = (c for c in contacts if same_phone(phone, c.phone or ""))
+            if found := [c for c in sharing if not (name and c.name) or could_be_one_person(name, c.name)]:
+                return found
+            contacts = [c for c in contacts if not c.phone]
+        key = person_key(name) if name and name != ERASED else ""
+        return [c for c in contacts if c.name and c.name != ERASED and person_key(c.name) == key]
 
     def remove_contact(self, contact_id: UUID, reason: str, by: Stamp) -> None:
         if contact_id not in self.contacts:

@@ -31,6 +31,11 @@ def phone_key(number: str) -> str:
     return "x".join([digits, *extension[:1]])
 
 
+def is_phone(sender: str | None) -> bool:
+    """A chat's user ids are digits too, so a sender is a phone number only with its plus."""
+    return bool(sender and sender.startswith("+") and "@" not in sender and phone_key(sender))
+
+
 def national_key(number: str) -> str:
     """The `phone_key` that a number with a calling code has at home. Empty for any other number."""
     key = phone_key(number)

@@ -8,9 +8,9 @@ from domain.accounts.contract_events import ContractRecorded
 from domain.accounts.contracts import Contracts
 from domain.accounts.events import AccountMerged, Profile
 from domain.accounts.merge_events import AccountAbsorbed
+from domain.accounts.sameness import customer_of, other_spellings
 from domain.actors import Stamp
 from domain.model import ERASED
-from domain.names import name_key
 
 # An amount means nothing without its unit, nor a remark without its channel.
 _COMPANIONS = {"annual_value": "unit", "purchase_channel": "channel_remark"}
@@ -24,16 +24,24 @@ def absorbed_by(account: Account) -> list[UUID]:
 def absorb(survivor: Account, duplicate: Account, reason: str, by: Stamp) -> dict[UUID, UUID]:
     """Gives, for each of the duplicate's contacts, its id in the survivor."""
     _take_contracts(Contracts.of(survivor), Contracts.of(duplicate), by)
-    survivor.revise(_joined_profile(survivor.profile, duplicate.profile), None, by)
+    facts = _joined_profile(survivor, duplicate)
+    # Two spellings of one person's name would otherwise make an organisation with two contacts.
+    if survivor.is_person and duplicate.is_person:
+        facts["kind"] = "person"
+    survivor.revise(facts, None, by)
     if duplicate.notes and not survivor.notes:
         survivor.take_note(duplicate.notes[-1].event, by)
     contacts = {}
     for contact in duplicate.contacts.values():
-        if ERASED in (contact.name, contact.email):
-            continue
-        if survivor.contact_for(contact.name, contact.email) is None:
-            survivor.record(contact, by)
-        contacts[contact.contact_id] = survivor.add_contact(contact.name, contact.email, by)
+        if ERASED not in (contact.name, contact.email, contact.phone):
+            contacts[contact.contact_id] = survivor.add_contact(
+                contact.name,
+                contact.email,
+                by,
+                phone=contact.phone,
+                postcode=contact.postcode,
+                new_id=contact.contact_id,
+            )
     joined = (duplicate.id, *absorbed_by(duplicate))
     survivor.record(AccountAbsorbed(account_ids=joined, reason=reason), by)
     duplicate.record(AccountMerged(into_id=survivor.id, reason=reason), by)
@@ -44,22 +52,21 @@ def absorb(survivor: Account, duplicate: Account, reason: str, by: Stamp) -> dic
     return contacts
 
 
-def _joined_profile(kept: Profile, other: Profile) -> dict[str, Any]:
+def _joined_profile(survivor: Account, duplicate: Account) -> dict[str, Any]:
     """The survivor's facts stand, and the duplicate's fill its gaps."""
+    kept, other = survivor.profile, duplicate.profile
     facts: dict[str, Any] = {}
     for name in Profile.model_fields:
         if (
             getattr(kept, name) is None
             and getattr(other, name) is not None
-            and name not in _COMPANIONS.values()
+            and name not in (*_COMPANIONS.values(), "kind")
         ):
             facts |= {field: getattr(other, field) for field in (name, _COMPANIONS.get(name, name))}
-    spellings = {name_key(kept.name): kept.name}
-    for spelling in (*kept.aliases, other.name, *other.aliases):
-        spellings.setdefault(name_key(spelling), spelling)
     external_ids = dict.fromkeys((*kept.external_ids, *other.external_ids))
     return facts | {
-        "aliases": tuple(name for name in list(spellings.values())[1:] if name != ERASED),
+        "aliases": other_spellings(customer_of(survivor), (*kept.aliases, other.name, *other.aliases)),
+        "domains": tuple(dict.fromkeys((*survivor.domains, *duplicate.domains))),
         "external_ids": tuple(id for id in external_ids if id != ERASED),
     }
 

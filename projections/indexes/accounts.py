@@ -1,19 +1,26 @@
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, Literal
 from uuid import UUID
 
-from sqlalchemy import BigInteger, Column, Connection, Index, Table, Text, Uuid, bindparam, select
+from sqlalchemy import BigInteger, Boolean, Column, Connection, Index, Table, Text, Uuid, bindparam, select
 
 from domain.accounts.account import Account
-from domain.accounts.identifiers import address_key, domain_of, phone_key
+from domain.accounts.events import ContactRecorded, Profile
+from domain.accounts.identifiers import address_key, domain_of, national_key, phone_key, postcode_key
+from domain.accounts.sameness import Customer, customer_of
 from domain.events import Entry
-from domain.model import ERASED
-from domain.names import name_key, probably_same
-from projections.indexes.erasures import erased_stream
+from domain.model import ERASED, storable
+from domain.names import name_key, person_key, probably_same, stored_key, words
+from projections.indexes.erasures import digest_keys, erased_streams
 from projections.indexing import Change, Drop, Put, indexes, metadata
 
-KeyKind = Literal["external_id", "alias", "name", "email", "phone", "domain"]
+KeyKind = Literal[
+    "external_id", "alias", "name", "spelling", "email", "phone", "national", "postcode", "domain", "guess"
+]
+"""`name` and `alias` are stemmed, and a `spelling` of either is not. `national` is a phone number without its
+calling code. `guess` is the domain of a contact's address, which finds the account for a person alone."""
+Key = tuple[KeyKind, str]
 
 _LOOKALIKES_COMPARED = 2000
 
@@ -24,6 +31,8 @@ accounts = Table(
     Column("position", BigInteger, nullable=False, index=True),
     Column("name", Text, nullable=False),
     Column("stem", Text, nullable=False, index=True),
+    Column("words", Text, nullable=False),
+    Column("is_organisation", Boolean, nullable=False),
     Column("merged_into", Uuid),
 )
 
@@ -33,65 +42,107 @@ account_keys = Table(
     Column("account_id", Uuid, primary_key=True),
     Column("kind", Text, primary_key=True),
     Column("key", Text, primary_key=True),
+    Column("is_current", Boolean, nullable=False),
     Index("ix_account_keys_by_key", "key", "kind"),
 )
 
-_BY_KEY = (
-    select(accounts.c.id)
+twins = Table(
+    "ix_account_twins",
+    metadata,
+    Column("account_id", Uuid, primary_key=True),
+    Column("other_id", Uuid, primary_key=True, index=True),
+)
+
+_BY_KEYS = (
+    select(accounts.c.id, account_keys.c.kind, account_keys.c.key)
     .join_from(account_keys, accounts, account_keys.c.account_id == accounts.c.id)
-    .where(account_keys.c.kind == bindparam("kind"), account_keys.c.key == bindparam("key"))
+    .where(account_keys.c.key.in_(bindparam("keys")), account_keys.c.is_current == bindparam("current"))
     .order_by(accounts.c.position)
 )
 
 
 @indexes(Account)
 def account_rows(account: Account, _: Sequence[Entry[Any]]) -> Iterator[Change]:
-    profile = account.profile
+    customer, own = customer_of(account), {"account_id": account.id}
     yield Put(
         accounts,
         {
             "id": account.id,
             "position": account.history[0].position,
-            "name": profile.name,
-            "stem": _stem(profile.name),
+            "name": account.name,
+            "stem": _stem(account.name),
+            "words": _words_of(customer),
+            "is_organisation": customer.kind == "organisation",
             "merged_into": account.merged_into,
         },
     )
-    yield Drop(account_keys, {"account_id": account.id})
-    for kind, key in sorted(keys_of(account)):
-        yield Put(account_keys, {"account_id": account.id, "kind": kind, "key": key})
-    emails = (contact.email for contact in account.contacts.values() if not account.merged_into)
-    for key in set(map(domain_of, emails)) - {""}:
-        yield Put(account_keys, {"account_id": account.id, "kind": "domain", "key": key})
+    yield Drop(account_keys, own)
+    current = set() if account.merged_into else keys_in(customer) | _hints(customer)
+    for kind, key in sorted(current | _ever_held(account)):
+        yield Put(account_keys, own | {"kind": kind, "key": key, "is_current": (kind, key) in current})
+    yield Drop(twins, own)
+    for other_id in () if account.merged_into else sorted(account.probable_duplicates):
+        yield Put(twins, own | {"other_id": other_id})
 
 
-def keys_of(account: Account) -> set[tuple[KeyKind, str]]:
+def keys_of(account: Account) -> set[Key]:
     """What intake finds the account by. An erasure leaves a stand-in for each pair that it takes away."""
     if account.merged_into:
         return set()
-    profile, contacts = account.profile, account.contacts.values()
-    spellings: dict[KeyKind, Sequence[str | None]] = {
-        "external_id": profile.external_ids,
-        "alias": profile.aliases,
-        "name": [profile.name],
-        "email": [contact.email for contact in contacts],
-        "phone": [contact.phone for contact in contacts],
-    }
-    return {
-        (kind, key)
-        for kind, texts in spellings.items()
-        for text in texts
-        if text and text != ERASED and (key := account_key(kind, text))
-    }
+    # A stand-in cannot be compared with the name again, so only an organisation's may be stemmed.
+    unwanted = () if customer_of(account).kind == "organisation" else ("name", "alias")
+    return {(kind, key) for kind, key in _ever_held(account) if kind not in unwanted}
+
+
+def keys_in(customer: Customer) -> set[Key]:
+    """What to file a customer under."""
+    return _keys(
+        external_id=customer.external_ids,
+        name=[customer.name],
+        alias=customer.aliases,
+        spelling=customer.names,
+        email=customer.addresses,
+        phone=customer.phones,
+        national=customer.phones,
+    )
+
+
+def keys_sought(kind: KeyKind, *texts: str) -> set[Key]:
+    """What to look under: for a `name`, aliases too, and for a `phone`, its forms at home and abroad."""
+    texts = tuple(map(storable, texts))
+    if kind == "name":
+        return _keys(name=texts, alias=texts, spelling=texts)
+    found = _keys(**{kind: texts})
+    if kind == "phone":
+        found |= {("phone", key) for _, key in _keys(national=texts)}
+        found |= {("national", key) for text in texts if (key := phone_key(text)) and not national_key(text)}
+    return found
+
+
+def holders(db: Connection, keys: Collection[Key], *, formerly: bool = False) -> list[UUID]:
+    """Oldest first. Only one that held a key `formerly` may be a merged account."""
+    rows = db.execute(_BY_KEYS, {"keys": [key for _, key in keys], "current": not formerly}) if keys else ()
+    return list(dict.fromkeys(id for id, kind, key in rows if (kind, key) in keys))
+
+
+def erased_holders(db: Connection, kind: KeyKind, *texts: str) -> list[UUID]:
+    """The accounts that these found, until they were erased."""
+    if not texts or not digest_keys(db):
+        return []
+    keys = keys_sought(kind, *texts)
+    # The stand-ins of older erasures were made with these.
+    if kind == "name":
+        keys |= {(of, stored_key(text)) for of, _ in keys if of != "spelling" for text in texts}
+    elif kind == "email":
+        keys |= {(kind, text.strip().casefold()) for text in texts}
+    return list(
+        dict.fromkeys(id for of, key in sorted(keys) for id in erased_streams(db, f"account_{of}", key))
+    )
 
 
 def accounts_with(db: Connection, kind: KeyKind, text: str) -> list[UUID]:
-    """Oldest first. A merged account is never among them: its keys pass to the one it joined."""
-    key = account_key(kind, text)
-    if found := list(db.scalars(_BY_KEY, {"kind": kind, "key": key})):
-        return found
-    erased = erased_stream(db, f"account_{kind}", key)
-    return [erased] if erased else []
+    """Oldest first. A merged account's keys pass to the one it joined."""
+    return holders(db, keys_sought(kind, text)) or erased_holders(db, kind, text)
 
 
 def lookalikes(db: Connection, name: str) -> list[UUID]:
@@ -102,10 +153,58 @@ def lookalikes(db: Connection, name: str) -> list[UUID]:
     return [id for id, known in rows if probably_same(name, known)]
 
 
-def account_key(kind: KeyKind, text: str) -> str:
-    if kind in {"email", "phone"}:
-        return address_key(text) if kind == "email" else phone_key(text)
-    return name_key(text) if kind in {"alias", "name"} else text.strip().casefold()
+def flagged_against(db: Connection, account_id: UUID) -> list[UUID]:
+    """The accounts that are flagged as probable duplicates of this one."""
+    return sorted(db.scalars(select(twins.c.account_id).where(twins.c.other_id == account_id)))
+
+
+def account_key(kind: str, text: str) -> str:
+    match kind:
+        case "name" | "alias":
+            return name_key(text)
+        case "spelling":
+            return person_key(text)
+        case "email":
+            return address_key(text)
+        case "phone":
+            return phone_key(text)
+        case "national":
+            return national_key(text)
+        case "postcode":
+            return postcode_key(text)
+    return text.strip().casefold()
+
+
+def _keys(**texts: Iterable[str | None]) -> set[Any]:
+    return {
+        (kind, key)
+        for kind, spellings in texts.items()
+        for text in spellings
+        if text and text != ERASED and (key := account_key(kind, text))
+    }
+
+
+def _hints(customer: Customer) -> set[Key]:
+    guesses = map(domain_of, customer.addresses) if customer.kind != "person" else ()
+    return _keys(postcode=customer.postcodes, domain=customer.domains, guess=guesses)
+
+
+def _ever_held(account: Account) -> set[Key]:
+    """A name or an identifier stays tied to the account, so that clearing it frees nothing."""
+    found: set[Key] = set()
+    for entry in account.history:
+        if isinstance(event := entry.event, Profile):
+            found |= keys_in(Customer(event.name, event.aliases, external_ids=event.external_ids))
+        elif isinstance(event, ContactRecorded):
+            found |= _keys(email=[event.email], phone=[event.phone], national=[event.phone])
+    return found
+
+
+def _words_of(customer: Customer) -> str:
+    """Each word of its own and its contacts' names, and each name as one word, after a space."""
+    names = [name for name in (*customer.names, *customer.contact_names) if name != ERASED]
+    found = dict.fromkeys(word for name in names for word in (*words(name), person_key(name)))
+    return "".join(f" {word}" for word in found) + " "
 
 
 def _stem(name: str) -> str:

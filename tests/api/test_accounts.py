@@ -44,7 +44,13 @@ def test_contact_is_completed_not_doubled(api):
     account = f"/accounts/{api.account(contacts=[{'name': 'Ines Duarte'}])}"
     contact = api.agent.post(f"{account}/contacts", {"name": "ines duarte", "email": "ines@harbour.example"})
     assert api.agent.get(account)["contacts"] == [
-        {"id": contact["id"], "name": "Ines Duarte", "email": "ines@harbour.example"}
+        {
+            "id": contact["id"],
+            "name": "Ines Duarte",
+            "email": "ines@harbour.example",
+            "phone": None,
+            "postcode": None,
+        }
     ]
     api.agent.post(f"{account}/contacts/{contact['id']}/remove", {"reason": "She left."})
     assert api.agent.get(account)["contacts"] == []
@@ -125,15 +131,3 @@ def test_same_row_twice_changes_nothing(api):
 def test_remark_is_set_apart_from_the_channel(api, written, channel, remark):
     account = api.agent.get(f"/accounts/{api.account(terms=None, purchase_channel=written)}")
     assert (account["purchase_channel"], account["channel_remark"]) == (channel, remark)
-
-
-@sqlite_only
-def test_agent_cannot_free_a_name_to_get_fresh_limits(api):
-    first = api.account("Harbour Bakeries", terms=None, external_id="C-1")
-    api.agent.post(f"/accounts/{first}", {"name": "Porto Bread"}, method="PATCH")
-    api.agent.refused(403, f"/accounts/{first}", {"aliases": []}, method="PATCH")
-    assert api.account("Harbour Bakeries", terms=None) == first
-    namesake = api.account("Harbour Bakeries", terms=None, external_id="C-2")
-    assert api.agent.get(f"/accounts/{namesake}")["probable_duplicate_of"] == [first]
-    api.manager.post(f"/accounts/{first}", {"aliases": []}, method="PATCH")
-    assert api.agent.get(f"/accounts/{first}")["aliases"] == []

@@ -87,12 +87,14 @@ def test_a_second_line_under_one_id_does_not_replace_the_first(api, accounts):
     [
         ("Pine.Foods@gmail.com", "help@ours.example", "customer", ["Pine Foods Ltd"]),
         ("someone@gmail.com", "help@ours.example", "customer", []),
-        ("cy@eu.oak.example", "help@ours.example", "customer", ["Oak"]),
+        ("cy@oak.example", "help@ours.example", "customer", []),
         ("cy@cloak.example", "help@ours.example", "customer", []),
         ("sales@ours.example", "ada@oak.example", "sales", ["Oak"]),
     ],
 )
-def test_mail_matches_by_sender_or_a_domain_that_is_not_free(api, accounts, sender, to, party, account):
+def test_mail_matches_by_a_contacts_address_and_not_by_their_domain(
+    api, accounts, sender, to, party, account
+):
     result = upload(api.bridge, "messages", mail(sender, to).as_bytes())
     assert (counts(result), result["unmatched"]) == ((1, 0, 0, []), 0 if account else 1)
     assert [(message.party, names) for message, names in stored(api)] == [(party, account)]
@@ -103,7 +105,8 @@ def test_mail_matches_by_sender_or_a_domain_that_is_not_free(api, accounts, send
 
 @sqlite_only
 def test_a_domain_that_two_accounts_share_matches_neither(api, accounts):
-    api.account("Elm Works", None, contacts=[{"email": "di@oak.example"}])
+    for name in ("Oak", "Elm Works"):
+        api.account(name, None, domains=["oak.example"])
     assert upload(api.agent, "messages", mail("cy@oak.example").as_bytes())["unmatched"] == 1
 
 

@@ -77,7 +77,8 @@ def test_example_runs_over_two_days_and_survives_a_rebuild(analyze, cli, api, da
     def answers():
         cases = api.auditor.get("/cases")["items"]
         views = (f"/cases/{case['id']}/{view}" for case in cases for view in ("findings", "sla", "timeline"))
-        return [cases, *(api.auditor.get(view, as_of="2026-05-20") for view in views)]
+        dated = {view: {} if view.endswith("timeline") else {"as_of": "2026-05-20"} for view in views}
+        return [cases, *(api.auditor.get(view, **when) for view, when in dated.items())]
 
     before = answers()
     cli("rebuild")

@@ -8,13 +8,13 @@ from api.console.figures import renewal_chart
 from api.console.pages.casework import back_to_case
 from api.console.visits import WHOLE, Screen, Visit, go_to
 from api.rest.downloads import download
-from application.accounts import contracts
-from application.accounts.accounts import get_account
+from application.accounts import accounts, contracts, merging
 from application.cases import opening
 from application.cases.listing import CaseFilter, list_cases
 from application.compensation.views import read_balance
 from application.finance import books
 from application.health.health import account_health, report_health
+from application.ledger.use_cases import Reason
 from domain.refusals import InvalidInput
 
 _ACCOUNT = "/accounts/{account_id:uuid}"
@@ -48,7 +48,7 @@ def account_page(visit: Visit, account_id: UUID) -> Screen:
     return Screen(
         "account.html",
         health=health,
-        account=get_account(call, health.id),
+        account=accounts.get_account(call, health.id),
         cases=list_cases(call, visit.window, CaseFilter(account_id=health.id, newest_first=True)),
         contracts=contracts.list_contracts(call, health.id, WHOLE).items,
         balance=read_balance(call, health.id),
@@ -65,6 +65,26 @@ def open_case(visit: Visit, account_id: UUID) -> Response:
 def confirm_terms(visit: Visit, account_id: UUID, contract_id: UUID) -> Response:
     contracts.confirm_terms(visit.call, account_id, contract_id)
     return go_to("account_page", "terms", account_id=account_id, done="recorded")
+
+
+@action(f"{_ACCOUNT}/domains", accounts.confirm_domain, account_page)
+def confirm_domain(visit: Visit, account_id: UUID) -> Response:
+    accounts.confirm_domain(visit.call, account_id, visit.sent.parse(accounts.OwnDomain))
+    return go_to("account_page", "contacts", account_id=account_id, done="recorded")
+
+
+@action(_ACCOUNT + "/duplicates/{other_id:uuid}/merge", merging.merge_account, account_page)
+def merge_duplicate(visit: Visit, account_id: UUID, other_id: UUID) -> Response:
+    merged = merging.merge_account(
+        visit.call, account_id, visit.sent.parse(merging.AccountMerge, into=other_id)
+    )
+    return go_to("account_page", account_id=merged.id, done="recorded")
+
+
+@action(_ACCOUNT + "/duplicates/{other_id:uuid}/dismiss", accounts.dismiss_duplicate, account_page)
+def dismiss_duplicate(visit: Visit, account_id: UUID, other_id: UUID) -> Response:
+    accounts.dismiss_duplicate(visit.call, account_id, other_id, visit.sent.parse(Reason))
+    return go_to("account_page", account_id=account_id, done="recorded")
 
 
 @action("/transactions/{entry_id:uuid}/file", books.correct_transaction, accounts_page)

@@ -6,7 +6,8 @@ from fastapi import Query
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
 from application.accounts import accounts
-from application.accounts.accounts import AccountChange, AccountView, NewAccount
+from application.accounts.accounts import AccountChange, AccountView, NewAccount, OwnDomain
+from application.accounts.lookup import AccountFilter
 from application.intake.rows import ContactRow
 from application.ledger.use_cases import Reason, Receipt, Upserted
 from projections.paging import Page
@@ -16,7 +17,7 @@ routes = Routes("Accounts", prefix="/v1/accounts")
 
 @routes.write("", accounts.put_account, creates=True)
 def put_account(call: Calling, body: NewAccount) -> Upserted:
-    """Opens an account, or updates the one with this external id, alias or name."""
+    """Opens an account, or updates the one with this identifier, or with this name if none disagrees."""
     return accounts.put_account(call, body)
 
 
@@ -25,9 +26,16 @@ def list_accounts(
     call: Calling,
     window: Paging,
     name: Annotated[str | None, Query(max_length=500, description="A name, alias or external id.")] = None,
+    email: Annotated[str | None, Query(max_length=500, description="A contact's address.")] = None,
+    phone: Annotated[str | None, Query(max_length=500, description="A contact's phone number.")] = None,
+    postcode: Annotated[str | None, Query(max_length=500, description="A contact's postcode.")] = None,
+    q: Annotated[
+        str | None, Query(max_length=500, description="Part of its name or a contact's, or an identifier.")
+    ] = None,
 ) -> Page[AccountView]:
-    """The accounts, oldest first."""
-    return accounts.list_accounts(call, window, name)
+    """The accounts that meet every filter, oldest first. Letter case and spacing do not matter."""
+    wanted = AccountFilter(name=name, email=email, phone=phone, postcode=postcode, text=q)
+    return accounts.list_accounts(call, window, wanted)
 
 
 @routes.read("/{account_id}", accounts.get_account, past=True)
@@ -52,6 +60,12 @@ def add_contact(call: Calling, account_id: UUID, body: ContactRow) -> Receipt:
 def remove_contact(call: Calling, account_id: UUID, contact_id: UUID, body: Reason) -> Receipt:
     """Takes the contact off the account. This is no erasure."""
     return accounts.remove_contact(call, account_id, contact_id, body)
+
+
+@routes.write("/{account_id}/domains", accounts.confirm_domain)
+def confirm_domain(call: Calling, account_id: UUID, body: OwnDomain) -> Receipt:
+    """Says that mail from anyone at this domain is the account's."""
+    return accounts.confirm_domain(call, account_id, body)
 
 
 @routes.write("/{account_id}/duplicates/{other_id}/dismiss", accounts.dismiss_duplicate)

@@ -6,8 +6,7 @@ from fastapi import Query
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
 from application.cases import search
-from application.cases.search import Hit
-from projections.indexes.search import DocumentKind
+from application.cases.search import Hit, HitKind
 from projections.paging import Page
 
 routes = Routes("Search")
@@ -20,8 +19,8 @@ def search_text(
     q: Annotated[
         str, Query(max_length=500, description="Words that must all appear.", examples=["oven heat"])
     ],
-    kind: DocumentKind | None = None,
+    kind: HitKind | None = None,
     account_id: UUID | None = None,
 ) -> Page[Hit]:
-    """Finds titles, tickets, messages and the text of files, newest first."""
+    """Finds accounts, cases by customer or title, tickets, messages and files, newest first."""
     return search.search(call, q, window, kind, account_id)

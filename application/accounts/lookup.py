@@ -1,0 +1,66 @@
+"""Finds accounts by what a customer can tell you on the phone."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from pydantic import Field
+from sqlalchemy import ColumnElement, Select, and_, false, or_, select
+
+from domain.model import Model
+from domain.names import words
+from domain.refusals import InvalidInput
+from projections.indexes.accounts import Key, KeyKind, account_keys, accounts, keys_sought
+
+_MAX_WORDS = 50
+_SHORTEST_PREFIX = 3
+_IDENTIFIERS: tuple[KeyKind, ...] = ("external_id", "email", "phone", "postcode")
+
+
+class AccountFilter(Model):
+    """An account must meet every one that is given. Letter case and spacing do not matter."""
+
+    name: str | None = None
+    email: str | None = None
+    phone: str | None = None
+    postcode: str | None = None
+    text: str | None = Field(default=None, description="Part of a name, or an identifier.")
+
+
+def accounts_meeting(wanted: AccountFilter) -> Select[UUID]:
+    listed = select(accounts.c.id).where(accounts.c.merged_into.is_(None))
+    if wanted.name is not None:
+        listed = listed.where(
+            _holding(keys_sought("external_id", wanted.name) | keys_sought("name", wanted.name))
+        )
+    for kind in _IDENTIFIERS[1:]:
+        if (text := getattr(wanted, kind)) is not None:
+            listed = listed.where(_holding(keys_sought(kind, text)))
+    if wanted.text is not None:
+        listed = listed.where(_told_by(wanted.text, inside_words=True))
+    return listed
+
+
+def accounts_mentioned(text: str) -> Select[UUID]:
+    """For a search of everything, where "ear" must not bring up all of Pearl's cases."""
+    return select(accounts.c.id).where(accounts.c.merged_into.is_(None), _told_by(text, inside_words=False))
+
+
+def _told_by(text: str, *, inside_words: bool) -> ColumnElement[bool]:
+    identified = _holding({key for kind in _IDENTIFIERS for key in keys_sought(kind, text)})
+    if len(parts := words(text)) > _MAX_WORDS:
+        raise InvalidInput(f"give at most {_MAX_WORDS} words", "q")
+    # A word holds letters and digits alone, so none is a wildcard.
+    named = [accounts.c.words.like(f"%{part if inside_words else _bounded(part)}%") for part in parts]
+    return or_(identified, and_(*named)) if named else identified
+
+
+def _bounded(word: str) -> str:
+    if min(word) >= "\u0e00":  # These scripts have no spaces to start a word.
+        return word
+    return f" {word}" if len(word) >= _SHORTEST_PREFIX else f" {word} "
+
+
+def _holding(keys: Collection[Key]) -> ColumnElement[bool]:
+    own = account_keys.c
+    pairs = or_(false(), *(and_(own.key == key, own.kind == kind) for kind, key in sorted(keys)))
+    return accounts.c.id.in_(select(own.account_id).where(pairs, own.is_current))
