@@ -13,7 +13,7 @@ from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.actors import Role
 from domain.cases.case import Case, Status
-from domain.cases.events import CaseClosed
+from domain.cases.events import CaseClosed, CaseMoved
 from domain.cases.precedence import Precedence
 from domain.cases.ticket_events import TicketRemoved, TicketState
 from domain.cases.tickets import Tickets
@@ -139,6 +139,6 @@ def _only_holds_its_ticket(tx: Transaction, holder: Tickets) -> bool:
     return (
         case.opened.event.origin == "ticket"
         and len(holder.latest) == 1
-        and all(isinstance(entry.event, TicketState | TicketRemoved) for entry in by_people)
+        and all(isinstance(entry.event, TicketState | TicketRemoved | CaseMoved) for entry in by_people)
         and not ever_linked_to(tx.db, case.id, tx.position)
     )

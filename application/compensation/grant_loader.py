@@ -18,7 +18,11 @@ class GrantLoader(Loader[TransactionRow, TransactionRow]):
 
     def load(self, tx: Transaction, prepared: TransactionRow) -> Loaded:
         row, named = prepared, prepared.account or prepared.account_external_id
-        account = named_account(tx, row.account, row.account_external_id) if named else self.given_account(tx)
+        account = (
+            named_account(tx, row.account, row.account_external_id, row.account_email)
+            if named
+            else self.given_account(tx)
+        )
         if account is None and (name := named or self.account):
             raise InvalidInput(f"no account is known as {name!r}; import the accounts first", "account")
         if account is None:

@@ -16,7 +16,7 @@ from domain.finance.entry import FinanceEntry, account_link
 from domain.finance.events import TransactionRecorded
 from domain.model import ERASED
 from domain.moments import instant, placed
-from domain.names import name_key
+from domain.names import name_key, stored_key
 from domain.refusals import InvalidInput
 from projections.indexes.finance import transactions_with
 
@@ -92,7 +92,7 @@ def _facts(row: TransactionRow, account: Account | None) -> dict[str, Any]:
 
 
 def _fingerprint(facts: dict[str, Any], row: TransactionRow, occurrence: int) -> str:
-    payer = name_key(facts["account_name"] or "")
+    payer = stored_key(facts["account_name"] or "")
     amount, description = str(row.amount.normalize()), (row.description or "").casefold().split()
     content = [payer, row.type, amount, facts["unit"], instant(row.date).isoformat(), description, occurrence]
     return sha256(json.dumps(content).encode()).hexdigest()

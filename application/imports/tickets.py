@@ -1,10 +1,11 @@
 from datetime import UTC
 from typing import Any
 
-from application.accounts.matching import account_named
+from application.accounts.matching import account_named, duplicate_warning, keep_address
 from application.cases.ticket_intake import take_ticket
 from application.imports.loader import Loaded, Loader, NoAccount, named_account
 from application.imports.ports import Warn
+from application.intake.parties import is_contact
 from application.intake.rows import Numbered, TicketRow
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
@@ -22,7 +23,7 @@ class TicketLoader(Loader[TicketRow, tuple[TicketRow, Topics]]):
     def __init__(self, call: Call, account: str | None, warn: Warn) -> None:
         super().__init__(call, account, warn)
         self._found_in: Reading | None = None
-        self._found: dict[tuple[str | None, str | None], Account] = {}
+        self._found: dict[tuple[str | None, ...], Account] = {}
 
     def prepare(self, ledger: Reading, numbered: Numbered[TicketRow]) -> tuple[TicketRow, Topics]:
         row = numbered.value
@@ -33,10 +34,13 @@ class TicketLoader(Loader[TicketRow, tuple[TicketRow, Topics]]):
     def load(self, tx: Transaction, prepared: tuple[TicketRow, Topics]) -> Loaded:
         row, topics = prepared
         account = self._known_account(tx, row)
-        if account is None:
+        if is_new := account is None:
             row.check(UTC)
             account = self._new_account(tx, row)
         taken = take_ticket(tx, account.id, row, topics, case=row.case)
+        keep_address(tx, account, row.account, row.account_email)
+        if is_new and account.probable_duplicates:
+            self.warn(duplicate_warning(account))
         is_elsewhere = self.account and row.account and not self._is_given(tx, account)
         return Loaded(taken.outcome, (*taken.warnings, _OTHER_ACCOUNTS) if is_elsewhere else taken.warnings)
 
@@ -53,16 +57,20 @@ class TicketLoader(Loader[TicketRow, tuple[TicketRow, Topics]]):
         # Most tickets of a batch name the same few accounts. Between batches, one may be merged or renamed.
         if ledger is not self._found_in:
             self._found_in, self._found = ledger, {}
-        key = row.account, row.account_external_id
+        key = row.account, row.account_external_id, row.account_email
         if named := self._found.get(key) or named_account(ledger, *key):
             return self._found.setdefault(key, named)
         given = self.given_account(ledger)
         # A customer column may hold a person, and a raw export an id that only its helpdesk knows.
-        return given if given and (not row.account or given.contact_for(row.account, row.account)) else None
+        return (
+            given
+            if given and (not row.account or is_contact(given, row.account, row.account_email))
+            else None
+        )
 
     def _new_account(self, tx: Transaction, row: TicketRow) -> Account:
         if row.account:
-            return account_named(tx, row.account, row.account_external_id)
+            return account_named(tx, row.account, row.account_external_id, row.account_email)
         if default := self.default_account(tx):
             return default
         fix = "import the accounts first, or pass --account NAME"

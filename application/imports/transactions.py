@@ -41,7 +41,9 @@ class TransactionLoader(Loader[TransactionRow, _Prepared]):
     def prepare(self, ledger: Reading, numbered: Numbered[TransactionRow]) -> _Prepared:
         row, match = numbered.value, None
         if row.account or row.account_external_id or not self.account:
-            match = self._directory.match(ledger, row.account, row.account_external_id, row.description)
+            match = self._directory.match(
+                ledger, row.account, row.account_external_id, row.description, row.account_email
+            )
         payer = name_key(row.account or row.account_external_id or "")
         described = (row.description or "").casefold().split()
         content = digest(payer, row.type, row.amount.normalize(), row.unit, instant(row.date), described)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from application.accounts.matching import account_named, match_account, record_account
+from application.accounts.matching import account_named, keep_address, match_account, record_account
 from application.cases.ticket_intake import take_ticket
 from application.intake.marking import Marker
 from application.intake.parties import is_contact, party_of, writes_for
@@ -66,15 +66,17 @@ def _take_ticket(
     tx: Transaction, case: Case, row: TicketRow, topics: Topics, source: Source
 ) -> tuple[str, ...]:
     own = tx.get(Account, case.account_id)
-    named = match_account(tx, row.account, row.account_external_id)
+    named = match_account(tx, row.account, row.account_external_id, row.account_email)
+    if named:
+        keep_address(tx, named, row.account, row.account_email)
     names_nobody = not (row.account or row.account_external_id)
-    if named is own or (named is None and (names_nobody or is_contact(own, row.account))):
+    if named is own or (named is None and (names_nobody or is_contact(own, row.account, row.account_email))):
         return take_ticket(tx, own.id, row, topics, case=case, source=source).warnings
     if named is None:
         if row.account is None:
             raise InvalidInput(f"no account has the id {row.account_external_id!r}", "account")
         row.check(Contracts.of(own).zone_or_utc(row.opened_at))
-        named = account_named(tx, row.account, row.account_external_id)
+        named = account_named(tx, row.account, row.account_external_id, row.account_email)
     return take_ticket(tx, named.id, row, topics, source=source).warnings
 
 

@@ -34,6 +34,7 @@ class Rejection(Model):
 class TicketRow(Ticket):
     account: Line | None = None
     account_external_id: Line | None = None
+    account_email: Line | None = None
     case: Line | None = None
 
 
@@ -79,6 +80,7 @@ class TransactionRow(Model):
     date: Moment
     account: Line | None = None
     account_external_id: Line | None = None
+    account_email: Line | None = None
     description: Prose | None = None
     category: Line | None = None
 
