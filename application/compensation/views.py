@@ -55,6 +55,9 @@ class CompensationView(Offer):
     proposed_by: UUID | None
     proposed_at: datetime
     approved_by: UUID | None
+    access_issued_by: list[UUID] = Field(
+        description="Whoever else handed out a token that a step was taken with."
+    )
     issued_at: datetime | None
     billing_reference: str | None = Field(description="Set once billing has settled it.")
     position: int
@@ -80,6 +83,7 @@ def receipt_for(compensation: Compensation) -> CompensationReceipt:
 
 def compensation_view(compensation: Compensation) -> CompensationView:
     proposed = compensation.proposed
+    steps = proposed, compensation.approved, compensation.issued
     return CompensationView(
         **_offer(compensation),
         id=compensation.id,
@@ -89,6 +93,7 @@ def compensation_view(compensation: Compensation) -> CompensationView:
         proposed_by=compensation.proposer_id,
         proposed_at=proposed.recorded_at,
         approved_by=compensation.approver_id,
+        access_issued_by=sorted({id for step in steps if step for id in step.actor.issuers[:1]}),
         issued_at=compensation.issued.recorded_at if compensation.issued else None,
         billing_reference=compensation.billing_reference,
         position=proposed.position,
