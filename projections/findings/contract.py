@@ -65,7 +65,7 @@ def unauthorised_channel(sources: Sources) -> Iterator[Finding]:
         f"Bought through {sellers}, which the contract does not list as authorised",
         f"The purchase channel on record is {sellers}. The contract authorises only {allowed}.",
         [*evidence, *_terms(sources, triggered.contract_position, f"authorised channels: {allowed}")],
-        grounds=(name_key(mention.channel) for mention in mentions),
+        grounds=(mention.channel for mention in mentions),
     )
     yield _as_ruled(finding, triggered)
 

@@ -302,3 +302,19 @@ def test_no_run_of_changes_frees_an_excluded_ticket(api, account, case, seed):
                 target = case
         case = target
         assert "no" not in {state for one in cases for state in states(api, one).values()}
+
+
+@sqlite_only
+@pytest.mark.parametrize("moved", ["ticket", "message"])
+def test_a_move_before_the_breach_does_not_part_a_ticket_from_its_channel(api, clock, account, moved):
+    first, second = api.case(account), api.case(account)
+    log(api, first, "T-1", opened_at=clock.now.isoformat(), response_time_h=None)
+    said = api.bridge.post(
+        f"{first}/messages", {"party": "customer", "text": "We bought it from Gadget Barn."}
+    )
+    path = "tickets/T-1" if moved == "ticket" else f"messages/{said['id']}"
+    api.agent.post(f"{first}/{path}/move", WHY | {"to": second.rpartition("/")[2]})
+    clock.advance(hours=25)
+    api.work()
+    holder = second if moved == "ticket" else first
+    assert (states(api, holder), len(questions(api, holder))) == ({"T-1": "pending_legal"}, 1)
