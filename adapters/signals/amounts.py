@@ -15,7 +15,7 @@ _USUAL = ("USD", "CNY", "INR")
 _LARGE = re.compile(r"\d[,.]\d{3}|\d ?(?:[kmw百千]|bn)|[万亿]|thousand|illion\b")
 # Most sentences hold no amount, and this tells so at a tenth of the cost.
 _ANY_NUMBER = re.compile(r"(?i)\d|[十百千万亿元块]|hundred|thousand|illion|dollar|euro|pound")
-_ALSO_COUNTS = ("块", "刀", "point", "points", "pt", "pts", "pound", "pounds", "won", "real", "p")
+_ALSO_COUNTS = ("块", "刀", "point", "points", "pt", "pts", "pound", "pounds", "won", "p")
 # A number with no currency counts things when a noun follows it.
 _COUNTED = re.compile(
     r"\s?(?:[%台个条次人套件天年月家名位]|小时|用户|粉丝|[-/:]\d)"

@@ -39,6 +39,7 @@ class ChecklistItemView(View):
 
 class ApprovalView(View):
     approver_id: UUID | None = Field(description="Null for a pre-approved template.")
+    access_issued_by: UUID | None = Field(description="Whoever else handed out the approver's token.")
     basis: ApprovalBasis
     admits_fault: bool
     promises: list[Benefit] | None = Field(description="As the approver read it. Null if they did not say.")
@@ -145,6 +146,7 @@ def reply_view(ledger: Reading, reader: Reader, reply: Reply) -> ReplyView:
         approval=ApprovalView(
             **approval.event.model_dump(include={"basis", *Answers.model_fields}),
             approver_id=approval.actor.principal_id,
+            access_issued_by=next(iter(approval.actor.issuers), None),
             approved_at=approval.recorded_at,
         )
         if approval

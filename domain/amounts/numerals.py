@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
@@ -22,6 +22,7 @@ LETTER = r"(?:[^\W\d_\u0e00-\u0e7f\u2e80-\U0003ffff]|[\u0900-\u0dff])"
 """Of a script that puts spaces between its words."""
 
 _MOST_TERMS = 24
+_LEAST, _BEYOND = Decimal("1e-9"), Decimal("1e15")
 _CHARACTER = f"[{CHARACTER_DIGITS}{CHARACTER_SCALES}]"
 _START = re.compile(
     rf"(?P<digits>{DIGITS})|(?P<characters>{_CHARACTER}{{1,20}})|(?P<word>{LETTER}+)",
@@ -41,7 +42,7 @@ class Numeral:
     start: int
     end: int
     value: Decimal | None
-    """None for digits that make no number, such as 1.2.3."""
+    """None for digits that make no number, such as 1.2.3, and for a number too large or small to be money."""
     spelling: Spelling
 
 
@@ -54,7 +55,8 @@ def find_numerals(text: str) -> Iterator[Numeral]:
             numeral = _in_characters(text, found) if found["characters"] else _in_words(text, found)
         position = numeral.end if numeral else max(found.end(), position + 1)
         if numeral:
-            yield numeral
+            is_in_range = not numeral.value or _LEAST <= numeral.value < _BEYOND
+            yield numeral if is_in_range else replace(numeral, value=None)
 
 
 def scale_of(word: str) -> Decimal | None:

@@ -102,7 +102,7 @@ def _can_follow(text: str, after: re.Match[str], numeral: Numeral) -> bool:
     if name == "p":
         return after[0] == "p" and (numeral.value or 0) < 100
     # "Once" and "due" are numbers in other languages, so "once won" must be no amount.
-    is_common_word = name in ("won", "real", "point", "points", "credits", "miles", "grand", "pound", "원")
+    is_common_word = name in ("won", "point", "points", "credits", "miles", "grand", "pound", "원")
     return not (numeral.spelling == "foreign" and is_common_word and (numeral.value or 0) < 20)
 
 

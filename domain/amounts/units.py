@@ -99,7 +99,6 @@ _ALSO_WORDS = {
     "CNY": "元 块 块钱 圆",
     "JPY": "円",
     "KRW": "won 원",
-    "BRL": "real",
     "ZAR": "rand",
     "MXN ARS CLP COP PHP": "peso",
     "CHF XOF XAF": "franc",

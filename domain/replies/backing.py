@@ -147,8 +147,7 @@ class Backing:
         """As in "$1,200: $600 for each breach"."""
         share = figure.value
         return any(
-            share and total.unit in figure.units and share < total.amount and total.amount % share == 0
-            for total in self._named_totals
+            share and total.unit in figure.units and share * 2 <= total.amount for total in self._named_totals
         )
 
     @cached_property

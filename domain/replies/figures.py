@@ -28,8 +28,8 @@ _MONEY_WORDS = Phrase(r"""
     |\bgiv|offer|award""")
 _PERCENT = Phrase(r" ?(?:%|per ?cent\b|prozent|pour cent|por ?ci?ento)")
 _A_MEASURE = Phrase(r"""
-    uptime|availab|\b(?:sure|right|certain|confident|agree|understand|committed|complete|done|safe|secure|faster
-    |slower|battery|charged? to|humidity|cpu|memory|disk|capacity|packet|traffic|brightness|volume|cotton)\b
+    uptime|availab|\b(?:sure|right|certain|confident|understand|committed|complete|done|safe|secure|faster
+    |slower|battery|humidity|cpu|memory|disk|capacity|packet|traffic|brightness|volume)\b
     |% of (?:\w{1,12} )?(?:users|customers|requests|units|devices|tickets|orders|calls|logins|the time)
     |可用|在线|电量|湿度|进度|完成|成功率|用户""")
 _OF_MONEY = Phrase(
@@ -71,7 +71,8 @@ def find_figures(draft: Folded) -> Iterator[Amount]:
 def is_surely_money(text: str, figure: Amount) -> bool:
     """It has a unit, or leaves one to be understood: "you will get the full 5,000"."""
     if figure.name:
-        return figure.value is not None and bool(figure.units)
+        # R500 is as likely a product as 500 rand.
+        return figure.value is not None and bool(figure.units) and figure.name != "r"
     return bool(_LEFT_UNDERSTOOD.search(_lead(text, figure)) and stands_alone(text, figure))
 
 

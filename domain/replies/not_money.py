@@ -67,7 +67,7 @@ _REFERENCES = (
     r"\b[\w-]{1,60}\.(?:com|net|org|example|pdf|jpe?g|png)\b[!-~]{0,200}",
     # Telephone numbers, and other long runs of digits.
     r"(?:\+\d{1,3}[ (-]{1,2}\d|\(\d{2,5}\)|(?<![\d.,:] )(?<![\d.,:])0\d)[\d ()-]{4,18}\d",
-    r"\b\d{1,4}(?:-\d{3,8}){2,4}|\b0\d{2,24}\b|\b\d{8,30}\b(?<!000)",
+    r"\b\d{1,4}(?:-\d{3,8}){2,4}|\b0\d{2,24}\b|\b[a-z]{0,12}\d{8,30}\b(?<!000)",
     r"""(?:\b(?:call|ring|dial|phone|tel|telephone|fax|whatsapp|hotline)\b(?: (?:us|me|on|at|is)){0,2}\.?
     |致电|拨打|电话|热线):? ?\d[\d -]{1,18}\d""",
     # Streets and British postcodes.

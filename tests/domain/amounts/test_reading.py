@@ -65,6 +65,11 @@ def test_other_numbers_are_no_amounts(text):
     assert Draft(text).figures == ()
 
 
+@pytest.mark.parametrize("text", ["$1.2.3", "$" + "9" * 38, "0." + "0" * 36 + "1 EUR", "hundreds of dollars"])
+def test_an_amount_that_cannot_be_read_is_still_a_figure(text):
+    assert [figure.value for figure in Draft(text).figures] == [None]
+
+
 def test_a_random_number_comes_back_from_every_spelling():
     dice = Random(14)
     for _ in range(3000):

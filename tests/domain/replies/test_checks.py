@@ -142,6 +142,9 @@ PIECES = [
     "n't",
     " points",
     "k",
+    " million ",
+    "0000000000",
+    " each",
 ]
 
 
