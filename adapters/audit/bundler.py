@@ -21,6 +21,8 @@ from application.audit.ports import LedgerDamaged, Verification
 from application.audit.replay import Replay
 from domain.erasure.texts import fields_by_slot, is_secret
 from domain.evidence.events import EvidenceStored
+from domain.labels import TOPIC_FIELDS
+from domain.names import code_key
 from domain.refusals import Unavailable
 
 _SOURCE = re.compile(rb'"source":\{"evidence_id":"([0-9a-f-]{36})"')
@@ -77,6 +79,7 @@ class _Contents:
         self._tables, self._up_to, self._is_whole = tables, up_to, selection is None
         self._own = {id.hex.encode() for id in selection.own} if selection else set()
         self._related = {id.hex.encode() for id in selection.related} if selection else set()
+        self._topics = selection.topics if selection else frozenset()
         self._shared = _files_of_others(tables, selection) if selection else set()
 
     def lines(self) -> Iterator[dict[str, Any]]:
@@ -106,6 +109,8 @@ class _Contents:
             and not is_secret(parsed["type"], fields[slot])
             and (not is_shared or fields[slot] in _OF_A_SHARED_FILE)
         }
+        labels = (slot for slot in texts if fields[slot] in TOPIC_FIELDS)
+        shown |= {slot for slot in labels if code_key(texts[slot][1].decode()) in self._topics}
         if parsed["type"] == EvidenceStored.event_type:
             is_held = parsed["data"]["sha256"]["$vault"] in texts
             (self.withheld_files if is_held and (is_shared or not is_own) else self.files).append(
@@ -121,9 +126,12 @@ class _Contents:
 
 
 def _files_of_others(tables: Snapshot, selection: Selection) -> set[bytes]:
-    """The files from which another account's records were read."""
+    """The files that hold another account's rows."""
     ours, found = {id.hex.encode() for id in selection.account_streams}, set()
     for (_, record, _, columns, _), _ in tables.events():
         if columns[:32] not in ours:
             found |= {id.replace(b"-", b"") for id in _SOURCE.findall(record)}
+        elif columns.endswith(b" evidence.read"):
+            others = from_json(record)["data"].get("other_accounts", ())
+            found.update(columns[:32] for id in others if UUID(id).hex.encode() not in ours)
     return found

@@ -62,6 +62,8 @@ def _name_faults(listing: Listing, analysis: Analysis) -> bool:
         note(f"{name}: not stored: {cause}")
     for file in analysis.taken.files:
         evidence = file.evidence
+        if evidence.sha256 == ERASED:
+            note(f"{file.name}: not kept, because it holds an erased customer's data")
         if evidence.unread:
             note(f"{file.name}: stored, but unread: {evidence.unread}")
         # A warning may be about another case that the file was read into.

@@ -23,6 +23,8 @@ class Selection:
     """Streams that go in without them."""
     account_streams: frozenset[UUID]
     """All that is the account's. A file from which any other stream was filled is left out."""
+    topics: frozenset[str]
+    """The keys of the case's products and faults. Related streams show these, for a replay to count."""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,7 @@
 """Exports one case with all that it depends on, or the whole ledger."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import islice
 from typing import IO, TypeVar
 from uuid import UUID
@@ -23,12 +22,13 @@ from domain.accounts.merging import absorbed_by
 from domain.cases.case import Case
 from domain.cases.events import CaseMoved
 from domain.cases.ticket_events import TicketState
-from domain.erasure.texts import Texts
-from domain.links import LinkKind, Links
+from domain.labels import TOPIC_FIELDS
 from domain.messages.events import MessageEdited, MessageRead, MessageReceived
 from domain.moments import instant
+from domain.names import code_key
 from domain.policy.policy import POLICY_ID
 from domain.refusals import NotFound
+from domain.signals import Topics
 from domain.streams import Stream
 from projections.dossier import Dossier
 from projections.indexes.cases import cases, cases_ever_of
@@ -36,6 +36,7 @@ from projections.indexes.erasures import erasures
 from projections.indexes.faults import pairs_in, reports_by_account
 from projections.indexes.fingerprints import products
 from projections.indexes.links import ever_linked_to
+from projections.owners import is_anothers, without_text
 
 S = TypeVar("S", bound=Stream)
 
@@ -67,10 +68,7 @@ class Masked:
         if stream.id in self._own:
             return stream
         if stream.id not in self.others:
-            texts = ((entry, Texts(entry.event)) for entry in stream.history)
-            self.others[stream.id] = Stream.replay(
-                replace(e, event=t.event_without(t.by_slot)) for e, t in texts
-            )
+            self.others[stream.id] = without_text(stream, but=TOPIC_FIELDS)
         return self.others[stream.id]
 
 
@@ -103,11 +101,7 @@ def _own_streams(ledger: Reading, case: Case) -> set[UUID]:
     dossier = Dossier(ledger, case)
     family = [case.account_id, *absorbed_by(dossier.account)]
     # What was misfiled here, and is now another account's, is not this case's to hand out.
-    filed = [
-        s
-        for s in dossier.ever_filed
-        if case.id in Links.of(s) or set(Links.of(s).to(LinkKind.ACCOUNT)) <= set(family)
-    ]
+    filed = [stream for stream in dossier.ever_filed if not is_anothers(ledger, stream, case.account_id)]
     streams = [case, dossier.account, *filed, *dossier.products]
     notes = ledger.get_many(Stream, [POLICY_ID, *notes_about(ledger, case.id)])
     acted = (entry.actor for stream in (*streams, *notes) for entry in stream.history)
@@ -128,11 +122,17 @@ def _selection(ledger: Reading, case: Case, read: set[UUID]) -> Selection:
     theirs |= set(db.scalars(select(products.c.id)))
     own = _own_streams(ledger, case)
     related = theirs | read | set(_similar_reports(ledger, case)) | set(db.scalars(select(erasures.c.id)))
-    return Selection(case.id, frozenset(own), frozenset(related - own), frozenset(theirs | own))
+    topics = {name for topics, _ in _reported(ledger, case) for name in (*topics.products, *topics.faults)}
+    return Selection(
+        case.id,
+        frozenset(own),
+        frozenset(related - own),
+        frozenset(theirs | own),
+        frozenset(map(code_key, topics)),
+    )
 
 
-def _similar_reports(ledger: Reading, case: Case) -> Iterator[UUID]:
-    """Other accounts' reports that a replay at any earlier position could come upon."""
+def _reported(ledger: Reading, case: Case) -> list[tuple[Topics, date]]:
     reported = [(entry.event.topics, entry.event.opened_at) for entry in case.entries(TicketState)]
     for stream in Dossier(ledger, case).ever_filed:
         marked = (
@@ -141,6 +141,12 @@ def _similar_reports(ledger: Reading, case: Case) -> Iterator[UUID]:
             if isinstance(e.event, MessageReceived | MessageEdited | MessageRead)
         )
         reported += [(event.marks.topics, stream.history[0].occurred_at) for event in marked if event.marks]
+    return reported
+
+
+def _similar_reports(ledger: Reading, case: Case) -> Iterator[UUID]:
+    """Other accounts' reports that a replay at any earlier position could come upon."""
+    reported = _reported(ledger, case)
     span, times = timedelta(days=ledger.rules.findings.systemic_days), [instant(at) for _, at in reported]
     sources: set[UUID] = set()
     for pair in {pair for topics, _ in reported for pair in pairs_in(topics)}:

@@ -8,7 +8,7 @@ from pydantic import Field
 from application.accounts.matching import surviving
 from application.cases.lifecycle import WarnedReceipt
 from application.cases.lookup import addressed_case, find_case
-from application.cases.safeguards import Before, keep_exclusions, keep_late_claims
+from application.cases.safeguards import Before, keep_exclusions
 from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, command
@@ -56,7 +56,6 @@ def move_ticket(tx: Transaction, reference: str, ticket_id: str, request: Move) 
         _require_free_ids(tx, target.account_id, [ticket_id], [])
     Tickets.of(source).move(ticket_id, Tickets.of(target), request.reason, tx.by)
     tx.save(source, target)
-    keep_late_claims(tx, before, source, target)
     return WarnedReceipt(id=target.id, warnings=tuple(keep_exclusions(tx, before, Dossier(tx, target))))
 
 
@@ -69,7 +68,6 @@ def move_outage(tx: Transaction, reference: str, outage_id: str, request: Move) 
         _require_free_ids(tx, target.account_id, [], [outage_id])
     Outages.of(source).move(outage_id, Outages.of(target), request.reason, tx.by)
     tx.save(source, target)
-    keep_late_claims(tx, before, source, target)
     return WarnedReceipt(id=target.id, warnings=tuple(keep_exclusions(tx, before, Dossier(tx, target))))
 
 
@@ -83,11 +81,9 @@ def move_filed(tx: Transaction, reference: str, kind: type[Filed], id: UUID, req
         raise NotFound(f"That {kind.kind} is not on this case.")
     for carrier in moved:
         moved += [one for one in filed if isinstance(one, Evidence) and _carries(carrier, one)]
-    before = Before.of(tx, source), Before.of(tx, target)
+    before = Before.of(tx, source)
     refile(tx, moved, source.filing, target.filing, request.reason, tx.by)
-    keep_late_claims(tx, before[0], source)
-    keep_late_claims(tx, before[1], target)
-    return WarnedReceipt(id=id, warnings=tuple(keep_exclusions(tx, before[0], Dossier(tx, source))))
+    return WarnedReceipt(id=id, warnings=tuple(keep_exclusions(tx, before, Dossier(tx, source))))
 
 
 @command(Role.MANAGER)

@@ -1,6 +1,6 @@
 """Clears one batch of a plan, under the lock, and brings the index tables in line."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -18,7 +18,7 @@ from domain.model import ERASED
 from domain.streams import Stream
 from domain.subscriptions.subscription import Subscription
 from projections import indexing
-from projections.indexes.accounts import KeyKind, account_key
+from projections.indexes.accounts import keys_of
 from projections.indexing import Change, Drop, Put
 
 ERASURES = "erasures"
@@ -57,6 +57,7 @@ def clear(
         texts=tuple(texts),
         files=tuple(files),
         streams=tuple(sorted(losers)),
+        own=tuple(sorted(losers & plan.whole)),
         stand_ins=tuple(
             one for old, new in pairs for one in stand_ins(key, old.id, lookups(old) - lookups(new))
         ),
@@ -78,17 +79,8 @@ def lookups(stream: Stream) -> set[Lookup]:
     found = {(stream.kind, getattr(first, name, None)) for name in LOOKUP_FIELDS}
     if isinstance(stream, Case) and stream.opened.event.key not in {None, ERASED}:
         found.add(("case_key", stream.key.casefold()))
-    if isinstance(stream, Account) and not stream.merged_into:
-        spellings: dict[KeyKind, Iterable[str | None]] = {
-            "name": [stream.name],
-            "alias": stream.profile.aliases,
-            "external_id": stream.profile.external_ids,
-            "email": [contact.email for contact in stream.contacts.values()],
-        }
-        for kind, texts in spellings.items():
-            found |= {
-                (f"account_{kind}", account_key(kind, text)) for text in texts if text and text != ERASED
-            }
+    if isinstance(stream, Account):
+        found |= {(f"account_{kind}", key) for kind, key in keys_of(stream)}
     return {(kind, value) for kind, value in found if value and value != ERASED}
 
 

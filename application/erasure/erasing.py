@@ -1,5 +1,6 @@
 """An erasure is started in one command, cleared in batches, and complete once the bytes are gone."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
@@ -8,6 +9,7 @@ from application.erasure.clearing import clear, mark_change
 from application.erasure.holds import obstacle
 from application.erasure.planning import Plan, in_batches, plan_for
 from application.erasure.ports import Journal, JournalEntry, Vault
+from application.erasure.subjects import erasures_of
 from application.erasure.watch import Watch
 from application.ledger.callers import ADMINS
 from application.ledger.transaction import Transaction
@@ -15,7 +17,7 @@ from application.ledger.use_cases import Call, Reason, Receipt, command, use_cas
 from domain.actors import Role
 from domain.erasure.erasure import Erasure
 from domain.erasure.events import ErasureStarted, Subject
-from domain.erasure.mentions import Finder
+from domain.erasure.mentions import Finder, Kind
 from projections.indexes.erasures import erasure_version
 
 FINISH_ERASURE, PURGE = "finish_erasure", "purge_erased"
@@ -36,9 +38,13 @@ class _Run:
 
 
 @command(*ERASERS)
-def start_erasure(tx: Transaction, subject: Subject, reason: str, repeats: UUID | None = None) -> Receipt:
+def start_erasure(
+    tx: Transaction, subject: Subject, reason: str, repeats: UUID | None = None, left: int = 0
+) -> Receipt:
     reason = Finder(subject.key, subject.digests).redacted(reason)
-    started = ErasureStarted(subject=subject, reason=reason, repeated=repeats is not None)
+    started = ErasureStarted(
+        subject=subject, reason=reason, repeated=repeats is not None, left_elsewhere=left
+    )
     erasure = tx.about(Erasure.start(started, tx.by, id=repeats))
     tx.save(erasure)
     mark_change(tx)
@@ -52,9 +58,10 @@ def carry_out(call: Call, erasure_id: UUID, guarded: bool = True) -> None:
     call, vault = call.step, call.ledger.ports[Vault]
     with call.ledger.reading(call.caller) as ledger:
         erasure = ledger.get(Erasure, erasure_id)
-        call.ledger.ports[Journal].note(journal_entry(erasure))
+        _note(call, erasure)
         # Planned again now that intake keeps the subject out, so that nothing slips in between.
         plan = plan_for(ledger, vault, erasure.subject)
+    _note(call, erasure, plan.whole)
     run = _Run(vault, erasure, plan, guarded)
     for number, batch in enumerate(in_batches(plan.streams)):
         if number:
@@ -75,9 +82,13 @@ def purge(call: Call, erasure_id: UUID) -> bool:
 
 @use_case(*ADMINS)
 def lift_erasure(call: Call, erasure_id: UUID, request: Reason) -> Receipt:
-    receipt = _lift(call, erasure_id, request.reason)
+    """A subject may have been erased in several steps, and comes back from all of them."""
     with call.ledger.reading(call.caller) as ledger:
-        call.ledger.ports[Journal].note(journal_entry(ledger.get(Erasure, erasure_id)))
+        ids = [erasure_id, *erasures_of(ledger, ledger.get(Erasure, erasure_id).subject)]
+    receipt = _lift(call, ids, request.reason)
+    with call.ledger.reading(call.caller) as ledger:
+        for erasure in ledger.get_many(Erasure, ids):
+            _note(call, erasure)
     return receipt
 
 
@@ -91,12 +102,22 @@ def repeat_erasure(call: Call, entry: JournalEntry) -> bool:
     if is_needed := known is None or not known.is_complete:
         carry_out(call, entry.id, guarded=False)
     if entry.lifted:
-        lift_erasure(call, entry.id, Reason(reason="It had been lifted before the restore."))
+        _lift(call, [entry.id], "It had been lifted before the restore.")
+        with call.ledger.reading(call.caller) as ledger:
+            _note(call, ledger.get(Erasure, entry.id))
     return is_needed
 
 
-def journal_entry(erasure: Erasure) -> JournalEntry:
-    return JournalEntry(id=erasure.id, subject=erasure.subject, lifted=erasure.is_lifted)
+def journal_entry(erasure: Erasure, planned: Iterable[UUID] = ()) -> JournalEntry:
+    """It lists what was theirs, since in an older backup that may be filed under someone else still."""
+    subject = erasure.subject
+    own = {*subject.streams, *planned, *(id for cleared in erasure.cleared for id in cleared.own)}
+    listed = subject.model_copy(update={"streams": tuple(sorted(own))})
+    return JournalEntry(id=erasure.id, subject=listed, lifted=erasure.is_lifted)
+
+
+def _note(call: Call, erasure: Erasure, planned: Iterable[UUID] = ()) -> None:
+    call.ledger.ports[Journal].note(journal_entry(erasure, planned))
 
 
 @command(*ERASERS)
@@ -108,7 +129,11 @@ def _clear(tx: Transaction, run: _Run, batch: list[UUID], is_first: bool) -> Rec
         run.erasure = tx.get(Erasure, run.erasure.id)
     if is_first:
         watch = Watch({run.erasure.id: run.erasure.subject})
-        run.vault.clear_answers(tx.db, run.plan.commands | run.plan.whole, lambda t: bool(watch.mentions(t)))
+
+        def names_them(text: str) -> bool:
+            return any(mention.kind not in {Kind.WORD, Kind.PART} for mention in watch.mentions(text))
+
+        run.vault.clear_answers(tx.db, run.plan.commands | run.plan.whole, names_them)
     clear(tx, run.vault, run.erasure, run.plan, batch, tx.by)
     return Receipt(id=run.erasure.id)
 
@@ -132,9 +157,9 @@ def _complete(tx: Transaction, erasure_id: UUID, purged_version: int) -> Receipt
 
 
 @command(*ADMINS)
-def _lift(tx: Transaction, erasure_id: UUID, reason: str) -> Receipt:
-    erasure = tx.about(tx.get(Erasure, erasure_id))
-    erasure.lift(Finder(erasure.subject.key, erasure.subject.digests).redacted(reason), tx.by)
-    tx.save(erasure)
+def _lift(tx: Transaction, ids: Sequence[UUID], reason: str) -> Receipt:
+    for erasure in map(tx.about, tx.get_many(Erasure, ids)):
+        erasure.lift(Finder(erasure.subject.key, erasure.subject.digests).redacted(reason), tx.by)
+        tx.save(erasure)
     mark_change(tx)
-    return Receipt(id=erasure_id)
+    return Receipt(id=ids[0])

@@ -1,5 +1,6 @@
-"""Finishes interrupted erasures, screens new files, and applies the retention period."""
+"""Finishes interrupted erasures, screens what arrived since, and applies the retention period."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -7,12 +8,12 @@ from sqlalchemy import select
 
 from application.erasure.clearing import clear
 from application.erasure.erasing import FINISH_ERASURE, PURGE, PURGE_AGAIN, carry_out, purge, start_erasure
-from application.erasure.holds import closed_at, is_held, obstacle, under_hold
+from application.erasure.holds import UnderLegalHold, closed_at, obstacle
 from application.erasure.keep_out_reactions import SCREEN_FILE
-from application.erasure.planning import Plan, file_hits, loaded, plan_for
+from application.erasure.planning import Plan, loaded, plan_for, plan_for_arrival
 from application.erasure.ports import Vault
 from application.erasure.subjects import digest_key
-from application.erasure.watch import Watch, accounts_of
+from application.erasure.watch import Watch
 from application.jobs.queue import Job
 from application.jobs.worker import handles
 from application.ledger.reading import Reading
@@ -24,13 +25,18 @@ from domain.erasure.erasure import Erasure
 from domain.erasure.events import Subject
 from domain.evidence.evidence import Evidence
 from domain.links import LinkKind, Links
+from domain.messages.message import Message
 from domain.model import ERASED
 from domain.refusals import RuleBroken
+from domain.streams import Stream
+from projections.holds import Holds
 from projections.indexes.cases import cases
 from projections.indexes.erasures import kept_out
 from projections.indexes.links import ever_linked_to
+from projections.owners import owners_of
 
 _WHILE_HELD = timedelta(hours=1)
+_WHILE_READ = timedelta(minutes=1)
 _CASES_AT_ONCE = 2000
 
 
@@ -50,20 +56,22 @@ def purge_erased(call: Call, job: Job) -> datetime | None:
 
 @handles(SCREEN_FILE)
 def screen_file(call: Call, job: Job) -> datetime | None:
-    vault, plan = call.ledger.ports[Vault], Plan(files={UUID(job.key)})
+    vault, id = call.ledger.ports[Vault], UUID(job.payload.get("stream") or job.key)
+    file_id = UUID(file) if (file := job.payload.get("file")) else None
     with call.ledger.reading(call.caller) as ledger:
-        evidence, watch = ledger.get(Evidence, UUID(job.key)), Watch(kept_out(ledger.db))
-        owners = [watch.erased_accounts[id] for id in accounts_of(evidence) if id in watch.erased_accounts]
-        if not owners and (hits := file_hits(ledger, vault, watch, evidence.id)):
-            owners = [watch.erasure_behind(hits)]
-        if not owners and _lost_text(ledger, evidence):
-            owners = list(watch.subjects)[-1:]
-        if not owners:
-            return None
-        if is_held(evidence, under_hold(ledger)):
-            return ledger.now + _WHILE_HELD
-        plan.take_files(ledger, vault)
-    _clear_file(call, vault, owners[0], plan)
+        files = ledger.get_many(Evidence, [file_id or id])
+        if any(not (file.reading or file.unread or file.is_erased) for file in files) and job.payload:
+            return ledger.now + _WHILE_READ
+        subjects = kept_out(ledger.db)
+        wanted = {UUID(job.payload["erasure"])} if job.payload else _concerned(ledger, vault, subjects, id)
+        plans = {
+            erasure_id: plan_for_arrival(ledger, vault, subject, id, file_id)
+            for erasure_id, subject in subjects.items()
+            if erasure_id in wanted
+        }
+    for erasure_id, plan in plans.items():
+        if plan.streams:
+            _clear_arrival(call, vault, erasure_id, plan, id, file_id)
     return None
 
 
@@ -84,26 +92,41 @@ def apply_retention(call: Call, _: Job) -> datetime | None:
 
 
 @command(Role.SYSTEM)
-def _clear_file(tx: Transaction, vault: Vault, erasure_id: UUID, plan: Plan) -> Receipt:
-    clear(tx, vault, tx.get(Erasure, erasure_id), plan, plan.streams, tx.by)
-    if tx.saved:
+def _clear_arrival(
+    tx: Transaction, vault: Vault, erasure_id: UUID, plan: Plan, id: UUID, file_id: UUID | None
+) -> Receipt:
+    erasure = tx.get(Erasure, erasure_id)
+    if isinstance(obstacle(tx, plan.streams), UnderLegalHold) or Holds(tx).cover([id]):
+        erasure.defer([file_id or id], tx.by)
+        tx.save(erasure)
+    else:
+        clear(tx, vault, tx.get(Erasure, erasure_id), plan, plan.streams, tx.by)
         tx.enqueue(PURGE, erasure_id, due_at=tx.now + PURGE_AGAIN)
     return Receipt(id=erasure_id)
 
 
-def _lost_text(ledger: Reading, evidence: Evidence) -> bool:
-    """Its reading was screened, so the file says what only a reader can see in it."""
-    pages = evidence.reading.event.pages if evidence.reading else ()
-    return any(page.text == ERASED for page in pages)
+def _concerned(ledger: Reading, vault: Vault, subjects: Mapping[UUID, Subject], id: UUID) -> set[UUID]:
+    """The erasures that may have a claim on a stream. One reading of it does for them all."""
+    watch, stream = Watch(subjects), ledger.get(Stream, id)
+    accounts = owners_of(ledger, stream)
+    texts = [text for event in vault.held(ledger.db, [id]) for text in event.texts.values()]
+    if isinstance(stream, Evidence):
+        accounts |= set(stream.reading.event.other_accounts if stream.reading else ())
+        texts += vault.texts_in_file(ledger.session.files.get(id) or b"")
+        carrier = ledger.find(Message, stream.stored.event.attached_to or id)
+        if carrier and carrier.received.event.fingerprint == ERASED:
+            return set(list(subjects)[-1:])
+    named = {erasure_id for text in texts for erasure_id in watch.named_in(text)}
+    return named | {erasure_id for erasure_id, s in subjects.items() if not accounts.isdisjoint(s.accounts)}
 
 
 def _expired(ledger: Reading, vault: Vault, before: datetime, key: str) -> tuple[list[UUID], bool]:
     """Cases closed before then, with what is filed under no younger case. And whether more are waiting."""
-    held, found, count = under_hold(ledger), set[UUID](), 0
+    holds, found, count = Holds(ledger), set[UUID](), 0
 
     def is_expired(case: Case) -> bool:
         closed = closed_at(case)
-        return closed is not None and closed < before and not is_held(case, held)
+        return closed is not None and closed < before and not holds.over(case)
 
     closed = select(cases.c.id).where(cases.c.status == Status.CLOSED.value, cases.c.opened_at < before)
     for case in loaded(ledger, list(ledger.db.scalars(closed.where(cases.c.title != ERASED)))):
@@ -114,7 +137,7 @@ def _expired(ledger: Reading, vault: Vault, before: datetime, key: str) -> tuple
         own = {case.id}
         for stream in loaded(ledger, ever_linked_to(ledger.db, case.id, ledger.position)):
             homes = ledger.get_many(Case, Links.of(stream).to(LinkKind.CASE))
-            if all(map(is_expired, homes)) and not is_held(stream, held):
+            if all(map(is_expired, homes)) and not holds.over(stream):
                 own.add(stream.id)
         # A file that its tickets came from goes too, and may be held for another case.
         subject = Subject(scope="retention", streams=tuple(own), key=key, digests="")

@@ -8,24 +8,26 @@ from uuid import UUID
 from pydantic import Field, model_validator
 from sqlalchemy import select
 
-from application.accounts.matching import find_account, surviving
+from application.accounts.matching import find_account
 from application.cases.lookup import find_case
 from application.erasure.planning import loaded
-from application.erasure.watch import accounts_of
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, View, command, query
-from domain.accounts.account import Account
 from domain.actors import Role
 from domain.cases.case import Case, Status
 from domain.cases.events import CaseClosed
 from domain.erasure.erasure import Hold
 from domain.erasure.events import HoldPlaced
+from domain.evidence.evidence import Evidence
 from domain.links import LinkKind, Links
 from domain.model import Line, Model, Prose
 from domain.refusals import RuleBroken
 from domain.streams import Stream
-from projections.indexes.erasures import held_ids, holds
+from projections.holds import Holds
+from projections.indexes import erasures
+from projections.indexes.cases import cases_ever_of
+from projections.indexes.links import ever_linked_to
 from projections.paging import Page, Window
 
 HOLDERS = (Role.LEGAL, Role.ADMIN, Role.OPERATOR)
@@ -81,7 +83,7 @@ def release_hold(tx: Transaction, hold_id: UUID, request: Reason) -> Receipt:
 
 @query(*HOLDERS, Role.AUDITOR, Role.MANAGER)
 def list_holds(ledger: Reading, window: Window) -> Page[HoldView]:
-    rows, cursor = window.of_rows(ledger.db, select(holds.c.id), holds.c.position)
+    rows, cursor = window.of_rows(ledger.db, select(erasures.holds.c.id), erasures.holds.c.position)
     items = [
         HoldView(
             **dict(hold.placed.event),
@@ -94,32 +96,19 @@ def list_holds(ledger: Reading, window: Window) -> Page[HoldView]:
     return Page(items=items, next=cursor)
 
 
-def under_hold(ledger: Reading) -> set[UUID]:
-    """A hold follows its case or account into the one that it is merged with."""
-    held = held_ids(ledger.db)
-    held |= {surviving(ledger, account.id).id for account in ledger.get_many(Account, held)}
-    merged = ledger.get_many(Case, held)
-    while merged := ledger.get_many(
-        Case, {id for c in merged if (id := getattr(c, "merged_into", None))} - held
-    ):
-        held |= {case.id for case in merged}
-    return held
-
-
-def is_held(stream: Stream, held: set[UUID]) -> bool:
-    return not held.isdisjoint({stream.id, *accounts_of(stream), *Links.of(stream).current})
-
-
 def obstacle(ledger: Reading, ids: Collection[UUID]) -> RuleBroken | None:
     """Why these streams may not lose any text now."""
-    held, keep_days = under_hold(ledger), ledger.rules.retention.keep_days
-    for stream in loaded(ledger, ids) if held or keep_days is not None else ():
-        if is_held(stream, held):
-            target = min(held & {stream.id, *accounts_of(stream), *Links.of(stream).current})
+    holds, keep_days = Holds(ledger), ledger.rules.retention.keep_days
+    sources: dict[UUID, UUID] | None = None
+    for stream in loaded(ledger, ids) if holds or keep_days is not None else ():
+        target = holds.over(stream)
+        if holds and target is None and isinstance(stream, Evidence):
+            sources = _sources_of_held(ledger, holds) if sources is None else sources
+            target = sources.get(stream.id)
+        if target:
             return UnderLegalHold(
                 f"It would touch the {ledger.get(Stream, target).kind} {target}, "
-                "which is under a legal hold. "
-                "Release the hold first."
+                "which is under a legal hold. Release the hold first."
             )
         cases = ledger.get_many(Case, [stream.id, *Links.of(stream).to(LinkKind.CASE)])
         for case in cases if keep_days is not None else ():
@@ -133,6 +122,18 @@ def obstacle(ledger: Reading, ids: Collection[UUID]) -> RuleBroken | None:
                 )
                 return WithinRetention(f"It would touch the case {case.id}, which the policy keeps {period}.")
     return None
+
+
+def _sources_of_held(ledger: Reading, holds: Holds) -> dict[UUID, UUID]:
+    """The files that held records were read from, wherever they are filed, each with what is held."""
+    db, position, found = ledger.db, ledger.position, dict[UUID, UUID]()
+    for target in holds.since:
+        places = {target, *cases_ever_of(db, target, position)}
+        ids = places | {id for place in places for id in ever_linked_to(db, place, position)}
+        for stream in filter(holds.over, loaded(ledger, ids)):
+            sources = (getattr(entry.event, "source", None) for entry in stream.history)
+            found |= {source.evidence_id: target for source in sources if source}
+    return found
 
 
 def closed_at(case: Case) -> datetime | None:

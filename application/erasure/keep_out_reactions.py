@@ -1,30 +1,39 @@
-"""Whichever way data about an erased subject arrives, its text is erased before it is stored."""
+"""Whichever way an erased subject's data arrives, its text is erased before it is stored."""
 
 from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 from weakref import WeakKeyDictionary
 
-from application.erasure.clearing import ERASURES, lookups, stand_ins
-from application.erasure.watch import Watch, accounts_of, is_party, outside_secrets, slots_lost
+from application.erasure.clearing import ERASURES, lookups, mark_change, stand_ins
+from application.erasure.watch import Watch, Wording
 from application.ledger.transaction import Transaction, reacts_to, screens
-from domain.accounts.events import ContactRecorded, NoteRecorded
-from domain.cases.events import CaseOpened
+from domain.accounts.account import Account
+from domain.accounts.events import AccountMerged, ContactRecorded, NoteRecorded
+from domain.cases.case import Case
+from domain.cases.events import CaseMoved
 from domain.erasure.erasure import Erasure
-from domain.erasure.events import ErasureCleared
+from domain.erasure.events import ErasureCleared, ErasureExtended, HoldReleased
 from domain.erasure.texts import LOOKUP_FIELDS, Texts, is_secret
 from domain.events import Entry, Event
-from domain.evidence.events import EvidenceLeftUnread, EvidenceRead
-from domain.messages.events import MessageEdited
+from domain.evidence.events import EvidenceLeftUnread, EvidenceLinked, EvidenceRead
+from domain.evidence.evidence import Evidence
+from domain.messages.events import MessageEdited, MessageLinked
 from domain.model import ERASED
+from domain.refusals import RuleBroken
 from domain.streams import Stream
+from projections.holds import Holds
 from projections.indexes.erasures import kept_out
 
 SCREEN_FILE = "screen_file"
-"""A job. Its key is the evidence's id."""
+"""A job, for what can only be judged once it is stored. Its key is a stream's id, or see `screen_later`."""
 
 _of_transaction: WeakKeyDictionary[Transaction, Watch | None] = WeakKeyDictionary()
 _latest: dict[str, Watch] = {}
+
+
+class AccountWasErased(RuleBroken):
+    pass
 
 
 def watch_of(tx: Transaction) -> Watch | None:
@@ -35,7 +44,7 @@ def watch_of(tx: Transaction) -> Watch | None:
         if mark and watch is None:
             _latest.clear()
             watch = _latest[mark] = Watch(kept_out(tx.db))
-        _of_transaction[tx] = watch
+        _of_transaction[tx] = watch if watch and watch.subjects else None
     return _of_transaction[tx]
 
 
@@ -44,40 +53,100 @@ def keep_out(tx: Transaction, stream: Stream) -> None:
     if isinstance(stream, Erasure) or (watch := watch_of(tx)) is None:
         return
     entries = stream.history[-len(stream.pending_events) :]
-    behind = next(
-        (watch.erased_accounts[id] for id in accounts_of(stream) if id in watch.erased_accounts), None
-    )
-    is_whole = behind is not None or _was_erased(stream)
-    drafts: list[Event | None] = []
     for entry in entries:
-        texts = Texts(entry.event)
-        if hits := watch.candidates(texts.by_slot):
-            hits = watch.confirmed(tx, stream, outside_secrets(entry.event.event_type, texts.fields, hits))
-        if not hits and not is_whole:
-            drafts.append(entry.event)
-            continue
-        fields, event_type = texts.fields, entry.event.event_type
-        behind = behind or (watch.erasure_behind(hits) if hits else None)
-        lost = slots_lost(event_type, fields, hits) if hits else set()
-        if is_whole := is_whole or is_party(stream.kind, fields, hits):
-            kept = LOOKUP_FIELDS | ({"key"} if isinstance(entry.event, CaseOpened) else set())
-            lost |= {
-                slot for slot, name in fields.items() if name not in kept and not is_secret(event_type, name)
-            }
-        event = texts.event_without(lost)
-        drafts.append(None if event != entry.event and _adds_nothing(stream, entries, event) else event)
-    if any(draft != entry.event for draft, entry in zip(drafts, entries, strict=True)):
-        known_by = lookups(stream)
+        _refuse_joining(watch, stream, entry.event)
+    behind, drafts = _blanked(tx, watch, stream, entries)
+    if behind is None or all(draft == entry.event for draft, entry in zip(drafts, entries, strict=True)):
+        return
+    erasure = tx.get(Erasure, behind)
+    if Holds(tx).over(stream):
+        erasure.defer([stream.id], tx.system)
+    else:
+        known_by, is_new = lookups(stream), entries[0].originator_version == 1
+        for source in filter(None, {getattr(entry.event, "source", None) for entry in entries}):
+            screen_later(tx, behind, stream.id, source.evidence_id)
         stream.redraft(drafts)
-        if behind and entries[0].originator_version == 1:
-            _leave_stand_ins(tx, behind, stream, known_by)
+        tx.blanked_by = behind
+        if is_new and (lost := known_by - lookups(stream)):
+            left = stand_ins(erasure.subject.key, stream.id, lost)
+            erasure.record(ErasureCleared(stand_ins=tuple(left)), tx.system)
+        if is_new and isinstance(stream, Account) and stream.name == ERASED:
+            erasure.record(ErasureExtended(account_id=stream.id), tx.system)
+            mark_change(tx)
+            del _of_transaction[tx]
+    tx.save(erasure)
 
 
-@reacts_to(EvidenceRead, EvidenceLeftUnread)
-def screen_file_later(tx: Transaction, entry: Entry[Any]) -> None:
-    """Only once it is read, since a file may hold other customers' rows too."""
-    if (watch := watch_of(tx)) and watch.subjects:
+def screen_later(tx: Transaction, erasure_id: UUID, stream_id: UUID, file_id: UUID | None = None) -> None:
+    """With `file_id`, the stream's blanked text was read from that file. One job does for all its rows."""
+    payload = {"erasure": str(erasure_id), "stream": str(stream_id), "file": file_id and str(file_id)}
+    tx.enqueue(SCREEN_FILE, f"{file_id or stream_id}:{erasure_id}", payload)
+
+
+@reacts_to(EvidenceRead, EvidenceLeftUnread, EvidenceLinked, MessageLinked)
+def screen_once_stored(tx: Transaction, entry: Entry[Any]) -> None:
+    """A file only once it is read, since it may hold other customers' rows too."""
+    if (watch := watch_of(tx)) is None:
+        return
+    is_filing = isinstance(entry.event, EvidenceLinked | MessageLinked)
+    if not is_filing or watch.owner_of(tx, tx.get(Stream, entry.originator_id)):
         tx.enqueue(SCREEN_FILE, entry.originator_id)
+
+
+@reacts_to(HoldReleased)
+def take_up_deferred(tx: Transaction, _: Entry[HoldReleased]) -> None:
+    watch = watch_of(tx)
+    for erasure in tx.get_many(Erasure, watch.subjects if watch else ()):
+        for stream in tx.get_many(Stream, sorted(erasure.deferred)):
+            screen_later(tx, erasure.id, stream.id, stream.id if isinstance(stream, Evidence) else None)
+
+
+def _refuse_joining(watch: Watch, stream: Stream, event: Event) -> None:
+    """A living customer's records would be erased with it, on the strength of one click."""
+    if not isinstance(event, AccountMerged | CaseMoved):
+        return
+    target = event.into_id if isinstance(event, AccountMerged) else event.account_id
+    origin = stream.opened.event.account_id if isinstance(stream, Case) else stream.id
+    if (erasure_id := watch.erased_accounts.get(target)) and origin not in watch.erased_accounts:
+        raise AccountWasErased(
+            f"Account {target} was erased, so it takes over no records. "
+            f"If the customer is back, an admin lifts erasure {erasure_id} first."
+        )
+
+
+def _blanked(
+    tx: Transaction, watch: Watch, stream: Stream, entries: Sequence[Entry[Event]]
+) -> tuple[UUID | None, list[Event | None]]:
+    """The erasure behind it, and each event as it may be stored. None for one that adds nothing."""
+    texts = [Texts(entry.event) for entry in entries]
+    wordings = [
+        Wording(entry.event.event_type, held.by_slot, held.fields, getattr(entry.event, "contact_id", None))
+        for entry, held in zip(entries, texts, strict=True)
+    ]
+    of_account = watch.owner_of(tx, stream)
+    behind, is_whole = of_account, of_account is not None
+    taken: list[set[int]] = [set() for _ in entries]
+    for slots, wording in zip(taken, () if is_whole else wordings, strict=False):
+        for claim in (c for c in watch.claims(tx, stream, wording) if c.is_own or c.taken):
+            slots |= claim.taken
+            behind = claim.erasure_id
+            is_whole |= claim.is_own or (wording.contact_id is not None and _is_new_person(stream, entries))
+    if behind is None and _was_erased(stream):
+        behind, is_whole = next(reversed(list(watch.subjects))), True
+    drafts: list[Event | None] = []
+    for entry, held, wording, slots in zip(entries, texts, wordings, taken, strict=True):
+        for slot, field in wording.fields.items() if is_whole else ():
+            # A file's hash goes with its bytes, once those have been read.
+            is_needed = field == "sha256" or is_secret(wording.event_type, field)
+            if not (is_needed or watch.spares(tx, stream, wording, slot, is_gone=of_account is not None)):
+                slots.add(slot)
+        event = held.event_without(slots) if slots else entry.event
+        drafts.append(None if event != entry.event and _adds_nothing(stream, entries, event) else event)
+    return behind, drafts
+
+
+def _is_new_person(stream: Stream, entries: Sequence[Entry[Event]]) -> bool:
+    return isinstance(stream, Account) and entries[0].originator_version == 1 and stream.is_person
 
 
 def _was_erased(stream: Stream) -> bool:
@@ -95,16 +164,15 @@ def _adds_nothing(stream: Stream, unsaved: Sequence[Entry[Event]], event: Event)
         return last is not None and last.model_dump(exclude={"source"}) == event.model_dump(
             exclude={"source"}
         )
-    changed = [getattr(event, name, None) for name in getattr(event, "changed", ())]
-    texts = [text for value in changed for text in (value if isinstance(value, tuple) and value else [value])]
-    return bool(texts) and getattr(event, "reason", None) is None and all(text == ERASED for text in texts)
-
-
-def _leave_stand_ins(
-    tx: Transaction, erasure_id: UUID, stream: Stream, known_by: set[tuple[str, str]]
-) -> None:
-    if lost := known_by - lookups(stream):
-        erasure = tx.get(Erasure, erasure_id)
-        left = ErasureCleared(stand_ins=tuple(stand_ins(erasure.subject.key, stream.id, lost)))
-        erasure.record(left, tx.system)
-        tx.save(erasure)
+    changed = {name: getattr(event, name, None) for name in getattr(event, "changed", ())}
+    if not changed or getattr(event, "reason", None) is not None:
+        return False
+    ticket_id = getattr(event, "ticket_id", None)
+    before = next(
+        (e for e in reversed(saved) if ticket_id and getattr(e, "ticket_id", None) == ticket_id), None
+    )
+    return all(
+        set(value if isinstance(value, tuple) and value else [value]) == {ERASED}
+        or getattr(before, name, ...) == value
+        for name, value in changed.items()
+    )

@@ -1,4 +1,4 @@
-"""Works out, without the lock, which vault rows and files an erasure takes."""
+"""Works out, without the lock, which vault rows and files an erasure takes, and what it only points out."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -7,23 +7,31 @@ from typing import TypeVar
 from uuid import UUID
 
 from application.erasure.ports import HeldEvent, Vault
-from application.erasure.watch import Hits, Watch, is_party, outside_secrets, slots_lost
+from application.erasure.records import is_agreement
+from application.erasure.watch import Claim, Watch, Wording
+from application.intake.ports import FileKind
 from application.ledger.reading import Reading
-from domain.cases.case import Case
 from domain.erasure.events import Subject
 from domain.erasure.texts import LOOKUP_FIELDS
 from domain.evidence.events import EvidenceStored
 from domain.evidence.evidence import Evidence
+from domain.labels import SELLER_FIELDS, TOPIC_FIELDS
 from domain.links import LinkKind, Links
+from domain.messages.message import Message
 from domain.model import ERASED
 from domain.streams import Stream
 from projections.indexes.cases import cases_ever_of
+from projections.indexes.fingerprints import files_with_rows_of
 from projections.indexes.links import ever_linked_to
+from projections.owners import owners_of
 
 T = TypeVar("T")
 
 BATCH = 200
 _SHORTEST_COPY = 20
+_AROUND_A_MENTION = 60
+_FOLLOW_THE_FILE = LOOKUP_FIELDS | {"rejections", "warnings"}
+_ANY = UUID(int=0)
 
 
 @dataclass
@@ -33,9 +41,13 @@ class Plan:
     files: set[UUID] = field(default_factory=set)
     whole: set[UUID] = field(default_factory=set)
     """The streams that are the subject's own."""
+    personal: set[UUID] = field(default_factory=set)
+    """Those of `whole` that are the subject's by themselves, and not through an account."""
+    elsewhere: dict[UUID, str] = field(default_factory=dict)
+    """Streams that stay unless they are chosen, each with the words around its first mention."""
     commands: set[UUID] = field(default_factory=set)
     cases: set[UUID] = field(default_factory=set)
-    """Those under which the subject's own streams are filed. Only for a person."""
+    """Those under which the personal streams are filed."""
 
     @property
     def texts(self) -> int:
@@ -53,40 +65,31 @@ class Plan:
             if source := event.source_file:
                 self.files.add(source)
 
-    def take_files(self, ledger: Reading, vault: Vault) -> None:
-        """A file's hash goes with it."""
-        self.files = set(vault.file_ids(ledger.db, self.files | self.whole))
-        for event in vault.held(ledger.db, self.files):
-            self.take(event, (slot for slot, name in event.fields.items() if name in LOOKUP_FIELDS))
-
 
 def plan_for(ledger: Reading, vault: Vault, subject: Subject) -> Plan:
-    plan, watch = Plan(), Watch({UUID(int=0): subject})
-    plan.whole = {*subject.streams, *_linked_streams(ledger, subject)}
-    if subject.digests:
-        _search_vault(ledger, vault, watch, plan)
-    own = list(vault.held(ledger.db, plan.whole)) if subject.scope == "person" else []
-    if own:
-        plan.whole |= _attachments(ledger, vault, plan.whole | {id for e in own if (id := e.source_file)})
-        _take_copies(ledger, vault, plan, own)
-    for event in vault.held(ledger.db, plan.whole):
-        plan.take(event, event.texts)
-    if subject.digests:
-        for id in set(vault.file_ids(ledger.db)) - plan.files - plan.whole:
-            if file_hits(ledger, vault, watch, id):
-                plan.files.add(id)
-            ledger.forget()
-    plan.take_files(ledger, vault)
-    return plan
+    planner = _Planner(ledger, vault, subject)
+    planner.follow_links()
+    if subject.digests or subject.contacts:
+        planner.search(None)
+    return planner.finished()
 
 
-def file_hits(ledger: Reading, vault: Vault, watch: Watch, id: UUID) -> Hits:
-    for text in vault.texts_in_file(ledger.session.files.get(id) or b""):
-        if (hits := watch.candidates({0: text})) and (
-            hits := watch.confirmed(ledger, ledger.get(Stream, id), hits)
-        ):
-            return hits
-    return {}
+def plan_for_arrival(
+    ledger: Reading, vault: Vault, subject: Subject, id: UUID, file: UUID | None = None
+) -> Plan:
+    """For one stream that came after the erasure, and for the `file` from which blanked text was read."""
+    planner, stream = _Planner(ledger, vault, subject), ledger.get(Stream, id)
+    planner.place(stream)
+    if isinstance(stream, Evidence) and stream.reading:
+        planner.plan.files.update([id] if set(stream.reading.event.other_accounts) & planner.accounts else ())
+    planner.plan.files.update([file] if file else ())
+    carrier = (
+        ledger.find(Stream, stream.stored.event.attached_to or id) if isinstance(stream, Evidence) else stream
+    )
+    if isinstance(carrier, Message) and carrier.received.event.fingerprint == ERASED:
+        planner.plan.personal.add(carrier.id)
+    planner.search([id])
+    return planner.finished()
 
 
 def in_batches(items: Collection[T], size: int = BATCH) -> Iterator[list[T]]:
@@ -101,69 +104,155 @@ def loaded(ledger: Reading, ids: Collection[UUID]) -> Iterator[Stream]:
         ledger.forget()
 
 
-def _linked_streams(ledger: Reading, subject: Subject) -> Iterator[UUID]:
-    db, position = ledger.db, ledger.position
-    for contact_id in subject.contacts:
-        yield from ever_linked_to(db, contact_id, position)
-    if subject.scope != "account":
-        return
-    accounts = set(subject.accounts)
-    ever = {id for account in accounts for id in cases_ever_of(db, account, position)}
-    own = accounts | {s.id for s in loaded(ledger, ever) if isinstance(s, Case) and s.account_id in accounts}
-    yield from own
-    for stream in loaded(ledger, {id for target in own for id in ever_linked_to(db, target, position)}):
-        links = Links.of(stream)
-        # What was misfiled here, and is now another account's, stays.
-        if not own.isdisjoint(links.current) or not links.to(LinkKind.ACCOUNT):
-            yield stream.id
+class _Planner:
+    def __init__(self, ledger: Reading, vault: Vault, subject: Subject) -> None:
+        self.plan, self.accounts = Plan(), set(subject.erased_accounts)
+        self._ledger, self._vault, self._subject = ledger, vault, subject
+        self._watch = Watch({_ANY: subject})
 
+    def follow_links(self) -> None:
+        ledger, subject, plan = self._ledger, self._subject, self.plan
+        db, position = ledger.db, ledger.position
+        (plan.personal if subject.scope == "person" else plan.whole).update(subject.streams)
+        cases = {id for account in self.accounts for id in cases_ever_of(db, account, position)}
+        for stream in loaded(ledger, self.accounts | cases):
+            self.place(stream)
+        targets = plan.whole & (self.accounts | cases)
+        for stream in loaded(
+            ledger, {id for target in targets for id in ever_linked_to(db, target, position)}
+        ):
+            # What was taken off their case, and filed nowhere else, is still theirs.
+            plan.whole.update(() if self.place(stream) else [stream.id])
+        plan.files.update(files_with_rows_of(db, self.accounts))
+        written = {
+            id for contact in subject.contacts for id in ever_linked_to(db, contact, position, Message)
+        }
+        for stream in loaded(ledger, written):
+            plan.personal.update([stream.id] if owners_of(ledger, stream) <= set(subject.accounts) else ())
 
-def _search_vault(ledger: Reading, vault: Vault, watch: Watch, plan: Plan) -> None:
-    for count, event in enumerate(vault.held(ledger.db)):
-        if not count % BATCH:
+    def place(self, stream: Stream) -> set[UUID]:
+        """Takes a record of their accounts. One that another customer shares waits to be chosen."""
+        if (owners := owners_of(self._ledger, stream)) & self.accounts:
+            if owners <= self.accounts or stream.id in self._subject.chosen:
+                self.plan.whole.add(stream.id)
+            else:
+                self.plan.elsewhere[stream.id] = ""
+        return owners
+
+    def search(self, among: Collection[UUID] | None) -> None:
+        ledger, plan = self._ledger, self.plan
+        for count, event in enumerate(self._vault.held(ledger.db, among)):
+            if not count % BATCH:
+                ledger.forget()
+            if event.stream in plan.whole or event.stream in plan.personal:
+                continue
+            is_contact = event.kind == "account" and b'"contact_id"' in event.record
+            if is_contact or any(map(self._watch.mentions, event.texts.values())):
+                contact_id = UUID(event.data["contact_id"]) if is_contact else None
+                wording = Wording(event.type, event.texts, event.fields, contact_id)
+                for claim in self._claims(event.stream, wording):
+                    plan.take(event, claim.taken)
+                    plan.personal.update([event.stream] if claim.is_own else ())
+                    plan.files.update([event.stream] if claim.taken and event.kind == "evidence" else ())
+        for id in set(self._vault.file_ids(ledger.db, among)) - plan.files - plan.whole:
+            self._search_file(id)
             ledger.forget()
-        if event.stream in plan.whole or not (hits := watch.candidates(event.texts)):
-            continue
-        stream = ledger.get(Stream, event.stream)
-        if not (hits := watch.confirmed(ledger, stream, outside_secrets(event.type, event.fields, hits))):
-            continue
-        plan.take(event, slots_lost(event.type, event.fields, hits))
-        if is_party(event.kind, event.fields, hits):
-            plan.whole.add(event.stream)
-        elif isinstance(stream, Evidence):
-            plan.files.add(event.stream)
 
+    def finished(self) -> Plan:
+        ledger, vault, plan = self._ledger, self._vault, self.plan
+        plan.personal -= plan.whole
+        if plan.personal:
+            self._take_attachments()
+            self._take_copies()
+        for event in vault.held(ledger.db, plan.whole | plan.personal):
+            plan.take(event, (slot for slot in event.texts if not self._spares(event, slot)))
+        plan.whole |= plan.personal
+        plan.files = set(vault.file_ids(ledger.db, plan.files | plan.whole))
+        for event in vault.held(ledger.db, plan.files):
+            named = (slot for slot, text in event.texts.items() if self._watch.mentions(text))
+            plan.take(event, (*named, *(s for s, name in event.fields.items() if name in _FOLLOW_THE_FILE)))
+        for id in plan.whole | plan.files:
+            plan.elsewhere.pop(id, None)
+        return plan
 
-def _attachments(ledger: Reading, vault: Vault, carriers: set[UUID]) -> set[UUID]:
-    found: set[UUID] = set()
-    stored = (
-        e for e in vault.held(ledger.db, vault.file_ids(ledger.db)) if e.type == EvidenceStored.event_type
-    )
-    for _, id, carrier in sorted((e.position, e.stream, e.data["attached_to"]) for e in stored):
-        if carrier and (UUID(carrier) in carriers or UUID(carrier) in found):
-            found.add(id)
-    return found
+    def _claims(self, id: UUID, wording: Wording) -> list[Claim]:
+        claims = list(self._watch.claims(self._ledger, self._ledger.get(Stream, id), wording))
+        for slot, (first, *_) in (item for claim in claims for item in (claim.doubted or {}).items()):
+            around = wording.texts[slot][
+                max(first.start - _AROUND_A_MENTION, 0) : first.end + _AROUND_A_MENTION
+            ]
+            self.plan.elsewhere[id] = self.plan.elsewhere.get(id) or " ".join(around[:500].split())
+        return claims
 
+    def _search_file(self, id: UUID) -> None:
+        file = self._ledger.get(Evidence, id)
+        # Such a file goes with any message of it that loses text, and is otherwise its writers'.
+        holds_messages = file.reading is not None and file.reading.event.kind in {
+            FileKind.MAIL,
+            FileKind.CHAT,
+        }
+        for text in self._vault.texts_in_file(self._ledger.session.files.get(id) or b""):
+            for claim in self._claims(id, Wording("evidence.content", {0: text}, {0: "content"})):
+                if claim.taken and holds_messages and file.reading and file.reading.event.rows:
+                    self.plan.elsewhere.setdefault(id, "")
+                if claim.taken and (id in self._subject.chosen or id not in self.plan.elsewhere):
+                    self.plan.files.add(id)
+                    return
 
-def _take_copies(ledger: Reading, vault: Vault, plan: Plan, own: list[HeldEvent]) -> None:
-    """Titles, risk summaries, briefings and replies repeat the person's words without naming them."""
-    plan.cases = {id for stream in loaded(ledger, plan.whole) for id in Links.of(stream).to(LinkKind.CASE)}
-    written = ((e.fields[slot], text) for e in own if e.kind == "message" for slot, text in e.texts.items())
-    passages = {_flattened(text) for name, text in written if name in {"text", "subject", "quote"}}
-    passages = {passage for passage in passages if len(passage) >= _SHORTEST_COPY}
-    said = "\0".join(passages)
-
-    def is_copy(text: str, is_of_case: bool) -> bool:
-        is_excerpt = is_of_case and len(text) >= _SHORTEST_COPY and text in said
-        return is_excerpt or any(passage in text for passage in passages)
-
-    filed = {id for case in plan.cases for id in ever_linked_to(ledger.db, case, ledger.position)}
-    for event in vault.held(ledger.db, plan.cases | filed):
-        # Someone else's message or file may say the same thing in its own right, unless it quotes.
-        slots = (
-            s for s in event.texts if event.kind not in {"message", "evidence"} or event.fields[s] == "quoted"
+    def _spares(self, event: HeldEvent, slot: int) -> bool:
+        if event.fields[slot] not in TOPIC_FIELDS | SELLER_FIELDS:
+            return False
+        wording, stream = (
+            Wording(event.type, event.texts, event.fields),
+            self._ledger.get(Stream, event.stream),
         )
-        plan.take(event, (s for s in slots if is_copy(_flattened(event.texts[s]), event.kind == "case")))
+        return self._watch.spares(
+            self._ledger, stream, wording, slot, is_gone=event.stream in self.plan.whole
+        )
+
+    def _take_attachments(self) -> None:
+        """But for a contract, which is their employer's whoever sent it."""
+        ledger, vault, plan = self._ledger, self._vault, self.plan
+        messages = (s for s in loaded(ledger, plan.personal) if isinstance(s, Message))
+        sources = {source.evidence_id for m in messages if (source := m.received.event.source)}
+        plan.files |= sources
+        carriers = plan.personal | sources
+        stored = (
+            e for e in vault.held(ledger.db, vault.file_ids(ledger.db)) if e.type == EvidenceStored.event_type
+        )
+        for _, id, carrier in sorted((e.position, e.stream, e.data["attached_to"]) for e in stored):
+            if carrier and UUID(carrier) in carriers and id not in plan.whole:
+                if is_agreement(ledger.get(Evidence, id)) and id not in self._subject.chosen:
+                    plan.elsewhere.setdefault(id, "")
+                else:
+                    plan.personal.add(id)
+                    carriers.add(id)
+
+    def _take_copies(self) -> None:
+        """Titles, risk summaries, briefings and replies repeat the person's words without naming them."""
+        ledger, vault, plan = self._ledger, self._vault, self.plan
+        plan.cases = {
+            id for stream in loaded(ledger, plan.personal) for id in Links.of(stream).to(LinkKind.CASE)
+        }
+        own = (e for e in vault.held(ledger.db, plan.personal) if e.kind == "message")
+        written = ((e.fields[slot], text) for e in own for slot, text in e.texts.items())
+        passages = {_flattened(text) for name, text in written if name in {"text", "subject", "quote"}}
+        passages = {passage for passage in passages if len(passage) >= _SHORTEST_COPY}
+        said = "\0".join(passages)
+
+        def is_copy(text: str, is_of_case: bool) -> bool:
+            is_excerpt = is_of_case and len(text) >= _SHORTEST_COPY and text in said
+            return is_excerpt or any(passage in text for passage in passages)
+
+        filed = {id for case in plan.cases for id in ever_linked_to(ledger.db, case, ledger.position)}
+        for event in vault.held(ledger.db, plan.cases | filed):
+            # Someone else's message or file may say the same thing in its own right, unless it quotes.
+            slots = (
+                s
+                for s in event.texts
+                if event.kind not in {"message", "evidence"} or event.fields[s] == "quoted"
+            )
+            plan.take(event, (s for s in slots if is_copy(_flattened(event.texts[s]), event.kind == "case")))
 
 
 def _flattened(text: str) -> str:

@@ -1,66 +1,85 @@
-"""Asking for an erasure, its preview and its receipt, and for what is held about a person."""
+"""Asking for an erasure, its preview and its receipt."""
 
 from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from typing import Literal, Self
 from uuid import UUID
 
 from pydantic import Field, model_validator
 from sqlalchemy import select
 
-from application.audit.access_log import log_attempt, log_export
+from application.audit.access_log import log_attempt
 from application.erasure.erasing import carry_out, start_erasure
 from application.erasure.holds import obstacle
+from application.erasure.people import identify_person
 from application.erasure.planning import Plan, plan_for
 from application.erasure.ports import Vault
-from application.erasure.subjects import Identity, identify_account, identify_person
-from application.ledger.callers import ADMINS
+from application.erasure.subjects import Identity, identify_account
+from application.ledger.callers import ADMINS, READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import Call, Receipt, View, query, use_case
 from domain.actors import Role
 from domain.audit.events import AttemptRefused
+from domain.cases.case import Case
 from domain.erasure.erasure import Erasure
 from domain.erasure.events import ErasureCompleted, Scope, Subject
 from domain.erasure.mentions import Kind
-from domain.erasure.texts import LOOKUP_FIELDS, is_secret
 from domain.evidence.evidence import Evidence
+from domain.links import LinkKind, Links
 from domain.model import Line, Model, Prose
-from domain.refusals import NotFound
+from domain.refusals import InvalidInput, NotFound
+from domain.streams import Stream
 from projections.indexes.erasures import erasures, kept_out
 from projections.indexes.links import ever_linked_to
+from projections.owners import owners_of
 from projections.paging import Page, Window
 
-_ALSO = "Other names, addresses, chat ids or telephone numbers of theirs."
-
-
-class PersonQuery(Model):
-    person: Line = Field(
-        description="A mail address, else a chat id or a full name.", examples=["ines@harbour.example"]
-    )
-    also: tuple[Line, ...] = Field(default=(), max_length=100, description=_ALSO, examples=[[]])
+ALSO = "Other names, addresses, chat ids or telephone numbers of theirs."
+MAX_ELSEWHERE = 1000
 
 
 class ErasureRequest(Model):
     person: Line | None = Field(
-        default=None, description="As in an export.", examples=["ines@harbour.example"]
+        default=None,
+        description="A mail address, else a chat id, a phone or a full name.",
+        examples=["ines@harbour.example"],
     )
-    account: Line | None = Field(default=None, description="An id, external id or name.", examples=[None])
+    account: Line | None = Field(
+        default=None,
+        description="An id, external id or name. Beside `person`, it only says which person is meant.",
+        examples=[None],
+    )
     reason: Prose = Field(max_length=10_000, examples=["Request under Article 17 GDPR, reference 2026-114."])
-    also: tuple[Line, ...] = Field(default=(), max_length=100, description=_ALSO, examples=[[]])
+    also: tuple[Line, ...] = Field(default=(), max_length=100, description=ALSO, examples=[[]])
     files: tuple[UUID, ...] = Field(
         default=(), max_length=1000, description="Evidence to erase too, such as their photo.", examples=[[]]
     )
 
+    also_erase: tuple[UUID, ...] = Field(
+        default=(), max_length=MAX_ELSEWHERE, description="Ids from the preview's `elsewhere`.", examples=[[]]
+    )
+
     @model_validator(mode="after")
     def _names_one(self) -> Self:
-        if (self.person is None) == (self.account is None):
-            raise ValueError("give either a person or an account")
+        if self.person is None and self.account is None:
+            raise ValueError("give a person or an account")
         return self
 
 
 class FileView(View):
     id: UUID
     name: str
+
+
+class Elsewhere(View):
+    id: UUID = Field(description="For `also_erase`.")
+    kind: str = Field(examples=["message"])
+    accounts: list[UUID] = Field(description="Whose record it is.")
+    cases: list[str] = Field(description="The keys of its cases.")
+    name: str | None = Field(description="A file's.")
+    excerpt: str | None = Field(description="The words around the mention, for a caller who may read cases.")
 
 
 class Preview(View):
@@ -75,6 +94,11 @@ class Preview(View):
     files_to_review: list[FileView] = Field(
         description="Photos, recordings and unread files on their cases. No search can tell whose they are."
     )
+    elsewhere: list[Elsewhere] = Field(
+        description="Other people's records, and business records, that mention the subject. They stay "
+        f"unless named in `also_erase`. The first {MAX_ELSEWHERE:,} are listed."
+    )
+    elsewhere_count: int
     refused: str | None = Field(description="Why the erasure would be refused now.")
 
 
@@ -92,24 +116,8 @@ class ErasureView(Receipt):
     files: int
     cancelled_jobs: int
     keeps_out: bool = Field(description="Whether new data about the subject is erased as it arrives.")
-
-
-class HeldText(View):
-    position: int
-    type: str
-    stream: UUID
-    field: str
-    text: str
-    theirs: bool = Field(description="False for someone else's text that mentions them.")
-
-
-class PersonExport(View):
-    position: int
-    names: list[str]
-    addresses: list[str]
-    accounts: list[UUID]
-    texts: list[HeldText]
-    files: list[FileView] = Field(description="Those that they sent, or that mention them.")
+    left_elsewhere: int = Field(description="Records that mentioned the subject, and were not chosen.")
+    held: int = Field(description="Records that came since, and wait for a legal hold to be released.")
 
 
 @use_case(*ADMINS)
@@ -121,7 +129,9 @@ def preview_erasure(call: Call, request: ErasureRequest) -> Preview:
         filed = {
             id for case in plan.cases for id in ever_linked_to(ledger.db, case, ledger.position, Evidence)
         }
-        others = ledger.get_many(Evidence, vault.file_ids(ledger.db, filed - plan.files))
+        others = ledger.get_many(
+            Evidence, vault.file_ids(ledger.db, filed - plan.files - plan.elsewhere.keys())
+        )
         refusal = obstacle(ledger, plan.streams)
         return Preview(
             scope=subject.scope,
@@ -130,8 +140,10 @@ def preview_erasure(call: Call, request: ErasureRequest) -> Preview:
             texts=plan.texts,
             files=len(plan.files),
             streams=dict(sorted(kinds.items())),
-            files_erased=_files(ledger, plan.files),
-            files_to_review=_files(ledger, {file.id for file in others if _is_opaque(file)}),
+            elsewhere=list(_elsewhere(ledger, plan)),
+            elsewhere_count=len(plan.elsewhere),
+            files_erased=file_views(ledger, plan.files),
+            files_to_review=file_views(ledger, {file.id for file in others if _is_opaque(file)}),
             refused=str(refusal) if refusal else None,
         )
 
@@ -146,9 +158,14 @@ def erase(call: Call, request: ErasureRequest) -> ErasureView:
         roles = tuple(sorted(call.caller.roles))
         log_attempt(call.step, AttemptRefused(area="erasure", action="erase", code=refusal.code, roles=roles))
         raise refusal
-    if subject.scope == "person":
-        subject = subject.model_copy(update={"streams": tuple(sorted(plan.whole))})
-    erasure_id = earlier or start_erasure(call, subject, request.reason).id
+    if earlier is None and not plan.streams:
+        raise NotFound(
+            "That name is only mentioned in records that are not linked to it. "
+            "See the preview's `elsewhere`, and name those to erase in `also_erase`."
+        )
+    # Once part of it is cleared, the rest could not be found again by what it was linked to.
+    subject = subject.model_copy(update={"streams": tuple(sorted({*subject.streams, *plan.personal}))})
+    erasure_id = earlier or start_erasure(call, subject, request.reason, left=len(plan.elsewhere)).id
     carry_out(call, erasure_id)
     return get_erasure(call.step, erasure_id)
 
@@ -164,61 +181,55 @@ def list_erasures(ledger: Reading, window: Window) -> Page[ErasureView]:
     return Page(items=[_view(one) for one in ledger.get_many(Erasure, (row.id for row in rows))], next=cursor)
 
 
-@use_case(*ADMINS, Role.AUDITOR)
-def export_person(call: Call, request: PersonQuery) -> PersonExport:
-    vault = call.ledger.ports[Vault]
-    with call.ledger.reading(call.caller) as ledger:
-        identity = identify_person(ledger, vault, request.person, request.also)
-        plan = plan_for(ledger, vault, identity.subject(ledger, of_account=False))
-        texts = [
-            HeldText(
-                position=event.position,
-                type=event.type,
-                stream=event.stream,
-                field=event.fields[slot],
-                text=event.texts[slot],
-                theirs=event.stream in plan.whole or event.type == "account.contact_recorded",
-            )
-            for event in sorted(vault.held(ledger.db, plan.streams), key=lambda held: held.position)
-            for slot in sorted(plan.slots[event.stream].get(event.position, set()) & event.texts.keys())
-            if event.fields[slot] not in LOOKUP_FIELDS and not is_secret(event.type, event.fields[slot])
-        ]
-        export = PersonExport(
-            position=ledger.position,
-            names=identity.names,
-            addresses=sorted(identity.addresses),
-            accounts=sorted(identity.accounts),
-            texts=texts,
-            files=_files(ledger, plan.files),
-        )
-    log_export(call, "person", export.position)
-    return export
-
-
 def _planned(
     ledger: Reading, vault: Vault, request: ErasureRequest
 ) -> tuple[Identity, Subject, Plan, UUID | None]:
     """The last is an earlier erasure, if it already covers all that this one would."""
-    if request.account:
-        identity = identify_account(ledger, request.account, request.also)
+    if request.person:
+        identity = identify_person(ledger, vault, request.person, request.also, request.account)
     else:
-        identity = identify_person(ledger, vault, request.person or "", request.also)
-    subject = identity.subject(ledger, of_account=request.account is not None)
-    named = (ledger.get(Evidence, id).id for id in request.files)
-    subject = subject.model_copy(update={"streams": (*subject.streams, *named)})
-    plan = plan_for(ledger, vault, subject)
-    earlier = next((id for id, known in kept_out(ledger.db).items() if _covers(known, subject)), None)
-    if earlier is None and not plan.streams:
+        identity = identify_account(ledger, request.account or "", request.also)
+    subject = identity.subject(ledger)
+    files = tuple(ledger.get(Evidence, id).id for id in request.files)
+    subject = subject.model_copy(update={"streams": (*subject.streams, *files)})
+    plan, standing = plan_for(ledger, vault, subject), kept_out(ledger.db)
+    if request.also_erase:
+        chosen_before = {id for known in standing.values() for id in known.chosen}
+        if stray := set(request.also_erase) - plan.elsewhere.keys() - chosen_before - plan.slots.keys():
+            raise InvalidInput(f"{min(stray)} is not in the preview's `elsewhere`", "also_erase")
+    if chosen := {*request.also_erase, *files}:
+        subject = subject.model_copy(update={"chosen": tuple(sorted(chosen))})
+        plan = plan_for(ledger, vault, subject)
+    earlier = next((id for id, known in standing.items() if _covers(known, subject)), None)
+    if earlier is None and not (plan.streams or plan.elsewhere):
         raise NotFound("Nothing is held about that person. Check the spelling, or give their name too.")
     return identity, subject, plan, earlier
+
+
+def _elsewhere(ledger: Reading, plan: Plan) -> Iterator[Elsewhere]:
+    """An admin reads no case, so is shown where a mention is, and not what it says."""
+    may_read = not ledger.caller.roles.isdisjoint(READERS)
+    for stream in ledger.get_many(Stream, islice(plan.elsewhere, MAX_ELSEWHERE)):
+        yield Elsewhere(
+            id=stream.id,
+            kind=stream.kind,
+            accounts=sorted(owners_of(ledger, stream)),
+            cases=[
+                case.key for case in ledger.get_many(Case, [stream.id, *Links.of(stream).to(LinkKind.CASE)])
+            ],
+            name=stream.name if isinstance(stream, Evidence) else None,
+            excerpt=(plan.elsewhere[stream.id] or None) if may_read else None,
+        )
 
 
 def _covers(known: Subject, wanted: Subject) -> bool:
     return (
         known.scope == wanted.scope
         and {d for d in wanted.digests.split() if not d.startswith(Kind.PART)} <= set(known.digests.split())
-        and set(wanted.accounts) <= set(known.accounts)
-        and set(wanted.streams) <= set(known.streams)
+        and all(
+            set(getattr(wanted, ids)) <= set(getattr(known, ids))
+            for ids in ("accounts", "own_accounts", "contacts", "streams", "chosen")
+        )
     )
 
 
@@ -226,7 +237,7 @@ def _is_opaque(file: Evidence) -> bool:
     return file.reading is None or file.stored.event.media_type.startswith(("image/", "audio/", "video/"))
 
 
-def _files(ledger: Reading, ids: set[UUID]) -> list[FileView]:
+def file_views(ledger: Reading, ids: set[UUID]) -> list[FileView]:
     files = sorted(ledger.get_many(Evidence, ids), key=lambda file: file.stored.position)
     return [FileView(id=file.id, name=file.name) for file in files]
 
@@ -246,4 +257,6 @@ def _view(erasure: Erasure) -> ErasureView:
         files=sum(len(batch.files) for batch in cleared),
         cancelled_jobs=sum(batch.cancelled_jobs for batch in cleared),
         keeps_out=erasure.keeps_out,
+        left_elsewhere=started.event.left_elsewhere,
+        held=len(erasure.deferred) if erasure.keeps_out else 0,
     )

@@ -2,25 +2,18 @@
 
 import re
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from uuid import UUID
 
-from application.accounts.matching import find_account, surviving
-from application.erasure.ports import Vault
-from application.erasure.watch import accounts_of
+from application.accounts.matching import find_account
 from application.ledger.reading import Reading
 from domain.accounts.account import Account
 from domain.accounts.events import ContactRecorded
-from domain.accounts.merging import absorbed_by
 from domain.erasure.events import Subject
-from domain.erasure.mentions import addresses_in, digests_of, words_of
-from domain.messages.message import Message
+from domain.erasure.mentions import Kind, addresses_in, digests_of, words_of
 from domain.model import ERASED
-from domain.refusals import InvalidInput
-from domain.signals import Party
-from domain.streams import Stream
-from projections.indexes.erasures import digest_keys
-from projections.indexes.links import ever_linked_to
+from projections.indexes.erasures import digest_keys, kept_out
+from projections.owners import family_of
 
 # A mailbox such as tech.support@ is named for its job, and those words are in everyone's text.
 _ROLE_WORDS = frozenset(
@@ -30,41 +23,62 @@ _ROLE_WORDS = frozenset(
         "purchasing reply sale service support team tech technical the user client guest unknown anonymous"
     )
 )
-_SIGNATURE_LINES = 8
 
 
 class Identity:
     """What is known of a subject, in clear. It lives for one request, and is never stored."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_account: bool) -> None:
+        self.is_account = is_account
         self.addresses: set[str] = set()
+        """Mail addresses, chat ids and telephone numbers."""
         self.people: set[str] = set()
         self.companies: set[str] = set()
         self.accounts: set[UUID] = set()
+        self.own_accounts: set[UUID] = set()
         self.contacts: set[UUID] = set()
         self.messages: set[UUID] = set()
+        self.shares_address = False
 
     @property
     def names(self) -> list[str]:
         return sorted(self.people | self.companies)
 
-    def learn(self, name: str | None, address: str | None = None) -> None:
-        # Colleagues write from a shared mailbox too, so it counts only if it is the one asked for.
-        if address and address != ERASED and not _is_shared_mailbox(address):
-            self.addresses.add(address.strip().casefold())
+    def learn_name(self, name: str | None) -> None:
         if name and name != ERASED and "@" not in name and not _ROLE_WORDS.issuperset(words_of(name)):
             self.people.add(name)
 
-    def subject(self, ledger: Reading, of_account: bool) -> Subject:
+    def learn_more(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            if addresses := addresses_in(text):
+                self.addresses.update(addresses)
+            elif any(character.isdigit() for character in text):
+                self.addresses.add(text.strip().casefold())
+            else:
+                self.learn_name(text)
+
+    def subject(self, ledger: Reading) -> Subject:
+        """With what earlier erasures of theirs knew, since the ledger itself no longer says it."""
         key = digest_key(ledger)
-        return Subject(
-            scope="account" if of_account else "person",
+        subject = Subject(
+            scope="account" if self.is_account else "person",
             accounts=tuple(sorted(self.accounts)),
+            own_accounts=tuple(sorted(self.own_accounts)),
             streams=tuple(sorted(self.messages)),
             contacts=tuple(sorted(self.contacts)),
+            shares_address=self.shares_address,
             key=key,
             digests=digests_of(key, addresses=self.addresses, people=self.people, companies=self.companies),
         )
+        standing = kept_out(ledger.db)
+        for earlier in (standing[id] for id in erasures_of(ledger, subject) if standing[id].key == key):
+            ids = {
+                name: tuple(sorted({*getattr(subject, name), *getattr(earlier, name)}))
+                for name in ("accounts", "own_accounts", "contacts")
+            }
+            digests = " ".join(sorted({*subject.digests.split(), *earlier.digests.split()}))
+            subject = subject.model_copy(update=ids | {"digests": digests})
+        return subject
 
 
 def digest_key(ledger: Reading) -> str:
@@ -72,106 +86,50 @@ def digest_key(ledger: Reading) -> str:
     return next(iter(digest_keys(ledger.db)), None) or secrets.token_hex(32)
 
 
+def erasures_of(ledger: Reading, subject: Subject) -> list[UUID]:
+    """The standing erasures of the same account, or of the same person."""
+
+    def is_same(other: Subject) -> bool:
+        if not set(other.erased_accounts).isdisjoint(subject.erased_accounts):
+            return other.scope == subject.scope
+        if (other.scope, subject.scope) != ("person", "person"):
+            return False
+        addresses = {one for one in subject.digests.split() if one.startswith(Kind.ADDRESS)}
+        is_shared = other.shares_address or subject.shares_address
+        return not set(other.contacts).isdisjoint(subject.contacts) or not (
+            is_shared or addresses.isdisjoint(other.digests.split())
+        )
+
+    return [id for id, other in kept_out(ledger.db).items() if is_same(other)]
+
+
 def identify_account(ledger: Reading, reference: str, also: Sequence[str]) -> Identity:
-    identity = Identity()
-    survivor = surviving(ledger, find_account(ledger, reference).id)
-    for account in ledger.get_many(Account, [survivor.id, *absorbed_by(survivor)]):
-        identity.accounts.add(account.id)
-        for entry in account.profiles:
-            identity.companies |= {entry.event.name, *entry.event.aliases} - {ERASED}
-        for contact in (entry.event for entry in account.entries(ContactRecorded)):
-            identity.learn(contact.name)
-            identity.addresses.update(addresses_in(contact.email or ""))
-    _learn_more(identity, also)
+    identity = Identity(is_account=True)
+    identity.accounts = family_of(ledger, [find_account(ledger, reference).id])
+    for account in ledger.get_many(Account, identity.accounts):
+        names = {name for entry in account.profiles for name in (entry.event.name, *entry.event.aliases)}
+        (identity.people if account.is_person else identity.companies).update(names - {ERASED})
+        for contact in contacts_ever(account):
+            identity.learn_name(contact.name)
+            identity.addresses.update(identifiers_of(contact))
+    identity.learn_more(also)
     return identity
 
 
-def identify_person(ledger: Reading, vault: Vault, person: str, also: Sequence[str]) -> Identity:
-    """`person` is an address, or for someone who has none, a chat id or a full name."""
-    identity = Identity()
-    if "@" in person[1:] and not addresses_in(person):
-        raise InvalidInput("is not a mail address such as name@example.com", "person")
-    _learn_more(identity, [person, *also])
-    given = {tuple(words_of(name)) for name in identity.people}
-    for name in filter(None, map(_name_in_address, sorted(identity.addresses))):
-        identity.learn(name)
-    sought = {tuple(words_of(name)) for name in identity.people}
-
-    def is_theirs(text: str) -> bool:
-        short = text[:500]
-        return short.strip().casefold() in identity.addresses or tuple(words_of(short)) in sought
-
-    found = {
-        e.stream
-        for e in vault.held(ledger.db)
-        if any(len(t) <= 500 and is_theirs(t) for t in e.texts.values())
-    }
-    streams = ledger.get_many(Stream, sorted(found))
-    written = [s for s in streams if isinstance(s, Message) and _wrote(identity, given, s)]
-    for message in written:
-        identity.messages.add(message.id)
-        identity.learn(message.received.event.author, message.received.event.sender)
-        identity.accounts |= accounts_of(message) if message.party is Party.CUSTOMER else set()
-    for stream in streams:
-        if identity.addresses.intersection(map(str.casefold, getattr(stream, "identities", {}).values())):
-            identity.learn(getattr(stream, "name", None))
-    signed = {
-        tuple(words_of(line)) for m in written for line in m.text.strip().splitlines()[-_SIGNATURE_LINES:]
-    }
-    candidates = ledger.get_many(Account, [*identity.accounts, *(stream.id for stream in streams)])
-    for account in candidates:
-        _learn_contacts(identity, account, given, signed)
-    for account_id in list(identity.accounts):
-        survivor = surviving(ledger, account_id)
-        identity.accounts |= {survivor.id, *absorbed_by(survivor)}
-    for contact_id in identity.contacts:
-        for message in ledger.get_many(
-            Message, ever_linked_to(ledger.db, contact_id, ledger.position, Message)
-        ):
-            identity.learn(message.received.event.author, message.received.event.sender)
-    return identity
+def contacts_ever(account: Account) -> list[ContactRecorded]:
+    return [entry.event for entry in account.entries(ContactRecorded)]
 
 
-def _wrote(identity: Identity, given: set[tuple[str, ...]], message: Message) -> bool:
-    received = message.received.event
-    by_address = (received.sender or "").strip().casefold() in identity.addresses
-    return by_address or tuple(words_of(received.author or "")) in given
+def identifiers_of(contact: ContactRecorded) -> Iterator[str]:
+    return (one.strip().casefold() for one in (contact.email, contact.phone) if one and one != ERASED)
 
 
-def _learn_contacts(
-    identity: Identity, account: Account, given: set[tuple[str, ...]], signed: set[tuple[str, ...]]
-) -> None:
-    """A contact with no address is the person if it bears the name that they write or sign under."""
-    versions = [entry.event for entry in account.entries(ContactRecorded)]
-    addressed = {contact.contact_id for contact in versions if contact.email}
-    known = {tuple(words_of(name)) for name in identity.people} | signed
-    theirs = set()
-    for contact in versions:
-        name = tuple(words_of(contact.name or ""))
-        by_name = account.id in identity.accounts and contact.contact_id not in addressed and name in known
-        if (contact.email or "").casefold() in identity.addresses or (name and (by_name or name in given)):
-            theirs.add(contact.contact_id)
-    for contact in versions:
-        if contact.contact_id in theirs:
-            identity.learn(contact.name, contact.email)
-            identity.accounts.add(account.id)
-    identity.contacts |= theirs
-
-
-def _learn_more(identity: Identity, texts: Iterable[str]) -> None:
-    for text in texts:
-        if addresses := addresses_in(text):
-            identity.addresses.update(addresses)
-        else:
-            identity.learn(text, text)
-
-
-def _is_shared_mailbox(address: str) -> bool:
+def is_shared_mailbox(address: str) -> bool:
     local, at, _ = address.partition("@")
     return bool(at and local) and _ROLE_WORDS.issuperset(words_of(local))
 
 
-def _name_in_address(address: str) -> str | None:
+def name_in_address(address: str) -> str | None:
     local, at, _ = address.partition("@")
     parts = re.split(r"[._-]", local.partition("+")[0].rstrip("0123456789"))
     is_name = at and len(parts) > 1 and all(part.isalpha() and len(part) > 1 for part in parts)

@@ -16,11 +16,12 @@ from application.ledger.use_cases import Call, Reason, Receipt, Upserted, View, 
 from domain.cases.case import Case
 from domain.evidence.events import EvidenceRead, Page
 from domain.evidence.evidence import Evidence
-from domain.model import Model, Prose
+from domain.model import ERASED, Model, Prose
 from domain.refusals import InvalidInput, NotFound
 from projections import paging
 
 BY_A_PERSON = "person"
+_WAS_ERASED = "This file was erased, and is not stored again."
 
 
 class Transcript(Model):
@@ -64,8 +65,7 @@ def upload_evidence(call: Call, reference: str, file: File, options: ReadOptions
     is_taken = known is not None and known.reading is not None and case.id in known.links
     contents = None if is_taken else call.ledger.ports[FileReader](file, replace(options, media=False))
     stored = _store(call, reference, file, sha256, contents.media_type if contents else "")
-    if contents:
-        take_file(call.step, case.id, file, contents)
+    taken = take_file(call.step, case.id, file, contents) if contents else stored
     with call.ledger.reading(call.caller) as ledger:
         view = evidence_view(ledger.get(Evidence, stored.id))
         # The last event of this upload, which is the same again for a retry.
@@ -74,6 +74,7 @@ def upload_evidence(call: Call, reference: str, file: File, options: ReadOptions
     return Uploaded(
         **view.model_dump(include={"id", "unread", "rejections", "warnings"}),
         outcome=stored.outcome,
+        erased=stored.erased or taken.erased or (_WAS_ERASED if view.sha256 == ERASED else None),
         position=position,
         version=version,
     )

@@ -11,7 +11,7 @@ from application.intake.marked_rows import MarkedRow, mark_row, take_row_on_case
 from application.intake.marking import Marker
 from application.intake.ports import File, FileContents, FileKind, Row
 from application.intake.rows import AccountRow, TicketRow, TransactionRow
-from application.intake.stated_files import take_guidance, take_terms
+from application.intake.stated_files import ContractOfAnotherAccount, take_guidance, take_terms
 from application.ledger.callers import FEEDERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
@@ -32,6 +32,7 @@ from projections.owners import owners_of
 BATCH = 500
 _MAX_REMARKS = 1000
 _ATTACHED_ROWS = "Its rows were not taken as facts, because anyone can attach a table. Add it by itself."
+_OF_ANOTHER_ACCOUNT = "the contract is with another customer than the one that it was uploaded for"
 _WAITING = "it waits for the worker, which reads photos and calls"
 
 
@@ -86,16 +87,17 @@ def take_file(
     batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)] or [()]
     if contents.attachments:
         batches.append(())
+    erased = None
     for batch in batches[:-1]:
-        evidence_id = _take_batch(
-            call.step, intake, [mark_row(row, marker, domains, account) for row in batch]
-        ).id
+        taken = _take_batch(call.step, intake, [mark_row(row, marker, domains, account) for row in batch])
+        evidence_id, erased = taken.id, erased or taken.erased
         if len(batch) == BATCH:
             call.ledger.store.yield_lock()
     for attachment, attached in contents.attachments:
         take_file(call.step, case_id, attachment, attached, evidence_id)
     last = [mark_row(row, marker, domains, account) for row in batches[-1]]
-    return _finish(call, intake, last, was_known=known is not None)
+    finished = _finish(call, intake, last, was_known=known is not None)
+    return finished.model_copy(update={"erased": finished.erased or erased})
 
 
 def attach_file(call: Call, message_id: UUID, file: File, contents: FileContents) -> None:
@@ -138,10 +140,12 @@ def _finish(tx: Transaction, intake: _Intake, rows: Sequence[MarkedRow], was_kno
         if case and contents.guidance:
             take_guidance(tx, case, contents.guidance, evidence.id)
     except InvalidInput as error:
+        # The file may yet be moved to the right account, and must not take this one's name along.
+        cause = _OF_ANOTHER_ACCOUNT if isinstance(error, ContractOfAnotherAccount) else str(error)
         if contents.pages:
-            intake.warnings.append(f"Its terms were not used: {error}")
+            intake.warnings.append(f"Its terms were not used: {cause}")
         else:
-            unread, malformed = str(error), True
+            unread, malformed = cause, True
 
     evidence.link(*(case.filing if case else ()), by=tx.by)
     if unread:

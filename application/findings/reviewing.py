@@ -47,11 +47,15 @@ class FindingsView(Page[Finding], View):
 
 @query(*READERS)
 def list_findings(
-    ledger: Reading, reference: str, window: Window | None = None, as_of: datetime | None = None
+    ledger: Reading,
+    reference: str,
+    window: Window | None = None,
+    as_of: datetime | None = None,
+    names_others: bool = True,
 ) -> FindingsView:
     """With no window, all of them."""
     dossier = dossier_of(ledger, reference, as_of)
-    findings = findings_of(dossier)
+    findings = findings_of(dossier, names_others)
     page = window.of_items(findings) if window else Page(items=findings, next=None)
     return FindingsView(
         **dict(page), alerts=alerts_of(dossier), position=ledger.position, as_of=dossier.as_of

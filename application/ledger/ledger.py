@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from threading import RLock
 from typing import Any, TypeVar, cast
 
+import structlog
+
 from application.discovery import register_all
 from application.ledger.callers import Caller
 from application.ledger.ports import Glance, Session, Store
@@ -13,6 +15,11 @@ from application.ledger.reading import Reading
 from domain.refusals import InvalidInput
 from domain.streams import Stream
 from projections import indexing
+from projections.indexes.fingerprints import shared_ids
+
+log = structlog.get_logger()
+
+_SHARED_NAMED = 20
 
 P = TypeVar("P")
 A = TypeVar("A")
@@ -90,6 +97,10 @@ class Ledger:
         with self.store.writing() as session:
             if not self.store.indexes_are_current(session):
                 self._rebuild(session)
+                if ids := shared_ids(session.db):
+                    advice = "`caseledger shared-records` lists them, for a person to sort out"
+                    first = list(map(str, ids[:_SHARED_NAMED]))
+                    log.warning("filed_under_several_accounts", count=len(ids), first=first, advice=advice)
 
     def _rebuild(self, session: Session) -> int:
         self.store.reset_indexes(session)

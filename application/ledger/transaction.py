@@ -67,6 +67,8 @@ class Transaction(Reading):
         self.quiet = quiet
         """True while history is imported: reactions keep the records straight, but notify nobody."""
         self.subject: Stream | None = None
+        self.blanked_by: UUID | None = None
+        """The erasure for which some of this command's text was not stored."""
         self.saved: list[Entry[Event]] = []
         self._expected_versions = expected_versions
         self._unseen: deque[Entry[Event]] = deque()

@@ -16,7 +16,7 @@ from application.ledger.ports import Glance, RunAgain, Session
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from domain.actors import Role
-from domain.model import Model, Prose
+from domain.model import ERASED, Model, Prose
 from domain.refusals import InvalidInput, Refusal
 
 KEYS_KEPT = timedelta(days=30)
@@ -36,6 +36,11 @@ class Receipt(View):
     id: UUID
     position: int = Field(default=0, description="The ledger's position after this command.", examples=[42])
     version: int | None = Field(default=None, description="The ETag of what was addressed.", examples=[7])
+    erased: str | None = Field(
+        default=None,
+        exclude_if=lambda notice: notice is None,
+        description="Present when text of this request was kept out, because its subject was erased.",
+    )
 
     def for_replay(self) -> Self:
         """What is kept to answer a retry. A receipt that holds a secret leaves it out."""
@@ -207,7 +212,13 @@ def _earlier_answer(call: Call, tx: Transaction) -> str | None:
 def _conclude(call: Call, tx: Transaction, receipt: R) -> R:
     tx.finish()
     version = tx.subject.version if tx.subject else None
-    receipt = receipt.model_copy(update={"position": tx.position, "version": version})
+    filled: dict[str, object] = {"position": tx.position, "version": version}
+    if tx.blanked_by:
+        filled["erased"] = (
+            f"Text about an erased customer was stored as {ERASED}. "
+            f"If they are back, an admin lifts erasure {tx.blanked_by}, and it can be sent again."
+        )
+    receipt = receipt.model_copy(update=filled)
     if call.idempotency_key is not None and call.caller.principal_id is not None:
         answer = receipt.for_replay().model_dump_json()
         tx.session.receipts.put(

@@ -15,12 +15,14 @@ from application.messages.sameness import copies_of
 from domain.cases.case import Case
 from domain.links import Link
 from domain.messages.message import Message
-from domain.model import Code, Line, Model, Prose
+from domain.model import ERASED, Code, Line, Model, Prose
 from domain.moments import Moment
 from domain.refusals import NotFound
 from domain.signals import Marks, Party, Signal
 from projections.indexes.links import ever_linked_to
 from projections.paging import Page, Window
+
+_WAS_ERASED = "This message was erased, and is not stored again."
 
 
 class NewMessage(Model):
@@ -73,7 +75,8 @@ def _post_message(tx: Transaction, reference: str, row: MessageRow, party: Party
     if _is_said_again(tx, case, row, party):
         row = row.model_copy(update={"occurred_at": tx.now})
     message, outcome = take_message(tx, row, party, marks, case.filing, is_typed=True)
-    return Upserted(id=message.id, outcome=outcome)
+    was_erased = outcome != "created" and message.text == ERASED
+    return Upserted(id=message.id, outcome=outcome, erased=_WAS_ERASED if was_erased else None)
 
 
 @use_case(*CASEWORKERS)

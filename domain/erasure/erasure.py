@@ -1,7 +1,12 @@
+from collections.abc import Iterable
+from uuid import UUID
+
 from domain.actors import Stamp
 from domain.erasure.events import (
     ErasureCleared,
     ErasureCompleted,
+    ErasureDeferred,
+    ErasureExtended,
     ErasureLifted,
     ErasureStarted,
     HoldPlaced,
@@ -24,7 +29,22 @@ class Erasure(Stream, kind="erasure"):
 
     @property
     def subject(self) -> Subject:
-        return self.started.event.subject
+        subject = self.started.event.subject
+        if later := tuple(entry.event.account_id for entry in self.entries(ErasureExtended)):
+            grown = {"accounts": subject.accounts + later, "own_accounts": subject.own_accounts + later}
+            return subject.model_copy(update=grown)
+        return subject
+
+    @property
+    def deferred(self) -> set[UUID]:
+        """What waits for a hold to be released."""
+        waiting: set[UUID] = set()
+        for entry in self.history:
+            if isinstance(entry.event, ErasureDeferred):
+                waiting.update(entry.event.streams)
+            elif isinstance(entry.event, ErasureCleared):
+                waiting.difference_update(entry.event.streams)
+        return waiting
 
     @property
     def cleared(self) -> list[ErasureCleared]:
@@ -46,6 +66,10 @@ class Erasure(Stream, kind="erasure"):
     @property
     def keeps_out(self) -> bool:
         return self.subject.scope != "retention" and not self.is_lifted
+
+    def defer(self, streams: Iterable[UUID], by: Stamp) -> None:
+        if new := set(streams) - self.deferred:
+            self.record(ErasureDeferred(streams=tuple(sorted(new))), by)
 
     def complete(self, by: Stamp) -> None:
         if not self.is_complete:

@@ -13,18 +13,30 @@ class Subject(Model):
     scope: Scope
     accounts: tuple[UUID, ...] = ()
     """Those that are erased, or those to which the person belongs."""
+    own_accounts: tuple[UUID, ...] = ()
+    """Those of `accounts` that are the person themselves, and so go whole."""
     streams: tuple[UUID, ...] = ()
     """Streams that lose all their text, beside those that are found through links."""
     contacts: tuple[UUID, ...] = ()
+    chosen: tuple[UUID, ...] = ()
+    """Records that are not the subject's, whose mentions of them a person chose to erase."""
+    shares_address: bool = False
+    """Another customer uses an address of theirs too, so it says nothing in other accounts."""
     key: Personal
     """The key of every digest of this erasure, in hex."""
     digests: Personal
     """Of names and addresses, separated by spaces."""
 
+    @property
+    def erased_accounts(self) -> tuple[UUID, ...]:
+        return self.accounts if self.scope == "account" else self.own_accounts
+
 
 class ErasureStarted(Event, name="erasure.started"):
     subject: Subject
     reason: Personal
+    left_elsewhere: int = 0
+    """Records that mention the subject, are not theirs, and were not chosen."""
     repeated: bool = False
     """It was done before, and is done again on a restored backup."""
 
@@ -52,11 +64,28 @@ class ErasureCleared(Event, name="erasure.cleared"):
     files: tuple[UUID, ...] = ()
     streams: tuple[UUID, ...] = ()
     """Those that lost something."""
+    own: tuple[UUID, ...] = ()
+    """Those of `streams` that were the subject's own."""
     stand_ins: tuple[StandIn, ...] = ()
     cancelled_jobs: int = 0
 
     def describe(self) -> str:
         return f"Erased {sum(len(cleared.slots) for cleared in self.texts)} texts and {len(self.files)} files"
+
+
+class ErasureDeferred(Event, name="erasure.deferred"):
+    """These arrived under a legal hold, and keep their text until it is released."""
+
+    streams: tuple[UUID, ...]
+
+    def describe(self) -> str:
+        return "Erasure deferred for what a legal hold preserves"
+
+
+class ErasureExtended(Event, name="erasure.extended"):
+    """An account was opened for the erased person, and is kept empty too."""
+
+    account_id: UUID
 
 
 class ErasureCompleted(Event, name="erasure.completed"):

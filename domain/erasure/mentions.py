@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
+from domain.accounts.identifiers import address_key, national_key, phone_key
 from domain.erasure.digests import keyed_digest
 from domain.model import ERASED
 from domain.names import name_key
@@ -21,6 +22,7 @@ _WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W\d_{_UNSPACED}][\u0300-\u036f\u0900-\
 _LOCAL = rf"(?:[^\W{_UNSPACED}]|[.%+-])"
 _ADDRESS = re.compile(rf"(?<!{_LOCAL}){_LOCAL}{{1,64}}@(?:[A-Za-z0-9-]{{1,63}}\.){{1,8}}[A-Za-z0-9-]{{2,63}}")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
+_DIALLED = re.compile(r"[\d\s().+/-]{7,}")
 _JOINED = re.compile(r"[._-]\w")
 _BEFORE_A_NAME = frozenset(
     {"mr", "mrs", "ms", "miss", "dr", "prof", "herr", "frau", "dear", "hi", "hello", "thanks", "customer"}
@@ -31,6 +33,9 @@ _MOST_WORDS = 24
 
 class Kind(StrEnum):
     ADDRESS = "a"
+    """A mail address, or a chat id or a telephone number that is all of a field."""
+    NUMBER = "d"
+    """A chat id or a telephone number within a text."""
     NAME = "n"
     WORD = "w"
     """A company's one-word name, or a name turned round. It counts unless written as ordinary words."""
@@ -45,22 +50,41 @@ class Mention:
     start: int
     end: int
 
+    @property
+    def is_identifier(self) -> bool:
+        return self.kind in {Kind.ADDRESS, Kind.NUMBER}
+
 
 def digests_of(
     key: str, *, addresses: Iterable[str] = (), people: Iterable[str] = (), companies: Iterable[str] = ()
 ) -> str:
     handles = [address.strip().casefold() for address in addresses]
     found = {
-        f"{Kind.ADDRESS}:0::{keyed_digest(key, one)}" for one in handles if "@" in one or _is_number(one)
+        f"{Kind.ADDRESS}:0::{keyed_digest(key, form)}"
+        for handle in handles
+        if "@" in handle or _is_number(handle)
+        for form in forms_of(handle)
     }
     spellings = [pair for name in people for pair in _person_spellings(name)]
     for number in (one for one in handles if "@" not in one and _is_number(one)):
-        spellings += [(Kind.NAME, words_of(form)) for form in (number, "".join(_WORD.findall(number)))]
+        spellings += [(Kind.NUMBER, words_of(form)) for form in (number, "".join(_WORD.findall(number)))]
     spellings += [pair for name in companies for pair in _company_spellings(name)]
     for kind, words in spellings:
         if 0 < len(words) <= _MOST_WORDS:
             found.add(f"{kind}:{len(words)}:{_hint(key, words[0])}:{keyed_digest(key, ' '.join(words))}")
     return " ".join(sorted(found))
+
+
+def forms_of(identifier: str) -> set[str]:
+    """Two spellings are one address, chat id or telephone number if they share a form."""
+    written = identifier.strip().casefold().lstrip(".")
+    if "@" in written:
+        return {written, address_key(written)}
+    return (
+        {written, phone_key(written), national_key(written)} - {""}
+        if _DIALLED.fullmatch(written)
+        else {written}
+    )
 
 
 def words_of(text: str) -> list[str]:
@@ -112,9 +136,7 @@ class Finder:
         spans = [match.span() for match in _ADDRESS.finditer(text)] if "@" in text else []
         # A chat id or a handle counts as an address where it is all of a field.
         for start, end in spans or ([(0, len(text))] if len(text) <= 100 else []):
-            written = text[start:end].strip().casefold().lstrip(".")
-            untagged = re.sub(r"\+[^@]*(?=@)", "", written, count=1)
-            for digest in {keyed_digest(self._key, form) for form in (written, untagged)} & self._addresses:
+            for digest in {keyed_digest(self._key, f) for f in forms_of(text[start:end])} & self._addresses:
                 yield Mention(Kind.ADDRESS, digest, start, end)
 
     def _find_names(self, text: str) -> Iterator[Mention]:
@@ -127,7 +149,7 @@ class Finder:
                 phrase = words[index : index + length]
                 digest = keyed_digest(key, " ".join(_folded(word[0]) for word in phrase))
                 for kind in self._names.get(digest, ()):
-                    if kind is Kind.NAME or _reads_as_a_name(kind, words, index):
+                    if kind in {Kind.NAME, Kind.NUMBER} or _reads_as_a_name(kind, words, index):
                         yield Mention(kind, digest, first.start(), phrase[-1].end())
 
 

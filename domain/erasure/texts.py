@@ -8,8 +8,8 @@ from domain.model import ERASED
 
 LOOKUP_FIELDS = frozenset({"fingerprint", "sha256"})
 """Digests by which a repeat is told."""
-PARTY_FIELDS = frozenset({"sender", "author", "to"})
-"""A message or a reply that names the person in one of these is theirs, whole."""
+PARTY_FIELDS = frozenset({"sender", "to", "address"})
+"""A message, a reply or a binding with the person's identifier in one of these is theirs, whole."""
 EXCERPT_FIELDS = frozenset({"quote", "deadline"})
 """Pieces of another text of the same event."""
 

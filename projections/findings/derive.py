@@ -24,9 +24,9 @@ from projections.rewinding import rewound
 CORRECTIONS_REVISITED = 10
 
 
-def findings_of(dossier: Dossier) -> list[Finding]:
+def findings_of(dossier: Dossier, names_others: bool = False) -> list[Finding]:
     """The gravest first. Dismissed findings are listed too."""
-    sources = Sources(dossier)
+    sources = Sources(dossier, names_others)
     found = {finding.finding_id: finding for finding in (*_by_rules(sources), *_by_people(sources))}
     for finding in (*_before_corrections(sources), *_once_assessed(sources)):
         found.setdefault(finding.finding_id, finding)
@@ -79,7 +79,7 @@ def _before_corrections(sources: Sources) -> Iterator[Finding]:
         if before := rewound(dossier, starts[command_id].position - 1, min(dossier.as_of, entry.recorded_at)):
             reason = f"It no longer holds since position {entry.position}: {entry.event.describe()}."
             rules = cause.high_defect_rates if of_product else _by_rules
-            for finding in rules(Sources(before)):
+            for finding in rules(Sources(before, sources.names_others)):
                 yield finding.settled(_lapsed(finding.finding_type), reason)
 
 

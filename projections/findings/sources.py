@@ -15,6 +15,7 @@ from domain.messages.events import MessageReceived
 from domain.signals import Cue, CueKind, Marks, Party, Signal, SignalKind
 from projections.dossier import Dossier
 from projections.findings.finding import Citation
+from projections.owners import is_anothers
 from projections.timeline import case_entries
 
 
@@ -43,8 +44,10 @@ class Statement:
 
 
 class Sources:
-    def __init__(self, dossier: Dossier) -> None:
+    def __init__(self, dossier: Dossier, names_others: bool = False) -> None:
         self.dossier = dossier
+        self.names_others = names_others
+        """Whether other customers are named. What may leave the company only counts them."""
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -91,9 +94,11 @@ class Sources:
         if isinstance(event, EvidenceRead):
             source = Source(evidence_id=entry.originator_id, page=page if len(event.pages) > 1 else None)
         if isinstance(source, Source):
-            for file in self.dossier.ledger.get_many(Evidence, [source.evidence_id]):
+            ledger = self.dossier.ledger
+            for file in ledger.get_many(Evidence, [source.evidence_id]):
+                name = "an export" if is_anothers(ledger, file, self.dossier.account.id) else file.name
                 places = {"row": source.row, "page": source.page}
-                return ", ".join([file.name, *(f"{name} {n}" for name, n in places.items() if n)])
+                return ", ".join([name, *(f"{name} {n}" for name, n in places.items() if n)])
         if isinstance(event, ProfileRecorded | NoteRecorded):
             return "CRM note" if isinstance(event, NoteRecorded) else "CRM record"
         if isinstance(event, TicketState):

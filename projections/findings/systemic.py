@@ -138,10 +138,14 @@ def _finding(
     product, faults = spelled[0][0], listed(fault_name(fault) for _, fault in spelled)
     others = {report.account_id: report for reports in shared.values() for report in reports}
     named = list(others.values())[:ACCOUNTS_NAMED]
-    names = [dossier.ledger.get(Account, report.account_id).name for report in named]
     more = len(others) > len(named)
     accounts = ("more than " if more else "") + counted(len(named), "other account")
-    who = listed(_with_ticket(name, report) for name, report in zip(names, named, strict=True))
+    if sources.names_others:
+        names = [dossier.ledger.get(Account, report.account_id).name for report in named]
+        who = listed(_with_ticket(name, report) for name, report in zip(names, named, strict=True))
+        who, affected = who + ", among others," * more, [*names, *["others"] * more]
+    else:
+        names, who, affected = ["another account"] * len(named), accounts, [accounts]
     ours = {report.entry.position: report for reports in own.values() for report in reports}.values()
     evidence = [_foreign(report, name, product) for report, name in zip(named, names, strict=True)]
     evidence += (sources.cite(r.entry, r.entry.event.excerpt(), _what(r)) for r in islice(ours, 3))
@@ -149,14 +153,14 @@ def _finding(
         dossier,
         FindingType.SYSTEMIC_ISSUE,
         Severity.CRITICAL,
-        f"Systemic: {who}{', among others,' if more else ''} also reported {faults} on {product}",
+        f"Systemic: {who} also reported {faults} on {product}",
         f"This account and {accounts} reported {faults} on {product} within "
         f"{dossier.ledger.rules.findings.systemic_days} days of each other. "
         "Their tickets stay on their own cases, and add nothing to this credit.",
         evidence,
         subject=key,
         grounds=(fault for _, fault in shared),
-        affected="; ".join([dossier.account.name, *names, *(["others"] if more else [])]),
+        affected="; ".join([dossier.account.name, *affected]),
     )
 
 

@@ -103,7 +103,3 @@ def held_since(db: Connection) -> list[tuple[UUID, int]]:
     """The account or case of each standing hold, and its position, oldest first."""
     standing = select(holds.c.target_id, holds.c.position).where(holds.c.stands).order_by(holds.c.position)
     return [(target, position) for target, position in db.execute(standing)]
-
-
-def held_ids(db: Connection) -> set[UUID]:
-    return {target for target, _ in held_since(db)}

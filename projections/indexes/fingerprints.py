@@ -6,9 +6,10 @@ from hashlib import blake2b
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import BigInteger, Column, Connection, Index, Table, Text, Uuid, bindparam, func, select
+from sqlalchemy import BigInteger, Column, Connection, Index, Table, Text, Uuid, bindparam, select
 
 from domain.events import Entry
+from domain.evidence.events import EvidenceRead
 from domain.evidence.evidence import Evidence
 from domain.links import Linking, LinkKind
 from domain.messages.message import Message
@@ -33,6 +34,13 @@ fingerprints = Table(
     Column("words", Text),
     Column("at", Instant),
     Index("ix_fingerprints_by_value", "fingerprint", "scope"),
+)
+
+mixed_files = Table(
+    "ix_mixed_files",
+    metadata,
+    Column("account_id", Uuid, primary_key=True),
+    Column("id", Uuid, primary_key=True),
 )
 
 shared = Table(
@@ -90,6 +98,13 @@ def shared_rows(stream: Message | Evidence, entries: Sequence[Entry[Any]]) -> It
         yield Drop(shared, {"id": stream.id})
 
 
+@indexes(Evidence)
+def mixed_file_rows(file: Evidence, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
+    for entry in entries:
+        for account_id in entry.event.other_accounts if isinstance(entry.event, EvidenceRead) else ():
+            yield Put(mixed_files, {"account_id": account_id, "id": file.id})
+
+
 @indexes(Product)
 def product_rows(product: Product, _: Sequence[Entry[Any]]) -> Iterator[Change]:
     name, position = product.facts.name, product.history[0].position
@@ -114,8 +129,13 @@ def messages_like(
     return [*found, *erased_streams(db, Message.kind, fingerprint)]
 
 
-def count_shared(db: Connection) -> int:
-    return db.scalar(select(func.count()).select_from(shared)) or 0
+def files_with_rows_of(db: Connection, account_ids: Collection[UUID]) -> list[UUID]:
+    """Those that are filed under other accounts."""
+    return list(db.scalars(select(mixed_files.c.id).where(mixed_files.c.account_id.in_(account_ids))))
+
+
+def shared_ids(db: Connection) -> list[UUID]:
+    return list(db.scalars(select(shared.c.id).order_by(shared.c.position)))
 
 
 def _words_key(text: str) -> str:

@@ -75,3 +75,12 @@ def tables_holding(ledger, *words):
 def files_holding(home, *words):
     contents = {path: path.read_bytes().lower() for path in home.rglob("*") if path.is_file()}
     return [path.name for path, held in contents.items() if any(w.lower().encode() in held for w in words)]
+
+
+def consumer(api, address, trouble, name=NAME):
+    """Gives the path of a case of a person's own account."""
+    account = api.account(name, terms=None, contacts=[{"name": name, "email": address}])
+    case = api.case(account, title=trouble)
+    api.ticket(case, issue=trouble)
+    say(api, case, f"{trouble}.")
+    return case

@@ -1,5 +1,6 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import UUID
 
@@ -11,9 +12,10 @@ if TYPE_CHECKING:
 
 def register(commands: Commands) -> None:
     erase = commands.add("erase", "Erase a person's or an account's data, for good", _erase, json=True)
-    whom = erase.add_mutually_exclusive_group(required=True)
-    whom.add_argument("--account", metavar="NAME", help="its name, external id or id")
-    whom.add_argument("--person", metavar="EMAIL", help="their address, else their chat id or full name")
+    erase.add_argument("--account", metavar="NAME", help="its name, external id or id; with --person, theirs")
+    erase.add_argument(
+        "--person", metavar="EMAIL", help="their address, else their chat id, phone or full name"
+    )
     erase.add_argument("--reason", metavar="TEXT", required=True)
     _add_also(erase)
     erase.add_argument(
@@ -24,6 +26,14 @@ def register(commands: Commands) -> None:
         default=[],
         help="evidence to erase too; may be repeated",
     )
+    erase.add_argument(
+        "--also-erase",
+        type=UUID,
+        metavar="ID",
+        action="append",
+        default=[],
+        help="a record that --dry-run lists as someone else's; may be repeated",
+    )
     erase.add_argument("--dry-run", action="store_true", help="show what would go, and change nothing")
 
     erasures = commands.group("erasure", "List and lift erasures, and export what is held about a person")
@@ -33,7 +43,12 @@ def register(commands: Commands) -> None:
     lift.add_argument("--reason", metavar="TEXT", required=True)
     export = erasures.add("export", "Print what is held about a person, as JSON", _export, json=True)
     export.add_argument("--person", metavar="EMAIL", required=True)
+    export.add_argument("--account", metavar="NAME", help="theirs, to tell two people apart")
+    export.add_argument(
+        "--out", type=Path, metavar="FILE", help="write a ZIP file for them, with their files"
+    )
     _add_also(export)
+    commands.add("shared-records", "List messages and files filed under several accounts", _shared, json=True)
 
 
 def _add_also(parser: ArgumentParser) -> None:
@@ -56,6 +71,7 @@ def _erase(options: Namespace) -> int:
         reason=options.reason,
         also=options.also,
         files=options.file,
+        also_erase=options.also_erase,
     )
     with operator_call() as call:
         if options.dry_run:
@@ -88,11 +104,35 @@ def _lift(options: Namespace) -> None:
 
 
 def _export(options: Namespace) -> None:
-    from api.cli.running import operator_call, say_json
-    from application.erasure.requests import PersonQuery, export_person
+    from adapters.backup.staging import replacing_archive, staging
+    from adapters.erasure.person_archive import person_zip
+    from api.cli.running import operator_call, say, say_json
+    from api.settings import Settings
+    from application.erasure.exporting import PersonQuery, archive_person, export_person
+
+    query = PersonQuery(person=options.person, account=options.account, also=options.also)
+    with operator_call() as call:
+        if options.out is None:
+            say_json(export_person(call, query))
+            return
+        with staging(Settings().home) as folder, replacing_archive(options.out, folder) as out:
+            out.write(person_zip(archive_person(call, query)))
+    say_json({"file": str(options.out)}) if options.json else say(f"Wrote {options.out}.")
+
+
+def _shared(options: Namespace) -> None:
+    from api.cli.running import operator_call, say, say_json
+    from application.erasure.shared_records import list_shared_records
+    from projections.paging import Window
 
     with operator_call() as call:
-        say_json(export_person(call, PersonQuery(person=options.person, also=options.also)))
+        page = list_shared_records(call, Window(1_000_000))
+    lines = (
+        f"{' '.join(filter(None, (one.party, one.kind)))} {one.id}: {len(one.accounts)} accounts, "
+        f"cases {', '.join(one.cases) or 'none'}"
+        for one in page.items
+    )
+    say_json(page) if options.json else say("\n".join(lines) or "Nothing is filed under several accounts.")
 
 
 def _previewed(preview: "Preview") -> Iterator[str]:
@@ -102,6 +142,13 @@ def _previewed(preview: "Preview") -> Iterator[str]:
     yield from (f"Would erase {file.name}" for file in preview.files_erased)
     for file in preview.files_to_review:
         yield f"Would keep {file.name}. If it is theirs, add --file {file.id}"
+    for other in preview.elsewhere:
+        where = f" on case {', '.join(other.cases)}" if other.cases else ""
+        said = f': "{other.excerpt}"' if other.excerpt else ""
+        what = other.name or f"a {other.kind}"
+        yield f"Would keep {what}{where}{said}. To erase it, add --also-erase {other.id}"
+    if unlisted := preview.elsewhere_count - len(preview.elsewhere):
+        yield f"Would keep {unlisted:,} more records that mention them."
     if preview.refused:
         yield f"It would be refused. {preview.refused}"
 
@@ -112,6 +159,10 @@ def _received(receipt: "ErasureView") -> str:
         f"{receipt.texts:,} texts and {receipt.files:,} files erased, "
         f"{receipt.cancelled_jobs:,} jobs cancelled."
     )
+    if receipt.left_elsewhere:
+        line += f" Kept: {receipt.left_elsewhere:,} other records that mention them; --dry-run lists them."
+    if receipt.held:
+        line += f" Under a legal hold: {receipt.held:,} later records."
     if receipt.status == "pending":
         line += " The database still holds the old bytes, probably for an open reader."
         line += " The worker tries again, and so does repeating the erasure."

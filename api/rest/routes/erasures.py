@@ -2,9 +2,11 @@ from uuid import UUID
 
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
-from application.erasure import erasing, holds, requests
+from application.erasure import erasing, exporting, holds, requests, shared_records
+from application.erasure.exporting import PersonExport, PersonQuery
 from application.erasure.holds import HoldView, NewHold
-from application.erasure.requests import ErasureRequest, ErasureView, PersonExport, PersonQuery, Preview
+from application.erasure.requests import ErasureRequest, ErasureView, Preview
+from application.erasure.shared_records import SharedRecord
 from application.ledger.use_cases import Reason, Receipt
 from projections.paging import Page
 
@@ -41,10 +43,16 @@ def lift_erasure(call: Calling, erasure_id: UUID, request: Reason) -> Receipt:
     return erasing.lift_erasure(call, erasure_id, request)
 
 
-@routes.write("/people/export", requests.export_person)
+@routes.write("/people/export", exporting.export_person)
 def export_person(call: Calling, request: PersonQuery) -> PersonExport:
     """What is held about a person. It is a POST so that no address stands in a URL. The export is logged."""
-    return requests.export_person(call, request)
+    return exporting.export_person(call, request)
+
+
+@routes.read("/shared-records", shared_records.list_shared_records)
+def list_shared_records(call: Calling, window: Paging) -> Page[SharedRecord]:
+    """Messages and files that are filed under several accounts. Move or remove those that are misfiled."""
+    return shared_records.list_shared_records(call, window)
 
 
 @routes.write("/holds", holds.place_hold, creates=True)

@@ -32,7 +32,7 @@ def list_findings(
     """Findings with their evidence, the gravest first, and alerts. The CSV has all but the dismissed."""
     if form == "json":
         return reviewing.list_findings(call, case_id, window, as_of)
-    findings = reviewing.list_findings(call, case_id, None, as_of).items
+    findings = reviewing.list_findings(call, case_id, None, as_of, names_others=False).items
     return download(outputs.findings_csv(findings), outputs.FINDINGS_FILE, "text/csv")
 
 
