@@ -8,7 +8,7 @@ from pydantic import Field
 from application.accounts.matching import surviving
 from application.cases.lifecycle import WarnedReceipt
 from application.cases.lookup import addressed_case, find_case
-from application.cases.safeguards import Before, keep_exclusions
+from application.escalations.exclusions import exclusion_warnings
 from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, command
@@ -50,25 +50,25 @@ class AccountMove(Reason):
 @command(*CASEWORKERS)
 def move_ticket(tx: Transaction, reference: str, ticket_id: str, request: Move) -> WarnedReceipt:
     source, target = _ends(tx, reference, request)
-    ticket_id, before = Tickets.of(source).get(ticket_id).ticket_id, Before.of(tx, source)
+    ticket_id = Tickets.of(source).get(ticket_id).ticket_id
     _require_uncredited(tx, source, ticket_id)
     if target.account_id != source.account_id:
         _require_free_ids(tx, target.account_id, [ticket_id], [])
     Tickets.of(source).move(ticket_id, Tickets.of(target), request.reason, tx.by)
     tx.save(source, target)
-    return WarnedReceipt(id=target.id, warnings=tuple(keep_exclusions(tx, before, Dossier(tx, target))))
+    return WarnedReceipt(id=target.id, warnings=exclusion_warnings(tx, target))
 
 
 @command(*CASEWORKERS)
 def move_outage(tx: Transaction, reference: str, outage_id: str, request: Move) -> WarnedReceipt:
     source, target = _ends(tx, reference, request)
-    outage_id, before = Outages.of(source).get(outage_id).outage_id, Before.of(tx, source)
+    outage_id = Outages.of(source).get(outage_id).outage_id
     _require_uncredited(tx, source, outage_id)
     if target.account_id != source.account_id:
         _require_free_ids(tx, target.account_id, [], [outage_id])
     Outages.of(source).move(outage_id, Outages.of(target), request.reason, tx.by)
     tx.save(source, target)
-    return WarnedReceipt(id=target.id, warnings=tuple(keep_exclusions(tx, before, Dossier(tx, target))))
+    return WarnedReceipt(id=target.id, warnings=exclusion_warnings(tx, target))
 
 
 @command(*CASEWORKERS)
@@ -81,9 +81,8 @@ def move_filed(tx: Transaction, reference: str, kind: type[Filed], id: UUID, req
         raise NotFound(f"That {kind.kind} is not on this case.")
     for carrier in moved:
         moved += [one for one in filed if isinstance(one, Evidence) and _carries(carrier, one)]
-    before = Before.of(tx, source)
     refile(tx, moved, source.filing, target.filing, request.reason, tx.by)
-    return WarnedReceipt(id=id, warnings=tuple(keep_exclusions(tx, before, Dossier(tx, source))))
+    return WarnedReceipt(id=id, warnings=exclusion_warnings(tx, source))
 
 
 @command(Role.MANAGER)
@@ -100,12 +99,12 @@ def move_case(tx: Transaction, reference: str, request: AccountMove) -> WarnedRe
             "or merge the accounts if they are one."
         )
     _require_free_ids(tx, account.id, Tickets.of(case).latest, Outages.of(case).latest)
-    before, filing = Before.of(tx, case), case.filing
+    filing = case.filing
     for held in (case, *shells):
         held.record(CaseMoved(account_id=account.id, reason=request.reason), tx.by)
     tx.save(case, *shells)
     refile(tx, filed_under(tx, case), filing, case.filing, request.reason, tx.by)
-    return WarnedReceipt(id=case.id, warnings=tuple(keep_exclusions(tx, before, Dossier(tx, case))))
+    return WarnedReceipt(id=case.id, warnings=exclusion_warnings(tx, case))
 
 
 def filed_under(tx: Transaction, case: Case) -> list[Filed]:
