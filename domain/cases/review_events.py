@@ -1,5 +1,6 @@
 """The kinds of finding, and what people say of them. Findings themselves are derived, never stored."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 from uuid import UUID
@@ -7,7 +8,7 @@ from uuid import UUID
 from pydantic import SerializationInfo, ValidationInfo, field_serializer, field_validator
 
 from domain.events import Event
-from domain.model import ERASED, Personal, seal, unseal
+from domain.model import Personal, seal, unseal
 from domain.names import name_key
 
 
@@ -73,16 +74,23 @@ class FindingReviewed(Event):
     grounds: tuple[str, ...] = ()
     """Keys of the facts that had raised the finding when it was reviewed."""
 
+    @property
+    def _grounds_are_names(self) -> bool:
+        """Those of sellers, which belong in the vault."""
+        return self.finding_type is FindingType.NON_AUTHORIZED_CHANNEL
+
     @field_serializer("grounds")
     def _store_grounds(self, grounds: tuple[str, ...], info: SerializationInfo) -> Any:
-        # These are sellers' names.
-        are_names = self.finding_type is FindingType.NON_AUTHORIZED_CHANNEL
-        return [seal(ground, info) if are_names else ground for ground in grounds]
+        return [seal(ground, info) if self._grounds_are_names else ground for ground in grounds]
 
     @field_validator("grounds", mode="before")
     @classmethod
     def _load_grounds(cls, grounds: Any, info: ValidationInfo) -> Any:
-        return [name_key(ERASED) if (text := unseal(one, info)) == ERASED else text for one in grounds]
+        return [unseal(ground, info) for ground in grounds]
+
+    def covers(self, grounds: Iterable[str]) -> bool:
+        key = name_key if self._grounds_are_names else str
+        return set(map(key, grounds)) <= set(map(key, self.grounds))
 
     def excerpt(self) -> str:
         return self.reason

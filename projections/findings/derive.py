@@ -128,7 +128,7 @@ def _as_reviewed(finding: Finding, reviews: Reviews) -> Finding:
     verdict = entry.event
     if not isinstance(verdict, FindingDismissed):
         return finding.settled(FindingStatus.CONFIRMED, verdict.reason) if finding.status.stands else finding
-    if finding.status.stands and not set(finding.grounds) <= set(verdict.grounds):
+    if finding.status.stands and not verdict.covers(finding.grounds):
         return finding.settled(
             finding.status, f"New evidence came after its dismissal at position {entry.position}."
         )

@@ -101,7 +101,7 @@ def test_reports_and_replays_count_other_customers_and_staff_see_who(api, cases)
         api.ticket(case, f"T-{number}", product="Oven Pro", fault="E-17")
     case = cases[0]
     assert "Birch Foods" in json.dumps(api.agent.get(f"{case}/findings"))
-    for view in ("report", "report?format=markdown", "replay", "findings.csv", "briefing"):
+    for view in ("report", "report?format=markdown", "replay", "findings?format=csv", "briefing"):
         shown = api.manager.request("GET", f"{case}/{view}").text
         assert ("1 other account" in " ".join(shown.split()), "Birch" in shown) == (True, False), view
     assert ("1 other account" in bundle(api, case), "Birch" in bundle(api, case)) == (True, False)

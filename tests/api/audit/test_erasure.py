@@ -75,9 +75,10 @@ def test_the_customer_is_gone_and_the_findings_and_credit_stay(cli, ledger, tmp_
     analyze("day1")
     before = analyze("day2")
     assert {"vault", "files"} <= set(tables_holding(ledger, *traces))
-    receipt = cli(
-        "erase", "--person", "Zhang.Ming@ruijintech.com", "--reason", "Zhang Ming asked", "--json"
-    ).json
+    request = "erase", "--person", "Zhang.Ming@ruijintech.com", "--reason", "Zhang Ming asked", "--json"
+    listed = cli(*request, "--dry-run").json["elsewhere"]
+    print(listed)
+    receipt = cli(*request).json
     assert (receipt["status"], receipt["reason"]) == ("complete", "[erased] asked")
     assert tables_holding(ledger, *traces) == files_holding(tmp_path, *traces) == []
     cli("audit", "verify")
@@ -112,16 +113,15 @@ def test_a_person_goes_from_every_table_and_others_stay(api, case, ledger, tmp_p
     say(api, case, "Mrs. Varnhagen wants a call back.", "support")
     say(api, case, "The burner valve is on order.", "engineering")
     say(api, case, "We are short of bread.", author="Ilsa Brandt")
-    api.agent.post(
-        "/cases", {"account_id": api.account("Other"), "title": f"Met {NAME}", "key": "ilse-varnhagen"}
-    )
+    met = {"account_id": api.account("Other"), "title": f"Met {NAME}", "key": "ilse-varnhagen"}
+    elsewhere = api.agent.post("/cases", met)["id"]
     api.agent.request("POST", f"{case}/compensations", proposal(5), {"Idempotency-Key": f"for {ADDRESS}"})
     pay_credit(api, case)
     before = conclusions(api, case)
     assert {"vault", "files", "receipts", "ix_cases", "ix_account_keys"} <= set(
         tables_holding(ledger, *TRACES)
     )
-    assert erase(api)["status"] == "complete"
+    assert erase(api, also_erase=[elsewhere])["status"] == "complete"
     assert (
         tables_holding(ledger, *TRACES, COMPLAINT, "switch vendors") == files_holding(tmp_path, *TRACES) == []
     )
@@ -213,7 +213,7 @@ def test_bad_requests_erase_nothing(api, case, cli):
     assert "not a mail address" in cli("erase", "--person", "ilse@", "--reason", "x", status=1).err
     cli("erase", "--person", ADDRESS, "--reason", " ", status=2)
     cli("erase", "--reason", "x", status=2)
-    api.admin.refused(422, "/erasures", PERSON | ACCOUNT)
+    api.admin.refused(422, "/erasures", {"reason": "x"})
     api.manager.refused(403, "/erasures", PERSON)
     assert (texts(api, case), api.auditor.get("/erasures")["items"]) == ([COMPLAINT], [])
 
@@ -287,18 +287,18 @@ def test_importing_an_erased_account_again_doubles_nothing(api, case, ledger):
 
 
 @sqlite_only
-def test_an_account_that_bears_an_erased_name_is_opened_once(api, case, ledger):
+def test_an_account_that_only_bears_an_erased_name_is_someone_else(api, case):
     erase(api)
-    assert len({api.agent.post("/accounts", {"name": NAME})["id"] for _ in range(2)}) == 1
-    assert tables_holding(ledger, *TRACES) == []
+    opened = api.agent.post("/accounts", {"name": NAME})
+    assert ("erased" in opened, api.agent.get(f"/accounts/{opened['id']}")["name"]) == (False, NAME)
 
 
 @sqlite_only
 def test_someone_who_comes_back_can_be_let_in_again(api, case, cli):
     cli("erasure", "lift", erase(api)["id"], "--reason", "A new contract.")
-    say(api, case, "Hello again.", author=NAME)
+    say(api, case, "Hello again.", author=NAME, sender=ADDRESS)
     assert texts(api, case) == [ERASED, "Hello again."]
-    assert erase(api, also=[NAME])["texts"]
+    assert erase(api)["texts"]
     assert texts(api, case) == [ERASED, ERASED]
 
 

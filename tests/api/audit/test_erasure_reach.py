@@ -49,7 +49,10 @@ def test_a_name_goes_from_wherever_it_travelled_and_feeds_go_on(api, ledger, smt
     api.ticket(case, "T-2")
     api.agent.post(f"{case}/briefings", {"to": BOSS})
     assert api.agent.get("/search", q="Varnhagen")["items"]
-    api.admin.post("/erasures", whom | {"reason": "She asked."})
+    request = whom | {"reason": "She asked."}
+    unlinked = api.admin.post("/erasures/preview", request)["elsewhere"]
+    assert sorted(one["kind"] for one in unlinked) == ["message", "message", "subscription"]
+    api.admin.post("/erasures", request | {"also_erase": [one["id"] for one in unlinked]})
     api.work()
 
     assert tables_holding(ledger, *TRACES) == files_holding(tmp_path, *TRACES) == []
