@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from uuid import UUID
 
-from application.accounts.matching import match_account
+from application.accounts.matching import account_of, customer_in, match_account
 from application.evidence.storing import READ_EVIDENCE, accounts_of, digest_of, store_file, stored_as
 from application.intake.marked_rows import MarkedRow, mark_row, take_row_on_case
 from application.intake.marking import Marker
@@ -176,19 +176,19 @@ def _take_rows(tx: Transaction, intake: _Intake, rows: Sequence[MarkedRow]) -> E
             intake.warnings += take_row_on_case(tx, case, marked, source) if case else ()
         except InvalidInput as error:
             intake.rejections.append(f"row {marked.number}: {error}")
-        intake.row_accounts |= _accounts_named(tx, marked.row)
+        if account := _account_named(tx, marked.row):
+            intake.row_accounts.add(account.id)
     return evidence
 
 
-def _accounts_named(ledger: Reading, row: Row) -> set[UUID]:
+def _account_named(ledger: Reading, row: Row) -> Account | None:
     """Whose row it is, even where it was refused or said nothing new."""
     with suppress(InvalidInput):
         if isinstance(row, AccountRow):
-            return {account.id for account in [match_account(ledger, row.name, row.external_id)] if account}
+            return account_of(ledger, customer_in(row))
         if isinstance(row, TicketRow | TransactionRow):
-            named = match_account(ledger, row.account, row.account_external_id)
-            return {named.id} if named else set()
-    return set()
+            return match_account(ledger, row.account, row.account_external_id, row.account_email)
+    return None
 
 
 def _reading(intake: _Intake, owners: set[UUID]) -> EvidenceRead:

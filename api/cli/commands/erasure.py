@@ -160,9 +160,9 @@ def _received(receipt: "ErasureView") -> str:
         f"{receipt.cancelled_jobs:,} jobs cancelled."
     )
     if receipt.left_elsewhere:
-        line += f" Kept: {receipt.left_elsewhere:,} other records that mention them; --dry-run lists them."
+        line += f" Other records that mention them, which --dry-run lists: {receipt.left_elsewhere:,}."
     if receipt.held:
-        line += f" Under a legal hold: {receipt.held:,} later records."
+        line += f" Later records that a legal hold preserves: {receipt.held:,}."
     if receipt.status == "pending":
         line += " The database still holds the old bytes, probably for an open reader."
         line += " The worker tries again, and so does repeating the erasure."

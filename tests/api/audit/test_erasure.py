@@ -76,9 +76,9 @@ def test_the_customer_is_gone_and_the_findings_and_credit_stay(cli, ledger, tmp_
     before = analyze("day2")
     assert {"vault", "files"} <= set(tables_holding(ledger, *traces))
     request = "erase", "--person", "Zhang.Ming@ruijintech.com", "--reason", "Zhang Ming asked", "--json"
-    listed = cli(*request, "--dry-run").json["elsewhere"]
-    print(listed)
-    receipt = cli(*request).json
+    (signed,) = cli(*request, "--dry-run").json["elsewhere"]
+    assert signed["name"] == "sla_contract.pdf"
+    receipt = cli(*request, "--also-erase", signed["id"]).json
     assert (receipt["status"], receipt["reason"]) == ("complete", "[erased] asked")
     assert tables_holding(ledger, *traces) == files_holding(tmp_path, *traces) == []
     cli("audit", "verify")
@@ -100,7 +100,9 @@ def test_the_customer_is_gone_and_the_findings_and_credit_stay(cli, ledger, tmp_
 def test_new_evidence_after_an_erasure_counts_and_names_nobody(cli, tmp_path, tmp_path_factory, whom, traces):
     out = tmp_path_factory.mktemp("outputs")
     cli("analyze", CASES / "xr500/day1", "--case", "xr", "--out", out)
-    cli("erase", *whom, "--reason", "Asked.")
+    request = "erase", *whom, "--reason", "Asked."
+    listed = cli(*request, "--dry-run", "--json").json["elsewhere"]
+    cli(*request, *(f"--also-erase={one['id']}" for one in listed))
     assert files_holding(tmp_path, *traces) == []
     cli("analyze", CASES / "xr500/day1", "--case", "xr", "--out", out)
     cli("analyze", CASES / "xr500/day2", "--case", "xr", "--out", out)
