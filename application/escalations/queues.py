@@ -47,6 +47,7 @@ class EscalationView(View):
     raised_at: datetime
     position: int = Field(description="Pass it as `known_at` to any view of the case.")
     decided_by: UUID | None
+    access_issued_by: UUID | None = Field(description="Whoever else handed out the decider's token.")
     decided_at: datetime | None
     decision_reason: str | None
 
@@ -112,6 +113,7 @@ def escalation_view(ledger: Reading, case: Case, escalation: Escalation) -> Esca
         raised_at=raised.recorded_at,
         position=raised.position,
         decided_by=ended.actor.principal_id if ended else None,
+        access_issued_by=next(iter(ended.actor.issuers), None) if ended else None,
         decided_at=ended.recorded_at if ended else None,
         decision_reason=ended.event.reason if ended else None,
     )

@@ -15,6 +15,7 @@ from projections.dossier import Dossier
 from projections.findings import cause, legal_alerts
 from projections.findings.finding import Alert, Citation, cited
 from projections.findings.sources import Sources
+from projections.findings.twins import tickets_on_twins
 from projections.findings.wording import counted, fault_name, listed, sentence_case
 from projections.indexes.cases import case_holding
 from projections.offers import offered_credits
@@ -46,6 +47,7 @@ def alerts_of(dossier: Dossier) -> list[Alert]:
         legal_alerts.outdated_guidance,
         legal_alerts.channel_from_stranger,
         _probable_duplicate,
+        tickets_on_twins,
         _files,
     )
     return sorted((alert for rule in rules for alert in rule(sources)), key=lambda alert: alert.severity.rank)
