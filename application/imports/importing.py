@@ -159,7 +159,8 @@ class _Run:
 
     def _take(self, batch: _Batch) -> None:
         with suppress(_Undone):
-            _load(self._step, batch)
+            if erased := _load(self._step, batch).erased:
+                self.warn(erased)
         self._rejected += batch.rejected
         if batch.is_spoilt:
             batch.waiting.extendleft((record, prepared) for record, prepared, _ in reversed(batch.loaded))
