@@ -10,7 +10,7 @@ from application.erasure.clearing import clear
 from application.erasure.erasing import FINISH_ERASURE, PURGE, PURGE_AGAIN, carry_out, purge, start_erasure
 from application.erasure.holds import UnderLegalHold, closed_at, obstacle
 from application.erasure.keep_out_reactions import SCREEN_FILE
-from application.erasure.planning import Plan, loaded, plan_for, plan_for_arrival
+from application.erasure.planning import Plan, erased_carrier, loaded, plan_for, plan_for_arrival
 from application.erasure.ports import Vault
 from application.erasure.subjects import digest_key
 from application.erasure.watch import Watch
@@ -25,7 +25,6 @@ from domain.erasure.erasure import Erasure
 from domain.erasure.events import Subject
 from domain.evidence.evidence import Evidence
 from domain.links import LinkKind, Links
-from domain.messages.message import Message
 from domain.model import ERASED
 from domain.refusals import RuleBroken
 from domain.streams import Stream
@@ -111,10 +110,9 @@ def _concerned(ledger: Reading, vault: Vault, subjects: Mapping[UUID, Subject], 
     accounts = owners_of(ledger, stream)
     texts = [text for event in vault.held(ledger.db, [id]) for text in event.texts.values()]
     if isinstance(stream, Evidence):
-        accounts |= set(stream.reading.event.other_accounts if stream.reading else ())
+        accounts |= stream.other_accounts
         texts += vault.texts_in_file(ledger.session.files.get(id) or b"")
-        carrier = ledger.find(Message, stream.stored.event.attached_to or id)
-        if carrier and carrier.received.event.fingerprint == ERASED:
+        if erased_carrier(ledger, stream):
             return set(list(subjects)[-1:])
     named = {erasure_id for text in texts for erasure_id in watch.named_in(text)}
     return named | {erasure_id for erasure_id, s in subjects.items() if not accounts.isdisjoint(s.accounts)}

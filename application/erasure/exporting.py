@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from uuid import UUID
 
 from pydantic import Field
@@ -10,17 +11,19 @@ from pydantic import Field
 from application.audit.access_log import log_export
 from application.erasure.people import identify_person
 from application.erasure.planning import Plan, loaded, plan_for
-from application.erasure.ports import Vault
+from application.erasure.ports import HeldEvent, Vault
 from application.erasure.records import is_privileged
 from application.erasure.requests import ALSO, FileView, file_views
 from application.intake.ports import File
 from application.ledger.callers import ADMINS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import Call, View, use_case
+from domain.accounts.events import ContactRecorded
 from domain.actors import Role
 from domain.cases.assessment_events import CaseAssessed
 from domain.cases.case import Case
 from domain.erasure.texts import EXCERPT_FIELDS, LOOKUP_FIELDS, is_secret
+from domain.events import Event
 from domain.evidence.evidence import Evidence
 from domain.links import LinkKind, Links
 from domain.model import ERASED, Line, Model
@@ -31,6 +34,8 @@ from projections.owners import owners_of
 DOCUMENT_FILE = "your-data.txt"
 
 _FIELD_NAMES = {"sender": "from", "recipients": "to", "source_id": "message id", "quoted": "earlier mail"}
+_SPEAK_FOR_THEMSELVES = frozenset({"case", "reply", "transaction"})
+"""Kinds of stream whose events say something even without text, such as a credit."""
 _FACTS = ("tier", "purchase_channel", "priority", "status", "product", "fault", "opened_at", "resolved_at")
 
 
@@ -129,10 +134,9 @@ def _gathered(call: Call, request: PersonQuery, with_files: bool) -> PersonArchi
 
 def _mixed_files(ledger: Reading, plan: Plan, accounts: set[UUID]) -> set[UUID]:
     def is_mixed(file: Evidence) -> bool:
-        reading = file.reading.event if file.reading else None
-        if (reading and reading.other_accounts) or not owners_of(ledger, file) <= accounts:
+        if file.other_accounts or not owners_of(ledger, file) <= accounts:
             return True
-        return file.id not in plan.whole and reading is not None and reading.rows > 1
+        return file.id not in plan.whole and file.reading is not None and file.reading.event.rows > 1
 
     return {file.id for file in ledger.get_many(Evidence, plan.files) if is_mixed(file)}
 
@@ -142,40 +146,43 @@ def _held(
 ) -> tuple[list[HeldText], list[HeldRecord], set[UUID]]:
     """The last are the streams of which something is withheld as privileged."""
     ids = (plan.whole | set(plan.streams)) - mixed
-    held = {event.position: event for event in vault.held(ledger.db, ids)}
+    said = {event.position: _texts(plan, event) for event in vault.held(ledger.db, ids)}
     texts, records, privileged = list[HeldText](), list[HeldRecord](), set[UUID]()
     for stream in loaded(ledger, ids):
         is_own, case = stream.id in plan.whole, _case_key(ledger, stream)
         for entry in stream.history:
-            event, taken = held.get(entry.position), plan.slots.get(stream.id, {}).get(entry.position, set())
-            if not (is_own or taken) or isinstance(entry.event, CaseAssessed):
+            found = said.get(entry.position, [])
+            if not (is_own or found) or isinstance(entry.event, CaseAssessed):
                 continue
             if is_privileged(stream, entry):
                 privileged.add(stream.id)
                 continue
-            facts = ((name, getattr(entry.event, name, None)) for name in _FACTS if is_own)
-            details = {
-                name.replace("_", " "): str(fact) for name, fact in facts if fact not in (None, ERASED)
-            }
-            for slot in sorted(taken & event.texts.keys()) if event else ():
-                field, text = (event.fields[slot], event.texts[slot]) if event else ("", "")
-                if field in LOOKUP_FIELDS or is_secret(entry.event.event_type, field):
-                    continue
-                theirs = is_own or entry.event.event_type == "account.contact_recorded"
-                place = {"position": entry.position, "type": entry.event.event_type, "stream": stream.id}
-                texts.append(HeldText(**place, field=field, text=text, theirs=theirs))
-                name = _FIELD_NAMES.get(field, field.replace("_", " "))
-                if field not in EXCERPT_FIELDS and text != details.get(name):
-                    details[name] = f"{details[name]}\n{text}" if name in details else text
-            if details or stream.kind in {"case", "reply", "transaction"}:
-                what = entry.event.describe()
-                records.append(
-                    HeldRecord(
-                        position=entry.position, at=entry.occurred_at, case=case, what=what, details=details
-                    )
-                )
-    texts.sort(key=lambda text: text.position)
-    return texts, sorted(records, key=lambda record: record.position), privileged
+            texts += found
+            details = _details(entry.event, found, is_own)
+            if details or stream.kind in _SPEAK_FOR_THEMSELVES:
+                when = {"position": entry.position, "at": entry.occurred_at}
+                records.append(HeldRecord(**when, case=case, what=entry.event.describe(), details=details))
+    in_order = attrgetter("position")
+    return sorted(texts, key=in_order), sorted(records, key=in_order), privileged
+
+
+def _texts(plan: Plan, event: HeldEvent) -> list[HeldText]:
+    theirs = event.stream in plan.whole or event.type == ContactRecorded.event_type
+    place = {"position": event.position, "type": event.type, "stream": event.stream, "theirs": theirs}
+    return [
+        HeldText(**place, field=field, text=event.texts[slot])
+        for slot in sorted(plan.slots.get(event.stream, {}).get(event.position, ()))
+        if (field := event.fields[slot]) not in LOOKUP_FIELDS and not is_secret(event.type, field)
+    ]
+
+
+def _details(event: Event, texts: list[HeldText], with_facts: bool) -> dict[str, str]:
+    facts = {name: getattr(event, name, None) for name in _FACTS if with_facts}
+    lines = {name: [str(fact)] for name, fact in facts.items() if fact not in (None, ERASED)}
+    for held in texts:
+        if held.field not in EXCERPT_FIELDS and held.text not in lines.setdefault(held.field, []):
+            lines[held.field].append(held.text)
+    return {_FIELD_NAMES.get(name, name.replace("_", " ")): "\n".join(said) for name, said in lines.items()}
 
 
 def _case_key(ledger: Reading, stream: Stream) -> str | None:

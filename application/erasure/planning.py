@@ -75,21 +75,26 @@ def plan_for(ledger: Reading, vault: Vault, subject: Subject) -> Plan:
 
 
 def plan_for_arrival(
-    ledger: Reading, vault: Vault, subject: Subject, id: UUID, file: UUID | None = None
+    ledger: Reading, vault: Vault, subject: Subject, id: UUID, source: UUID | None = None
 ) -> Plan:
-    """For one stream that came after the erasure, and for the `file` from which blanked text was read."""
+    """For one stream that came after the erasure. `source` is a file from which blanked text was read."""
     planner, stream = _Planner(ledger, vault, subject), ledger.get(Stream, id)
     planner.place(stream)
-    if isinstance(stream, Evidence) and stream.reading:
-        planner.plan.files.update([id] if set(stream.reading.event.other_accounts) & planner.accounts else ())
-    planner.plan.files.update([file] if file else ())
-    carrier = (
-        ledger.find(Stream, stream.stored.event.attached_to or id) if isinstance(stream, Evidence) else stream
-    )
-    if isinstance(carrier, Message) and carrier.received.event.fingerprint == ERASED:
-        planner.plan.personal.add(carrier.id)
+    if source:
+        planner.plan.files.add(source)
+    if isinstance(stream, Evidence) and not stream.other_accounts.isdisjoint(subject.erased_accounts):
+        planner.plan.files.add(id)
+    if message := erased_carrier(ledger, stream):
+        planner.plan.personal.add(message.id)
     planner.search([id])
     return planner.finished()
+
+
+def erased_carrier(ledger: Reading, stream: Stream) -> Message | None:
+    """This message, or the one that this file is attached to, if it was erased whole."""
+    carrier_id = stream.stored.event.attached_to if isinstance(stream, Evidence) else stream.id
+    message = ledger.find(Message, carrier_id) if carrier_id else None
+    return message if message and message.is_erased else None
 
 
 def in_batches(items: Collection[T], size: int = BATCH) -> Iterator[list[T]]:
@@ -122,13 +127,15 @@ class _Planner:
             ledger, {id for target in targets for id in ever_linked_to(db, target, position)}
         ):
             # What was taken off their case, and filed nowhere else, is still theirs.
-            plan.whole.update(() if self.place(stream) else [stream.id])
+            if not self.place(stream):
+                plan.whole.add(stream.id)
         plan.files.update(files_with_rows_of(db, self.accounts))
         written = {
             id for contact in subject.contacts for id in ever_linked_to(db, contact, position, Message)
         }
         for stream in loaded(ledger, written):
-            plan.personal.update([stream.id] if owners_of(ledger, stream) <= set(subject.accounts) else ())
+            if owners_of(ledger, stream) <= set(subject.accounts):
+                plan.personal.add(stream.id)
 
     def place(self, stream: Stream) -> set[UUID]:
         """Takes a record of their accounts. One that another customer shares waits to be chosen."""
@@ -150,10 +157,7 @@ class _Planner:
             if is_contact or any(map(self._watch.mentions, event.texts.values())):
                 contact_id = UUID(event.data["contact_id"]) if is_contact else None
                 wording = Wording(event.type, event.texts, event.fields, contact_id)
-                for claim in self._claims(event.stream, wording):
-                    plan.take(event, claim.taken)
-                    plan.personal.update([event.stream] if claim.is_own else ())
-                    plan.files.update([event.stream] if claim.taken and event.kind == "evidence" else ())
+                self._take_claimed(event, wording)
         for id in set(self._vault.file_ids(ledger.db, among)) - plan.files - plan.whole:
             self._search_file(id)
             ledger.forget()
@@ -175,6 +179,14 @@ class _Planner:
             plan.elsewhere.pop(id, None)
         return plan
 
+    def _take_claimed(self, event: HeldEvent, wording: Wording) -> None:
+        for claim in self._claims(event.stream, wording):
+            self.plan.take(event, claim.taken)
+            if claim.is_own:
+                self.plan.personal.add(event.stream)
+            if claim.taken and event.kind == Evidence.kind:
+                self.plan.files.add(event.stream)
+
     def _claims(self, id: UUID, wording: Wording) -> list[Claim]:
         claims = list(self._watch.claims(self._ledger, self._ledger.get(Stream, id), wording))
         for slot, (first, *_) in (item for claim in claims for item in (claim.doubted or {}).items()):
@@ -185,19 +197,16 @@ class _Planner:
         return claims
 
     def _search_file(self, id: UUID) -> None:
-        file = self._ledger.get(Evidence, id)
+        reading = self._ledger.get(Evidence, id).reading
+        texts = self._vault.texts_in_file(self._ledger.session.files.get(id) or b"")
+        wordings = (Wording("evidence.content", {0: text}, {0: "content"}) for text in texts)
+        if not any(claim.taken for wording in wordings for claim in self._claims(id, wording)):
+            return
         # Such a file goes with any message of it that loses text, and is otherwise its writers'.
-        holds_messages = file.reading is not None and file.reading.event.kind in {
-            FileKind.MAIL,
-            FileKind.CHAT,
-        }
-        for text in self._vault.texts_in_file(self._ledger.session.files.get(id) or b""):
-            for claim in self._claims(id, Wording("evidence.content", {0: text}, {0: "content"})):
-                if claim.taken and holds_messages and file.reading and file.reading.event.rows:
-                    self.plan.elsewhere.setdefault(id, "")
-                if claim.taken and (id in self._subject.chosen or id not in self.plan.elsewhere):
-                    self.plan.files.add(id)
-                    return
+        if reading and reading.event.rows and reading.event.kind in {FileKind.MAIL, FileKind.CHAT}:
+            self.plan.elsewhere.setdefault(id, "")
+        if id in self._subject.chosen or id not in self.plan.elsewhere:
+            self.plan.files.add(id)
 
     def _spares(self, event: HeldEvent, slot: int) -> bool:
         if event.fields[slot] not in TOPIC_FIELDS | SELLER_FIELDS:

@@ -107,8 +107,8 @@ class _Weighing:
         self._accounts = [stream] if isinstance(stream, Account) else ledger.get_many(Account, owners)
         self._is_home = bool(owners) and owners <= set(subject.accounts)
         self._is_unfiled = not owners
-        if isinstance(stream, Evidence) and stream.reading:
-            self._is_home |= not set(subject.accounts).isdisjoint(stream.reading.event.other_accounts)
+        if isinstance(stream, Evidence) and not stream.other_accounts.isdisjoint(subject.accounts):
+            self._is_home = True
         # A firm's contact may well be another firm's too.
         is_confined = subject.scope == "account" or subject.shares_address
         self._identifiers_count = self._is_home or self._is_unfiled or not is_confined

@@ -26,7 +26,7 @@ from application.messages.sameness import message_at, source_fingerprint
 from domain.events import Source
 from domain.links import Link, LinkKind
 from domain.messages.message import Message
-from domain.model import ERASED, MAX_TEXT
+from domain.model import MAX_TEXT
 from domain.moments import instant
 from domain.refusals import Refusal, Unavailable
 from domain.routing.binding import Binding
@@ -91,7 +91,7 @@ def take_arrival(tx: Transaction, arrival: Arrival, source: Source | None = None
     """Gives the message, and whether it is new."""
     row, stated = arrival.row, match_case(tx, arrival.case) if arrival.case else None
     known = message_at(tx, row.channel, row.source_id, row.sender, stated.account_id if stated else None)
-    if known and known.received.event.fingerprint == ERASED:
+    if known and known.is_erased:
         return known, False
     message = known or _store(tx, arrival, source)
     passage = Passage.of(message)

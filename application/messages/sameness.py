@@ -46,7 +46,7 @@ def copies_of(ledger: Reading, row: MessageRow, party: Party, links: Sequence[Li
             if family and owners and family.isdisjoint(owners):
                 continue
             # What was erased is stored afresh where a hold asks for it.
-            if known.received.event.fingerprint == ERASED and Holds(ledger).cover(link.id for link in links):
+            if known.is_erased and Holds(ledger).cover(link.id for link in links):
                 continue
             if not row.source_id or _is_same(known, row, links, shares_account=bool(family and owners)):
                 yield known

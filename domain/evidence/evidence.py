@@ -1,4 +1,5 @@
 from typing import Any
+from uuid import UUID
 
 from domain.actors import Stamp
 from domain.events import Entry
@@ -29,6 +30,11 @@ class Evidence(Stream, kind="evidence"):
     @property
     def is_erased(self) -> bool:
         return self.stored.event.sha256 == ERASED
+
+    @property
+    def other_accounts(self) -> set[UUID]:
+        """Those that it has rows of, beside the one that it was filed under."""
+        return {id for entry in self.entries(EvidenceRead) for id in entry.event.other_accounts}
 
     @property
     def links(self) -> Links:

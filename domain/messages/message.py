@@ -12,6 +12,7 @@ from domain.messages.events import (
     MessageRetracted,
     MessageUnlinked,
 )
+from domain.model import ERASED
 from domain.refusals import RuleBroken
 from domain.signals import Marks, Party
 from domain.streams import Stream
@@ -32,6 +33,11 @@ class Message(Stream, kind="message"):
     @property
     def links(self) -> Links:
         return Links.of(self)
+
+    @property
+    def is_erased(self) -> bool:
+        """Whole, as opposed to having lost a text that mentioned somebody."""
+        return self.received.event.fingerprint == ERASED
 
     @property
     def occurred_at(self) -> date:

@@ -34,6 +34,11 @@ def erasure(stage):
     api.work()
     queued(api, case, TEXT, to=ERASED_ADDRESS)
     stage.cli("erase", "--person", ERASED_ADDRESS, "--reason", WHY["reason"])
+    api.agent.post("/accounts", {"name": ERASED_NAME, "contacts": contacts})
+    hold = api.legal.post("/holds", WHY | {"case": case.removeprefix("/cases/")})
+    say(api, case, "Quokka's lawyer is writing.", sender=ERASED_ADDRESS)
+    api.legal.post(f"/holds/{hold['id']}/release", WHY)
+    api.work()
     gone = api.admin.post("/erasures", WHY | {"account": "Quokka Bakery"})
     api.admin.post(f"/erasures/{gone['id']}/lift", WHY)
 
