@@ -25,6 +25,15 @@ class ActorView(BaseModel):
     name: str | None = Field(description="Null for the system, and where personal text is withheld.")
     role: Role
     channel: str = Field(examples=["rest"])
+    issued_by: UUID | None = Field(
+        default=None, description="Whoever else handed out the token or identity that was used."
+    )
+    issued_by_name: str | None = None
+
+    @property
+    def provenance(self) -> str:
+        """To follow the actor's name."""
+        return f", with access issued by {self.issued_by_name or self.issued_by}" if self.issued_by else ""
 
 
 class TimelineItem(BaseModel):
@@ -76,7 +85,7 @@ def summary_of(event: Event) -> str:
 
 
 def _actors(entries: Sequence[Entry[Event]]) -> frozenset[UUID | None]:
-    return frozenset(entry.actor.principal_id for entry in entries)
+    return frozenset(id for entry in entries for id in (entry.actor.principal_id, *entry.actor.issuers[:1]))
 
 
 def _items(entries: Sequence[Entry[Event]], names: Mapping[UUID | None, str]) -> list[TimelineItem]:
@@ -85,6 +94,7 @@ def _items(entries: Sequence[Entry[Event]], names: Mapping[UUID | None, str]) ->
 
 def _fields(entry: Entry[Event], names: Mapping[UUID | None, str], context: object) -> dict[str, Any]:
     event, actor = entry.event, entry.actor
+    issuer = next(iter(actor.issuers), None)
     return {
         "position": entry.position,
         "type": event.event_type,
@@ -96,6 +106,8 @@ def _fields(entry: Entry[Event], names: Mapping[UUID | None, str], context: obje
             "name": names.get(actor.principal_id),
             "role": actor.role,
             "channel": actor.channel,
+            "issued_by": issuer,
+            "issued_by_name": names.get(issuer),
         },
         "occurred_at": entry.occurred_at,
         "recorded_at": entry.recorded_at,

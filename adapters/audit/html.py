@@ -21,7 +21,9 @@ def ledger_report(summary: LedgerSummary) -> str:
 def who(actor: ActorView | None) -> str:
     if actor is None:
         return "nobody"
-    return f"{actor.name} ({actor.role})" if actor.name else str(actor.role)
+    return (
+        f"{actor.name} ({actor.role}{actor.provenance})" if actor.name else f"{actor.role}{actor.provenance}"
+    )
 
 
 @cache

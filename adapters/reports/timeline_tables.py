@@ -38,7 +38,13 @@ def _is_filing(item: TimelineItem) -> bool:
 
 def _table(items: Sequence[TimelineItem], files: Mapping[UUID, str]) -> str:
     rows = (
-        (show_moment(i.occurred_at), _what(i, files), i.actor.name or i.actor.role, i.position) for i in items
+        (
+            show_moment(i.occurred_at),
+            _what(i, files),
+            f"{i.actor.name or i.actor.role}{i.actor.provenance}",
+            i.position,
+        )
+        for i in items
     )
     return table(("When", "What", "Recorded by", "Position"), rows)
 

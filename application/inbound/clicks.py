@@ -10,6 +10,7 @@ from application.ledger.ledger import Ledger
 from application.ledger.use_cases import Call, Reason
 from domain.actors import TOKEN_ROLES
 from domain.delivery.channels import Channel
+from domain.principals.access import Access
 from domain.principals.principal import Principal
 from domain.refusals import Forbidden, InvalidInput, Refusal, Unavailable
 from projections.indexes.principals import principal_known_as
@@ -59,4 +60,5 @@ def _caller(ledger: Ledger, user: str) -> Caller:
         if not (id := principal_known_as(reading.db, slack, user)):
             raise Forbidden(f"No principal has the Slack identity {user}. Ask an admin to add it to yours.")
         principal = reading.get(Principal, id)
-    return Caller(frozenset(principal.roles).intersection(TOKEN_ROLES), slack, id, principal.name)
+    roles = principal.roles.intersection(TOKEN_ROLES)
+    return Caller(roles, slack, id, principal.name, Access.of(principal).issuers[slack])

@@ -13,7 +13,7 @@ from domain.model import ERASED
 from domain.principals.events import PrincipalRegistered
 from domain.principals.principal import Principal
 from domain.refusals import Forbidden
-from projections.indexes.principals import principal_known_as, principal_named, subject_holder
+from projections.indexes.principals import issuers_in, principal_known_as, principal_named, subject_holder
 
 _HOW_TO_LINK = "Ask an admin to link it: `caseledger token link NAME --subject SUBJECT`."
 
@@ -40,22 +40,22 @@ def identify(ledger: Ledger, token: str, channel: str) -> Caller:
         holder = _holder(ledger, claims)
     if holder is None:
         raise SubjectNotLinked(f"No principal has the subject {claims.subject}. {_HOW_TO_LINK}")
-    principal_id, name, recorded_roles = holder
+    principal_id, name, recorded_roles, issuers = holder
     if not recorded_roles:
         raise PrincipalShutOut("An admin has shut this principal out.")
-    return Caller(frozenset(_roles(claims)), channel, principal_id, name)
+    return Caller(frozenset(_roles(claims)), channel, principal_id, name, issuers_in(issuers))
 
 
 def _roles(claims: Claims) -> tuple[Role, ...]:
     return tuple(sorted(role for role in TOKEN_ROLES if role in claims.roles))
 
 
-def _holder(ledger: Ledger, claims: Claims) -> tuple[UUID, str, str] | None:
+def _holder(ledger: Ledger, claims: Claims) -> tuple[UUID, str, str, str] | None:
     if claims.subject == ERASED:
         return None
     with ledger.store.reading() as session:
         row = subject_holder(session.db, claims.subject)
-    return (row.id, row.name, row.roles) if row else None
+    return (row.id, row.name, row.roles, row.issuers) if row else None
 
 
 @command(Role.SYSTEM)

@@ -9,16 +9,22 @@ from sqlalchemy import select
 from application.ledger.callers import ADMINS, EVERYONE, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
-from application.ledger.use_cases import Receipt, Upserted, View, command, query
+from application.ledger.use_cases import Call, Receipt, Upserted, View, command, query, use_case
+from application.principals.consent import asking_if_refused, require_consent, require_no_own_role
+from application.principals.notices import AccessNotice, notice_of
 from application.principals.tokens import TokenRole, enrol
 from domain.actors import Role
 from domain.model import Line, Model
+from domain.principals.access import Access
+from domain.principals.events import AccessRequested
 from domain.principals.principal import Principal
 from domain.refusals import InvalidInput, RuleBroken
 from projections.indexes.principals import principal_known_as, principal_named, principals
 from projections.paging import Page, Window
 
 Service = Literal["email", "slack", "telegram", "oidc"]
+
+_NOTICES_SHOWN = 20
 
 
 class IdentityTaken(RuleBroken):
@@ -46,9 +52,17 @@ class TokenView(View):
     issued_at: datetime
     expires_at: datetime | None
     successor_id: UUID | None = Field(description="The token that replaced it, if it was rotated.")
+    issued_by: UUID | None = Field(description="Whoever else handed it out, and so could have kept it.")
 
 
-class PrincipalView(View):
+class _Told(View):
+    notices: list[AccessNotice] = Field(
+        description=f"The last {_NOTICES_SHOWN} tokens and identities that others gave after the first."
+    )
+    requests: list[AccessNotice] = Field(description="Those that wait for the person or a second admin.")
+
+
+class PrincipalView(_Told):
     id: UUID
     name: str
     roles: list[Role]
@@ -57,15 +71,20 @@ class PrincipalView(View):
     version: int
 
 
-class CallerView(View):
+class CallerView(_Told):
     id: UUID | None
     name: str
     roles: list[Role]
 
 
-@command(*ADMINS)
-def put_principal(tx: Transaction, request: NewPrincipal) -> Upserted:
+@use_case(*ADMINS)
+def put_principal(call: Call, request: NewPrincipal) -> Upserted:
     """One that has this name already gains the roles and identities."""
+    return asking_if_refused(call, lambda: _put_principal(call, request))
+
+
+@command(*ADMINS)
+def _put_principal(tx: Transaction, request: NewPrincipal) -> Upserted:
     is_known = principal_named(tx.db, request.name) is not None
     if not is_known and not request.roles:
         raise InvalidInput("nobody has this name yet, and a new principal needs a role", "roles")
@@ -78,24 +97,42 @@ def put_principal(tx: Transaction, request: NewPrincipal) -> Upserted:
     )
 
 
+@use_case(*ADMINS)
+def change_principal(call: Call, principal_id: UUID, change: PrincipalChange) -> Receipt:
+    return asking_if_refused(call, lambda: _change_principal(call, principal_id, change))
+
+
 @command(*ADMINS)
-def change_principal(tx: Transaction, principal_id: UUID, change: PrincipalChange) -> Receipt:
+def _change_principal(tx: Transaction, principal_id: UUID, change: PrincipalChange) -> Receipt:
     principal = tx.about(tx.get(Principal, principal_id))
     if change.roles is not None:
+        require_no_own_role(tx, principal, change.roles)
         principal.set_roles(change.roles, tx.by)
     _identify(tx, principal, change.identities or {})
     tx.save(principal)
     return Receipt(id=principal.id)
 
 
-def _identify(tx: Transaction, principal: Principal, changes: Mapping[Service, str | None]) -> None:
+def _identify(tx: Transaction, principal: Principal, given: Mapping[Service, str | None]) -> None:
+    changes: dict[str, str | None] = {
+        service: identity.casefold() if identity and service == "email" else identity
+        for service, identity in given.items()
+    }
+    if any(
+        identity not in {None, principal.identities.get(service)} for service, identity in changes.items()
+    ):
+        require_consent(tx, principal, AccessRequested(identities=changes))
+    identify_as(tx, principal, changes)
+
+
+def identify_as(tx: Transaction, principal: Principal, changes: Mapping[str, str | None]) -> None:
     identities = dict(principal.identities)
     for service, identity in changes.items():
         if identity is None:
             identities.pop(service, None)
             continue
-        identities[service] = identity.casefold() if service == "email" else identity
-        if principal_known_as(tx.db, service, identities[service]) not in {None, principal.id}:
+        identities[service] = identity
+        if principal_known_as(tx.db, service, identity) not in {None, principal.id}:
             raise IdentityTaken(f"Another principal has this {service} identity. Remove it there first.")
     principal.set_identities(identities, tx.by)
 
@@ -103,23 +140,35 @@ def _identify(tx: Transaction, principal: Principal, changes: Mapping[Service, s
 @query(*READERS, Role.ADMIN)
 def list_principals(ledger: Reading, window: Window) -> Page[PrincipalView]:
     rows, cursor = window.of_rows(ledger.db, select(principals.c.id), principals.c.position)
-    return Page(items=[_view(p) for p in ledger.get_many(Principal, (row.id for row in rows))], next=cursor)
+    return Page(
+        items=[_view(ledger, p) for p in ledger.get_many(Principal, (row.id for row in rows))], next=cursor
+    )
 
 
 @query(*READERS, Role.ADMIN)
 def get_principal(ledger: Reading, principal_id: UUID) -> PrincipalView:
-    return _view(ledger.get(Principal, principal_id))
+    return _view(ledger, ledger.get(Principal, principal_id))
 
 
 @query(*EVERYONE)
 def whoami(ledger: Reading) -> CallerView:
-    return CallerView(
-        id=ledger.caller.principal_id, name=ledger.caller.name, roles=sorted(ledger.caller.roles)
+    caller = ledger.caller
+    principal = ledger.find(Principal, caller.principal_id) if caller.principal_id else None
+    told = _told(ledger, principal) if principal else _Told(notices=[], requests=[])
+    return CallerView(**dict(told), id=caller.principal_id, name=caller.name, roles=sorted(caller.roles))
+
+
+def _told(ledger: Reading, principal: Principal) -> _Told:
+    access = Access.of(principal)
+    return _Told(
+        notices=[notice_of(ledger, principal, entry) for entry in access.notices[-_NOTICES_SHOWN:]],
+        requests=[notice_of(ledger, principal, entry) for entry in access.open_requests(ledger.now)],
     )
 
 
-def _view(principal: Principal) -> PrincipalView:
+def _view(ledger: Reading, principal: Principal) -> PrincipalView:
     return PrincipalView(
+        **dict(_told(ledger, principal)),
         id=principal.id,
         name=principal.name,
         roles=sorted(principal.roles),
@@ -131,6 +180,7 @@ def _view(principal: Principal) -> PrincipalView:
                 issued_at=principal.issued_at[token.token_id],
                 expires_at=token.expires_at,
                 successor_id=principal.successors.get(token.token_id),
+                issued_by=next(iter(Access.of(principal).issuers[token.token_id]), None),
             )
             for token in principal.tokens.values()
         ],

@@ -10,13 +10,14 @@ from uuid import UUID
 
 from sqlalchemy import select
 
-from application.ledger.callers import ADMINS, Caller
+from application.ledger.callers import Caller
 from application.ledger.ledger import Ledger
 from application.ledger.ports import Session
 from application.ledger.use_cases import Call, use_case
 from application.principals.tokens import token_hash
+from domain.actors import Role
 from domain.refusals import Unauthenticated
-from projections.indexes.principals import roles_in, token_holder, tokens
+from projections.indexes.principals import issuers_in, roles_in, token_holder, tokens
 
 LIFETIME = timedelta(hours=12)
 FORGET_SECRET = "forget_session_secret"
@@ -34,8 +35,9 @@ def start_session(ledger: Ledger, token: str) -> str:
         return _keep(session, _SESSION, token_id, ledger.clock())
 
 
-@use_case(*ADMINS)
+@use_case(Role.OPERATOR)
 def create_link_code(call: Call, token_id: UUID) -> str:
+    """Not for an admin, since a link acts as the token's holder."""
     with call.ledger.store.housekeeping() as session:
         return _keep(session, _LINK, token_id, call.ledger.clock())
 
@@ -60,7 +62,7 @@ def resume_session(ledger: Ledger, secret: str, channel: str) -> Caller:
         holder = token_holder(session.db, hashed) if hashed else None
     if holder is None or (holder.expires_at is not None and holder.expires_at <= now):
         raise Unauthenticated("The token that you signed in with was revoked, or has expired.")
-    return Caller(roles_in(holder.roles), channel, holder.id, holder.name)
+    return Caller(roles_in(holder.roles), channel, holder.id, holder.name, issuers_in(holder.issuers))
 
 
 def end_session(ledger: Ledger, secret: str) -> None:

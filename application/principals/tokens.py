@@ -12,13 +12,19 @@ from application.ledger.callers import ADMINS, Caller
 from application.ledger.ledger import Ledger
 from application.ledger.ports import Glance
 from application.ledger.transaction import Transaction
-from application.ledger.use_cases import Receipt, command
+from application.ledger.use_cases import Call, Receipt, command, use_case
+from application.principals.consent import (
+    asking_if_refused,
+    require_consent,
+    require_no_own_role,
+    require_own_name,
+)
 from domain.actors import TOKEN_ROLES, Role
 from domain.model import Line, Model, storable
-from domain.principals.events import PrincipalRegistered
+from domain.principals.events import AccessRequested, PrincipalRegistered
 from domain.principals.principal import Principal
 from domain.refusals import Unauthenticated
-from projections.indexes.principals import principal_named, roles_in, token_holder
+from projections.indexes.principals import issuers_in, principal_named, roles_in, token_holder
 
 
 def _grantable(role: Role) -> Role:
@@ -62,15 +68,35 @@ class IssuedToken(Receipt):
         return self.model_copy(update={"token": None})
 
 
-@command(*ADMINS)
-def create_token(tx: Transaction, request: NewToken) -> IssuedToken:
+@use_case(*ADMINS)
+def create_token(call: Call, request: NewToken) -> IssuedToken:
     """The principal gains any of the roles that it lacks."""
-    return issue(tx, enrol(tx, request.name, request.roles), request.roles, request.expires_at)
+    return asking_if_refused(call, lambda: _create_token(call, request))
 
 
 @command(*ADMINS)
-def rotate_token(tx: Transaction, principal_id: UUID, token_id: UUID, rotation: Rotation) -> IssuedToken:
-    principal, token = tx.about(tx.get(Principal, principal_id)), _new_token()
+def _create_token(tx: Transaction, request: NewToken) -> IssuedToken:
+    principal = enrol(tx, request.name, request.roles)
+    asked = AccessRequested(roles=tuple(sorted(set(request.roles))), expires_at=request.expires_at)
+    require_consent(tx, principal, asked)
+    return issue(tx, principal, request.roles, request.expires_at)
+
+
+@use_case(*ADMINS)
+def rotate_token(call: Call, principal_id: UUID, token_id: UUID, rotation: Rotation) -> IssuedToken:
+    return asking_if_refused(call, lambda: _rotate_token(call, principal_id, token_id, rotation))
+
+
+@command(*ADMINS)
+def _rotate_token(tx: Transaction, principal_id: UUID, token_id: UUID, rotation: Rotation) -> IssuedToken:
+    principal = tx.about(tx.get(Principal, principal_id))
+    if token_id in principal.tokens:
+        require_consent(tx, principal, AccessRequested(replaces=token_id, **dict(rotation)))
+    return rotate(tx, principal, token_id, rotation)
+
+
+def rotate(tx: Transaction, principal: Principal, token_id: UUID, rotation: Rotation) -> IssuedToken:
+    token = _new_token()
     overlap = timedelta(seconds=rotation.overlap_seconds)
     successor = principal.rotate_token(token_id, token_hash(token), overlap, rotation.expires_at, tx.by)
     tx.save(principal)
@@ -89,8 +115,10 @@ def enrol(tx: Transaction, name: str, roles: tuple[Role, ...]) -> Principal:
     """The principal of this name, registered if new, with these roles among its own."""
     if known := principal_named(tx.db, name):
         principal = tx.about(tx.get(Principal, known))
+        require_no_own_role(tx, principal, roles)
         principal.set_roles(principal.roles.union(roles), tx.by)
         return principal
+    require_own_name(tx, name)
     return tx.about(Principal.start(PrincipalRegistered(name=name, roles=tuple(sorted(set(roles)))), tx.by))
 
 
@@ -126,8 +154,8 @@ def recognise(ledger: Ledger, token: str, channel: str, glance: Glance) -> Calle
 
 
 def _caller(
-    ledger: Ledger, channel: str, id: UUID, name: str, roles: str, expires_at: datetime | None
+    ledger: Ledger, channel: str, id: UUID, name: str, roles: str, expires_at: datetime | None, issuers: str
 ) -> Caller:
     if expires_at is not None and expires_at <= ledger.clock():
         raise Unauthenticated("This token has expired. Ask an admin for a new one.")
-    return Caller(roles_in(roles), channel, id, name)
+    return Caller(roles_in(roles), channel, id, name, issuers_in(issuers))

@@ -15,7 +15,8 @@ BRIEFING = "briefing"
 
 
 class NotificationQueued(Linking, name="notification.queued"):
-    case_id: UUID
+    case_id: UUID | None = None
+    """None for a notice of a principal's access."""
     topic: Code
     """`briefing`, or the type of the event that it tells of."""
     about: int

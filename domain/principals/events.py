@@ -2,6 +2,8 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
+from pydantic import Field
+
 from domain.actors import Role
 from domain.events import Event
 from domain.model import Code, Personal
@@ -40,3 +42,14 @@ class TokenRotated(Event, name="principal.token_rotated"):
 class IdentitiesChanged(Event, name="principal.identities_changed"):
     identities: dict[Code, Personal]
     """By service: `email`, `slack`, `telegram` or `oidc`."""
+
+
+class AccessRequested(Event, name="principal.access_requested"):
+    """An admin asked for a token or for identities, which wait for the person or a second admin."""
+
+    roles: tuple[Role, ...] = ()
+    expires_at: datetime | None = None
+    replaces: UUID | None = None
+    """The token to rotate."""
+    overlap_seconds: int = 0
+    identities: dict[Code, Personal | None] = Field(default_factory=dict)

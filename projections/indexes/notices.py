@@ -26,7 +26,7 @@ sent_notices = Table(
 def sent_notice_rows(notification: Notification, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
     queued = notification.queued
     row = {"notification_id": notification.id, "channel": queued.channel.value, "case_id": queued.case_id}
-    for entry in entries:
+    for entry in entries if queued.case_id else ():
         if isinstance(entry.event, Delivered) and entry.event.external_id not in {None, ERASED}:
             yield Put(sent_notices, row | {"external_id": entry.event.external_id})
 

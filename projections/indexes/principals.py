@@ -7,6 +7,7 @@ from sqlalchemy import BigInteger, Column, Connection, Row, Table, Text, Uuid, b
 
 from domain.actors import Role
 from domain.events import Entry
+from domain.principals.access import Access
 from domain.principals.principal import Principal
 from projections.indexing import Change, Drop, Instant, Put, indexes, metadata
 from projections.view import LedgerView, remembered
@@ -30,6 +31,7 @@ tokens = Table(
     Column("principal_id", Uuid, nullable=False, index=True),
     Column("roles", Text, nullable=False),
     Column("expires_at", Instant),
+    Column("issuers", Text, nullable=False),
 )
 
 identities = Table(
@@ -38,10 +40,11 @@ identities = Table(
     Column("principal_id", Uuid, primary_key=True),
     Column("service", Text, primary_key=True),
     Column("identity", Text, nullable=False, index=True),
+    Column("issuers", Text, nullable=False),
 )
 
 _BY_TOKEN = (
-    select(principals.c.id, principals.c.name, tokens.c.roles, tokens.c.expires_at)
+    select(principals.c.id, principals.c.name, tokens.c.roles, tokens.c.expires_at, tokens.c.issuers)
     .join_from(tokens, principals, tokens.c.principal_id == principals.c.id)
     .where(tokens.c.hash == bindparam("hash"))
 )
@@ -50,6 +53,7 @@ _BY_TOKEN = (
 @indexes(Principal)
 def principal_rows(principal: Principal, _: Sequence[Entry[Any]]) -> Iterator[Change]:
     own = {"principal_id": principal.id}
+    issuers = {way_in: " ".join(map(str, ids)) for way_in, ids in Access.of(principal).issuers.items()}
     yield Put(
         principals,
         {
@@ -65,14 +69,18 @@ def principal_rows(principal: Principal, _: Sequence[Entry[Any]]) -> Iterator[Ch
     for token in principal.tokens.values():
         roles = " ".join(role for role in token.roles if role in principal.roles)
         row = {"id": token.token_id, "hash": token.token_hash, "roles": roles, "expires_at": token.expires_at}
-        yield Put(tokens, own | row)
+        yield Put(tokens, own | row | {"issuers": issuers[token.token_id]})
     yield Drop(identities, own)
     for service, identity in principal.identities.items():
-        yield Put(identities, own | {"service": service, "identity": identity})
+        yield Put(identities, own | {"service": service, "identity": identity, "issuers": issuers[service]})
 
 
 def roles_in(column: str) -> frozenset[Role]:
     return frozenset(map(Role, column.split()))
+
+
+def issuers_in(column: str) -> tuple[UUID, ...]:
+    return tuple(map(UUID, column.split()))
 
 
 def principal_named(db: Connection, name: str, kind: str = "member") -> UUID | None:
@@ -90,7 +98,7 @@ def principal_known_as(db: Connection, service: str, identity: str) -> UUID | No
     return found
 
 
-def token_holder(db: Connection, token_hash: str) -> Row[UUID, str, str, datetime | None] | None:
+def token_holder(db: Connection, token_hash: str) -> Row[UUID, str, str, datetime | None, str] | None:
     return db.execute(_BY_TOKEN, {"hash": token_hash}).first()
 
 
@@ -105,8 +113,8 @@ def remembered_names(ledger: LedgerView, ids: Iterable[UUID | None]) -> Mapping[
     return remembered(ledger, Principal.kind, names_of, frozenset(ids))
 
 
-def subject_holder(db: Connection, subject: str) -> Row[UUID, str, str] | None:
-    holder = select(principals.c.id, principals.c.name, principals.c.roles).join_from(
+def subject_holder(db: Connection, subject: str) -> Row[UUID, str, str, str] | None:
+    holder = select(principals.c.id, principals.c.name, principals.c.roles, identities.c.issuers).join_from(
         identities, principals, identities.c.principal_id == principals.c.id
     )
     return db.execute(holder.where(identities.c.service == "oidc", identities.c.identity == subject)).first()

@@ -159,13 +159,13 @@ def test_log_has_the_request_id_and_nothing_that_a_user_wrote(api, settings, cap
     api.case(key="ines-duarte")
     configure_logs(settings)
     capsys.readouterr()
-    api.agent.request("GET", "/cases/ines-duarte?note=ines", headers={"X-Request-ID": "trace-1"})
+    api.agent.request("GET", "/cases/ines-duarte?note=ines-duarte", headers={"X-Request-ID": "trace-1"})
     monkeypatch.setattr("application.cases.views.dossier_of", lambda _, reference: int(reference))
     crash = api.agent.request("GET", "/cases/ines-duarte/timeline")
 
     logged = capsys.readouterr().err
     read, failure, _ = map(json.loads, logged.splitlines())
-    assert (read["request_id"], read["route"], read["status"]) == ("trace-1", "/v1/cases/{case_id}", 200)
+    assert (read["request_id"], read["route"], read["status"]) == ("trace-1", "/v1/cases/{case_id}", 422)
     assert (crash.status_code, failure["error"]) == (500, "ValueError")
     assert failure["request_id"] == crash.headers["x-request-id"]
     assert "ines-" not in logged + crash.text

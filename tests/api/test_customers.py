@@ -49,6 +49,7 @@ def test_four_consumers_are_four_accounts_and_the_pairs_are_flagged(api):
     export = json.dumps(api.auditor.post("/people/export", {"person": CONSUMERS[2][1]}))
     assert CONSUMERS[2][1] in export
     assert CONSUMERS[3][1] not in export
+    assert "Richards" not in export
 
 
 @sqlite_only
@@ -239,7 +240,7 @@ def test_colliding_customers_never_share_an_account_in_any_order(api, seed):
     names = ["Li Na", "Li Nas", "高峰", "Maria Sá", "Maria"]
     people = [(dice.choice(names), f"p{n}@post.example", f"+44 7700 9001{n:02}") for n in range(12)]
     rows = [
-        f"{dice.choice([name, name.upper()])},{dice.choice([email, email.replace('@', '+x@').upper()])},{phone}"
+        f"{dice.choice([name, name.upper()])},{email.replace('@', dice.choice(['@', '+X@']))},{phone}"
         for name, email, phone in dice.choices(people, k=40) + people
     ]
     table = "\n".join(["Name,Email,Phone", *rows])

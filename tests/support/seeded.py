@@ -79,6 +79,7 @@ def seed(api, receiver_url):
         "ticket_id": "T-1",
         "outage_id": "OUT-1",
         "tag": "billing",
+        "position": 1,
         "source": "notion",
         "contact_id": anyone.get(owner)["contacts"][0]["id"],
         "contract_id": anyone.get(f"{owner}/contracts")["items"][0]["id"],

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from uuid import UUID
 
 from api.console.addresses import page, url
+from api.console.pages.access import recent_notices
 from api.console.visits import Screen, Visit
 from api.console.wording import label
 from application.cases.listing import SCANNED_FOR_DUE_TIME, CaseFilter, get_case, list_cases
@@ -65,6 +66,7 @@ def home(visit: Visit) -> Screen:
         inbox=list_inbox(call, Window(SHOWN)),
         owned=list_cases(call, Window(SHOWN), CaseFilter(status=Status.OPEN, owner="me", newest_first=True)),
         shown=SHOWN,
+        access_notices=recent_notices(visit),
     )
 
 

@@ -1,9 +1,12 @@
+from typing import Annotated
 from uuid import UUID
+
+from fastapi import Path
 
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
 from application.ledger.use_cases import Receipt, Upserted
-from application.principals import principals, tokens
+from application.principals import confirming, principals, tokens
 from application.principals.principals import CallerView, NewPrincipal, PrincipalChange, PrincipalView
 from application.principals.tokens import IssuedToken, NewToken, Rotation
 from projections.paging import Page
@@ -13,13 +16,19 @@ routes = Routes("Principals")
 
 @routes.read("/me", principals.whoami)
 def read_own_principal(call: Calling) -> CallerView:
-    """Who this token acts as, and in which roles."""
+    """Who this token acts as, in which roles, and what others did to that person's access."""
     return principals.whoami(call)
+
+
+@routes.write("/me/requests/{position}/confirm", confirming.confirm_request)
+def confirm_request(call: Calling, position: Annotated[int, Path(ge=1, examples=[42])]) -> IssuedToken:
+    """Agrees to a token or an identity that an admin asked for in your name. The token comes to you."""
+    return confirming.confirm_request(call, position)
 
 
 @routes.write("/tokens", tokens.create_token, creates=True)
 def create_token(call: Calling, body: NewToken) -> IssuedToken:
-    """Registers the principal if it is new, and adds any role that it lacks."""
+    """Registers the principal if it is new, and adds any role that it lacks. A second token needs consent."""
     return tokens.create_token(call, body)
 
 

@@ -18,7 +18,7 @@ SIGNED = {"/v1/webhooks/slack", "/v1/webhooks/telegram"}
 
 # The first that matches "METHOD /path" holds, with /v1 left out and each parameter as *.
 TABLE = [
-    (r"GET /me", ROLES),
+    (r"\w+ /me(/.*)?", ROLES),
     # An auditor replays, verifies and exports.
     (r"GET /cases/\*/(replay|changes)", {"auditor", "legal", "manager"}),
     (r"GET .*/bundle|POST /audit/(bundle/)?verify|GET /audit/checkpoint", {"auditor"}),

@@ -210,6 +210,7 @@ def test_click_works_only_for_a_mapped_manager_who_did_not_propose(api, channels
     timeline = api.agent.get(f"{case}/timeline")["items"]
     [actor] = [item["actor"] for item in timeline if item["type"] == "case.escalation_approved"]
     assert {boss.id, "slack", "manager"} <= set(actor.values())
+    assert actor["issued_by"] == api.admin.id
     assert [whisper["user"] for whisper in slack.whispers[:2]] == ["USTRANGER", "UAGENT"]
 
 

@@ -1,5 +1,8 @@
 """The people, the contract, and the complaint itself."""
 
+from uuid import UUID
+
+from application.principals.principals import PrincipalChange, change_principal
 from tests.formats.story.stage import WHY
 from tests.support.replies import known_as
 
@@ -66,6 +69,9 @@ def staff_and_policy(stage):
     [token] = api.admin.get(principal)["tokens"]
     successor = api.admin.post(f"{principal}/tokens/{token['id']}/rotate")
     api.admin.post(f"{principal}/tokens/{successor['id']}/revoke")
+    deputy = api.person("Quokka deputy", "admin")
+    deputy.refused(403, principal, {"identities": {"email": "trainee@quokka.example"}}, method="PATCH")
+    change_principal(api.operator, UUID(deputy.id), PrincipalChange(roles=()))
     desks = {"loyalty": {"members": [api.manager.id], "units": ["points"]}}
     rules = {"company_domains": ["chillers.example"], "compensation": {"desks": desks}}
     api.admin.post("/policy", WHY | {"rules": rules}, method="PUT")
