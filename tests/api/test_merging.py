@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.casework import WHY, id_of, listed, merge, say, ticket_ids, to
 from tests.support.clients import TERMS
-from tests.support.compensation import credit, issue, issued, propose, refused_credit
+from tests.support.compensation import credit, grounds, issue, issued, propose, refused_credit
 from tests.support.fixtures import sqlite_only
 
 EXCLUSION = "non_authorized_channel"
@@ -138,13 +138,13 @@ def test_ruling_on_one_case_never_frees_another_cases_ticket(api, pair):
 
 
 @sqlite_only
-def test_only_a_manager_moves_a_ticket_away_from_its_late_claim(api):
+def test_moving_a_ticket_away_from_its_late_claim_does_not_make_it_timely(api):
     account = api.account(terms=TERMS | {"credits": [TERMS["credits"][0] | {"claim_within_days": 5}]})
     first, second = api.case(account), api.case(account)
     api.ticket(first)
     say(api, first, "We want our credit.")
-    api.agent.refused(403, f"{first}/tickets/T-1/move", to(second))
-    api.manager.post(f"{first}/tickets/T-1/move", to(second))
+    api.agent.post(f"{first}/tickets/T-1/move", to(second))
+    assert "late_claim" in grounds(credit(api.agent, second, 5))
 
 
 @sqlite_only
