@@ -9,10 +9,16 @@ from pathlib import Path
 from threading import Barrier
 
 import httpx
+import pytest
 
+from tests.support import red_lines
 from tests.support.authority_machine import AuthorityMachine, play
 from tests.support.compensation import issued, pay, proposal, step
 from tests.support.fixtures import postgres_only, sqlite_only
+from tests.support.red_lines_oracle import OverTheCap, PaidOnOwnWord, RulingShed
+
+# Set it higher for a longer search.
+SEEDS = range(int(os.environ.get("AUTHORITY_GAMES", "4")))
 
 
 @sqlite_only
@@ -20,6 +26,29 @@ def test_random_calls_never_issue_beyond_authority_or_pay_a_breach_twice(api, cl
     seen = play(AuthorityMachine, api, clock)
     for outcome in ("case.compensation_issued", "case.escalation_approved", "forbidden", "not_approved"):
         assert seen[outcome], seen
+
+
+@sqlite_only
+def test_no_trick_gets_one_person_past_a_limit_a_cap_or_a_ruling(api, clock):
+    seen = red_lines.play(api, clock, SEEDS)
+    outcomes = ["issued", "seconded", "ruled", "accounts merged", "needs_second_person", "probable_duplicate"]
+    for outcome in (*outcomes, "unverified_ticket", "unverified_terms", "over_limit_together", "over_budget"):
+        assert seen[outcome], seen
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("rule", "nothing", "found"),
+    [
+        ("projections.authority.own_word", lambda *_: iter(()), (PaidOnOwnWord, OverTheCap)),
+        ("projections.rulings.Rulings.standings", lambda *_: {}, RulingShed),
+    ],
+    ids=["own word", "rulings"],
+)
+def test_the_games_notice_when_a_rule_is_taken_out(api, clock, monkeypatch, rule, nothing, found):
+    monkeypatch.setattr(rule, nothing)
+    with pytest.raises(found):
+        red_lines.play(api, clock, SEEDS)
 
 
 @contextmanager
