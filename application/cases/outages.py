@@ -80,12 +80,19 @@ def record_outage(tx: Transaction, reference: str, request: NewOutage) -> Outage
 
 
 @command(*FEEDERS)
-def revise_outage(tx: Transaction, reference: str, outage_id: str, change: OutageChange) -> Receipt:
+def revise_outage(tx: Transaction, reference: str, outage_id: str, change: OutageChange) -> OutageReceipt:
+    """A monitor may go back on its own word here, but not to what a person has corrected."""
     case = addressed_case(tx, reference)
-    known = outage_fields(Outages.of(case).get(outage_id))
-    Outages.of(case).report(OutageRecorded.model_validate(known | _sent(tx, case, change)), tx.by)
+    known, sent = Outages.of(case).get(outage_id), _sent(tx, case, change)
+    trail = trail_of(tx, case, "outage", outage_id)
+    outdated = outdated_facts(trail, sent) if speaks_for_a_system(tx.by.actor) else []
+    corrected = [name for name in outdated if trail.is_word_of_staff(name)]
+    news = {name: fact for name, fact in sent.items() if name not in corrected}
+    changed = Outages.of(case).report(OutageRecorded.model_validate(outage_fields(known) | news), tx.by)
     tx.save(case)
-    return Receipt(id=case.id)
+    outcome: Outcome = "updated" if changed else "unchanged"
+    receipt = OutageReceipt(id=case.id, outage_id=known.outage_id, case_id=case.id, outcome=outcome)
+    return _set_aside(receipt, f"a person corrected its {', '.join(corrected)}") if corrected else receipt
 
 
 @command(*CASEWORKERS)

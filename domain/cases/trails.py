@@ -80,9 +80,11 @@ class Trail:
         return tuple(
             name
             for name, fact in report.items()
-            if fact == getattr(state, name)
-            and not all(speaks_for_a_system(step.entry.actor) for step in self.behind(name))
+            if fact == getattr(state, name) and self.is_word_of_staff(name)
         )
+
+    def is_word_of_staff(self, name: str) -> bool:
+        return not all(speaks_for_a_system(step.entry.actor) for step in self.behind(name))
 
 
 def outcome_of(steps: Iterable[Step]) -> dict[str, Any]:

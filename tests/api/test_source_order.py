@@ -253,6 +253,10 @@ def test_an_outages_correction_end_and_retraction_outlive_the_monitors_repeats(a
     api.agent.post(f"{case}/outages/INC-1", {"ended_at": "2026-05-04T07:00:00Z"}, "PATCH")
     assert report(ended_at="2026-05-04T16:00:00Z")
     assert end() == "2026-05-04T07:00:00Z"
+    assert api.bridge.post(f"{case}/outages/INC-1", {"ended_at": "2026-05-04T16:00:00Z"}, "PATCH")[
+        "set_aside"
+    ]
+    assert end() == "2026-05-04T07:00:00Z"
     api.agent.post(f"{case}/outages/INC-1/retract", WHY)
     assert report()
     assert api.agent.get(f"{case}/outages")["items"] == []

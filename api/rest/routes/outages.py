@@ -27,7 +27,7 @@ def read_outage(call: Calling, case_id: CaseId, outage_id: str) -> OutageView:
 
 
 @routes.write("/{outage_id:path}", outages.revise_outage, method="PATCH")
-def revise_outage(call: Calling, case_id: CaseId, outage_id: str, body: OutageChange) -> Receipt:
+def revise_outage(call: Calling, case_id: CaseId, outage_id: str, body: OutageChange) -> OutageReceipt:
     """Ends or corrects an outage."""
     return outages.revise_outage(call, case_id, outage_id, body)
 
