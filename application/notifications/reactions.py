@@ -28,7 +28,7 @@ def tell_staff(tx: Transaction, entry: Entry[Any]) -> None:
 
 
 @reacts_to(NotificationQueued)
-def put_in_outbox(tx: Transaction, entry: Entry[NotificationQueued]) -> None:
+def put_notification_in_outbox(tx: Transaction, entry: Entry[NotificationQueued]) -> None:
     tx.enqueue(delivery_job(Notification, entry.event.channel), entry.originator_id)
 
 

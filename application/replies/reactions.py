@@ -8,7 +8,7 @@ from domain.replies.reply import Reply
 
 
 @reacts_to(ReplyQueued)
-def put_in_outbox(tx: Transaction, entry: Entry[ReplyQueued]) -> None:
+def put_reply_in_outbox(tx: Transaction, entry: Entry[ReplyQueued]) -> None:
     if channel := delivered_by(entry.event.channel):
         tx.enqueue(delivery_job(Reply, channel), entry.originator_id)
 

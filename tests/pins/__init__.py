@@ -1,0 +1,1 @@
+"""What users and stored ledgers rely on. `python -m tests.pins.record` records it again."""
