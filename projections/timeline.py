@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from operator import not_
 from typing import Any
 from uuid import UUID
 
@@ -26,9 +27,11 @@ class ActorView(BaseModel):
     role: Role
     channel: str = Field(examples=["rest"])
     issued_by: UUID | None = Field(
-        default=None, description="Whoever else handed out the token or identity that was used."
+        default=None,
+        exclude_if=not_,
+        description="Present where someone else handed out the token or identity that was used.",
     )
-    issued_by_name: str | None = None
+    issued_by_name: str | None = Field(default=None, exclude_if=not_)
 
     @property
     def provenance(self) -> str:

@@ -69,6 +69,10 @@ class AccountChange(Model):
     note: Prose | None = None
 
 
+class AccountReceipt(Upserted):
+    probable_duplicate_of: list[UUID] = Field(default=[], description="Accounts that it was kept apart from.")
+
+
 class OwnDomain(Model):
     domain: Line = Field(examples=["harbour.example"])
 
@@ -93,16 +97,18 @@ class AccountView(Profile, View):
 
 
 @use_case(*FEEDERS)
-def put_account(call: Call, row: NewAccount) -> Upserted:
+def put_account(call: Call, row: NewAccount) -> AccountReceipt:
     return _put_account(call, row, _marks_of(call, row.note))
 
 
 @command(*FEEDERS)
-def _put_account(tx: Transaction, row: AccountRow, note_marks: Marks | None) -> Upserted:
+def _put_account(tx: Transaction, row: AccountRow, note_marks: Marks | None) -> AccountReceipt:
     if known := account_of(tx, customer_in(row)):
         tx.about(known)
     account, outcome = record_account(tx, row, note_marks)
-    return Upserted(id=tx.about(account).id, outcome=outcome)
+    return AccountReceipt(
+        id=tx.about(account).id, outcome=outcome, probable_duplicate_of=sorted(account.probable_duplicates)
+    )
 
 
 @use_case(*FEEDERS)

@@ -8,7 +8,7 @@ from application.accounts.matching import surviving
 from application.ledger.transaction import Transaction, screens
 from domain.accounts.account import Account
 from domain.accounts.events import AccountOpened, AccountRevised, ContactRecorded, DuplicateSuspected
-from domain.accounts.identifiers import domain_of
+from domain.accounts.identifiers import domain_of, is_placeholder
 from domain.events import Entry
 from domain.model import ERASED
 from domain.streams import Stream
@@ -27,7 +27,7 @@ def flag_duplicates(tx: Transaction, account: Stream) -> None:
     # A namesake cannot hold up an account in good standing, so only the one that took the name is flagged.
     alike = [
         *_ever_holding(tx, keys_sought("name", *names)),
-        *(lookalikes(tx.db, account.name) if account.name in names else ()),
+        *(lookalikes(tx.db, account.name, _MAX_FLAGS) if account.name in names else ()),
     ]
     for other in _others(tx, account, alike):
         account.suspect_duplicate(other.id, tx.by)
@@ -54,7 +54,8 @@ def _identifiers_gained(tx: Transaction, entry: Entry[Any]) -> Iterator[Key]:
         yield from keys_sought("external_id", *event.external_ids)
     if isinstance(event, ContactRecorded):
         # A CRM may list our own account manager among each customer's contacts.
-        if event.email and domain_of(event.email) not in map(str.casefold, tx.rules.company_domains):
+        is_ours = domain_of(event.email) in map(str.casefold, tx.rules.company_domains)
+        if event.email and not is_ours and not is_placeholder(event.email):
             yield from keys_sought("email", event.email)
         yield from keys_sought("phone", event.phone or "")
 

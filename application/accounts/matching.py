@@ -222,6 +222,8 @@ def _is_erased_customer(ledger: Reading, account: Account, customer: Customer) -
 
 def _by_name(ledger: Reading, customer: Customer, *, with_erased: bool = True) -> Account | None:
     ids = holders(ledger.db, keys_sought("name", *customer.names))
+    if len(ids) > _NAMESAKES_COMPARED and (customer.addresses or customer.phones):
+        return None
     compared = ledger.get_many(Account, ids[:_NAMESAKES_COMPARED])
     fitting = [account for account in compared if is_same(customer, customer_of(account))]
     # Whoever brings an identifier that an erased account is not known by is only its namesake.

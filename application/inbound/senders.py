@@ -9,6 +9,7 @@ from application.inbound.ports import Arrival
 from application.intake.parties import party_of
 from application.intake.rows import MessageRow
 from application.ledger.reading import Reading
+from domain.accounts import identifiers
 from domain.delivery.channels import Channel
 from domain.principals.principal import Principal
 from domain.routing.binding import Binding
@@ -61,14 +62,22 @@ def identify(ledger: Reading, arrival: Arrival) -> Sender:
 
 def _bound(ledger: Reading, row: MessageRow, scope: Scope, address: str | None) -> BindingSet | None:
     channel = row.channel or ""
-    id = binding_at(ledger.db, channel, scope, address_key(channel, address)) if address else None
-    return ledger.get(Binding, id).terms if id else None
+    ids = (binding_at(ledger.db, channel, scope, key) for key in _keys(channel, address))
+    return next((ledger.get(Binding, id).terms for id in ids if id), None)
 
 
 def _principal(ledger: Reading, row: MessageRow) -> Principal | None:
     channel = row.channel or ""
-    id = principal_known_as(ledger.db, channel, address_key(channel, row.sender)) if row.sender else None
-    return ledger.get(Principal, id) if id else None
+    ids = (principal_known_as(ledger.db, channel, key) for key in _keys(channel, row.sender))
+    return next((ledger.get(Principal, id) for id in ids if id), None)
+
+
+def _keys(channel: str, address: str | None) -> list[str]:
+    """As written, then without its `+tag`."""
+    if not address:
+        return []
+    untagged = identifiers.address_key(address) if channel == Channel.EMAIL else address
+    return list(dict.fromkeys([address_key(channel, address), untagged]))
 
 
 def _party_of_address(ledger: Reading, row: MessageRow) -> Party | None:

@@ -5,6 +5,7 @@ import unicodedata
 
 _FEWEST_DIGITS = 6
 _EXTENSION = re.compile(r"(?<=\d)[ ,;]*(?:ext?n?\.?|x|#|转)\s*(\d+)\s*$")
+_PLACEHOLDER = re.compile(r"(?:no[-_.]?(?:e?mail|reply)|do[-_.]?not[-_.]?reply|none|unknown|n/a)(?:@|$)")
 _ABROAD = re.compile(r"[^\d+]*(?:\+|00)")
 # No calling code starts another, so its first digits say how long it is.
 _CALLING_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
@@ -15,6 +16,11 @@ def address_key(address: str) -> str:
     bare = _compact(address).rpartition("<")[2].removesuffix(">").removeprefix("mailto:")
     mailbox, at, domain = bare.rpartition("@")
     return f"{mailbox.partition('+')[0] or mailbox}@{domain.rstrip('.')}" if at else bare
+
+
+def is_placeholder(address: str) -> bool:
+    """What gets typed where a form insists on an address. It is nobody's, so it joins and parts nobody."""
+    return _PLACEHOLDER.match(address_key(address)) is not None
 
 
 def domain_of(address: str | None) -> str:

@@ -8,7 +8,14 @@ from itertools import product
 from domain.accounts.account import Account
 from domain.accounts.contract_events import ContractRecorded
 from domain.accounts.events import AccountKind
-from domain.accounts.identifiers import address_key, domain_of, phone_key, postcode_key, same_phone
+from domain.accounts.identifiers import (
+    address_key,
+    domain_of,
+    is_placeholder,
+    phone_key,
+    postcode_key,
+    same_phone,
+)
 from domain.accounts.mail_domains import is_free_mail, label_of
 from domain.model import ERASED
 from domain.names import could_be_one_person, has_legal_form, name_key, person_key, untitled, words
@@ -40,7 +47,7 @@ _CHINESE_TRADES = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Customer:
     """What a record, or an account, says of who the customer is."""
 
@@ -54,6 +61,10 @@ class Customer:
     postcodes: Sequence[str] = ()
     domains: Sequence[str] = ()
     has_contract: bool = False
+
+    def __post_init__(self) -> None:
+        self.addresses = [address for address in self.addresses if not is_placeholder(address)]
+        self.phones = [phone for phone in self.phones if phone == ERASED or phone_key(phone)]
 
     @cached_property
     def names(self) -> list[str]:
@@ -164,9 +175,8 @@ def _disagree(one: Customer, other: Customer) -> bool:
         labels = [set(map(label_of, customer.work_domains)) for customer in (one, other)]
         return all(labels) and not any(a.startswith(b) or b.startswith(a) for a, b in product(*labels))
     postcodes = [set(map(postcode_key, customer.postcodes)) for customer in (one, other)]
-    phones = [[p for p in customer.phones if p == ERASED or phone_key(p)] for customer in (one, other)]
     moved = all(postcodes) and postcodes[0].isdisjoint(postcodes[1])
-    return bool(one.addresses and other.addresses) or all(phones) or moved
+    return bool(one.addresses and other.addresses) or bool(one.phones and other.phones) or moved
 
 
 def _is_persons_name(name: str) -> bool:

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, Literal
 from uuid import UUID
 
@@ -145,12 +146,12 @@ def accounts_with(db: Connection, kind: KeyKind, text: str) -> list[UUID]:
     return holders(db, keys_sought(kind, text)) or erased_holders(db, kind, text)
 
 
-def lookalikes(db: Connection, name: str) -> list[UUID]:
+def lookalikes(db: Connection, name: str, most: int) -> list[UUID]:
     near = select(accounts.c.id, accounts.c.name).where(
         accounts.c.stem == _stem(name), accounts.c.merged_into.is_(None), accounts.c.name != ERASED
     )
-    rows = db.execute(near.order_by(accounts.c.position).limit(_LOOKALIKES_COMPARED))
-    return [id for id, known in rows if probably_same(name, known)]
+    rows = db.execute(near.order_by(accounts.c.position).limit(_LOOKALIKES_COMPARED)).all()
+    return list(islice((id for id, known in rows if probably_same(name, known)), most))
 
 
 def flagged_against(db: Connection, account_id: UUID) -> list[UUID]:

@@ -73,6 +73,13 @@ def test_a_person_is_known_by_address_or_phone_whatever_the_spelling(api):
 
 
 @sqlite_only
+def test_a_placeholder_address_joins_nobody_and_the_answer_names_a_twin(api):
+    smith = person(api, "John Smith", "noemail@shop.example")
+    assert flags(api, person(api, "John Brown", "NoEmail@shop.example")) == []
+    assert api.agent.post("/accounts", {"name": "John Smiths"})["probable_duplicate_of"] == [smith]
+
+
+@sqlite_only
 def test_a_persons_name_is_never_stemmed(api):
     assert api.account("Tom Richard", None) != api.account("Tom Richards", None)
     assert api.account("Eva Mill", None, kind="person") != api.account("Eva Mills Ltd", None)

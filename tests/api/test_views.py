@@ -79,9 +79,9 @@ def test_timeline_says_who_recorded_what_and_pages_in_order(api):
         "case.ticket_logged",
     ]
     assert items[-1]["actor"] == {
-        "principal_id": api.agent.id,
-        "name": "The agent",
-        "role": "agent",
+        "principal_id": api.bridge.id,
+        "name": "The bridge",
+        "role": "bridge",
         "channel": "rest",
     }
     assert (items[-1]["occurred_at"], items[-1]["data"]["issue"]) == ("2026-05-20T09:00:00Z", "No heat")

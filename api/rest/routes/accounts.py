@@ -6,17 +6,17 @@ from fastapi import Query
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
 from application.accounts import accounts
-from application.accounts.accounts import AccountChange, AccountView, NewAccount, OwnDomain
+from application.accounts.accounts import AccountChange, AccountReceipt, AccountView, NewAccount, OwnDomain
 from application.accounts.lookup import AccountFilter
 from application.intake.rows import ContactRow
-from application.ledger.use_cases import Reason, Receipt, Upserted
+from application.ledger.use_cases import Reason, Receipt
 from projections.paging import Page
 
 routes = Routes("Accounts", prefix="/v1/accounts")
 
 
 @routes.write("", accounts.put_account, creates=True)
-def put_account(call: Calling, body: NewAccount) -> Upserted:
+def put_account(call: Calling, body: NewAccount) -> AccountReceipt:
     """Opens an account, or updates the one with this identifier, or with this name if none disagrees."""
     return accounts.put_account(call, body)
 

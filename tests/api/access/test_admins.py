@@ -129,7 +129,7 @@ def test_an_only_admins_tokens_are_announced_and_shown_on_each_decision(api, dan
     compensation.approve(as_lee, case, offer)
     compensation.issue(lee, case, offer)
     steps = [
-        (item["actor"]["name"], item["actor"]["issued_by_name"])
+        (item["actor"]["name"], item["actor"].get("issued_by_name"))
         for item in api.auditor.get(f"{case}/timeline")["items"]
         if item["type"]
         in {"case.compensation_proposed", "case.escalation_approved", "case.compensation_issued"}
