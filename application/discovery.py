@@ -12,9 +12,3 @@ def modules(package: str, *endings: str) -> tuple[ModuleType, ...]:
     found = pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
     names = sorted(module.name for module in found if not module.ispkg)
     return tuple(import_module(name) for name in names if not endings or name.endswith(endings))
-
-
-def register_all() -> None:
-    modules("domain", "events")
-    modules("projections.indexes")
-    modules("application", "reactions", "jobs")

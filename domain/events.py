@@ -12,7 +12,7 @@ EVENT_TYPES: dict[str, type["Event"]] = {}
 
 
 class Event(Model):
-    """Declare one as `class CaseOpened(Event, name="case.opened")`, in a module named `*events`.
+    """Declare one as `class CaseOpened(Event, name="case.opened")`, in a module that the registry lists.
 
     The name, which starts with its stream's kind, and the fields are stored for ever. A new field needs
     a default; any other change needs a new `schema_version` and an `upcast`.

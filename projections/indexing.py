@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import cache
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import (
     BigInteger,
@@ -73,20 +73,26 @@ class Drop:
 
 Change = Put | Drop
 IndexFunction = Callable[[Any, Sequence[Entry[Any]]], Iterable[Change]]
-F = TypeVar("F", bound=IndexFunction)
+
+
+@dataclass(frozen=True)
+class Index:
+    kinds: tuple[type[Stream], ...]
+    rows: IndexFunction
+
 
 _functions: dict[type[Stream], list[IndexFunction]] = defaultdict(list)
 
 
-def indexes(*kinds: type[Stream]) -> Callable[[F], F]:
-    """Registers an index function for these aggregates, or with `Stream` for all."""
+def indexes(*kinds: type[Stream]) -> Callable[[IndexFunction], Index]:
+    """For these aggregates, or with `Stream` for all, once it is listed in `application/registry.py`."""
+    return lambda rows: Index(kinds, rows)
 
-    def register(function: F) -> F:
-        for kind in kinds:
-            _functions[kind].append(function)
-        return function
 
-    return register
+def register_indexes(listed: Iterable[Index]) -> None:
+    for index in listed:
+        for kind in index.kinds:
+            _functions[kind].append(index.rows)
 
 
 def changes_for(stream: Stream, entries: Sequence[Entry[Any]]) -> Iterable[Change]:

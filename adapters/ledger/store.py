@@ -23,6 +23,7 @@ from adapters.ledger.shelves import BookmarkShelf, FileShelf, ReceiptShelf
 from adapters.ledger.turns import Turns
 from adapters.ledger.unwritten import Unwritten, send_before
 from application.ledger.ports import Glance, Session
+from application.registry import register_all
 
 __all__ = ["LOCK_KEY", "DatabaseUnavailable", "LedgerBusy", "SqlStore"]
 
@@ -33,6 +34,8 @@ LOCK_KEY = int.from_bytes(b"caseledg")
 
 class SqlStore:
     def __init__(self, url: str, lock_timeout: float = 10.0, idle_timeout: float = 20.0) -> None:
+        # Here, so that no ledger can be written without its indexes and reactions.
+        register_all()
         self.url = parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = connect(self.url, lock_timeout)

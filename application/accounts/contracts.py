@@ -40,7 +40,7 @@ class ContractView(View):
     position: int
 
 
-@command(*CASEWORKERS)
+@command(*CASEWORKERS, area="terms")
 def record_terms(tx: Transaction, account_id: UUID, terms: Terms) -> ContractReceipt:
     """A manager's terms are confirmed. An agent's wait for a manager."""
     role = tx.by.actor.role
@@ -50,7 +50,7 @@ def record_terms(tx: Transaction, account_id: UUID, terms: Terms) -> ContractRec
     return _record(tx, _contracts(tx, account_id), version)
 
 
-@command(Role.MANAGER)
+@command(Role.MANAGER, area="terms")
 def amend_terms(tx: Transaction, account_id: UUID, contract_id: UUID, request: Amendment) -> ContractReceipt:
     effective_from = request.effective_from or day_of(tx.now, request.terms.zone)
     if effective_from > (request.terms.ends or date.max):
@@ -66,7 +66,7 @@ def amend_terms(tx: Transaction, account_id: UUID, contract_id: UUID, request: A
     return _record(tx, _contracts(tx, account_id), version)
 
 
-@command(Role.MANAGER)
+@command(Role.MANAGER, area="terms")
 def confirm_terms(tx: Transaction, account_id: UUID, contract_id: UUID) -> ContractReceipt:
     contracts = _contracts(tx, account_id)
     contracts.confirm(contract_id, tx.by)
@@ -74,7 +74,7 @@ def confirm_terms(tx: Transaction, account_id: UUID, contract_id: UUID) -> Contr
     return ContractReceipt(id=contract_id, confirmed=True)
 
 
-@command(Role.MANAGER)
+@command(Role.MANAGER, area="terms")
 def withdraw_terms(tx: Transaction, account_id: UUID, contract_id: UUID, request: Reason) -> Receipt:
     contracts = _contracts(tx, account_id)
     contracts.withdraw(contract_id, request.reason, tx.by)

@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from application.accounts.matching import surviving
-from application.ledger.transaction import Transaction, screens
+from application.ledger.transaction import Transaction
 from domain.accounts.account import Account
 from domain.accounts.events import AccountOpened, AccountRevised, ContactRecorded, DuplicateSuspected
 from domain.accounts.identifiers import domain_of, is_placeholder
@@ -17,7 +17,6 @@ from projections.indexes.accounts import Key, holders, keys_sought, lookalikes
 _MAX_FLAGS = 10
 
 
-@screens
 def flag_duplicates(tx: Transaction, account: Stream) -> None:
     if not isinstance(account, Account) or account.merged_into:
         return

@@ -4,21 +4,25 @@ from datetime import timedelta
 from typing import Literal
 from uuid import UUID
 
+import structlog
 from sqlalchemy import func, select
 
 from application.cases.lookup import find_case
 from application.ledger.callers import ADMINS, AUDITORS, EVERYONE
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
-from application.ledger.use_cases import Call, Receipt, command, query
+from application.ledger.use_cases import Call, Receipt, Refused, command, query
 from domain.actors import Role
 from domain.audit.events import AttemptRefused, AttemptsCounted, Exported
 from domain.audit.notes import AuditNote
 from domain.events import Event
+from domain.refusals import Forbidden, RuleBroken, Unavailable
 from projections.indexes.audit import audit_notes
 from projections.indexes.links import ever_linked_to
 from projections.paging import Page, Window
 from projections.timeline import TimelineItem, timeline_items
+
+log = structlog.get_logger()
 
 COUNT_ATTEMPTS = "count_refused_attempts"
 """A job. Its key is the principal's id."""
@@ -59,6 +63,24 @@ def log_attempt(tx: Transaction, attempt: AttemptRefused) -> Receipt:
     note = AuditNote.start(attempt.model_copy(update={"mutes": mutes}), tx.by)
     tx.save(note)
     return Receipt(id=note.id)
+
+
+def log_refused_attempt(refused: Refused) -> None:
+    caller = refused.call.caller
+    if not isinstance(refused.refusal, Forbidden | RuleBroken) or not (caller.principal_id or caller.name):
+        return
+    attempt = AttemptRefused(
+        area=refused.area,
+        action=refused.action,
+        code=refused.refusal.code,
+        roles=tuple(sorted(caller.roles)),
+        subject_id=refused.subject_id,
+    )
+    try:
+        log_attempt(Call(refused.call.ledger, caller), attempt)
+    except Unavailable:
+        # The caller must still hear why they were refused.
+        log.warning("refused_attempt_not_recorded", action=attempt.action, code=attempt.code)
 
 
 @command(Role.SYSTEM)

@@ -68,7 +68,7 @@ class GuidanceView(View):
     position: int
 
 
-@command(Role.LEGAL, Role.OPERATOR)
+@command(Role.LEGAL, Role.OPERATOR, area="guidance")
 def give_guidance(tx: Transaction, reference: str, guidance: GuidanceRow) -> Receipt:
     case = addressed_case(tx, reference)
     received = guidance_from(tx, case, guidance)
@@ -102,7 +102,7 @@ def record_guidance(tx: Transaction, case: Case, guidance: LegalGuidanceReceived
     tx.save(case)
 
 
-@command(*CASEWORKERS, Role.LEGAL)
+@command(*CASEWORKERS, Role.LEGAL, area="guidance")
 def raise_exclusion(tx: Transaction, reference: str, request: RaisedExclusion) -> Receipt:
     case = addressed_case(tx, reference)
     exclusion = _exclusion_id(Dossier(tx, case), request.exclusion)

@@ -42,12 +42,12 @@ class GrantView(View):
     retracted: bool
 
 
-@command(*FEEDERS)
+@command(*FEEDERS, area="compensation")
 def record_grant(tx: Transaction, account_id: UUID, request: NewGrant) -> Upserted:
     return take_grant(tx, tx.about(surviving(tx, account_id)), request)
 
 
-@command(Role.MANAGER)
+@command(Role.MANAGER, area="compensation")
 def retract_grant(tx: Transaction, account_id: UUID, grant_id: UUID, request: Reason) -> Receipt:
     grants = _holding(tx, tx.about(surviving(tx, account_id)), grant_id)
     grants.retract(grant_id, request.reason, tx.by)

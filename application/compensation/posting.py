@@ -28,7 +28,7 @@ class Settlement(Model):
     billing_reference: Code = Field(description="Billing's id for the credit note.", examples=["CN-2041"])
 
 
-@command(Role.MANAGER, Role.AGENT)
+@command(Role.MANAGER, Role.AGENT, area="compensation")
 def issue(tx: Transaction, reference: str, compensation_id: UUID) -> CompensationReceipt:
     case = addressed_case(tx, reference)
     compensation = Compensations.of(case).get(compensation_id)
@@ -40,19 +40,19 @@ def issue(tx: Transaction, reference: str, compensation_id: UUID) -> Compensatio
     return receipt_for(compensation)
 
 
-@command(*CASEWORKERS)
+@command(*CASEWORKERS, area="compensation")
 def decline(tx: Transaction, reference: str, compensation_id: UUID, remark: Remark) -> CompensationReceipt:
     declined = CompensationDeclined(compensation_id=compensation_id, reason=remark.reason)
     return receipt_for(drop(tx, addressed_case(tx, reference), declined))
 
 
-@command(*CASEWORKERS)
+@command(*CASEWORKERS, area="compensation")
 def withdraw(tx: Transaction, reference: str, compensation_id: UUID, remark: Remark) -> CompensationReceipt:
     withdrawn = CompensationWithdrawn(compensation_id=compensation_id, reason=remark.reason)
     return receipt_for(drop(tx, addressed_case(tx, reference), withdrawn))
 
 
-@command(Role.MANAGER, Role.OPERATOR, Role.BRIDGE)
+@command(Role.MANAGER, Role.OPERATOR, Role.BRIDGE, area="compensation")
 def settle(tx: Transaction, reference: str, compensation_id: UUID, request: Settlement) -> Receipt:
     """Billing may call it as a bridge, which reads nothing, so the answer is a bare receipt."""
     case = addressed_case(tx, reference)
@@ -61,7 +61,7 @@ def settle(tx: Transaction, reference: str, compensation_id: UUID, request: Sett
     return Receipt(id=compensation_id)
 
 
-@command(Role.MANAGER)
+@command(Role.MANAGER, area="compensation")
 def reverse(tx: Transaction, reference: str, compensation_id: UUID, request: Reason) -> CompensationReceipt:
     case = addressed_case(tx, reference)
     Compensations.of(case).reverse(compensation_id, request.reason, tx.by)

@@ -77,7 +77,7 @@ class Proposal(Model):
         return None, remedy
 
 
-@command(*CASEWORKERS)
+@command(*CASEWORKERS, area="compensation")
 def propose(tx: Transaction, reference: str, request: Proposal) -> CompensationReceipt:
     case = addressed_case(tx, reference)
     authority = Authority(tx, case)

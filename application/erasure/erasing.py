@@ -37,7 +37,7 @@ class _Run:
     guarded: bool
 
 
-@command(*ERASERS)
+@command(*ERASERS, area="erasure")
 def start_erasure(
     tx: Transaction, subject: Subject, reason: str, repeats: UUID | None = None, left: int = 0
 ) -> Receipt:
@@ -80,7 +80,7 @@ def purge(call: Call, erasure_id: UUID) -> bool:
     return True
 
 
-@use_case(*ADMINS)
+@use_case(*ADMINS, area="erasure")
 def lift_erasure(call: Call, erasure_id: UUID, request: Reason) -> Receipt:
     """A subject may have been erased in several steps, and comes back from all of them."""
     with call.ledger.reading(call.caller) as ledger:
@@ -92,7 +92,7 @@ def lift_erasure(call: Call, erasure_id: UUID, request: Reason) -> Receipt:
     return receipt
 
 
-@use_case(*ADMINS)
+@use_case(*ADMINS, area="erasure")
 def repeat_erasure(call: Call, entry: JournalEntry) -> bool:
     """On a restored backup. False if the erasure was complete when the backup was taken."""
     with call.ledger.reading(call.caller) as ledger:
@@ -120,7 +120,7 @@ def _note(call: Call, erasure: Erasure, planned: Iterable[UUID] = ()) -> None:
     call.ledger.ports[Journal].note(journal_entry(erasure, planned))
 
 
-@command(*ERASERS)
+@command(*ERASERS, area="erasure")
 def _clear(tx: Transaction, run: _Run, batch: list[UUID], is_first: bool) -> Receipt:
     if run.guarded and (refusal := obstacle(tx, batch)):
         raise refusal
@@ -138,14 +138,14 @@ def _clear(tx: Transaction, run: _Run, batch: list[UUID], is_first: bool) -> Rec
     return Receipt(id=run.erasure.id)
 
 
-@command(*ERASERS)
+@command(*ERASERS, area="erasure")
 def _end_clearing(tx: Transaction, erasure_id: UUID) -> Receipt:
     tx.session.jobs.cancel(FINISH_ERASURE, str(erasure_id))
     tx.enqueue(PURGE, erasure_id, due_at=tx.now + PURGE_AGAIN)
     return Receipt(id=erasure_id)
 
 
-@command(*ERASERS)
+@command(*ERASERS, area="erasure")
 def _complete(tx: Transaction, erasure_id: UUID, purged_version: int) -> Receipt:
     erasure = tx.get(Erasure, erasure_id)
     # More may have been cleared during the purge, and then the job purges again.
@@ -156,7 +156,7 @@ def _complete(tx: Transaction, erasure_id: UUID, purged_version: int) -> Receipt
     return Receipt(id=erasure_id)
 
 
-@command(*ADMINS)
+@command(*ADMINS, area="erasure")
 def _lift(tx: Transaction, ids: Sequence[UUID], reason: str) -> Receipt:
     for erasure in map(tx.about, tx.get_many(Erasure, ids)):
         erasure.lift(Finder(erasure.subject.key, erasure.subject.digests).redacted(reason), tx.by)

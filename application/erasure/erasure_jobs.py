@@ -90,7 +90,7 @@ def apply_retention(call: Call, _: Job) -> datetime | None:
     return call.ledger.clock() if has_more else None
 
 
-@command(Role.SYSTEM)
+@command(Role.SYSTEM, area="erasure")
 def _clear_arrival(
     tx: Transaction, vault: Vault, erasure_id: UUID, plan: Plan, id: UUID, file_id: UUID | None
 ) -> Receipt:

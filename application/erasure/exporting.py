@@ -88,12 +88,12 @@ class PersonArchive:
     """Only those that hold nobody else's data."""
 
 
-@use_case(*ADMINS, Role.AUDITOR)
+@use_case(*ADMINS, Role.AUDITOR, area="erasure")
 def export_person(call: Call, request: PersonQuery) -> PersonExport:
     return _gathered(call, request, with_files=False).export
 
 
-@use_case(*ADMINS, Role.AUDITOR)
+@use_case(*ADMINS, Role.AUDITOR, area="erasure")
 def archive_person(call: Call, request: PersonQuery) -> PersonArchive:
     return _gathered(call, request, with_files=True)
 

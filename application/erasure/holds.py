@@ -62,7 +62,7 @@ class HoldView(View):
     released_at: datetime | None
 
 
-@command(*HOLDERS)
+@command(*HOLDERS, area="erasure")
 def place_hold(tx: Transaction, request: NewHold) -> Receipt:
     target = find_case(tx, request.case) if request.case else find_account(tx, request.account or "")
     placed = HoldPlaced(
@@ -73,7 +73,7 @@ def place_hold(tx: Transaction, request: NewHold) -> Receipt:
     return Receipt(id=hold.id)
 
 
-@command(*HOLDERS)
+@command(*HOLDERS, area="erasure")
 def release_hold(tx: Transaction, hold_id: UUID, request: Reason) -> Receipt:
     hold = tx.about(tx.get(Hold, hold_id))
     hold.release(request.reason, tx.by)

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from application.erasure.clearing import ERASURES, lookups, mark_change, stand_ins
 from application.erasure.watch import Watch, Wording
-from application.ledger.transaction import Transaction, reacts_to, screens
+from application.ledger.transaction import Transaction, reacts_to
 from domain.accounts.account import Account
 from domain.accounts.events import AccountMerged, ContactRecorded, NoteRecorded
 from domain.cases.case import Case
@@ -48,7 +48,6 @@ def watch_of(tx: Transaction) -> Watch | None:
     return _of_transaction[tx]
 
 
-@screens
 def keep_out(tx: Transaction, stream: Stream) -> None:
     if isinstance(stream, Erasure) or (watch := watch_of(tx)) is None:
         return

@@ -148,7 +148,7 @@ def preview_erasure(call: Call, request: ErasureRequest) -> Preview:
         )
 
 
-@use_case(*ADMINS)
+@use_case(*ADMINS, area="erasure")
 def erase(call: Call, request: ErasureRequest) -> ErasureView:
     """Asking again gives the first erasure's receipt, and finishes it if it is pending."""
     with call.ledger.reading(call.caller) as ledger:

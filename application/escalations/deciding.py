@@ -64,7 +64,7 @@ class EscalationReceipt(Receipt):
     tell_customer: str = Field(description="A sentence that is true of the status.")
 
 
-@command(*CASEWORKERS)
+@command(*CASEWORKERS, area="escalation")
 def ask(tx: Transaction, reference: str, question: Question) -> EscalationReceipt:
     case = addressed_case(tx, reference)
     case.require_open()
@@ -77,7 +77,7 @@ def ask(tx: Transaction, reference: str, question: Question) -> EscalationReceip
     return _receipt(case, escalation)
 
 
-@command(Role.MANAGER)
+@command(Role.MANAGER, area="escalation")
 def approve(tx: Transaction, reference: str, escalation_id: UUID, approval: Approval) -> EscalationReceipt:
     case, escalation, compensation = _to_decide(tx, reference, escalation_id)
     award = _award(tx, case, compensation, approval) if compensation else None
@@ -94,7 +94,7 @@ def approve(tx: Transaction, reference: str, escalation_id: UUID, approval: Appr
     return _receipt(case, escalation)
 
 
-@command(Role.MANAGER)
+@command(Role.MANAGER, area="escalation")
 def reject(tx: Transaction, reference: str, escalation_id: UUID, request: Reason) -> EscalationReceipt:
     case, escalation, compensation = _to_decide(tx, reference, escalation_id)
     if compensation:
@@ -106,7 +106,7 @@ def reject(tx: Transaction, reference: str, escalation_id: UUID, request: Reason
     return _receipt(case, escalation)
 
 
-@command(*CASEWORKERS)
+@command(*CASEWORKERS, area="escalation")
 def withdraw(tx: Transaction, reference: str, escalation_id: UUID, remark: Remark) -> EscalationReceipt:
     case = addressed_case(tx, reference)
     escalation, actor = Escalations.of(case).get(escalation_id), tx.by.actor

@@ -111,7 +111,7 @@ def pass_questions_on(tx: Transaction, source: Case, target: Case) -> None:
     tx.save(source)
 
 
-@command(Role.SYSTEM)
+@command(Role.SYSTEM, area="escalation")
 def review_cases(tx: Transaction, case_ids: Sequence[UUID]) -> Receipt:
     for case in tx.get_many(Case, case_ids):
         ask_legal_if_pending(tx, case)

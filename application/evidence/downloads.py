@@ -1,23 +1,14 @@
-from collections.abc import Callable
 from uuid import UUID
 
 from application.cases.lookup import find_case
 from application.evidence.evidence import evidence_on
 from application.intake.ports import File
-from application.ledger.callers import READERS
-from application.ledger.use_cases import Call, use_case
+from application.ledger.callers import EVERYONE, READERS
+from application.ledger.transaction import Transaction
+from application.ledger.use_cases import Call, Receipt, command, use_case
+from domain.audit.events import EvidenceDownloaded
+from domain.audit.notes import AuditNote
 from domain.refusals import NotFound
-
-Listener = Callable[[Call, UUID, UUID], None]
-"""Is given the case's id and the evidence's."""
-
-_listeners: list[Listener] = []
-
-
-def on_download(listener: Listener) -> Listener:
-    """Registers a function that runs before a file is handed out, and can stop that by raising."""
-    _listeners.append(listener)
-    return listener
 
 
 @use_case(*READERS)
@@ -28,6 +19,12 @@ def download_evidence(call: Call, reference: str, evidence_id: UUID) -> File:
         content = ledger.session.files.get(evidence.id)
     if content is None:
         raise NotFound("This file was erased.")
-    for listener in _listeners:
-        listener(call, case.id, evidence.id)
+    # If this fails, the file is not handed out.
+    _log_download(call.step, EvidenceDownloaded(case_id=case.id, evidence_id=evidence.id))
     return File(evidence.name, content)
+
+
+@command(*EVERYONE)
+def _log_download(tx: Transaction, download: EvidenceDownloaded) -> Receipt:
+    tx.save(note := AuditNote.start(download, tx.by))
+    return Receipt(id=note.id)

@@ -2,11 +2,10 @@
 
 import random
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from threading import Event, Thread
-from typing import TypeVar
 
 import structlog
 
@@ -23,7 +22,6 @@ STALLED_SECONDS = 120
 
 Handler = Callable[[Call, Job], datetime | None]
 """May run twice for one job, so it is safe to repeat. It returns when to run again, or None when done."""
-H = TypeVar("H", bound=Handler)
 
 
 class RetryLater(Unavailable):
@@ -39,26 +37,27 @@ class GiveUp(Refusal):
 
 
 @dataclass(frozen=True)
-class _Kind:
+class JobKind:
+    name: str
     handler: Handler
-    every: timedelta | None
-    needs: object | None
+    every: timedelta | None = None
+    """Such a job recurs, and never gives up."""
+    needs: object | None = None
+    """Such a job waits for a worker that has this port."""
 
 
-_kinds: dict[str, _Kind] = {}
+_kinds: dict[str, JobKind] = {}
 
 
-def handles(kind: str, every: timedelta | None = None, needs: object | None = None) -> Callable[[H], H]:
-    """Registers a handler, in a module named `*jobs`.
+def handles(
+    name: str, every: timedelta | None = None, needs: object | None = None
+) -> Callable[[Handler], JobKind]:
+    """Workers run it once it is listed in `application/registry.py`."""
+    return lambda handler: JobKind(name, handler, every, needs)
 
-    With `every`, the job recurs, and never gives up. With `needs`, it waits for a worker that has that port.
-    """
 
-    def register(handler: H) -> H:
-        _kinds[kind] = _Kind(handler, every, needs)
-        return handler
-
-    return register
+def register_jobs(kinds: Iterable[JobKind]) -> None:
+    _kinds.update((kind.name, kind) for kind in kinds)
 
 
 def switched_off(ledger: Ledger) -> list[str]:

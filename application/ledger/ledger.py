@@ -8,7 +8,6 @@ from typing import Any, TypeVar, cast
 
 import structlog
 
-from application.discovery import register_all
 from application.ledger.callers import Caller
 from application.ledger.ports import Glance, Session, Store
 from application.ledger.reading import Reading
@@ -56,7 +55,6 @@ def system_time() -> datetime:
 
 class Ledger:
     def __init__(self, store: Store, clock: Callable[[], datetime] = system_time) -> None:
-        register_all()
         self.store = store
         self.clock = clock
         self.ports = Ports()

@@ -1,8 +1,8 @@
 """One command, under the ledger lock: load, decide, save."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any, TypeVar, cast
 from uuid import UUID, uuid4
@@ -20,32 +20,34 @@ from projections import indexing
 from projections.indexes.principals import principal_named
 
 S = TypeVar("S", bound=Stream)
-Reaction = Callable[["Transaction", Entry[Any]], None]
+React = Callable[["Transaction", Entry[Any]], None]
 Screen = Callable[["Transaction", Stream], None]
-R = TypeVar("R", bound=Reaction)
+"""Runs before a stream is saved, and may redraft its unsaved events."""
 
-_reactions: dict[type[Event], list[Reaction]] = defaultdict(list)
+
+@dataclass(frozen=True)
+class Reaction:
+    kinds: tuple[type[Event], ...]
+    run: React
+
+
+_reactions: dict[type[Event], list[React]] = defaultdict(list)
 _screens: list[Screen] = []
 
 
-def reacts_to(*kinds: type[Event]) -> Callable[[R], R]:
-    """Registers a function, in a module named `*reactions`, to run in the command that saves such an event.
+def reacts_to(*kinds: type[Event]) -> Callable[[React], Reaction]:
+    """Runs in the command that saves such an event, once it is listed in `application/registry.py`.
 
     A base class stands for its subclasses. The function records as `tx.system`, and does no I/O.
     """
-
-    def register(reaction: R) -> R:
-        for kind in kinds:
-            _reactions[kind].append(reaction)
-        return reaction
-
-    return register
+    return lambda run: Reaction(kinds, run)
 
 
-def screens(screen: Screen) -> Screen:
-    """Registers a function, in a module named `*reactions`, that may redraft a stream's unsaved events."""
-    _screens.append(screen)
-    return screen
+def register_reactions(screens: Iterable[Screen], reactions: Iterable[Reaction]) -> None:
+    _screens.extend(screens)
+    for reaction in reactions:
+        for kind in reaction.kinds:
+            _reactions[kind].append(reaction.run)
 
 
 class Transaction(Reading):

@@ -22,6 +22,8 @@ from domain.refusals import InvalidInput, Refusal
 KEYS_KEPT = timedelta(days=30)
 
 Outcome = Literal["created", "updated", "unchanged"]
+Area = Literal["compensation", "escalation", "reply", "guidance", "terms", "policy", "erasure"]
+"""A use case that pays, promises or admits, or decides who may, names its area. Its refusals are logged."""
 
 
 class View(Model):
@@ -85,13 +87,11 @@ class Call:
 @dataclass(frozen=True)
 class Refused:
     call: Call
-    role: Role | None
-    """None when the caller held no role that the use case admits."""
-    use_case: str
+    area: Area
+    action: str
+    """The use case's name. It is stored, so an audited use case keeps its name."""
     refusal: Refusal
     subject_id: UUID | None
-    module: str
-    """Where the use case is defined."""
 
 
 P = ParamSpec("P")
@@ -102,22 +102,29 @@ R = TypeVar("R", bound=Receipt)
 _refusal_listeners: list[Callable[[Refused], None]] = []
 
 
-def on_refusal(listener: Callable[[Refused], None]) -> Callable[[Refused], None]:
-    """Registers a function to hear of each refused use case, after its transaction has rolled back."""
+def on_refusal(listener: Callable[[Refused], None]) -> None:
+    """It hears of each refusal in an audited area, after the transaction has rolled back."""
     _refusal_listeners.append(listener)
-    return listener
 
 
-def _announce(refused: Refused) -> None:
-    for listener in _refusal_listeners:
-        listener(refused)
+def _announce(call: Call, area: Area | None, name: str, refusal: Refusal, subject_id: UUID | None) -> None:
+    if area is not None:
+        for listener in _refusal_listeners:
+            listener(Refused(call, area, name.lstrip("_"), refusal, subject_id))
 
 
 class UseCase(Generic[P, T]):
     __name__: str
 
-    def __init__(self, roles: Sequence[Role], run: Callable[Concatenate[Call, P], T], named: object) -> None:
+    def __init__(
+        self,
+        roles: Sequence[Role],
+        run: Callable[Concatenate[Call, P], T],
+        named: object,
+        area: Area | None = None,
+    ) -> None:
         self.roles = roles
+        self.area = area
         self._run = run
         update_wrapper(self, cast(Callable[..., object], named), updated=())
 
@@ -125,7 +132,7 @@ class UseCase(Generic[P, T]):
         try:
             return call.caller.acting_as(self.roles)
         except Refusal as refusal:
-            _announce(Refused(call, None, self.__name__, refusal, None, self.__module__))
+            _announce(call, self.area, self.__name__, refusal, None)
             raise
 
     def __call__(self, call: Call, /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -133,9 +140,11 @@ class UseCase(Generic[P, T]):
         return self._run(call, *args, **kwargs)
 
 
-def use_case(*roles: Role) -> Callable[[Callable[Concatenate[Call, P], A]], UseCase[P, A]]:
+def use_case(
+    *roles: Role, area: Area | None = None
+) -> Callable[[Callable[Concatenate[Call, P], A]], UseCase[P, A]]:
     """For work in several steps, such as reading a file before the lock is taken and storing it after."""
-    return lambda function: UseCase(roles, function, function)
+    return lambda function: UseCase(roles, function, function, area)
 
 
 def query(*roles: Role) -> Callable[[Callable[Concatenate[Reading, P], A]], UseCase[P, A]]:
@@ -150,7 +159,7 @@ def query(*roles: Role) -> Callable[[Callable[Concatenate[Reading, P], A]], UseC
 
 
 def command(
-    *roles: Role, repeatable: bool = False
+    *roles: Role, area: Area | None = None, repeatable: bool = False
 ) -> Callable[[Callable[Concatenate[Transaction, P], R]], UseCase[P, R]]:
     """Runs under the ledger lock, as the first of `roles` that the caller holds. It commits whole, or not.
 
@@ -179,10 +188,10 @@ def command(
                     return decide(session)
             except Refusal as refusal:
                 subject_id = tx.subject.id if tx and tx.subject else None
-                _announce(Refused(call, role, function.__name__, refusal, subject_id, function.__module__))
+                _announce(call, area, function.__name__, refusal, subject_id)
                 raise
 
-        return UseCase(roles, run, function)
+        return UseCase(roles, run, function, area)
 
     return decorate
 

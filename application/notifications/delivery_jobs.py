@@ -31,7 +31,7 @@ class StaffOutbox(Outbox[Notification]):
         )
 
 
-StaffOutbox(
+NOTIFICATION_DELIVERIES = StaffOutbox(
     Notification,
     AttemptEvents(
         events.NotificationDeliveryStarted,
@@ -40,4 +40,4 @@ StaffOutbox(
         events.NotificationDeliveryFailed,
         events.NotificationOutcomeUnknown,
     ),
-).register()
+).jobs()

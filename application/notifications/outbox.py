@@ -12,7 +12,7 @@ from uuid import UUID
 import structlog
 
 from application.jobs.queue import Job
-from application.jobs.worker import handles
+from application.jobs.worker import JobKind
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command
 from application.notifications.ports import SENDERS, Envelope, MaybeSent, NotSent
@@ -73,9 +73,11 @@ class Outbox(ABC, Generic[M]):
     def last_look(self, call: Call, id: UUID) -> Release[M]:
         """Called before the ledger lock, to do there whatever is slow."""
 
-    def register(self) -> None:
-        for channel, port in SENDERS.items():
-            handles(delivery_job(self._kind, channel), needs=port)(partial(self._attempt, channel))
+    def jobs(self) -> list[JobKind]:
+        return [
+            JobKind(delivery_job(self._kind, channel), partial(self._attempt, channel), needs=port)
+            for channel, port in SENDERS.items()
+        ]
 
     def _attempt(self, channel: Channel, call: Call, job: Job) -> datetime | None:
         sender, id = call.ledger.ports[SENDERS[channel]], UUID(job.key)

@@ -18,9 +18,18 @@ from domain.notifications.notification import Notification
 from domain.replies.events import PhoneAnswerRecorded, ReplyBlocked, ReplyDeliveryFailed, ReplyOutcomeUnknown
 
 
-@reacts_to(EscalationRaised, EscalationApproved, EscalationRejected, EscalationAnswered)
-@reacts_to(TimerFired, CommitmentNotice)
-@reacts_to(ReplyBlocked, ReplyDeliveryFailed, ReplyOutcomeUnknown, PhoneAnswerRecorded)
+@reacts_to(
+    EscalationRaised,
+    EscalationApproved,
+    EscalationRejected,
+    EscalationAnswered,
+    TimerFired,
+    CommitmentNotice,
+    ReplyBlocked,
+    ReplyDeliveryFailed,
+    ReplyOutcomeUnknown,
+    PhoneAnswerRecorded,
+)
 def tell_staff(tx: Transaction, entry: Entry[Any]) -> None:
     is_routine = isinstance(entry.event, PhoneAnswerRecorded) and not entry.event.problems
     if not tx.quiet and not is_routine:

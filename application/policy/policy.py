@@ -80,7 +80,7 @@ def try_policy(ledger: Reading, stated: Mapping[str, Any], replace: bool = False
     return changes_between(ledger.rules, _understood(ledger, stated, replace))
 
 
-@command(*ADMINS)
+@command(*ADMINS, area="policy")
 def load_policy(
     tx: Transaction, stated: Mapping[str, Any], reason: str | None = None, replace: bool = False
 ) -> PolicyReceipt:

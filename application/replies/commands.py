@@ -24,12 +24,12 @@ def reply_command(
     """For one that reads no wording."""
 
     def decorate(function: Callable[Concatenate[Transaction, P], Receipt]) -> UseCase[P, ReplyView]:
-        write = command(*roles)(function)
+        write = command(*roles, area="reply")(function)
 
         def run(call: Call, /, *args: P.args, **kwargs: P.kwargs) -> ReplyView:
             return _view(call, write(call, *args, **kwargs), Reader())
 
-        return UseCase(roles, run, function)
+        return UseCase(roles, run, function, "reply")
 
     return decorate
 
@@ -40,7 +40,7 @@ def reading_command(
     """`ahead` gets the same arguments before the lock is taken, and reads what the command needs."""
 
     def decorate(function: Callable[Concatenate[Transaction, Reader, P], Receipt]) -> UseCase[P, ReplyView]:
-        write = command(*roles)(function)
+        write = command(*roles, area="reply")(function)
 
         def attempt(call: Call, /, *args: P.args, **kwargs: P.kwargs) -> ReplyView:
             reader = Reader()
@@ -57,7 +57,7 @@ def reading_command(
                     return attempt(call, *args, **kwargs)
             return attempt(call, *args, **kwargs)
 
-        return UseCase(roles, run, function)
+        return UseCase(roles, run, function, "reply")
 
     return decorate
 

@@ -52,7 +52,7 @@ def _thread(ledger: Reading, content: Content) -> Thread | None:
     return Thread(received.source_id, received.in_reply_to, received.conversation)
 
 
-ReplyOutbox(
+REPLY_DELIVERIES = ReplyOutbox(
     Reply,
     AttemptEvents(
         events.ReplyDeliveryStarted,
@@ -61,4 +61,4 @@ ReplyOutbox(
         events.ReplyDeliveryFailed,
         events.ReplyOutcomeUnknown,
     ),
-).register()
+).jobs()

@@ -4,12 +4,16 @@ from threading import Event, Thread
 import pytest
 
 from application.jobs import worker as worker_module
-from application.jobs.worker import BACKOFF_SECONDS, GiveUp, RetryLater, Worker, handles
+from application.jobs.worker import BACKOFF_SECONDS, GiveUp, JobKind, RetryLater, Worker, register_jobs
 
 
 @pytest.fixture(autouse=True)
 def no_other_jobs(ledger, monkeypatch):
     monkeypatch.setattr(worker_module, "_kinds", {})
+
+
+def handle_chores(handler):
+    register_jobs([JobKind("chore", handler)])
 
 
 def put(ledger, key="1", **payload):
@@ -26,7 +30,7 @@ def failing(error):
 
 def test_job_put_twice_runs_once_with_the_newer_payload(ledger):
     seen = []
-    handles("chore")(lambda call, job: seen.append(job.payload))
+    handle_chores(lambda call, job: seen.append(job.payload))
     put(ledger, n=1)
     put(ledger, n=2)
     Worker(ledger).drain()
@@ -34,14 +38,14 @@ def test_job_put_twice_runs_once_with_the_newer_payload(ledger):
 
 
 def test_job_put_again_while_it_runs_runs_again(ledger):
-    handles("chore")(lambda call, job: put(ledger, again=True) if not job.payload else None)
+    handle_chores(lambda call, job: put(ledger, again=True) if not job.payload else None)
     put(ledger)
     assert Worker(ledger).drain() == 2
 
 
 def test_job_of_a_dead_worker_is_taken_up_when_its_lease_ends(ledger, clock):
     attempts = []
-    handles("chore")(lambda call, job: attempts.append(job.attempts))
+    handle_chores(lambda call, job: attempts.append(job.attempts))
     put(ledger)
     with ledger.store.housekeeping() as session:
         session.jobs.claim(["chore"], clock(), clock() + timedelta(seconds=15))
@@ -52,7 +56,7 @@ def test_job_of_a_dead_worker_is_taken_up_when_its_lease_ends(ledger, clock):
 
 
 def test_failing_job_backs_off_gives_up_and_can_be_retried(api, clock):
-    handles("chore")(failing(ValueError("Ines Duarte")))
+    handle_chores(failing(ValueError("Ines Duarte")))
     put(api.ledger)
     for _ in range(len(BACKOFF_SECONDS) + 1):
         assert (api.work(), api.work()) == (1, 0)
@@ -60,13 +64,13 @@ def test_failing_job_backs_off_gives_up_and_can_be_retried(api, clock):
     [failed] = api.admin.get("/jobs/failed")["items"]
     assert (api.work(), failed["error"]) == (0, "ValueError")
 
-    handles("chore")(lambda call, job: None)
+    handle_chores(lambda call, job: None)
     api.admin.post(f"/jobs/{failed['id']}/retry")
     assert (api.work(), api.admin.get("/jobs/failed")["items"]) == (1, [])
 
 
 def test_job_waits_as_long_as_it_was_told_to(ledger, clock):
-    handles("chore")(failing(RetryLater("http_429", timedelta(minutes=10))))
+    handle_chores(failing(RetryLater("http_429", timedelta(minutes=10))))
     put(ledger)
     runs = []
     for _ in range(3):
@@ -76,7 +80,7 @@ def test_job_waits_as_long_as_it_was_told_to(ledger, clock):
 
 
 def test_job_that_cannot_succeed_gives_up_at_once(api):
-    handles("chore")(failing(GiveUp("http_410")))
+    handle_chores(failing(GiveUp("http_410")))
     put(api.ledger)
     api.work()
     assert [job["error"] for job in api.admin.get("/jobs/failed")["items"]] == ["http_410"]
@@ -84,7 +88,7 @@ def test_job_that_cannot_succeed_gives_up_at_once(api):
 
 def test_hanging_job_delays_no_other(ledger):
     release, other_ran = Event(), Event()
-    handles("chore")(lambda call, job: (release.wait(30) if job.key == "slow" else other_ran.set()) and None)
+    handle_chores(lambda call, job: (release.wait(30) if job.key == "slow" else other_ran.set()) and None)
     put(ledger, "slow")
     put(ledger, "quick")
     worker = Worker(ledger)
@@ -99,7 +103,7 @@ def test_hanging_job_delays_no_other(ledger):
 def test_stopping_worker_finishes_its_job_under_its_lease_and_takes_no_other(ledger, clock):
     started, release, ran = Event(), Event(), []
 
-    @handles("chore")
+    @handle_chores
     def chore(call, job):
         ran.append(job.key)
         started.set()
@@ -131,7 +135,7 @@ def test_stopping_worker_finishes_its_job_under_its_lease_and_takes_no_other(led
 def test_job_that_outlasts_the_grace_is_left_to_its_lease(ledger, clock):
     started, release = Event(), Event()
 
-    @handles("chore")
+    @handle_chores
     def chore(call, job):
         started.set()
         if job.attempts == 1:

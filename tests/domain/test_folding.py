@@ -1,6 +1,6 @@
 import pytest
 
-from application.discovery import register_all
+from application.registry import register_all
 from domain import streams
 from domain.events import EVENT_TYPES, Entry
 

@@ -60,7 +60,7 @@ def blank_ledger():
 
 
 def digest(value):
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:8]
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
 
 
 def openapi():
@@ -90,7 +90,8 @@ def command_help(parser=None, name="caseledger"):
             stated = " ".join(f"{key}={value}" for key, value in shape.items() if value)
             yield f"    {'/'.join(one.option_strings) or one.dest} [{stated}] {one.help or ''}"
     for group in parser._mutually_exclusive_groups:
-        yield f"    {'one' if group.required else 'at most one'} of {[one.dest for one in group._group_actions]}"
+        names = [one.dest for one in group._group_actions]
+        yield f"    {'one' if group.required else 'at most one'} of {names}"
     for word, below in subcommands(parser).items():
         yield from command_help(below, f"{name} {word}")
 

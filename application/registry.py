@@ -1,0 +1,275 @@
+"""All that a ledger runs or loads without being called by name. A test fails if something is left out."""
+
+from functools import cache
+
+from application.accounts.duplicate_reactions import flag_duplicates
+from application.audit.access_log import log_refused_attempt
+from application.audit.audit_jobs import count_refused_attempts, keep_checkpoint
+from application.cases.merge_reactions import forward_fact, forward_filing
+from application.cases.risk_reactions import flag_post_in_message, flag_post_in_note
+from application.erasure.erasure_jobs import apply_retention, finish_erasure, purge_erased, screen_file
+from application.erasure.keep_out_reactions import keep_out, screen_once_stored, take_up_deferred
+from application.escalations.exclusion_jobs import ask_legal_on_older_cases, ask_legal_once_overdue
+from application.escalations.exclusion_reactions import (
+    answer_with_guidance,
+    review_account,
+    review_case,
+    review_channel_in_file,
+    review_channel_in_message,
+    review_message_from_legal,
+    review_messages_from_legal,
+    review_ticket,
+)
+from application.evidence.reading_jobs import read_evidence
+from application.feeds.delivery_jobs import deliver_feed
+from application.feeds.reactions import wake_feeds
+from application.inbound.attachment_jobs import fetch_files, read_attachment
+from application.inbound.filing_reactions import bring_answers, file_attachments, unfile_attachments
+from application.inbound.mail_jobs import poll_mailbox
+from application.inbound.reading_jobs import read_message
+from application.jobs.upkeep_jobs import expire_receipts
+from application.jobs.worker import register_jobs
+from application.ledger.transaction import register_reactions
+from application.ledger.use_cases import on_refusal
+from application.notifications.delivery_jobs import NOTIFICATION_DELIVERIES
+from application.notifications.notice_jobs import announce
+from application.notifications.reactions import (
+    abandon_erased_notifications,
+    put_notification_in_outbox,
+    tell_staff,
+)
+from application.principals.notice_jobs import announce_access
+from application.principals.notice_reactions import tell_person_and_auditors
+from application.principals.session_jobs import forget_secret
+from application.replies.delivery_jobs import REPLY_DELIVERIES
+from application.replies.reactions import cancel_erased_replies, put_reply_in_outbox
+from application.sync.sync_jobs import sync_notion, sync_sheets
+from application.timers.ladder_reactions import stand_down
+from application.timers.timer_jobs import reset_account_timers, run_commitment_timers, run_ticket_timers
+from application.timers.timer_reactions import follow_case, follow_commitment, follow_terms, follow_ticket
+from domain.accounts import contract_events, merge_events
+from domain.accounts import events as account_events
+from domain.accounts.account import Account
+from domain.audit import events as audit_events
+from domain.audit.notes import AuditNote
+from domain.authority import grant_events
+from domain.cases import (
+    assessment_events,
+    commitment_events,
+    compensation_events,
+    escalation_events,
+    label_events,
+    legal_events,
+    outage_events,
+    relation_events,
+    review_events,
+    risk_events,
+    ticket_events,
+    timer_events,
+)
+from domain.cases import events as case_events
+from domain.cases.case import Case
+from domain.delivery import events as delivery_events
+from domain.erasure import events as erasure_events
+from domain.erasure.erasure import Erasure, Hold
+from domain.evidence import events as evidence_events
+from domain.evidence.evidence import Evidence
+from domain.finance import events as finance_events
+from domain.finance.entry import FinanceEntry
+from domain.messages import events as message_events
+from domain.messages.message import Message
+from domain.notifications import events as notification_events
+from domain.notifications.notification import Notification
+from domain.policy import events as policy_events
+from domain.policy.policy import Policy
+from domain.principals import events as principal_events
+from domain.principals.principal import Principal
+from domain.products import events as product_events
+from domain.products.product import Product
+from domain.replies import events as reply_events
+from domain.replies.reply import Reply
+from domain.routing import binding_events, update_events
+from domain.routing import message_events as routing_events
+from domain.routing.binding import Binding
+from domain.routing.update import Update
+from domain.subscriptions import events as subscription_events
+from domain.subscriptions.subscription import Subscription
+from projections.indexes.accounts import account_rows
+from projections.indexes.audit import note_rows
+from projections.indexes.cases import case_rows, label_rows, outage_rows
+from projections.indexes.clock_spans import span_rows
+from projections.indexes.compensations import compensation_rows, escalation_rows, former_home_rows
+from projections.indexes.erasures import erasure_rows, hold_rows
+from projections.indexes.faults import message_fault_rows, ticket_fault_rows
+from projections.indexes.finance import transaction_rows
+from projections.indexes.fingerprints import fingerprint_rows, mixed_file_rows, product_rows, shared_rows
+from projections.indexes.links import link_rows
+from projections.indexes.notices import sent_notice_rows
+from projections.indexes.principals import principal_rows
+from projections.indexes.provenance import departure_rows, dismissal_rows, rework_rows
+from projections.indexes.replies import reply_rows
+from projections.indexes.routing import binding_rows, inbox_rows, update_rows
+from projections.indexes.rulings import lead_rows
+from projections.indexes.search import case_terms, filed_terms
+from projections.indexes.subscriptions import subscription_rows
+from projections.indexing import register_indexes
+
+# Defining an aggregate or an event makes its stored name known, so these two need only be imported.
+AGGREGATES = (
+    Account,
+    AuditNote,
+    Case,
+    Erasure,
+    Hold,
+    Evidence,
+    FinanceEntry,
+    Message,
+    Notification,
+    Policy,
+    Principal,
+    Product,
+    Reply,
+    Binding,
+    Update,
+    Subscription,
+)
+EVENT_MODULES = (
+    contract_events,
+    account_events,
+    merge_events,
+    audit_events,
+    grant_events,
+    assessment_events,
+    commitment_events,
+    compensation_events,
+    escalation_events,
+    case_events,
+    label_events,
+    legal_events,
+    outage_events,
+    relation_events,
+    review_events,
+    risk_events,
+    ticket_events,
+    timer_events,
+    delivery_events,
+    erasure_events,
+    evidence_events,
+    finance_events,
+    message_events,
+    notification_events,
+    policy_events,
+    principal_events,
+    product_events,
+    reply_events,
+    binding_events,
+    routing_events,
+    update_events,
+    subscription_events,
+)
+
+INDEXES = (
+    account_rows,
+    note_rows,
+    case_rows,
+    outage_rows,
+    label_rows,
+    span_rows,
+    compensation_rows,
+    escalation_rows,
+    former_home_rows,
+    erasure_rows,
+    hold_rows,
+    ticket_fault_rows,
+    message_fault_rows,
+    transaction_rows,
+    fingerprint_rows,
+    shared_rows,
+    mixed_file_rows,
+    product_rows,
+    link_rows,
+    sent_notice_rows,
+    principal_rows,
+    rework_rows,
+    departure_rows,
+    dismissal_rows,
+    reply_rows,
+    binding_rows,
+    inbox_rows,
+    update_rows,
+    lead_rows,
+    case_terms,
+    filed_terms,
+    subscription_rows,
+)
+
+SCREENS = (flag_duplicates, keep_out)
+
+# They run in this order: first those that name the event's own class, then those that name a base of it.
+REACTIONS = (
+    forward_fact,
+    forward_filing,
+    flag_post_in_message,
+    flag_post_in_note,
+    screen_once_stored,
+    take_up_deferred,
+    review_ticket,
+    review_case,
+    review_channel_in_message,
+    review_message_from_legal,
+    review_messages_from_legal,
+    review_channel_in_file,
+    review_account,
+    answer_with_guidance,
+    wake_feeds,
+    file_attachments,
+    unfile_attachments,
+    bring_answers,
+    tell_staff,
+    put_notification_in_outbox,
+    abandon_erased_notifications,
+    tell_person_and_auditors,
+    put_reply_in_outbox,
+    cancel_erased_replies,
+    stand_down,
+    follow_ticket,
+    follow_case,
+    follow_terms,
+    follow_commitment,
+)
+
+JOBS = (
+    keep_checkpoint,
+    count_refused_attempts,
+    finish_erasure,
+    purge_erased,
+    screen_file,
+    apply_retention,
+    ask_legal_once_overdue,
+    ask_legal_on_older_cases,
+    read_evidence,
+    deliver_feed,
+    fetch_files,
+    read_attachment,
+    poll_mailbox,
+    read_message,
+    expire_receipts,
+    announce,
+    announce_access,
+    forget_secret,
+    sync_notion,
+    sync_sheets,
+    run_ticket_timers,
+    run_commitment_timers,
+    reset_account_timers,
+    *NOTIFICATION_DELIVERIES,
+    *REPLY_DELIVERIES,
+)
+
+
+@cache
+def register_all() -> None:
+    register_indexes(INDEXES)
+    register_reactions(SCREENS, REACTIONS)
+    register_jobs(JOBS)
+    on_refusal(log_refused_attempt)
