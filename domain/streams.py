@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+from inspect import isfunction
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast, get_args, get_type_hints
 from uuid import UUID, uuid4
 
 from eventsourcing.domain import BaseAggregate
@@ -13,34 +14,46 @@ from domain.events import Entry, Event
 STREAM_KINDS: dict[str, type["Stream"]] = {}
 
 E = TypeVar("E", bound=Event)
-F = TypeVar("F", bound=Callable[..., None])
+Fold = Callable[[Any, Entry[Any]], None]
+F = TypeVar("F", bound=Fold)
+
+_EVENTS_OF: dict[Fold, Any] = {}
 
 
-class _Concerns(dict[type[Event], bool]):
-    """Whether an `apply` does anything with a type of event."""
-
-    def __init__(self, *kinds: type[Event]) -> None:
-        self._kinds = kinds
-
-    def __missing__(self, kind: type[Event]) -> bool:
-        return self.setdefault(kind, issubclass(kind, self._kinds))
+def folds(method: F) -> F:
+    """Marks a method that `apply` calls for the events which its `entry` is annotated with."""
+    (_EVENTS_OF[method],) = get_args(get_type_hints(method)["entry"])
+    return method
 
 
-_EVERYTHING = _Concerns(Event)
-_CONCERNS: dict[object, _Concerns] = {}
+class _Folds(dict[type[Event], Fold | None]):
+    """A class's method for each type of event. Replays are the hot path, so each is looked for once."""
+
+    def __init__(self, owner: type) -> None:
+        members = (member for base in owner.__mro__ for member in vars(base).values())
+        self._methods = [member for member in members if isfunction(member) and member in _EVENTS_OF]
+
+    def __missing__(self, kind: type[Event]) -> Fold | None:
+        found = [method for method in self._methods if issubclass(kind, _EVENTS_OF[method])]
+        if len(found) > 1:
+            raise TypeError(f"{found[0].__qualname__} and {found[1].__name__} both fold {kind.__name__}")
+        return self.setdefault(kind, found[0] if found else None)
 
 
-def folds(*kinds: type[Event]) -> Callable[[F], F]:
-    """Names the events that an `apply` cares for, so that a replay passes over the others."""
+class _Folding:
+    _folds: ClassVar[_Folds]
 
-    def declare(apply: F) -> F:
-        _CONCERNS[apply] = _Concerns(*kinds)
-        return apply
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls._folds = _Folds(cls)
 
-    return declare
+    def apply(self, entry: Entry[Any]) -> None:
+        """Folds an entry into the state. Override it with a `match`, or if it is much read, use `@folds`."""
+        if fold := self._folds[type(entry.event)]:
+            fold(self, entry)
 
 
-class _Kind:
+class _Kind(_Folding):
     # Apart from `Stream`, because the library makes a dataclass of an aggregate with annotations.
     kind: ClassVar[str]
 
@@ -98,9 +111,6 @@ class Stream(_Kind, BaseAggregate[UUID]):
                 self._advance(entry)
                 self.pending_events.append(cast(Any, entry))
 
-    def apply(self, entry: Entry[Any]) -> None:
-        """Folds an entry into the state. A stream that is only a log has none."""
-
     def entries(self, kind: type[E]) -> list[Entry[E]]:
         return [cast(Entry[E], entry) for entry in self.history if isinstance(entry.event, kind)]
 
@@ -115,8 +125,7 @@ class Stream(_Kind, BaseAggregate[UUID]):
         self.version = entry.originator_version
         self.modified_on = entry.recorded_at
         self.history.append(entry)
-        if _CONCERNS.get(type(self).apply, _EVERYTHING)[type(entry.event)]:
-            self.apply(entry)
+        self.apply(entry)
         for part in self.parts.values():
             part.apply(entry)
 
@@ -124,7 +133,7 @@ class Stream(_Kind, BaseAggregate[UUID]):
 S = TypeVar("S", bound=Stream)
 
 
-class Part(Generic[S]):
+class Part(_Folding, Generic[S]):
     """One concern of an aggregate, such as a case's tickets. It is folded when first asked for."""
 
     def __init__(self, stream: S) -> None:
@@ -133,12 +142,8 @@ class Part(Generic[S]):
     @classmethod
     def of(cls, stream: S) -> Self:
         if cls not in stream.parts:
-            part, concerns = cls(stream), _CONCERNS.get(cls.apply, _EVERYTHING)
+            part = cls(stream)
             for entry in stream.history:
-                if concerns[type(entry.event)]:
-                    part.apply(entry)
+                part.apply(entry)
             stream.parts[cls] = part
         return cast("Self", stream.parts[cls])
-
-    def apply(self, entry: Entry[Any]) -> None:
-        raise NotImplementedError

@@ -1,5 +1,4 @@
 from enum import StrEnum
-from typing import Any
 from uuid import UUID
 
 from domain.actors import Stamp
@@ -100,24 +99,34 @@ class Case(Stream, kind="case"):
         self.record(CaseMerged(into_id=survivor.id, reason=reason), by)
         survivor.record(CaseAbsorbed(case_ids=(self.id, *self.absorbed), reason=reason), by)
 
-    @folds(
-        CaseOpened, CaseRetitled, CaseMoved, CaseAssigned, CaseClosed, CaseReopened, CaseMerged, CaseAbsorbed
-    )
-    def apply(self, entry: Entry[Any]) -> None:
-        match event := entry.event:
-            case CaseOpened():
-                self.opened, self.account_id, self.title = entry, event.account_id, event.title
-            case CaseRetitled():
-                self.title = event.title
-            case CaseMoved():
-                self.account_id = event.account_id
-            case CaseAssigned():
-                self.owner_id = event.owner_id
-            case CaseClosed():
-                self.status, self.closing = Status.CLOSED, entry
-            case CaseReopened():
-                self.status, self.closing = Status.OPEN, None
-            case CaseMerged():
-                self.merged_into = event.into_id
-            case CaseAbsorbed():
-                self.absorbed += event.case_ids
+    @folds
+    def _on_case_opened(self, entry: Entry[CaseOpened]) -> None:
+        self.opened, self.account_id, self.title = entry, entry.event.account_id, entry.event.title
+
+    @folds
+    def _on_case_retitled(self, entry: Entry[CaseRetitled]) -> None:
+        self.title = entry.event.title
+
+    @folds
+    def _on_case_moved(self, entry: Entry[CaseMoved]) -> None:
+        self.account_id = entry.event.account_id
+
+    @folds
+    def _on_case_assigned(self, entry: Entry[CaseAssigned]) -> None:
+        self.owner_id = entry.event.owner_id
+
+    @folds
+    def _on_case_closed(self, entry: Entry[CaseClosed]) -> None:
+        self.status, self.closing = Status.CLOSED, entry
+
+    @folds
+    def _on_case_reopened(self, entry: Entry[CaseReopened]) -> None:
+        self.status, self.closing = Status.OPEN, None
+
+    @folds
+    def _on_case_merged(self, entry: Entry[CaseMerged]) -> None:
+        self.merged_into = entry.event.into_id
+
+    @folds
+    def _on_case_absorbed(self, entry: Entry[CaseAbsorbed]) -> None:
+        self.absorbed += entry.event.case_ids

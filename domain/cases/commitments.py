@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
 from domain.actors import Stamp
@@ -119,33 +119,35 @@ class Commitments(Part[Case]):
                 )
                 self.stream.record(event, by, terms.due_at if now > terms.due_at else alarm)
 
-    @folds(
-        CommitmentMade,
-        CommitmentRevised,
-        CommitmentReminded,
-        CommitmentMissed,
-        CommitmentKept,
-        CommitmentCancelled,
-    )
-    def apply(self, entry: Entry[Any]) -> None:
-        match event := entry.event:
-            case CommitmentMade():
-                self.all[event.commitment_id] = Commitment(event, entry, entry.recorded_at)
-            case CommitmentRevised():
-                known = self.all[event.commitment_id]
-                if (event.due_at, event.remind_at) != (known.terms.due_at, known.terms.remind_at):
-                    known.ever_missed |= entry.recorded_at > known.terms.due_at
-                    known.changed_at, known.reminded, known.missed = entry.recorded_at, False, False
-                known.terms = event
-            case CommitmentReminded():
-                self.all[event.commitment_id].reminded = True
-            case CommitmentMissed():
-                known = self.all[event.commitment_id]
-                known.missed = known.ever_missed = True
-            case CommitmentKept():
-                self.all[event.commitment_id].kept = event
-            case CommitmentCancelled():
-                self.all[event.commitment_id].cancelled = event
+    @folds
+    def _on_commitment_made(self, entry: Entry[CommitmentMade]) -> None:
+        self.all[entry.event.commitment_id] = Commitment(entry.event, entry, entry.recorded_at)
+
+    @folds
+    def _on_commitment_revised(self, entry: Entry[CommitmentRevised]) -> None:
+        event = entry.event
+        known = self.all[event.commitment_id]
+        if (event.due_at, event.remind_at) != (known.terms.due_at, known.terms.remind_at):
+            known.ever_missed |= entry.recorded_at > known.terms.due_at
+            known.changed_at, known.reminded, known.missed = entry.recorded_at, False, False
+        known.terms = event
+
+    @folds
+    def _on_commitment_reminded(self, entry: Entry[CommitmentReminded]) -> None:
+        self.all[entry.event.commitment_id].reminded = True
+
+    @folds
+    def _on_commitment_missed(self, entry: Entry[CommitmentMissed]) -> None:
+        known = self.all[entry.event.commitment_id]
+        known.missed = known.ever_missed = True
+
+    @folds
+    def _on_commitment_kept(self, entry: Entry[CommitmentKept]) -> None:
+        self.all[entry.event.commitment_id].kept = entry.event
+
+    @folds
+    def _on_commitment_cancelled(self, entry: Entry[CommitmentCancelled]) -> None:
+        self.all[entry.event.commitment_id].cancelled = entry.event
 
     def _unsettled(self, commitment_id: UUID) -> Commitment:
         commitment = self.get(commitment_id)

@@ -214,20 +214,21 @@ class Compensations(Part[Case]):
             CompensationReversed(**compensation.terms, account_id=account_id, reason=reason), by
         )
 
-    @folds(CompensationProposed, CompensationEvent, CaseMoved)
-    def apply(self, entry: Entry[Any]) -> None:
-        match event := entry.event:
-            case CompensationProposed():
-                approved = entry if event.status == "approved" else None
-                status = CompensationStatus(event.status)
-                self.by_id[event.compensation_id] = Compensation(
-                    entry, status, entry, {event.account_id}, approved
-                )
-            case CompensationEvent():
-                _advance(self.by_id[event.compensation_id], entry)
-            case CaseMoved():
-                for compensation in self.by_id.values():
-                    compensation.account_ids.add(event.account_id)
+    @folds
+    def _on_compensation_proposed(self, entry: Entry[CompensationProposed]) -> None:
+        event = entry.event
+        approved = entry if event.status == "approved" else None
+        status = CompensationStatus(event.status)
+        self.by_id[event.compensation_id] = Compensation(entry, status, entry, {event.account_id}, approved)
+
+    @folds
+    def _on_compensation_event(self, entry: Entry[CompensationEvent]) -> None:
+        _advance(self.by_id[entry.event.compensation_id], entry)
+
+    @folds
+    def _on_case_moved(self, entry: Entry[CaseMoved]) -> None:
+        for compensation in self.by_id.values():
+            compensation.account_ids.add(entry.event.account_id)
 
 
 def _advance(compensation: Compensation, entry: Entry[Any]) -> None:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from typing import Any
 from uuid import UUID
 
 from domain.actors import Stamp
@@ -152,10 +151,10 @@ class Escalations(Part[Case]):
         reason = "The question went to another case with its ticket."
         self.stream.record(EscalationWithdrawn(escalation_id=question.id, reason=reason), by)
 
-    @folds(EscalationRaised, EscalationEnded)
-    def apply(self, entry: Entry[Any]) -> None:
-        match event := entry.event:
-            case EscalationRaised():
-                self.by_id[event.escalation_id] = Escalation(entry)
-            case EscalationEnded():
-                self.by_id[event.escalation_id].ended = entry
+    @folds
+    def _on_escalation_raised(self, entry: Entry[EscalationRaised]) -> None:
+        self.by_id[entry.event.escalation_id] = Escalation(entry)
+
+    @folds
+    def _on_escalation_ended(self, entry: Entry[EscalationEnded]) -> None:
+        self.by_id[entry.event.escalation_id].ended = entry

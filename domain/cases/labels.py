@@ -1,7 +1,6 @@
 """Tags and custom fields. Neither a tag nor a field's name has letter case."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from domain.actors import Stamp
 from domain.cases.case import Case
@@ -44,14 +43,18 @@ class Labels(Part[Case]):
             if value != self.fields.get(name):
                 self.stream.record(FieldSet(field=name, value=value), by)
 
-    @folds(CaseTagged, CaseUntagged, FieldSet)
-    def apply(self, entry: Entry[Any]) -> None:
-        match event := entry.event:
-            case CaseTagged():
-                self.tags.update(tag for tag in event.tags if tag != ERASED)
-            case CaseUntagged():
-                self.tags.difference_update(event.tags)
-            case FieldSet(value=str(value)):
-                self.fields[event.field] = value
-            case FieldSet():
-                del self.fields[event.field]
+    @folds
+    def _on_case_tagged(self, entry: Entry[CaseTagged]) -> None:
+        self.tags.update(tag for tag in entry.event.tags if tag != ERASED)
+
+    @folds
+    def _on_case_untagged(self, entry: Entry[CaseUntagged]) -> None:
+        self.tags.difference_update(entry.event.tags)
+
+    @folds
+    def _on_field_set(self, entry: Entry[FieldSet]) -> None:
+        event = entry.event
+        if isinstance(event.value, str):
+            self.fields[event.field] = event.value
+        else:
+            del self.fields[event.field]

@@ -54,19 +54,18 @@ class Legal(Part[Case]):
         if exclusion not in self.raised:
             self.stream.record(ExclusionRaised(exclusion=exclusion, reason=reason), by)
 
-    @folds(LegalGuidanceReceived, ExclusionRaised)
-    def apply(self, entry: Entry[Any]) -> None:
-        match event := entry.event:
-            case LegalGuidanceReceived():
-                self.guidance.append(entry)
-                if event.ruled and not event.tickets:
-                    self.rulings[code_key(event.ruled)] = _standing(
-                        self.rulings.get(code_key(event.ruled)), entry
-                    )
-                if event.fault_confirmed is not None:
-                    self.fault_ruling = _standing(self.fault_ruling, entry)
-            case ExclusionRaised():
-                self.raised[event.exclusion] = entry
+    @folds
+    def _on_legal_guidance_received(self, entry: Entry[LegalGuidanceReceived]) -> None:
+        event = entry.event
+        self.guidance.append(entry)
+        if event.ruled and not event.tickets:
+            self.rulings[code_key(event.ruled)] = _standing(self.rulings.get(code_key(event.ruled)), entry)
+        if event.fault_confirmed is not None:
+            self.fault_ruling = _standing(self.fault_ruling, entry)
+
+    @folds
+    def _on_exclusion_raised(self, entry: Entry[ExclusionRaised]) -> None:
+        self.raised[entry.event.exclusion] = entry
 
 
 def matters_of(case: Case) -> list[Entry[Any]]:

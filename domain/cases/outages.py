@@ -45,10 +45,10 @@ class Outages(Part[Case]):
         if ticket_key(outage_id) not in to.latest:
             to.report(outage, by)
 
-    @folds(OutageRecorded, OutageRetracted)
-    def apply(self, entry: Entry[Any]) -> None:
-        match event := entry.event:
-            case OutageRecorded():
-                self.latest[ticket_key(event.outage_id)] = entry
-            case OutageRetracted():
-                del self.latest[ticket_key(event.outage_id)]
+    @folds
+    def _on_outage_recorded(self, entry: Entry[OutageRecorded]) -> None:
+        self.latest[ticket_key(entry.event.outage_id)] = entry
+
+    @folds
+    def _on_outage_retracted(self, entry: Entry[OutageRetracted]) -> None:
+        del self.latest[ticket_key(entry.event.outage_id)]

@@ -1,6 +1,5 @@
 """Links between cases, of any accounts. They help people, and no rule reads them."""
 
-from typing import Any
 from uuid import UUID
 
 from domain.actors import Stamp
@@ -37,10 +36,10 @@ class Relations(Part[Case]):
         self.stream.record(CaseUnlinked(other_id=other.id), by)
         other.record(CaseUnlinked(other_id=self.stream.id), by)
 
-    @folds(CaseLinked, CaseUnlinked)
-    def apply(self, entry: Entry[Any]) -> None:
-        match event := entry.event:
-            case CaseLinked():
-                self.current[event.other_id] = event.relation
-            case CaseUnlinked():
-                del self.current[event.other_id]
+    @folds
+    def _on_case_linked(self, entry: Entry[CaseLinked]) -> None:
+        self.current[entry.event.other_id] = entry.event.relation
+
+    @folds
+    def _on_case_unlinked(self, entry: Entry[CaseUnlinked]) -> None:
+        del self.current[entry.event.other_id]

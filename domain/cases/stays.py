@@ -49,10 +49,13 @@ class Stays(Part[Case]):
     def account_at(self, position: int) -> UUID:
         return self.account_ids[sum(move.position < position for move in self.moves)]
 
-    @folds(TicketState, TicketRemoved, OutageRecorded, OutageRetracted, CaseMoved)
-    def apply(self, entry: Entry[Any]) -> None:
-        if isinstance(event := entry.event, CaseMoved):
-            self.moves.append(entry)
-        elif key := key_of(event):
+    @folds
+    def _on_case_moved(self, entry: Entry[CaseMoved]) -> None:
+        self.moves.append(entry)
+
+    @folds
+    def _on_fact(self, entry: Entry[TicketState | TicketRemoved | OutageRecorded | OutageRetracted]) -> None:
+        event = entry.event
+        if key := key_of(event):
             self.by_key[key].append(entry)
             self.has_arrivals |= isinstance(event, OutageRecorded) or bool(getattr(event, "moved_from", None))

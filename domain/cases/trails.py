@@ -10,7 +10,7 @@ from domain.actors import Actor, Role
 from domain.cases.case import Case
 from domain.cases.events import CaseMoved
 from domain.cases.outage_events import OutageRecorded, OutageRetracted
-from domain.cases.ticket_events import TicketLogged, TicketRemoved, TicketRevised, TicketState
+from domain.cases.ticket_events import TicketLogged, TicketRemoved, TicketRevised
 from domain.events import Entry
 from domain.names import ticket_key
 from domain.sla.facts import Outage
@@ -107,30 +107,38 @@ class Trails(Part[Case]):
     def ever_held(self, subject: Subject, id: str) -> bool:
         return (subject, ticket_key(id)) in self.steps
 
-    @folds(TicketState, TicketRemoved, OutageRecorded, OutageRetracted, CaseMoved)
-    def apply(self, entry: Entry[Any]) -> None:
-        match event := entry.event:
-            case TicketLogged():
-                self._set(("ticket", event.ticket_id), Act.ENTERED, entry, (*Ticket.model_fields, CLOSED))
-            case TicketRevised():
-                was_closed = self._held["ticket", ticket_key(event.ticket_id)].is_closed
-                closing = (CLOSED,) if event.is_closed != was_closed else ()
-                act = Act.REPORTED if event.reason is None else Act.CORRECTED
-                self._set(("ticket", event.ticket_id), act, entry, event.changed + event.confirmed + closing)
-            case OutageRecorded():
-                known = self._held.get(("outage", ticket_key(event.outage_id)))
-                changed = [
-                    n for n in Outage.model_fields if not known or getattr(known, n) != getattr(event, n)
-                ]
-                act = Act.REPORTED if known else Act.ENTERED
-                self._set(("outage", event.outage_id), act, entry, (*changed, *event.confirmed))
-            case TicketRemoved():
-                self._remove(("ticket", ticket_key(event.ticket_id)), entry)
-            case OutageRetracted():
-                self._remove(("outage", ticket_key(event.outage_id)), entry)
-            case CaseMoved():
-                for held in self._held:
-                    self.steps[held].append(Step(Act.TRANSFERRED, entry))
+    @folds
+    def _on_ticket_logged(self, entry: Entry[TicketLogged]) -> None:
+        self._set(("ticket", entry.event.ticket_id), Act.ENTERED, entry, (*Ticket.model_fields, CLOSED))
+
+    @folds
+    def _on_ticket_revised(self, entry: Entry[TicketRevised]) -> None:
+        event = entry.event
+        was_closed = self._held["ticket", ticket_key(event.ticket_id)].is_closed
+        closing = (CLOSED,) if event.is_closed != was_closed else ()
+        act = Act.REPORTED if event.reason is None else Act.CORRECTED
+        self._set(("ticket", event.ticket_id), act, entry, event.changed + event.confirmed + closing)
+
+    @folds
+    def _on_outage_recorded(self, entry: Entry[OutageRecorded]) -> None:
+        event = entry.event
+        known = self._held.get(("outage", ticket_key(event.outage_id)))
+        changed = [n for n in Outage.model_fields if not known or getattr(known, n) != getattr(event, n)]
+        act = Act.REPORTED if known else Act.ENTERED
+        self._set(("outage", event.outage_id), act, entry, (*changed, *event.confirmed))
+
+    @folds
+    def _on_ticket_removed(self, entry: Entry[TicketRemoved]) -> None:
+        self._remove(("ticket", ticket_key(entry.event.ticket_id)), entry)
+
+    @folds
+    def _on_outage_retracted(self, entry: Entry[OutageRetracted]) -> None:
+        self._remove(("outage", ticket_key(entry.event.outage_id)), entry)
+
+    @folds
+    def _on_case_moved(self, entry: Entry[CaseMoved]) -> None:
+        for held in self._held:
+            self.steps[held].append(Step(Act.TRANSFERRED, entry))
 
     def _set(self, named: tuple[Subject, str], act: Act, entry: Entry[Any], names: Iterable[str]) -> None:
         key = named[0], ticket_key(named[1])

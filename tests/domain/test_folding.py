@@ -1,23 +1,45 @@
 import pytest
 
-from application.registry import register_all
-from domain import streams
-from domain.events import EVENT_TYPES, Entry
-
-register_all()
-
-
-class Untouchable:
-    def __getattr__(self, name):
-        raise AssertionError(f"reads {name}")
-
-    def __setattr__(self, name, value):
-        raise AssertionError(f"sets {name}")
+from application import registry
+from domain.cases.events import CaseAssigned, CaseClosed, CaseReopened
+from domain.events import EVENT_TYPES, Entry, Event
+from domain.streams import Part, folds
+from tests.support.source import instances_in
 
 
-@pytest.mark.parametrize("apply", streams._CONCERNS, ids=lambda apply: apply.__qualname__)
-def test_an_apply_does_nothing_with_the_events_that_a_replay_spares_it(apply):
-    spared = [kind for kind in EVENT_TYPES.values() if not streams._CONCERNS[apply][kind]]
-    assert 0 < len(spared) < len(EVENT_TYPES)
-    for kind in spared:
-        apply(Untouchable(), Entry(None, 1, kind.model_construct(), None, None))
+def entry_of(kind):
+    return Entry(None, 1, kind.model_construct(), None, None)
+
+
+def test_a_fold_gets_the_events_that_its_annotation_names_and_no_other():
+    seen = []
+
+    class Ends(Part):
+        @folds
+        def _on_end(self, entry: Entry[CaseClosed | CaseReopened]):
+            seen.append(type(entry.event))
+
+    for kind in (CaseClosed, CaseAssigned, CaseReopened):
+        Ends(None).apply(entry_of(kind))
+    assert seen == [CaseClosed, CaseReopened]
+
+
+def test_two_folds_for_one_event_are_an_error():
+    class Unclear(Part):
+        @folds
+        def _on_closed(self, entry: Entry[CaseClosed]): ...
+
+        @folds
+        def _on_any(self, entry: Entry[Event]): ...
+
+    with pytest.raises(TypeError, match="both fold CaseClosed"):
+        Unclear(None).apply(entry_of(CaseClosed))
+
+
+def test_every_fold_of_the_domain_is_reached_by_some_event():
+    parts = [kind for kind in instances_in("domain", type) if issubclass(kind, Part)]
+    folding = [owner for owner in (*registry.AGGREGATES, *parts) if owner._folds._methods]
+    assert folding
+    for owner in folding:
+        assert "apply" not in vars(owner)
+        assert {owner._folds[kind] for kind in EVENT_TYPES.values()} - {None} == set(owner._folds._methods)
