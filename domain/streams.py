@@ -21,7 +21,10 @@ _EVENTS_OF: dict[Fold, Any] = {}
 
 
 def folds(method: F) -> F:
-    """Marks a method that `apply` calls for the events which its `entry` is annotated with."""
+    """Marks a method that `apply` calls for the events which its `entry` is annotated with.
+
+    As in a `match`, only the first that fits is called.
+    """
     (_EVENTS_OF[method],) = get_args(get_type_hints(method)["entry"])
     return method
 
@@ -34,10 +37,8 @@ class _Folds(dict[type[Event], Fold | None]):
         self._methods = [member for member in members if isfunction(member) and member in _EVENTS_OF]
 
     def __missing__(self, kind: type[Event]) -> Fold | None:
-        found = [method for method in self._methods if issubclass(kind, _EVENTS_OF[method])]
-        if len(found) > 1:
-            raise TypeError(f"{found[0].__qualname__} and {found[1].__name__} both fold {kind.__name__}")
-        return self.setdefault(kind, found[0] if found else None)
+        found = (method for method in self._methods if issubclass(kind, _EVENTS_OF[method]))
+        return self.setdefault(kind, next(found, None))
 
 
 class _Folding:

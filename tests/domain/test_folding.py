@@ -1,5 +1,3 @@
-import pytest
-
 from application import registry
 from domain.cases.events import CaseAssigned, CaseClosed, CaseReopened
 from domain.events import EVENT_TYPES, Entry, Event
@@ -24,16 +22,21 @@ def test_a_fold_gets_the_events_that_its_annotation_names_and_no_other():
     assert seen == [CaseClosed, CaseReopened]
 
 
-def test_two_folds_for_one_event_are_an_error():
-    class Unclear(Part):
+def test_only_the_first_fold_that_fits_is_called():
+    seen = []
+
+    class Both(Part):
         @folds
-        def _on_closed(self, entry: Entry[CaseClosed]): ...
+        def _on_closed(self, entry: Entry[CaseClosed]):
+            seen.append("closed")
 
         @folds
-        def _on_any(self, entry: Entry[Event]): ...
+        def _on_any(self, entry: Entry[Event]):
+            seen.append("any")
 
-    with pytest.raises(TypeError, match="both fold CaseClosed"):
-        Unclear(None).apply(entry_of(CaseClosed))
+    for kind in (CaseClosed, CaseAssigned):
+        Both(None).apply(entry_of(kind))
+    assert seen == ["closed", "any"]
 
 
 def test_every_fold_of_the_domain_is_reached_by_some_event():
