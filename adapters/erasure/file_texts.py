@@ -3,14 +3,17 @@
 import re
 import zipfile
 import zlib
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
+from contextlib import suppress
 from email import message_from_bytes
 from email.errors import MessageError
 from email.header import decode_header, make_header
 from html import unescape
 from io import BytesIO
 
+from adapters.charsets import decode_text
+from adapters.files.formats import ZIP, binary_type
+from application.intake.ports import UnreadableFile
 from domain.erasure.mentions import unescaped
 
 _MAX_UNPACKED = 256 * 1024 * 1024
@@ -33,16 +36,18 @@ def texts_in(content: bytes, depth: int = 0) -> Iterator[str]:
                 yield plain
 
 
-def _decoded(content: bytes) -> list[str]:
-    if content[:2] in {BOM_UTF16_LE, BOM_UTF16_BE}:
-        return [content.decode("utf-16", "replace")]
+def _decoded(content: bytes) -> set[str]:
+    """The text as the readers see it, and other likely readings: a wrong guess must not hide a name."""
+    texts = set()
+    with suppress(UnreadableFile):
+        texts.add(decode_text(content))
     if b"\0" in content:
         wide = b"\n\0".join(_WIDE.findall(content)).decode("utf-16-le")
-        return [b"\n".join(_PRINTABLE.findall(content)).decode(), wide]
+        return texts | {b"\n".join(_PRINTABLE.findall(content)).decode(), wide}
     try:
-        return [content.decode()]
+        return {content.decode()}
     except UnicodeDecodeError:
-        return [content.decode(encoding, "replace") for encoding in ("utf-8", "cp1252", "gb18030")]
+        return texts | {content.decode(encoding, "replace") for encoding in ("utf-8", "cp1252", "gb18030")}
 
 
 def _without_markup(text: str) -> str:
@@ -52,7 +57,7 @@ def _without_markup(text: str) -> str:
 def _packed(content: bytes) -> Iterator[bytes]:
     """The members of an archive or an office document, or the parts of a mail."""
     try:
-        if content.startswith(b"PK\x03\x04"):
+        if binary_type(content) == ZIP:
             allowance = _MAX_UNPACKED
             with zipfile.ZipFile(BytesIO(content)) as archive:
                 for member in archive.infolist():

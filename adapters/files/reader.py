@@ -53,13 +53,13 @@ def read_file(file: File, options: ReadOptions) -> FileContents:
     return _Reading(options).read(file, depth=0)
 
 
-def pages_of(file: File) -> tuple[str, ...]:
+def pages_of(file: File, encoding: str | None = None) -> tuple[str, ...]:
     """A document's text, page by page. Raises UnreadableFile."""
     if len(file.content) > MAX_FILE_BYTES:
         raise UnreadableFile(_TOO_LARGE)
     media_type = binary_type(file.content)
     if media_type is None:
-        contents = read_text(decode_text(file.content))
+        contents = read_text(decode_text(file.content, encoding))
     else:
         contents = _paged(file, media_type, ReadOptions()) or _not_read(media_type)
     if not any(contents.pages):
@@ -127,7 +127,7 @@ class _Reading:
         contents = self.read(file, depth)
         # Anyone can attach a file to a mail, so an attachment never states terms or rules for legal.
         if contents.kind in (FileKind.TERMS, FileKind.GUIDANCE):
-            return read_text(decode_text(file.content))
+            return read_text(decode_text(file.content, self.options.encoding))
         return contents
 
     def _binary(self, file: File, media_type: str) -> FileContents:
@@ -144,7 +144,7 @@ class _Reading:
         if is_mime(file.content):
             return read_mime(file.content, self.options, read_attachment)
         try:
-            text = decode_text(file.content)
+            text = decode_text(file.content, self.options.encoding)
         except UnreadableFile:
             return _not_read(BINARY)
         if b"\x00" in file.content[:8] and is_mime(narrow := text.encode(errors="replace")):

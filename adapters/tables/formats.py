@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from typing import BinaryIO, TextIO
 
 from adapters.charsets import open_text
+from adapters.files.formats import OLE, ZIP, binary_type
 from adapters.tables.delimited import delimited_lines, find_separator, is_regular
 from adapters.tables.grid import Line
 from adapters.tables.json_records import PREAMBLE, json_entries, json_lines_entries, record_lines
 from adapters.tables.markup import html_lines, spreadsheet_xml_lines
 from adapters.tables.workbooks import is_xlsx, xls_lines, xlsx_lines
-from application.intake.ports import UnreadableFile
+from application.intake.ports import ReadOptions, UnreadableFile
 
 _HEAD = 128 * 1024
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -38,26 +39,26 @@ class Source:
 
 
 @contextmanager
-def open_source(source: BinaryIO, wanted: Collection[str], name: str | None = None) -> Iterator[Source]:
+def open_source(source: BinaryIO, options: ReadOptions, name: str | None = None) -> Iterator[Source]:
     """`name` is given for evidence, which may be anything. It only decides how a failure is reported."""
     claimed = name is None or name.lower().endswith(_TABLE_SUFFIXES)
     source.seek(0)
-    signature = source.read(4)
+    signature = binary_type(source.read(8))
     source.seek(0)
-    if signature == b"PK\x03\x04":
+    if signature == ZIP:
         if not is_xlsx(source):
             refusal = UnreadableFile if claimed else NotATable
             raise refusal(f"the file is a damaged workbook, or another kind of archive; {_FORMATS}")
         yield Source(xlsx_lines(source), _XLSX)
-    elif signature == b"\xd0\xcf\x11\xe0":
+    elif signature == OLE:
         yield Source(xls_lines(source), _XLS, claimed)
     else:
         try:
-            text = open_text(source)
+            text = open_text(source, options.encoding)
         except UnreadableFile:
             raise NotATable(f"the file is not a table; {_FORMATS}") from None
         try:
-            yield _text_source(text, wanted, claimed)
+            yield _text_source(text, options.columns.values(), claimed)
         finally:
             text.detach()
 

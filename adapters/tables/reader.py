@@ -20,7 +20,7 @@ def read_table(file: File, options: ReadOptions) -> FileContents | None:
     """Reads every table in a file, each as the kind that its headings show. None if it holds no table."""
     source = None
     try:
-        with open_source(io.BytesIO(file.content), options.columns.values(), file.name) as source:
+        with open_source(io.BytesIO(file.content), options, file.name) as source:
             reading = TableReading(source, None, options, None)
     except UnreadableFile as error:
         doubtful = source is not None and not source.tabular
@@ -49,7 +49,7 @@ def stream_rows(
     The call itself reads all of `source`, which must be seekable, and raises `UnreadableFile` if the file is
     unusable or ambiguous as a whole. `warn` is told what was skipped or assumed.
     """
-    with open_source(source, options.columns.values()) as opened:
+    with open_source(source, options) as opened:
         return TableReading(opened, kind, options, warn).rows()
 
 

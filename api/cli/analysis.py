@@ -28,7 +28,9 @@ def analyze(options: Namespace) -> int:
     require_writable(out)
     # Outputs and the ledger may lie inside the folder, and are no evidence.
     listing = load_folder(options.folder, [out, out / PROPOSAL_FILE, settings.home], [outputs.is_output])
-    read_options = ReadOptions(timezone=options.timezone, date_order=options.date_order)
+    read_options = ReadOptions(
+        timezone=options.timezone, date_order=options.date_order, encoding=options.encoding
+    )
     folder = Folder(listing.files, key, options.account, read_options)
 
     with operator_call(settings) as call:

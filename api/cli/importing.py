@@ -44,7 +44,9 @@ def load(options: Namespace) -> int:
 
 
 def read_options(options: Namespace) -> ReadOptions:
-    return ReadOptions(options.unit, options.timezone, options.date_order, dict(options.map))
+    return ReadOptions(
+        options.unit, options.timezone, options.date_order, dict(options.map), encoding=options.encoding
+    )
 
 
 class _Progress:

@@ -34,7 +34,7 @@ def read(options: Namespace) -> int:
 def extract(options: Namespace) -> None:
     from adapters.imports.contracts import read_contract
 
-    proposal = read_contract(_file(options.file))
+    proposal = read_contract(_file(options.file), options.encoding)
     if not proposal.model_dump(exclude_defaults=True):
         note("No terms were found. Write them by hand; docs/sla.md shows how.")
     if options.json:

@@ -37,6 +37,21 @@ def as_of(text: str) -> datetime:
         raise ArgumentTypeError(f"{text!r} {error}") from None
 
 
+def add_encoding(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding", type=_encoding, metavar="NAME", help="for text that is not Unicode (default: detected)"
+    )
+
+
+def _encoding(text: str) -> str:
+    from application.intake.ports import parse_encoding
+
+    try:
+        return parse_encoding(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
 def zone(text: str) -> str:
     from domain.moments import parse_zone
 

@@ -1,9 +1,12 @@
 """What intake needs from file and text readers. None of it runs under the ledger lock."""
 
+import codecs
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, Protocol
+from typing import Annotated, Literal, Protocol
+
+from pydantic import AfterValidator, Field
 
 from application.intake.rows import (
     AccountRow,
@@ -47,6 +50,20 @@ class File:
     content: bytes
 
 
+def parse_encoding(name: str) -> str:
+    try:
+        # Python also has codecs that are no character sets, such as zip and punycode.
+        codec = codecs.lookup(name).name
+        if "escape" not in codec and codec != "punycode" and b"text".decode(name, "replace"):
+            return codec
+    except (LookupError, ValueError):
+        pass
+    raise ValueError(f"unknown encoding {name!r}; use a name such as windows-1252 or gb18030")
+
+
+Encoding = Annotated[str, AfterValidator(parse_encoding), Field(examples=["windows-1252"])]
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     unit: str | None = None
@@ -56,6 +73,8 @@ class ReadOptions:
     """Field name to column heading, for headings that are not recognised."""
     media: bool = True
     """False skips the slow readers: photos, scanned pages and calls."""
+    encoding: str | None = None
+    """For text that is not Unicode, in place of the detected one. As `parse_encoding` gives it."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """`read` and `contract extract`."""
 
+import pytest
 import yaml
 
 from tests.support.fixtures import sqlite_only
@@ -50,3 +51,26 @@ def test_terms_are_proposed_alike_through_both_doors(api, cli, tmp_path):
         ("4h", 1, True)
     ]
     assert yaml.safe_load(cli("contract", "extract", "sla.txt").out)["targets"][0]["priority"] == "P1"
+
+
+def test_a_stated_encoding_overrules_the_detected_one_at_each_door(api, cli, tmp_path):
+    # Code page 857 is never detected.
+    content = "Ticket ID,Subject,Created\nT-1,Fırın çalışmıyor,2026-05-04\n".encode("cp857")
+    (tmp_path / "tickets.csv").write_bytes(content)
+    upload = {"files": {"file": ("tickets.csv", content)}, "params": {"encoding": "CP857"}}
+    case = api.case()
+    api.agent.post(f"{case}/evidence", **upload)
+    dry_run = ("import", "tickets", "tickets.csv", "--dry-run", "--account", "Oak", "--json")
+    answers = [
+        api.agent.get(f"{case}/tickets"),
+        api.agent.post("/imports/tickets", data={"dry_run": "true", "account": "Oak"}, **upload),
+        cli(*dry_run, "--encoding", "cp857").json,
+    ]
+    assert ["Fırın çalışmıyor" in str(answer) for answer in answers] == [True] * 3
+    assert "Fırın" not in str(cli(*dry_run).json)
+
+
+@pytest.mark.parametrize("name", ["klingon", "zip", "punycode", ""])
+def test_an_unknown_encoding_is_refused(api, name):
+    refusal = api.agent.refused(422, "/files/read", files={"file": b"x"}, params={"encoding": name})
+    assert "unknown encoding" in refusal["detail"]

@@ -1,7 +1,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from api.cli.tree import Commands, as_of, zone
+from api.cli.tree import Commands, add_encoding, as_of, zone
 
 
 def register(commands: Commands) -> None:
@@ -26,6 +26,7 @@ def register(commands: Commands) -> None:
         "--timezone", type=zone, metavar="TZ", help="for times with no zone (default: the contract's)"
     )
     analyze.add_argument("--date-order", choices=["dmy", "mdy"], help="for dates such as 03/04/2026")
+    add_encoding(analyze)
     analyze.add_argument(
         "--notify",
         action="append",

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
-from api.cli.tree import Commands, zone
+from api.cli.tree import Commands, add_encoding, zone
 
 
 def register(commands: Commands) -> None:
@@ -23,6 +23,7 @@ def register(commands: Commands) -> None:
     contracts = commands.group("contract", "Work with contracts")
     extract = contracts.add("extract", "Propose terms, each with its page and quotation", _extract, json=True)
     extract.add_argument("file", type=Path, metavar="FILE", help="PDF, DOCX or text")
+    add_encoding(extract)
 
 
 def _add_reading_flags(parser: ArgumentParser) -> None:
@@ -34,6 +35,7 @@ def _add_reading_flags(parser: ArgumentParser) -> None:
         help="for times with no zone (default: the contract's, else UTC)",
     )
     parser.add_argument("--date-order", choices=["dmy", "mdy"], help="for dates such as 03/04/2026")
+    add_encoding(parser)
     parser.add_argument(
         "--map",
         type=_mapping,

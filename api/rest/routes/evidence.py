@@ -8,7 +8,7 @@ from api.rest.parameters import Calling, CaseId, Paging
 from api.rest.routing import Routes
 from application.evidence import downloads, evidence
 from application.evidence.evidence import EvidenceView, Transcript, Uploaded
-from application.intake.ports import File, ReadOptions
+from application.intake.ports import Encoding, File, ReadOptions
 from application.ledger.use_cases import Reason, Receipt
 from domain.model import storable
 from domain.moments import ZoneName
@@ -26,6 +26,7 @@ def upload_evidence(
     date_order: Annotated[
         Literal["dmy", "mdy"] | None, Query(description="For dates like 03/04/2026.")
     ] = None,
+    encoding: Annotated[Encoding | None, Query(description="For text that is not Unicode.")] = None,
 ) -> Uploaded:
     """Stores a file of up to 100 MiB, and reads it into the case. The worker reads photos and calls.
 
@@ -33,7 +34,7 @@ def upload_evidence(
     """
     uploaded = File(storable(file.filename or ""), file.file.read())
     return evidence.upload_evidence(
-        call, case_id, uploaded, ReadOptions(timezone=timezone, date_order=date_order)
+        call, case_id, uploaded, ReadOptions(timezone=timezone, date_order=date_order, encoding=encoding)
     )
 
 

@@ -12,7 +12,7 @@ from application.imports.importing import Import
 from application.imports.ports import ImportKind
 from application.imports.preview import FilePreview
 from application.imports.results import ImportResult
-from application.intake.ports import File, ReadOptions
+from application.intake.ports import Encoding, File, ReadOptions
 from domain.model import Line, Model, storable
 from domain.moments import ZoneName
 from domain.money import Unit
@@ -27,11 +27,13 @@ class ReadFlags(Model):
     unit: Unit | None = Field(default=None, description="For amounts that name none.")
     timezone: ZoneName | None = Field(default=None, description="For times that have no zone.")
     date_order: Literal["dmy", "mdy"] | None = Field(default=None, description="For dates like 03/04/2026.")
+    encoding: Encoding | None = Field(default=None, description="For text that is not Unicode.")
     map: list[Mapping] = Field(default=[], max_length=100, description="FIELD=COLUMN. May be repeated.")
 
     @property
     def options(self) -> ReadOptions:
-        return ReadOptions(self.unit, self.timezone, self.date_order, dict(map(parse_mapping, self.map)))
+        columns = dict(map(parse_mapping, self.map))
+        return ReadOptions(self.unit, self.timezone, self.date_order, columns, encoding=self.encoding)
 
 
 class ImportFlags(ReadFlags):

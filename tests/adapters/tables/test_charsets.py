@@ -23,7 +23,6 @@ SIMPLIFIED = "编号,问题\n1,打印机无法连接网络，请尽快处理。\
         ("번호,제목\n1,프린터가 작동하지 않습니다 빨리 고쳐 주세요 감사합니다\n", "cp949"),
         ("It won’t start", "cp1252"),
         ("Reads 4°C", "cp1252"),
-        ("SOLUÇÃO", "cp1252"),
         *(("Número;Descripción\n1;Señal débil\n", name) for name in ("cp1252", "mac_roman", "cp850")),
         ("Zażółć gęślą jaźń, proszę pana", "cp1250"),
         *(("Принтер не работает уже неделю", name) for name in ("cp1251", "koi8_r")),
@@ -32,6 +31,16 @@ SIMPLIFIED = "编号,问题\n1,打印机无法连接网络，请尽快处理。\
 )
 def test_text_is_decoded_whatever_its_encoding(text, encoding):
     assert decode_text(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("SOLUÇÃO", "cp1252"), ("id,name\n1,王\n", "gb18030")])
+def test_a_stated_encoding_settles_what_is_too_short_to_detect(text, encoding):
+    assert decode_text(text.encode(encoding), encoding) == text
+
+
+@pytest.mark.parametrize("unicode", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_stated_encoding_leaves_unicode_as_it_is(unicode):
+    assert decode_text(SIMPLIFIED.encode(unicode), "cp1252") == SIMPLIFIED
 
 
 def test_the_first_accent_may_come_late():
