@@ -5,7 +5,6 @@ import ssl
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 from functools import partial
 
 import httpcore
@@ -13,7 +12,7 @@ import httpcore
 from adapters.feeds.destinations import Endpoint, Guard
 from adapters.feeds.network import GuardedNetwork
 from adapters.feeds.signing import signed_headers
-from adapters.retry_after import parse_retry_after
+from adapters.web import parse_retry_after
 from application.feeds.ports import DestinationNotAllowed, Failure, Poster
 
 _MAX_ANSWER_BYTES = 65_536
@@ -68,7 +67,7 @@ class HttpWebhooks:
         if 200 <= answer.status < 300:
             return None
         wait = next((value for name, value in answer.headers if name.lower() == b"retry-after"), b"")
-        return Failure(f"http_{answer.status}", parse_retry_after(wait.decode("latin-1"), datetime.now(UTC)))
+        return Failure(f"http_{answer.status}", parse_retry_after(wait.decode("latin-1")))
 
 
 def _discard_body(answer: httpcore.Response) -> None:

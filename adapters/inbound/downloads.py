@@ -2,20 +2,9 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import timedelta
-from http.client import HTTPException
-from urllib.error import HTTPError
 from urllib.parse import quote, urlsplit
-from urllib.request import (
-    HTTPDefaultErrorHandler,
-    HTTPErrorProcessor,
-    HTTPHandler,
-    HTTPSHandler,
-    OpenerDirector,
-    ProxyHandler,
-    Request,
-)
 
+from adapters import web
 from adapters.outbound.telegram import TelegramApi
 from adapters.outbound.troubles import rate_limited
 from application.inbound.ports import FileUnavailable
@@ -74,25 +63,16 @@ class Downloader:
 
 
 def _get(url: str, headers: dict[str, str], channel: Channel) -> tuple[bytes, str]:
-    """Follows no redirect, and passes on no library's error: either could give the token away."""
-    opener = OpenerDirector()
-    for handler in (ProxyHandler, HTTPHandler, HTTPSHandler, HTTPDefaultErrorHandler, HTTPErrorProcessor):
-        opener.add_handler(handler())
+    """Passes on no library's error, which could give the token away."""
     try:
-        with opener.open(Request(url, headers=headers), timeout=_TIMEOUT) as response:
-            content = response.read(MAX_BYTES[channel] + 1)
-            if len(content) > MAX_BYTES[channel]:
-                raise FileUnavailable("too_large")
-            if response.length:
-                raise RetryLater("cut_short")
-            return content, response.headers.get_content_type()
-    except HTTPError as refusal:
-        refusal.close()
-        if refusal.code in {404, 410}:
-            raise FileUnavailable("gone") from None
-        wait: timedelta | None = None
-        if refusal.code == 429:
-            wait = rate_limited(refusal.headers.get("Retry-After")).wait
-        raise RetryLater(f"http_{refusal.code}", wait) from None
-    except (OSError, HTTPException):
-        raise RetryLater("unreachable") from None
+        answer = web.request("GET", url, timeout=_TIMEOUT, limit=MAX_BYTES[channel] + 1, headers=headers)
+    except web.NoAnswer as error:
+        raise RetryLater("cut_short" if isinstance(error, web.CutShort) else "unreachable") from None
+    if answer.status in {404, 410}:
+        raise FileUnavailable("gone")
+    if answer.status >= 300:
+        wait = rate_limited(answer.headers.get("Retry-After")).wait if answer.status == 429 else None
+        raise RetryLater(f"http_{answer.status}", wait)
+    if len(answer.body) > MAX_BYTES[channel]:
+        raise FileUnavailable("too_large")
+    return answer.body, answer.headers.get("Content-Type", "").partition(";")[0].strip().lower()

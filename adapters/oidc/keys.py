@@ -3,14 +3,13 @@
 import json
 import time
 from collections.abc import Callable
-from http.client import HTTPException
 from threading import Lock
 from typing import Any
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.parse import urlsplit
 
 import structlog
 
-from adapters.oidc.urls import parse_provider_url
+from adapters import web
 from domain.refusals import Unavailable
 
 log = structlog.get_logger()
@@ -22,6 +21,7 @@ USABLE_SECONDS = 24 * 3600
 
 _TIMEOUT_SECONDS = 5
 _MAX_BYTES = 1024 * 1024
+_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 
 Jwk = dict[str, Any]
 
@@ -30,9 +30,13 @@ class ProviderUnavailable(Unavailable):
     pass
 
 
-class _NoRedirects(HTTPRedirectHandler):
-    def redirect_request(self, *_: Any, **__: Any) -> None:
-        return None
+def parse_provider_url(text: str) -> str:
+    """Whoever can change the keys on their way can sign in as anyone."""
+    parts = urlsplit(text)
+    schemes = {"https", "http"} if parts.hostname in _LOOPBACK else {"https"}
+    if not parts.hostname or parts.scheme not in schemes:
+        raise ValueError("must be an https URL; http is for localhost only")
+    return text
 
 
 class SigningKeys:
@@ -72,7 +76,7 @@ class SigningKeys:
             keys = _fetch(self._url or self._discover()).get("keys")
             if not isinstance(keys, list):
                 raise ValueError("the answer is no JSON Web Key Set")
-        except (OSError, HTTPException, ValueError, RecursionError) as error:
+        except (web.NoAnswer, ValueError, RecursionError) as error:
             log.warning("oidc_keys_not_fetched", cause=str(error)[:200])
             return
         self._keys = [key for key in keys if isinstance(key, dict) and key.get("use", "sig") == "sig"]
@@ -86,9 +90,11 @@ class SigningKeys:
 
 
 def _fetch(url: str) -> dict[str, Any]:
-    request = Request(url, headers={"Accept": "application/json", "User-Agent": "caseledger"})
-    with build_opener(_NoRedirects).open(request, timeout=_TIMEOUT_SECONDS) as answer:
-        document = json.loads(answer.read(_MAX_BYTES))
+    headers = {"Accept": "application/json"}
+    answer = web.request("GET", url, timeout=_TIMEOUT_SECONDS, limit=_MAX_BYTES, headers=headers)
+    if answer.status >= 300:
+        raise ValueError(f"the provider answered {answer.status}")
+    document = json.loads(answer.body)
     if not isinstance(document, dict):
         raise ValueError("the answer is no JSON object")
     return document

@@ -3,11 +3,9 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from http.client import HTTPException
 from typing import Any
-from urllib.error import HTTPError, URLError
-from urllib.request import HTTPRedirectHandler, Request, build_opener
 
+from adapters import web
 from adapters.outbound.troubles import rate_limited, unexpected, unreachable
 from application.notifications.ports import Envelope, MaybeSent, NotSent
 from domain.delivery.channels import CHAT_LENGTH, Channel, as_chat, chat_length
@@ -22,11 +20,6 @@ class ChatMigrated(NotSent):
         self.chat_id = chat_id
 
 
-class _NoRedirects(HTTPRedirectHandler):
-    def redirect_request(self, *_: Any) -> None:
-        return None
-
-
 @dataclass(frozen=True)
 class TelegramApi:
     token: str = field(repr=False)
@@ -36,18 +29,15 @@ class TelegramApi:
     def call(self, method: str, parameters: Mapping[str, Any]) -> Any:
         """Gives the answer's `result`. Raises `NotSent` or `MaybeSent`."""
         url = f"{self.base_url.rstrip('/')}/bot{self.token}/{method}"
-        request = Request(url, json.dumps(parameters).encode(), {"Content-Type": "application/json"})
         try:
-            try:
-                response = build_opener(_NoRedirects).open(request, timeout=self.timeout)
-            except HTTPError as refusal:
-                response = refusal
-            with response:
-                answer = _parsed(response.read(_MAX_ANSWER_BYTES))
-        except URLError as error:
+            response = web.request(
+                "POST", url, timeout=self.timeout, limit=_MAX_ANSWER_BYTES, json=parameters
+            )
+        except web.NotConnected as error:
             raise unreachable(error.reason) from None
-        except (OSError, HTTPException):
+        except web.NoAnswer:
             raise MaybeSent("no_answer") from None
+        answer = _parsed(response.body)
         if answer.get("ok") is True:
             return answer.get("result")
         raise _refusal(response.status, answer, response.headers.get("Retry-After"))

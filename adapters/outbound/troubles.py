@@ -3,10 +3,10 @@
 import ssl
 from datetime import timedelta
 
+from adapters.web import parse_retry_after
 from application.notifications.ports import MaybeSent, NotSent
 
 _USUAL_WAIT = timedelta(seconds=30)
-_LONGEST_WAIT_SECONDS = 86_400
 
 
 def unreachable(error: object) -> NotSent:
@@ -17,10 +17,8 @@ def unreachable(error: object) -> NotSent:
 
 
 def rate_limited(retry_after: object) -> NotSent:
-    try:
-        wait = timedelta(seconds=min(max(float(str(retry_after)), 1), _LONGEST_WAIT_SECONDS))
-    except ValueError:
-        wait = _USUAL_WAIT
+    asked = parse_retry_after(str(retry_after))
+    wait = _USUAL_WAIT if asked is None else max(asked, timedelta(seconds=1))
     return NotSent("rate_limited", for_now=True, wait=wait)
 
 

@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import TypeVar
 
-from adapters.retry_after import parse_retry_after
+from adapters.web import parse_retry_after
 from application.sync.ports import SourceUnavailable
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ def patiently(request: Callable[[], T]) -> T:
 
 
 def busy(service: str, status: int, retry_after: str | None) -> SourceUnavailable:
-    wait = parse_retry_after(retry_after, datetime.now(UTC))
+    wait = parse_retry_after(retry_after)
     if wait is None and status == 429:
         wait = _USUAL_WAIT
     when = "later" if wait is None else f"in {wait.total_seconds():.0f} seconds"

@@ -1,6 +1,6 @@
 """Rate limits and the identity provider. Faulty settings stop the program at its start."""
 
-from adapters.oidc.urls import parse_provider_url
+from adapters.oidc.keys import parse_provider_url
 from api.rates import Buckets, RateLimits
 from api.setting_values import parsed
 from api.settings import PREFIX, Settings
