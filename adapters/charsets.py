@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import chardet
 
-from adapters.files.formats import binary_type
+from adapters.signatures import binary_type
 from application.intake.ports import UnreadableFile
 
 _SAMPLE = 64 * 1024

@@ -12,7 +12,7 @@ from html import unescape
 from io import BytesIO
 
 from adapters.charsets import decode_text
-from adapters.files.formats import ZIP, binary_type
+from adapters.signatures import ZIP, binary_type
 from application.intake.ports import UnreadableFile
 from domain.erasure.mentions import unescaped
 

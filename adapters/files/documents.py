@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from adapters.files.archive import Archive
 from adapters.files.docx import DOCX, docx_pages
-from adapters.files.formats import PDF
 from adapters.files.html_text import html_text, is_html
 from adapters.files.layout import tidy
 from adapters.files.pdf import pdf_text
 from adapters.media import ocr, speech
 from adapters.media.extras import Extra, NotRead
+from adapters.signatures import PDF
 from application.intake.ports import FileContents, FileKind, ReadOptions, UnreadableFile
 from domain.model import MAX_TEXT
 

@@ -14,13 +14,13 @@ from adapters.files.chat.slack import read_slack_json, read_slack_zip
 from adapters.files.chat.telegram import read_telegram
 from adapters.files.documents import read_docx, read_media, read_pdf, read_text
 from adapters.files.docx import main_part
-from adapters.files.formats import BINARY, OLE, PDF, ZIP, binary_type
 from adapters.files.html_text import is_html
 from adapters.files.layout import tidy, unwrapped
 from adapters.files.mail.loose import parse_saved
 from adapters.files.mail.mime import is_mime
 from adapters.files.mail.reader import read_mime, read_saved
 from adapters.files.stated import read_stated
+from adapters.signatures import BINARY, OLE, PDF, ZIP, binary_type
 from adapters.tables.reader import read_table
 from application.intake.ports import (
     MAX_FILE_BYTES,

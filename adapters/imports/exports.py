@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import BinaryIO
 
-from adapters.files.formats import ZIP, binary_type
 from adapters.files.mail.mime import is_mbox, is_mime
 from adapters.files.reader import read_file
+from adapters.signatures import ZIP, binary_type
 from adapters.tables.reader import stream_rows
 from application.imports.ports import Enclosing, ImportKind, Warn
 from application.intake.ports import (

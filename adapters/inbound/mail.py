@@ -3,9 +3,9 @@
 import hashlib
 import re
 
-from adapters.files.formats import BINARY
 from adapters.files.mail.mime import parse_mime
 from adapters.files.mail.reader import read_saved
+from adapters.signatures import BINARY
 from application.inbound.ports import Arrival, Mail, Unusable
 from application.intake.ports import File, FileContents, FileKind, ReadOptions
 from application.intake.rows import MessageRow

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import BinaryIO, TextIO
 
 from adapters.charsets import open_text
-from adapters.files.formats import OLE, ZIP, binary_type
+from adapters.signatures import OLE, ZIP, binary_type
 from adapters.tables.delimited import delimited_lines, find_separator, is_regular
 from adapters.tables.grid import Line
 from adapters.tables.json_records import PREAMBLE, json_entries, json_lines_entries, record_lines

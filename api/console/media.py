@@ -4,7 +4,7 @@ import re
 
 from fastapi import Response
 
-from adapters.files.formats import binary_type
+from adapters.signatures import binary_type
 from api.rest.problems import UnsupportedMediaType
 
 SHOWN_TYPES = frozenset(

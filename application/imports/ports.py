@@ -34,5 +34,5 @@ class ExportReader(Protocol):
 
 
 class ContractReader(Protocol):
-    def __call__(self, file: File) -> Model:
+    def __call__(self, file: File, encoding: str | None = None) -> Model:
         """The proposed terms, each with its page and quotation. Raises `UnreadableFile`."""

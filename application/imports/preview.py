@@ -74,8 +74,8 @@ def preview_file(call: Call, file: File, options: ReadOptions) -> FilePreview:
 
 
 @use_case(*READERS)
-def extract_terms(call: Call, file: File) -> Model:
-    return call.ledger.ports[ContractReader](file)
+def extract_terms(call: Call, file: File, encoding: str | None = None) -> Model:
+    return call.ledger.ports[ContractReader](file, encoding)
 
 
 class Previewer:

@@ -11,8 +11,8 @@ from typing import Any
 from adapters.charsets import decode_text
 from adapters.files.archive import Archive
 from adapters.files.chat.export import Message, chat_contents, party_of_channel
-from adapters.files.formats import ZIP
 from adapters.files.layout import one_line, tidy
+from adapters.signatures import ZIP
 from application.intake.ports import FileContents, UnreadableFile
 from application.intake.rows import MessageRow
 

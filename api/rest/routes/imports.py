@@ -70,9 +70,13 @@ def read_file(call: Calling, file: UploadFile, flags: Annotated[ReadFlags, Query
 
 
 @routes.write("/contracts/extract", preview.extract_terms, upload=True)
-def extract_terms(call: Calling, file: UploadFile) -> Proposal:
+def extract_terms(
+    call: Calling,
+    file: UploadFile,
+    encoding: Annotated[Encoding | None, Query(description="For text that is not Unicode.")] = None,
+) -> Proposal:
     """Proposes a contract's terms, each with its page and quotation, and stores nothing."""
-    return cast(Proposal, preview.extract_terms(call, _uploaded(file)))
+    return cast(Proposal, preview.extract_terms(call, _uploaded(file), encoding))
 
 
 def _uploaded(file: UploadFile) -> File:

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from adapters.files.formats import binary_type
 from adapters.media import sound, speech
+from adapters.signatures import binary_type
 from tests.support.evidence import CALL, read
 from tests.support.shared import CASES, needs_shared
 
