@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from adapters.contracts.document import Document, Passage
-from adapters.contracts.fees import about_credits, fee_of
-from adapters.contracts.limits import cap_in
+from adapters.contracts.limits import about_credits, cap_in, fee_of
 from adapters.contracts.proposal import Note, ProposedCredit, cite
 from adapters.contracts.prose import owners
 from adapters.contracts.quantities import amounts, percentages

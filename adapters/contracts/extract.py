@@ -9,12 +9,13 @@ from adapters.contracts.exclusions import read_exclusions
 from adapters.contracts.hours import read_business_hours, read_zones
 from adapters.contracts.limits import further_caps, read_caps, read_claim_windows
 from adapters.contracts.particulars import read_accounts, read_references, read_term, read_values
-from adapters.contracts.proposal import Cited, Note, Proposal
+from adapters.contracts.proposal import Cited, Note, ProposedTerms
 from adapters.contracts.quantities import currency_signs
 from adapters.contracts.targets import odd_definitions, read_synonyms, read_targets, settle_targets
+from adapters.contracts.terms_file import entries_of, terms_of, write_terms
 from adapters.contracts.uptime import read_uptime
 from adapters.contracts.vocabulary import words
-from application.intake.ports import UnreadableFile
+from application.intake.ports import TermsFile, UnreadableFile
 
 MAX_CHARACTERS = 1_000_000
 MAX_LINES = 25_000
@@ -53,6 +54,18 @@ _SERVICE = [
         r"\bservice levels?\b|\bSLA\b|服务(?:水平|等级|级别)",
     )
 ]
+
+
+class Proposal(ProposedTerms):
+    """Terms for a manager to confirm. What the contract does not clearly state is absent."""
+
+    def terms_file(self) -> TermsFile | None:
+        """The parts that can stand as terms; None without a target that can be measured."""
+        return terms_of(entries_of(self))
+
+    def as_yaml(self) -> str:
+        """A terms file. Citations are comments, and so is each part that cannot stand, with the reason."""
+        return write_terms(entries_of(self))
 
 
 def is_contract(pages: Sequence[str]) -> bool:

@@ -4,9 +4,6 @@ from datetime import date
 from typing import Generic, Literal, TypedDict, TypeVar
 
 from adapters.contracts.document import Passage
-from adapters.contracts.standing import entries_of, terms_of
-from adapters.contracts.terms_yaml import write_terms
-from application.intake.ports import TermsFile
 from domain.model import Model
 from domain.money import Money, Number
 from domain.sla.periods import PeriodKind
@@ -118,9 +115,7 @@ class ProposedExclusion(Cited):
     authorized_channels: tuple[str, ...] = ()
 
 
-class Proposal(Model):
-    """Terms for a manager to confirm. What the contract does not clearly state is absent."""
-
+class ProposedTerms(Model):
     reference: Stated[str] | None = None
     account: Stated[str] | None = None
     starts: Stated[date] | None = None
@@ -137,11 +132,3 @@ class Proposal(Model):
     claim_window: ClaimWindow | None = None
     exclusions: tuple[ProposedExclusion, ...] = ()
     notes: tuple[Note, ...] = ()
-
-    def terms_file(self) -> TermsFile | None:
-        """The parts that can stand as terms; None without a target that can be measured."""
-        return terms_of(entries_of(self))
-
-    def as_yaml(self) -> str:
-        """A terms file. Citations are comments, and so is each part that cannot stand, with the reason."""
-        return write_terms(entries_of(self))

@@ -8,8 +8,8 @@ from adapters.contracts.document import Document, Passage
 from adapters.contracts.proposal import Note, Plan, PriorityName, ProposedTarget, cite
 from adapters.contracts.prose import read_prose
 from adapters.contracts.readings import Reading, allowances, counts_business_time
-from adapters.contracts.standing import BUSINESS
 from adapters.contracts.tables import read_tables
+from adapters.contracts.terms_file import BUSINESS
 from adapters.contracts.vocabulary import (
     BUSINESS_TIME,
     CLOCKS,

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from adapters.contracts.document import MAX_PASSAGE, Document, Passage
-from adapters.contracts.fees import FEE, about_credits, fee_of, period_in
+from adapters.contracts.limits import FEE, about_credits, fee_of, period_in
 from adapters.contracts.proposal import Fee, ProposedCredit, Uptime, cite
 from adapters.contracts.quantities import durations, percentages, show
 from adapters.contracts.vocabulary import BUSINESS_TIME, CREDIT, EXAMPLE, UPTIME, clocks_named, words

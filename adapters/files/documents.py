@@ -1,12 +1,17 @@
 """Files that are read as pages of text."""
 
-from dataclasses import replace
+import json
+import re
+import subprocess
+import sys
+import unicodedata
+from dataclasses import dataclass, replace
 
+from adapters.files import pdf_process
 from adapters.files.archive import Archive
 from adapters.files.docx import DOCX, docx_pages
 from adapters.files.html_text import html_text, is_html
 from adapters.files.layout import tidy
-from adapters.files.pdf import pdf_text
 from adapters.media import ocr, speech
 from adapters.media.extras import Extra, NotRead
 from adapters.signatures import PDF
@@ -16,6 +21,9 @@ from domain.model import MAX_TEXT
 MAX_CHARACTERS = 20_000_000
 MIN_PAGE_CHARACTERS = 80
 """A PDF page with a picture and less text than this is taken for a scan with a stamp or a page number."""
+
+MAX_SECONDS = 60
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 
 def read_text(text: str) -> FileContents:
@@ -84,3 +92,38 @@ def _numbers(indexes: "list[int] | tuple[int, ...]") -> str:
     listed = ", ".join(str(index + 1) for index in indexes[:10])
     more = f" and {len(indexes) - 10} more" if len(indexes) > 10 else ""
     return f"{'page' if len(indexes) == 1 else 'pages'} {listed}{more}"
+
+
+@dataclass(frozen=True)
+class PdfText:
+    reader: str
+    pages: tuple[str, ...]
+    """A scanned or damaged page is empty."""
+    damaged: tuple[int, ...]
+    pictured: tuple[int, ...]
+    """The indexes of the pages that draw a picture."""
+
+
+def pdf_text(content: bytes) -> PdfText:
+    # -P keeps this folder's modules from shadowing the standard library's.
+    command = [sys.executable, "-P", pdf_process.__file__]
+    try:
+        run = subprocess.run(command, input=content, capture_output=True, timeout=MAX_SECONDS, check=True)
+    except subprocess.TimeoutExpired:
+        raise UnreadableFile(f"the PDF took over {MAX_SECONDS} seconds to read; split it") from None
+    answer = json.loads(run.stdout)
+    if "error" in answer:
+        raise UnreadableFile(answer["error"])
+    pages = answer["pages"]
+    if all(text is None for text, _ in pages):
+        raise UnreadableFile("the PDF is damaged: it has no page that can be read")
+    return PdfText(
+        reader=f"pypdf/{answer['version']}",
+        pages=tuple(_LIGATURE.sub(_spelled_out, tidy(text or "")) for text, _ in pages),
+        damaged=tuple(index for index, (text, _) in enumerate(pages) if text is None),
+        pictured=tuple(index for index, (_, has_picture) in enumerate(pages) if has_picture),
+    )
+
+
+def _spelled_out(ligature: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", ligature[0])

@@ -11,9 +11,8 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from adapters.files.dates import written_moment
 from adapters.files.layout import composed
-from adapters.tables.dates import DateOrder
+from adapters.tables.dates import DateOrder, written_moment
 from application.intake.ports import UnreadableFile
 
 MAX_CHARACTERS = 256 * 1024

@@ -16,7 +16,7 @@ from adapters.files.documents import read_docx, read_media, read_pdf, read_text
 from adapters.files.docx import main_part
 from adapters.files.html_text import is_html
 from adapters.files.layout import tidy, unwrapped
-from adapters.files.mail.loose import parse_saved
+from adapters.files.mail.letter import parse_saved
 from adapters.files.mail.mime import is_mime
 from adapters.files.mail.reader import read_mime, read_saved
 from adapters.files.stated import read_stated

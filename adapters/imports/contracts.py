@@ -1,5 +1,4 @@
-from adapters.contracts.extract import propose_terms
-from adapters.contracts.proposal import Proposal
+from adapters.contracts.extract import Proposal, propose_terms
 from adapters.files.reader import pages_of
 from application.intake.ports import File, UnreadableFile
 

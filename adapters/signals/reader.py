@@ -4,11 +4,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from itertools import islice
 from typing import TypeVar
 
-from adapters.signals.amounts import quoted_amounts
-from adapters.signals.channels import channels
-from adapters.signals.demands import demands
-from adapters.signals.features import Passage
-from adapters.signals.model import passages, shipped_weights, signalled
+from adapters.signals.details import channels, demands, quoted_amounts
+from adapters.signals.model import Passage, passages, shipped_weights, signalled
 from adapters.signals.phrases import family
 from adapters.signals.rules import CUE_RULES, CUSTOMER, Rule
 from adapters.signals.sentences import Sentence, own_sentences

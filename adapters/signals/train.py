@@ -12,9 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from adapters.signals.features import Passage
-from adapters.signals.gates import GATES
-from adapters.signals.model import WEIGHTS_FILE, Weights, passages, score, signalled
+from adapters.signals.model import GATES, WEIGHTS_FILE, Passage, Weights, passages, score, signalled
 from adapters.signals.sentences import own_sentences
 from domain.signals import Party, SignalKind
 

@@ -7,8 +7,7 @@ from decimal import Decimal
 
 from adapters.tables.dates import DateOrder, looks_like_date, possible_orders, read_moment
 from adapters.tables.grid import BadCell, Line, is_empty, quoted, text_of
-from adapters.tables.headings import key_of
-from adapters.tables.layouts import Column
+from adapters.tables.headings import Column, key_of
 from adapters.tables.numbers import shown_mark, split_number
 from adapters.tables.splitting import Table
 from adapters.tables.vocabulary import DATE_FIELDS, NUMBER_FIELDS

@@ -1,14 +1,15 @@
-"""Dates and times, as exports and people spell them."""
+"""Dates and times, as exports, mail programs and people spell them."""
 
 import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import Literal
 
 from adapters.tables.grid import BadCell, text_of
-from domain.moments import YEARS, parse_zone, placed
+from domain.moments import YEARS, parse_moment, parse_zone, placed
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -61,6 +62,12 @@ _NEVER = re.compile(
     r"pendiente|sin respuesta|待定|未知|未(?:解决|响应|回复|关闭)",
     re.IGNORECASE,
 )
+
+# The standard library alone would read "2:30 PM" as half past two in the zone PM.
+_MAIL_DATE = re.compile(
+    r"(\w{3},? ?)?\d\d? \w{3} \d{2,4} \d\d?:\d\d(:\d\d)? [+-]\d{4}\b|\w{3} \w{3} \d\d? [\d:]{8} \d{4}$"
+)
+_ZONE_NAME = re.compile(r"(?<=[\dMm]) \(?([A-Z]{2,4}T|UT)\)?$")
 
 
 class UndecidedOrder(BadCell):
@@ -189,3 +196,22 @@ def _since_midnight(clock: re.Match[str]) -> timedelta:
         raise BadCell("is not a day or time that exists")
     microseconds = int((clock["fraction"] or "").ljust(6, "0")[:6])
     return timedelta(hours=hour, minutes=minute, seconds=second, microseconds=microseconds)
+
+
+def written_moment(text: str, order: DateOrder | None = None) -> date:
+    """One date, with no column to compare, so that 03/04/2026 is ambiguous. Raises ValueError."""
+    text = " ".join(text[:200].split())
+    if standard := _MAIL_DATE.match(text):
+        with suppress(ValueError):
+            moment = parsedate_to_datetime(standard[0])
+            return parse_moment(placed(moment, UTC) if standard[0].endswith("-0000") else moment)
+    # CST and IST each name several zones, so such a time is left to the zone of the import.
+    if (name := _ZONE_NAME.search(text)) and not find_zone(name[1]):
+        text = text[: name.start()] + (" UTC" if name[1] == "UT" else "")
+    try:
+        found = read_moment(text, order)
+    except BadCell as error:
+        raise ValueError(str(error)) from None
+    if found is None:
+        raise ValueError("is not a date; write it like 2026-05-04")
+    return found

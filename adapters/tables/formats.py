@@ -11,8 +11,7 @@ from adapters.signatures import OLE, ZIP, binary_type
 from adapters.tables.delimited import delimited_lines, find_separator, is_regular
 from adapters.tables.grid import Line
 from adapters.tables.json_records import PREAMBLE, json_entries, json_lines_entries, record_lines
-from adapters.tables.markup import html_lines, spreadsheet_xml_lines
-from adapters.tables.workbooks import is_xlsx, xls_lines, xlsx_lines
+from adapters.tables.workbooks import html_lines, is_xlsx, spreadsheet_xml_lines, xls_lines, xlsx_lines
 from application.intake.ports import ReadOptions, UnreadableFile
 
 _HEAD = 128 * 1024

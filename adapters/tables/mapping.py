@@ -1,9 +1,11 @@
 """From lines of cells to records, in two passes: one to learn the file's conventions, and one to read."""
 
+import pickle
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import takewhile
-from typing import NamedTuple
+from itertools import groupby, takewhile
+from typing import Generic, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
@@ -11,12 +13,11 @@ from adapters.tables.accounts import read_account
 from adapters.tables.conventions import Conventions
 from adapters.tables.formats import Source
 from adapters.tables.grid import BadRow, Line, is_empty, label_of, quoted
-from adapters.tables.layouts import DURATION_UNITS, find_column
+from adapters.tables.headings import DURATION_UNITS, find_column
 from adapters.tables.messages import read_message
 from adapters.tables.products import read_product
 from adapters.tables.records import Context, Record
 from adapters.tables.splitting import Splitter, Table
-from adapters.tables.spool import Spool
 from adapters.tables.tickets import (
     TicketState,
     account_key,
@@ -34,15 +35,43 @@ from domain.money import parse_unit
 from domain.names import ticket_key
 from domain.refusals import InvalidInput, explain
 
+T = TypeVar("T")
+
 MAX_ROWS_PER_TICKET = 10_000
 MAX_WARNINGS = 50
-
 _READERS: dict[Kind, Callable[[Record], Row]] = {
     "accounts": read_account,
     "transactions": read_transaction,
     "messages": read_message,
     "products": read_product,
 }
+
+
+class _Spool(Generic[T]):
+    """Holds a file's rows on disk between the two passes."""
+
+    def __init__(self) -> None:
+        # An empty name gives a private temporary database, which SQLite unlinks and keeps mostly on disk.
+        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database.execute("PRAGMA journal_mode = OFF")
+        self._database.execute("CREATE TABLE items (place INTEGER PRIMARY KEY, key BLOB, item BLOB)")
+
+    def add(self, item: T, key: str | None) -> None:
+        encoded = None if key is None else key.encode(errors="replace")
+        self._database.execute("INSERT INTO items (key, item) VALUES (?, ?)", (encoded, pickle.dumps(item)))
+
+    def groups(self) -> Iterator[Iterator[T]]:
+        """Items with one key come together, at the place of the first."""
+        self._database.execute("CREATE INDEX by_key ON items (key, place)")
+        found = self._database.execute(
+            "SELECT coalesce((SELECT min(place) FROM items WHERE key = this.key), place) AS first, item "
+            "FROM items AS this ORDER BY first, place"
+        )
+        for _, group in groupby(found, key=lambda row: row[0]):
+            yield (pickle.loads(row[1]) for row in group)
+
+    def close(self) -> None:
+        self._database.close()
 
 
 class NoKnownTable(UnreadableFile):
@@ -68,7 +97,7 @@ class TableReading:
         self._context = _context(options, source, self._warn)
         self._splitter = Splitter(kind, options.columns, self._warn)
         self._tables: list[Table] = []
-        self._spool: Spool[_Held] = Spool()
+        self._spool: _Spool[_Held] = _Spool()
         self._check_mapped_fields()
         try:
             self._survey(source)

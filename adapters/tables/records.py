@@ -10,8 +10,7 @@ from decimal import Decimal
 from adapters.tables.conventions import Conventions
 from adapters.tables.dates import find_zone, means_never, read_moment, time_of_day
 from adapters.tables.grid import BadCell, BadRow, is_empty, label_of, quoted, says_nothing, text_of
-from adapters.tables.headings import RANK_STEP
-from adapters.tables.layouts import Column
+from adapters.tables.headings import RANK_STEP, Column
 from adapters.tables.numbers import SHARED_SIGNS, find_currency, read_amount
 from adapters.tables.splitting import Table
 from domain.amounts.digits import DecimalMark

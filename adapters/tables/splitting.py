@@ -8,8 +8,7 @@ from itertools import groupby, islice
 
 from adapters.tables.dates import find_zone, looks_like_date
 from adapters.tables.grid import Line, is_empty, label_of, quoted
-from adapters.tables.headings import is_known, read_heading
-from adapters.tables.layouts import Column, Layout, recognise
+from adapters.tables.headings import Column, Layout, is_known, read_heading, recognise
 from adapters.tables.numbers import SECONDS
 from adapters.tables.vocabulary import DATE_FIELDS, NUMBER_FIELDS, Kind
 from application.intake.ports import UnreadableFile

@@ -11,7 +11,7 @@ from typing import Any
 from adapters.tables.accounts import customer_address
 from adapters.tables.dates import looks_like_date, means_never, time_of_day
 from adapters.tables.grid import BadCell, BadRow, label_of, text_of
-from adapters.tables.layouts import Column
+from adapters.tables.headings import Column
 from adapters.tables.numbers import read_hours
 from adapters.tables.records import Record, reading
 from application.intake.rows import TicketRow

@@ -1,6 +1,6 @@
 """Rate limits and the identity provider. Faulty settings stop the program at its start."""
 
-from adapters.oidc.keys import parse_provider_url
+from adapters.oidc import parse_provider_url
 from api.rates import Buckets, RateLimits
 from api.setting_values import parsed
 from api.settings import PREFIX, Settings
@@ -31,8 +31,7 @@ def _wire_provider(ledger: Ledger, settings: Settings) -> None:
     registers = parsed(settings, "OIDC_REGISTER", _parse_switch)
 
     def provider() -> IdentityProvider:
-        from adapters.oidc.keys import SigningKeys
-        from adapters.oidc.provider import OidcProvider
+        from adapters.oidc import OidcProvider, SigningKeys
 
         claim = settings.get("OIDC_ROLES_CLAIM") or "roles"
         return OidcProvider(issuer, audience, SigningKeys(issuer, keys_url), claim, role_names, registers)

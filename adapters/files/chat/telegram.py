@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from adapters.files.chat.export import Message, chat_contents, party_of_channel
-from adapters.files.dates import written_moment
 from adapters.files.layout import one_line, tidy
+from adapters.tables.dates import written_moment
 from application.intake.ports import FileContents
 from application.intake.rows import MessageRow
 from domain.signals import Party

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 
 from adapters.files.layout import tidy
-from adapters.files.mail.letter import Letter
-from adapters.files.mail.loose import header_block, opens_mail
+from adapters.files.mail.letter import Letter, header_block, opens_mail
 
 _FORWARD_SUBJECT = re.compile(
     r"(\[[^\]]{0,40}\]\s*)*\[?(fwd?|wg|rv|tr|enc|转发|轉寄|轉發|転送|전달)\s*[:：]", re.I

@@ -1,8 +1,26 @@
-"""One mail, whether it came as MIME, as saved text or inside a forward."""
+"""One mail, and how it is read from the headers that a mail program shows when it saves or forwards one."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from application.intake.ports import File
+
+MAX_TITLE_LINES = 4
+MAX_HEADER_LINES = 200
+_LABELS = {
+    "from": "from|sender|发件人|寄件者|寄件人|發件人|发信人|差出人|보낸사람|de|von|da|van|от",
+    "to": "to|收件人|收件者|收信人|宛先|받는사람|para|an|à|a|pour|aan|кому",
+    "cc": "cc|抄送|副本|抄送人|kopie|참조|копия",
+    "date": "date|sent|time|日期|时间|時間|发送时间|发送日期|發送時間|寄件日期|傳送時間|送信日時"
+    "|日時|보낸날짜"
+    "|fecha|enviado|enviadoel|enviadaem|gesendet|datum|envoyé|data|inviato|verzonden|дата|отправлено",
+    "subject": "subject|主题|主題|主旨|标题|件名|제목|asunto|betreff|objet|assunto|oggetto|onderwerp|тема",
+    "other": "bcc|密送|reply-to|回复|答复|importance|priority|重要性|attachments|attachment|附件|organization"
+    "|message-id|in-reply-to|references|auto-submitted|precedence|mime-version|content-type|return-path",
+}
+_FIELDS = {label: name for name, labels in _LABELS.items() for label in labels.split("|")}
+_HEADER = re.compile(r"[\s*_]{0,8}([^:：\n*_]{1,24})[*_]{0,2}[:：](?:\*{1,2}(?!\*))?(.*)")
 
 
 @dataclass(frozen=True)
@@ -22,3 +40,74 @@ class Letter:
     enclosed: list["Letter"] = field(default_factory=list)
     """Mail that was forwarded as an attachment."""
     warnings: list[str] = field(default_factory=list)
+
+
+def header_block(lines: Sequence[str], start: int) -> tuple[dict[str, str], int] | None:
+    """The headers that begin at `start`, and the line after them."""
+    if not _header(lines[start]):
+        return None
+    headers: dict[str, str] = {}
+    name, end = "", start
+    for number in range(start, min(len(lines), start + MAX_HEADER_LINES)):
+        line = lines[number]
+        if header := _header(line):
+            # After an empty line, a label that was seen already belongs to the body.
+            if header[0] in headers and (number > end or header[0] == "from"):
+                break
+            if number > end and {"from", "subject", "date", "to"} <= headers.keys() and header[0] != "cc":
+                break
+            name = header[0]
+            headers.setdefault(name, header[1])
+        elif not line.strip():
+            continue
+        elif number == end and _continues(headers[name], name, lines[number : number + 2]):
+            headers[name] = f"{headers[name]} {line.strip()}".strip()
+        elif number > end or not _is_unknown_header(lines[number : number + 6]):
+            break
+        end = number + 1
+    # A parcel or an outage has From, To and Date too, but no address and no subject.
+    is_mail = "from" in headers and ("@" in headers["from"] or ("subject" in headers and len(headers) > 2))
+    return (headers, end) if is_mail and headers.keys() & {"to", "date", "subject"} else None
+
+
+def opens_mail(lines: Sequence[str], start: int) -> bool:
+    """Inside a body, headers start with From. Trying every label would read each line many times."""
+    header = _header(lines[start])
+    return header is not None and header[0] == "from" and header_block(lines, start) is not None
+
+
+def parse_saved(text: str) -> Letter | None:
+    """A mail that was saved, pasted or printed as text, perhaps under a title."""
+    lines = text.split("\n")
+    filled = [number for number, line in enumerate(lines[:50]) if line.strip()]
+    for start in filled[: MAX_TITLE_LINES + 1]:
+        if block := header_block(lines, start):
+            return Letter(block[0], "\n".join(lines[block[1] :]).strip())
+    return None
+
+
+def _header(line: str) -> tuple[str, str] | None:
+    found = _HEADER.match(line)
+    label = "".join(found[1].lower().split()) if found else ""
+    if not found or not (label in _FIELDS or label.startswith("x-")):
+        return None
+    name = _FIELDS.get(label, "other")
+    return label if name == "other" else name, found[2].strip()
+
+
+def _continues(value: str, name: str, lines: Sequence[str]) -> bool:
+    if not value and name != "subject":
+        return True
+    if name in ("from", "to", "cc") and (value.endswith((",", ";", "<")) or lines[0].startswith("<")):
+        return True
+    return lines[0][0] in " \t" or (len(lines) > 1 and ":" not in lines[0] and bool(_header(lines[1])))
+
+
+def _is_unknown_header(lines: Sequence[str]) -> bool:
+    """A labelled line with known headers still to come."""
+    for line in lines:
+        if _header(line):
+            return True
+        if not _HEADER.match(line):
+            break
+    return False

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import PurePosixPath
 
-from adapters.files.dates import written_moment
 from adapters.files.layout import one_line, tidy
 from adapters.files.mail.decoding import decode_words
 from adapters.files.mail.history import Body, split_history
 from adapters.files.mail.letter import Attachment, Letter
 from adapters.files.mail.mime import is_mbox, parse_mime, split_mbox
 from adapters.files.mail.people import Person, is_automatic, is_bounce, people, signed_name
+from adapters.tables.dates import written_moment
 from application.intake.ports import File, FileContents, FileKind, ReadOptions, UnreadableFile
 from application.intake.rows import MessageRow, Numbered, Rejection
 from domain.model import MAX_TEXT

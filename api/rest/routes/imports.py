@@ -3,7 +3,7 @@ from typing import Annotated, Literal, cast
 from fastapi import Depends, Query, Request, UploadFile
 from pydantic import AfterValidator, Field, ValidationError
 
-from adapters.contracts.proposal import Proposal
+from adapters.contracts.extract import Proposal
 from api.column_map import parse_mapping
 from api.rest.parameters import Calling
 from api.rest.routing import Routes

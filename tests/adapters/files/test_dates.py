@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.files.dates import written_moment
+from adapters.tables.dates import written_moment
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,7 @@ import io
 import pypdf
 import pytest
 
-from adapters.files import archive, pdf_process
-from adapters.files import pdf as pdf_reader
+from adapters.files import archive, documents, pdf_process
 from adapters.files.html_text import html_text
 from adapters.files.reader import pages_of
 from application.intake.ports import File, FileKind, UnreadableFile
@@ -53,7 +52,7 @@ def test_a_bad_pdf_is_unread_with_its_cause(build, cause):
 
 
 def test_a_slow_pdf_is_stopped(monkeypatch):
-    monkeypatch.setattr(pdf_reader, "MAX_SECONDS", 0.001)
+    monkeypatch.setattr(documents, "MAX_SECONDS", 0.001)
     assert "seconds to read" in read(pdf("One")).unread
 
 

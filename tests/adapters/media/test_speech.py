@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from adapters.media import sound, speech
+from adapters.media import speech
 from adapters.signatures import binary_type
 from tests.support.evidence import CALL, read
 from tests.support.shared import CASES, needs_shared
@@ -15,13 +15,13 @@ pytestmark = [
 ]
 
 
-def tone(seconds, rate=sound.RATE, loudness=0.3):
+def tone(seconds, rate=speech.RATE, loudness=0.3):
     import numpy
 
     return loudness * numpy.sin(numpy.arange(seconds * rate) * 2 * numpy.pi * 440 / rate)
 
 
-def recorded(samples, rate=sound.RATE, kind="WAV", codec=None):
+def recorded(samples, rate=speech.RATE, kind="WAV", codec=None):
     import soundfile
 
     soundfile.write(buffer := io.BytesIO(), samples, rate, codec, format=kind)
@@ -31,11 +31,11 @@ def recorded(samples, rate=sound.RATE, kind="WAV", codec=None):
 def assert_is_the_tone(content, seconds):
     import numpy
 
-    samples = sound.samples_of(content, binary_type(content))
-    assert len(samples) / sound.RATE == pytest.approx(seconds, abs=0.1)
-    assert abs(numpy.fft.rfft(samples[: sound.RATE])).argmax() == 440
+    samples = speech.samples_of(content, binary_type(content))
+    assert len(samples) / speech.RATE == pytest.approx(seconds, abs=0.1)
+    assert abs(numpy.fft.rfft(samples[: speech.RATE])).argmax() == 440
     # A decoder that loses its place between blocks leaves a gap.
-    assert samples[1600 : (seconds - 1) * sound.RATE].reshape(-1, 160).std(axis=1).min() > 0.15
+    assert samples[1600 : (seconds - 1) * speech.RATE].reshape(-1, 160).std(axis=1).min() > 0.15
 
 
 @needs_shared
@@ -78,10 +78,10 @@ def test_m4a_without_ffmpeg_says_what_to_install(monkeypatch):
 def test_a_long_call_is_cut_in_its_pauses_and_loses_nothing():
     samples = tone(70)
     for pause in (24, 50):
-        samples[pause * sound.RATE : (pause + 1) * sound.RATE] = 0
+        samples[pause * speech.RATE : (pause + 1) * speech.RATE] = 0
     lengths = [len(window) for window in speech.windows(samples)]
     assert sum(lengths) == len(samples)
-    assert [sum(lengths[:count]) // sound.RATE for count in (1, 2, 3)] == [24, 50, 70]
+    assert [sum(lengths[:count]) // speech.RATE for count in (1, 2, 3)] == [24, 50, 70]
 
 
 def test_nothing_is_invented_for_silence():
@@ -90,7 +90,7 @@ def test_nothing_is_invented_for_silence():
 
 
 def test_a_recording_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(sound, "MAX_MINUTES", 1)
+    monkeypatch.setattr(speech, "MAX_MINUTES", 1)
     assert "over 1 minutes" in read(recorded(tone(61))).unread
 
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adapters.sync.sheet_cells import cell_of
+from adapters.sync.sheets import cell_of
 
 SPELLINGS = ["%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%Y-%m-%d", "%b %d", "%A, %d %B %Y", "%Y年%m月%d日"]
 

@@ -1,7 +1,7 @@
 import jwt
 import pytest
 
-from adapters.oidc.keys import FRESH_SECONDS, RETRY_SECONDS, USABLE_SECONDS, ProviderUnavailable, SigningKeys
+from adapters.oidc import FRESH_SECONDS, RETRY_SECONDS, USABLE_SECONDS, ProviderUnavailable, SigningKeys
 from tests.support.clients import Client
 from tests.support.fixtures import sqlite_only
 from tests.support.issuer import AUDIENCE, Issuer

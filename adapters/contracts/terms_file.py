@@ -1,28 +1,88 @@
-"""Decides which parts of a proposal can stand as terms, and says why the others cannot."""
+"""Writes a proposal as a terms file: each term under its quotation, and why the other parts are left out."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import Any
 
+import yaml
 from pydantic import ValidationError
 
-from adapters.contracts.terms_yaml import Entry
+from adapters.contracts.proposal import Cited, ProposedCap, ProposedTerms
 from application.intake.ports import TermsFile
 from domain.refusals import InvalidInput
 from domain.sla.terms import Terms
 
-if TYPE_CHECKING:
-    from adapters.contracts.proposal import Cited, Proposal, ProposedCap
+LISTS = ("targets", "credits", "caps", "exclusions")
+_PREAMBLE = "# Proposed from the contract's text, and not confirmed. Check each term against its quotation."
 
 BUSINESS = "business"
 """The name of the calendar that holds the contract's business hours."""
-
 _NUMBERED = re.compile(r"(?P<scale>Severity |S|Level |Category |Class |)(?P<level>[1-5一二三四])级?")
 _DIGITS = str.maketrans("一二三四", "1234")
 
 
-def entries_of(proposal: "Proposal") -> list[Entry]:
+@dataclass(frozen=True)
+class Entry:
+    """A key of a terms file, or one item of a list there."""
+
+    key: str
+    value: Any
+    sources: Sequence[tuple[int, str]]
+    """Pages and quotations."""
+    obstacle: str | None = None
+    """Why it cannot stand as a term."""
+    remark: str | None = None
+
+    def add_to(self, terms: dict[str, Any]) -> None:
+        if self.key in LISTS:
+            terms.setdefault(self.key, []).append(self.value)
+        else:
+            terms[self.key] = self.value
+
+
+def write_terms(entries: Sequence[Entry]) -> str:
+    lines = [_PREAMBLE]
+    previous = None
+    for entry in (entry for entry in entries if entry.obstacle is None):
+        listed = entry.key in LISTS
+        if not (previous and previous.key == entry.key):
+            lines += ["", f"{entry.key}:"] if listed else [""]
+        body = [] if listed and previous and previous.sources == entry.sources else list(_citations(entry))
+        lines += [("  " if listed else "") + line for line in (*body, *_as_lines(entry))]
+        previous = entry
+    if left_out := [entry for entry in entries if entry.obstacle]:
+        lines += ["", "# Read, but not part of the terms above:"]
+    for entry in left_out:
+        lines += ["#", *_comment(f"{entry.key}: {entry.obstacle}"), *_citations(entry)]
+        if entry.value is not None:
+            lines += [f"#   {line}" for line in _as_lines(entry)]
+    return "\n".join(lines) + "\n"
+
+
+def _as_lines(entry: Entry) -> list[str]:
+    value = [entry.value] if entry.key in LISTS else {entry.key: entry.value}
+    flow = None if isinstance(entry.value, dict) else False
+    text = yaml.safe_dump(value, allow_unicode=True, sort_keys=False, default_flow_style=flow, width=10_000)
+    return text.splitlines()
+
+
+def _citations(entry: Entry) -> Iterator[str]:
+    for page, quote in dict.fromkeys(entry.sources):
+        yield from _comment(f'Page {page}: "{quote}"')
+    if entry.remark:
+        yield from _comment(entry.remark)
+
+
+def _comment(text: str) -> list[str]:
+    # A line break of any kind would end the comment, and let the contract's text become a term.
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    lines = textwrap.wrap(" ".join(printable.split()), 104, break_on_hyphens=False)
+    return [f"# {line}" for line in lines]
+
+
+def entries_of(proposal: ProposedTerms) -> list[Entry]:
     """Each part is tried on top of those before it, by the checks that confirmed terms must pass."""
     entries: list[Entry] = []
     for entry in _candidates(proposal):
@@ -56,17 +116,17 @@ def _refusal(entries: Sequence[Entry]) -> str | None:
     return None
 
 
-def _entry(key: str, value: Any, *sources: "Cited", obstacle: str | None = None) -> Entry:
+def _entry(key: str, value: Any, *sources: Cited, obstacle: str | None = None) -> Entry:
     return Entry(key, value, [(source.page, source.quote) for source in sources], obstacle)
 
 
-def _fields(part: "Cited", *, without: Sequence[str] = ()) -> dict[str, Any]:
+def _fields(part: Cited, *, without: Sequence[str] = ()) -> dict[str, Any]:
     return part.model_dump(
         mode="json", exclude_defaults=True, exclude_none=True, exclude={"page", "quote", *without}
     )
 
 
-def _candidates(proposal: "Proposal") -> Iterator[Entry]:
+def _candidates(proposal: ProposedTerms) -> Iterator[Entry]:
     for key in ("reference", "account", "starts", "ends", "annual_value", "timezone"):
         if stated := getattr(proposal, key):
             yield _entry(key, _fields(stated)["value"], stated)
@@ -103,7 +163,7 @@ def _candidates(proposal: "Proposal") -> Iterator[Entry]:
         yield _entry("note", None, note, obstacle=note.message)
 
 
-def _helpdesk_codes(proposal: "Proposal") -> dict[str, str]:
+def _helpdesk_codes(proposal: ProposedTerms) -> dict[str, str]:
     """P1 for "Severity 1" and so on, where the contract has one scale of another name, counted from 1."""
     levels = [_NUMBERED.fullmatch(target.priority) for target in proposal.targets if target.priority]
     numbered = [level for level in levels if level]
@@ -112,7 +172,7 @@ def _helpdesk_codes(proposal: "Proposal") -> dict[str, str]:
     return {f"P{level['level'].translate(_DIGITS)}": level[0] for level in numbered}
 
 
-def _remedies(proposal: "Proposal") -> Iterator[Entry]:
+def _remedies(proposal: ProposedTerms) -> Iterator[Entry]:
     cap, window = proposal.cap, proposal.claim_window
     shared: dict[str, Any] = {}
     sources: list[Cited] = []
@@ -148,7 +208,7 @@ def _remedies(proposal: "Proposal") -> Iterator[Entry]:
         )
 
 
-def _cap_obstacle(cap: "ProposedCap") -> str | None:
+def _cap_obstacle(cap: ProposedCap) -> str | None:
     if cap.period not in ("month", "quarter", "year"):
         return "it is not for a month, a quarter or a year"
     return (

@@ -1,1 +1,0 @@
-"""Bearer tokens that an OpenID Connect provider signs."""
