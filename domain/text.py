@@ -37,6 +37,16 @@ _SOFT_BREAK = re.compile(
     r"(?<=[a-z0-9,]) ?\r?\n(?= ?[a-z$€£]|\d[\d,]{1,12} )"
     r"|(?:(?<= a)|(?<= of)|(?<= the)|(?<= to)|(?<= you)) ?\r?\n(?=\w)"
 )
+_SENTENCE_END = re.compile(
+    r"[。！？][。！？”」]{0,3}|[.!?](?:[\"”’')]|\*\*|</\w{1,8}>){0,3}(?=\s|$)|[!?](?=[\u4e00-\u9fff])"
+)
+
+
+def sentence_ends(text: str, abbreviation: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    """Each closing mark, but for a full stop after an `abbreviation`. Those differ by the kind of text."""
+    for end in _SENTENCE_END.finditer(text):
+        if end[0] != "." or not abbreviation.search(text[max(0, end.start() - 8) : end.start()]):
+            yield end
 
 
 def count_words(text: str) -> int:

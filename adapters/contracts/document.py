@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from domain.text import sentence_ends
+
 MAX_PASSAGE = 2_000
 """Longer sentences and table rows are not read, which bounds the work of every pattern."""
 
@@ -31,7 +33,7 @@ _TITLE = re.compile(r"[A-Z][a-zA-Z]{1,20}(?: [a-zA-Z&]{1,20}){0,3}")
 _UNFINISHED = re.compile(
     r"(?:,|\b(?:and|or|of|to|the|a|an|for|within|in|by|with|at|on|is|are|from|than|be|each|per|Section))$"
 )
-_SENTENCE_END = re.compile(r"[.!?](?:[\"”’)]|\*\*|</\w{1,8}>){0,3}\s+(?=[A-Z\"“(<*])|[。！？]")
+_OPENING = re.compile(r"\s+(?=[A-Z\"“(<*])")
 _ABBREVIATION = re.compile(
     r"\b(?:Inc|Ltd|Co|Corp|Pte|Pty|No|Ref|Sev|Mr|Ms|Dr|St|Sec|Max|e\.g|i\.e|[A-Z]\.[A-Z])$"
 )
@@ -204,11 +206,12 @@ def _sentences(document: Document, paragraph: list[Passage]) -> Iterator[Passage
 def _sentence_ends(paragraph: str) -> Iterator[int]:
     if "|" in paragraph:
         return
-    for end in _SENTENCE_END.finditer(paragraph):
+    for end in sentence_ends(paragraph, _ABBREVIATION):
         before = paragraph[max(0, end.start() - 6) : end.start()]
-        is_numbering = end.start() < 16 and before[-1:].isdigit()
-        is_time = re.search(r"[ap]\.m$", before, re.IGNORECASE) and not re.match(
-            r"The|All|If", paragraph[end.end() : end.end() + 3]
-        )
-        if not (is_numbering or is_time or _ABBREVIATION.search(before)):
+        if end[0][0] in "。！？":
             yield end.end()
+        elif gap := _OPENING.match(paragraph, end.end()):
+            is_numbering = end.start() < 16 and before[-1:].isdigit()
+            is_time = before.lower().endswith(("a.m", "p.m"))
+            if not is_numbering and (not is_time or paragraph.startswith(("The", "All", "If"), gap.end())):
+                yield gap.end()

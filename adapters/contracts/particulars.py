@@ -6,8 +6,9 @@ from datetime import date, timedelta
 
 from adapters.contracts.document import Document, Passage
 from adapters.contracts.proposal import Stated, cite
-from adapters.contracts.quantities import amounts, dates, day_comes_first, durations
+from adapters.contracts.quantities import amounts, date_order, dates, durations
 from adapters.contracts.vocabulary import CREDIT, EXAMPLE, words
+from adapters.tables.dates import DateOrder
 from domain.money import Money
 
 _REFERENCE = words(
@@ -173,14 +174,14 @@ def read_values(document: Document, signs: dict[str, str]) -> Iterator[Stated[Mo
 
 def read_term(document: Document) -> tuple[list[Stated[date]], list[Stated[date]]]:
     """The first and the last day. A stated range wins over an effective date, which may be the signing's."""
-    day_first = day_comes_first("\n".join(line.text for line in document.lines))
+    order = date_order("\n".join(line.text for line in document.lines))
     found: dict[str, list[Stated[date]]] = {"from": [], "to": [], "begins": [], "finishes": []}
     lengths = []
     for sentence in document.sentences:
         text = _as_fields(sentence)
         if EXAMPLE.search(text) or _OTHER_DOCUMENT.search(text):
             continue
-        for role, dated in _dated(text, day_first):
+        for role, dated in _dated(text, order):
             found[role].append(Stated[date](value=dated, **cite(sentence)))
         lengths += [(months, sentence) for months in _term_months(text)]
     starts, ends = found["from"] or found["begins"], found["to"] or found["finishes"]
@@ -193,8 +194,8 @@ def read_term(document: Document) -> tuple[list[Stated[date]], list[Stated[date]
     return starts, ends
 
 
-def _dated(text: str, day_first: bool | None) -> Iterator[tuple[str, date]]:
-    days = list(dates(text, day_first))
+def _dated(text: str, order: DateOrder | None) -> Iterator[tuple[str, date]]:
+    days = list(dates(text, order))
     for place, (start, end, day) in enumerate(days):
         before = text[max(0, start - 60) : start]
         opens = place + 1 < len(days) and _RANGE.fullmatch(text, end, days[place + 1][0])

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
+from adapters.tables.dates import DateOrder, possible_orders, read_moment
+from adapters.tables.grid import BadCell
 from domain.amounts.numerals import find_numerals
 from domain.amounts.prose import find_amounts
 from domain.money import POINTS, Money
@@ -202,40 +204,31 @@ def amounts(text: str, signs: dict[str, str]) -> Iterator[tuple[int, int, Money]
         yield *folded.span(found.start, found.end), money
 
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
 _DATE = re.compile(
-    rf"\b(?P<m1>{_MONTH}) (?P<d1>\d\d?)(?:st|nd|rd|th)?,? (?P<y1>\d{{4}})"
-    rf"|\b(?P<d2>\d\d?)(?:st|nd|rd|th)?(?: day)?(?: of)?[ -](?P<m2>{_MONTH}),?[ -](?P<y2>\d{{4}})"
-    r"|(?<!\d)(?P<y3>\d{4}) ?[-/.年] ?(?P<m3>\d\d?) ?[-/.月] ?(?P<d3>\d\d?)(?!\d)(?: ?日)?"
-    r"|(?<![\d.])(?P<first>\d\d?)[/.-](?P<second>\d\d?)[/.-](?P<year>\d{4})(?!\d)",
+    rf"\b{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    rf"|\b\d\d?(?:st|nd|rd|th)?(?: day)?(?: of)?[ -]{_MONTH},?[ -]\d{{4}}"
+    r"|(?<!\d)\d{4} ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?(?!\d)(?: ?日)?"
+    r"|(?<![\d.])\d\d?[/.-]\d\d?[/.-]\d{4}(?!\d)",
     re.IGNORECASE,
 )
 
 
-def day_comes_first(text: str) -> bool | None:
+def date_order(text: str) -> DateOrder | None:
     """The order of day and month in figures, if some date of the contract settles it and none differs."""
-    pairs = [(int(found["first"]), int(found["second"])) for found in _DATE.finditer(text) if found["year"]]
-    orders = {first > 12 for first, second in pairs if max(first, second) > 12}
-    return orders.pop() if len(orders) == 1 else None
+    possible = (possible_orders(written)[0] for written in _DATE.findall(text))
+    settled = {orders[0] for orders in possible if len(orders) == 1}
+    return settled.pop() if len(settled) == 1 else None
 
 
-def dates(text: str, day_first: bool | None) -> Iterator[tuple[int, int, date | None]]:
+def dates(text: str, order: DateOrder | None) -> Iterator[tuple[int, int, date | None]]:
     """Each date with its place. It is None where it is ambiguous or impossible."""
     for found in _DATE.finditer(text):
-        if found["year"]:
-            year, first, second = found["year"], found["first"], found["second"]
-            if day_first is None and int(first) != int(second):
-                yield *found.span(), None
-                continue
-            day, month = (first, second) if day_first else (second, first)
-        else:
-            year, month, day = (found[f"{p}1"] or found[f"{p}2"] or found[f"{p}3"] for p in "ymd")
-        number = int(month) if month.isdigit() else _MONTHS.index(month[:3].casefold()) + 1
         try:
-            yield *found.span(), date(int(year), number, int(day))
-        except ValueError:
-            yield *found.span(), None
+            day = read_moment(found[0].lower().replace(" day", ""), order)
+        except BadCell:
+            day = None
+        yield *found.span(), day

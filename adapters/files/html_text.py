@@ -1,4 +1,7 @@
-"""The text that a browser would show of an HTML page."""
+"""The text that a browser would show of an HTML page.
+
+markdownify runs unclosed cells together, and overflows on a few hundred unclosed paragraphs.
+"""
 
 import html
 import re

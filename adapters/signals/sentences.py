@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from adapters.signals.phrases import HAN, phrases
+from domain.text import sentence_ends
 
 # Patterns run on one sentence at a time, so this bound is what keeps reading linear.
 MAX_SENTENCE = 400
@@ -24,7 +25,6 @@ _FORWARD = re.compile(r"forwarded message|转发的?邮件", re.I)
 LIST_MARK = re.compile(
     r"(?:[-*•·–]\s|[(（]?\d{1,2}(?:[.)](?!\d)|[）、])|\(?[a-h]\)|[一二三四五六七八九十]、|[①-⑩])\s*"
 )
-_END = re.compile(r"[。！？][。！？”」]{0,3}|[.!?][\"”')]?(?=\s|$)|[!?](?=[\u4e00-\u9fff])")
 _ABBREVIATION = re.compile(r"(?:\b(?:mrs?|ms|dr|vs|approx|e\.g|i\.e|[ap]\.m|rev)|\.\.|^\(?\d{1,2})$", re.I)
 _CONTRACTIONS = [
     (re.compile(pattern), spelled)
@@ -136,12 +136,7 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
 
 def _split(text: str, start: int, end: int) -> Iterator[Sentence]:
     paragraph, position = text[start:end], 0
-    stops = [
-        match.end()
-        for match in _END.finditer(paragraph)
-        if match.group() != "."
-        or not _ABBREVIATION.search(paragraph[max(0, match.start() - 8) : match.start()])
-    ]
+    stops = [end.end() for end in sentence_ends(paragraph, _ABBREVIATION)]
     for stop in [*stops, len(paragraph)]:
         while position < stop:
             cut = stop if stop - position <= MAX_SENTENCE else _last_pause(paragraph, position)

@@ -95,7 +95,7 @@ def json_entries(text: TextIO, *, lone_record: bool) -> Iterator[Entry]:
 class _Scanner:
     """Walks the outer structure, and leaves each record to the standard decoder.
 
-    It forgives a comma after a list's last item, and a code fence around the text.
+    Unlike ijson, it forgives a code fence, a last comma in a list, NaN and line breaks in a string.
     """
 
     def __init__(self, text: TextIO) -> None:

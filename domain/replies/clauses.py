@@ -15,6 +15,7 @@ REACH = 240
 AMOUNT = "¤"
 """Stands for each amount in a clause's text."""
 
+# Not `sentence_ends`: a "not" or an "if" must not excuse a promise beyond a semicolon or a line's end.
 _SENTENCE_END = Phrase(r"(?<!\bmr)(?<!\bms)(?<!\bdr)(?<!\be\.g)(?<!\bapprox)\.\"?(?=\s|\Z)|[!?。;\n]\"?")
 _SUBJECT = r"(?:i|we|you|they|he|she|it|this|that|there|your|our|my|the|a|an)\b"
 _BREAK = Phrase(rf"""
