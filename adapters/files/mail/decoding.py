@@ -1,9 +1,10 @@
-"""Mail's charset labels are often wrong, so they are taken as hints."""
+"""Mail's charset labels are often wrong, so they are taken as hints. The standard library trusts them."""
 
-import binascii
 import codecs
 import re
 from contextlib import suppress
+from email.errors import HeaderParseError
+from email.header import decode_header
 
 from adapters.charsets import decode_text
 from application.intake.ports import UnreadableFile
@@ -23,8 +24,7 @@ _DIALECTS = {
 }
 _CODECS = {label: codec for codec, labels in _DIALECTS.items() for label in labels.split()}
 _NOT_CHARSETS = frozenset({"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined"})
-_WORD = r"=\?([^?\s]{1,60})\?([bq])\?([^?]*+)\?="
-_ENCODED_WORD = re.compile(_WORD, re.IGNORECASE)
+_WORD = r"=\?[^?\s]{1,60}\?[bq]\?[^?]*+\?="
 _ENCODED_WORDS = re.compile(rf"{_WORD}(?:\s*+{_WORD})*+", re.IGNORECASE)
 
 
@@ -55,20 +55,15 @@ def decode_words(header: str) -> str:
 
 
 def _decode_run(run: re.Match[str]) -> str:
-    pieces: list[tuple[str, bytes]] = []
-    for label, scheme, data in _ENCODED_WORD.findall(run[0]):
-        content = _unpack(scheme, data.encode(errors="replace"))
-        if pieces and pieces[-1][0] == label.lower() and not content.startswith((b"\xff\xfe", b"\xfe\xff")):
-            content = pieces.pop()[1] + content
-        pieces.append((label.lower(), content))
-    return "".join(decode_labelled(content, label) for label, content in pieces)
-
-
-def _unpack(scheme: str, data: bytes) -> bytes:
-    if scheme in "qQ":
-        return binascii.a2b_qp(data, header=True)
-    digits = re.sub(rb"[^A-Za-z0-9+/]", b"", data)
-    return binascii.a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + b"==")
+    # Some programs leave letters unescaped, which the standard library would mangle.
+    escaped = re.sub(
+        "[^ -~]+", lambda raw: "=" + raw[0].encode(errors="replace").hex("="), " ".join(run[0].split())
+    )
+    try:
+        pieces = decode_header(escaped)
+    except HeaderParseError:
+        return run[0]
+    return "".join(decode_labelled(content, label) for content, label in pieces).replace("\ufeff", "")
 
 
 def _codec(label: str | None) -> str:

@@ -82,6 +82,7 @@ def split_mbox(content: bytes) -> Iterator[bytes]:
     if not is_mbox(content):
         yield content
         return
+    # `mailbox` would also split at a body's line that begins with "From ".
     starts = [separator.start() for separator in _SEPARATOR.finditer(content)]
     for start, end in zip(starts, [*starts[1:], len(content)], strict=True):
         yield re.sub(rb"\n>(>*+From )", rb"\n\1", content[start:end])

@@ -116,6 +116,20 @@ def test_raw_header_bytes_are_read_in_the_charset_of_the_body():
     assert mail.subject == "投诉"
 
 
+@pytest.mark.parametrize(
+    ("header", "subject"),
+    [
+        ("=?utf-8?q?投诉_2?=", "投诉 2"),
+        ("=?utf-16?b?//5hAA==?= =?utf-16?b?//5iAA==?=", "ab"),
+        ("=?utf-8?b?Y?=", "=?utf-8?b?Y?="),
+    ],
+    ids=["unescaped", "two byte order marks", "broken"],
+)
+def test_an_encoded_word_that_breaks_the_standard_loses_nothing(header, subject):
+    (mail,) = messages(raw(Subject=header.encode()))
+    assert mail.subject == subject
+
+
 def test_a_character_split_between_encoded_words_is_joined():
     (mail,) = messages(raw(Subject="Re: =?utf-8?q?=E6=8A?=\r\n =?utf-8?q?=95=E8=AF=89?= 2"))
     assert mail.subject == "Re: 投诉 2"
