@@ -8,14 +8,10 @@ from typing import Any
 
 import structlog
 
-from api.settings import PREFIX, Settings
-from domain.refusals import InvalidInput
+from api.settings import Settings
 
 
-def configure_logs(settings: Settings, default_level: str = "info") -> None:
-    level = logging.getLevelNamesMapping().get((settings.get("LOG_LEVEL") or default_level).upper())
-    if level is None:
-        raise InvalidInput("use debug, info, warning or error", f"{PREFIX}LOG_LEVEL")
+def configure_logs(settings: Settings) -> None:
     structlog.configure(
         processors=[
             structlog.contextvars.merge_contextvars,
@@ -23,7 +19,7 @@ def configure_logs(settings: Settings, default_level: str = "info") -> None:
             structlog.processors.TimeStamper(fmt="iso"),
             structlog.processors.JSONRenderer(),
         ],
-        wrapper_class=structlog.make_filtering_bound_logger(level),
+        wrapper_class=structlog.make_filtering_bound_logger(settings.log_level),
         logger_factory=lambda *_: structlog.WriteLogger(sys.stderr),
     )
     logging.basicConfig(level=logging.ERROR, handlers=[_WithoutMessages()], force=True)

@@ -11,8 +11,7 @@ from urllib.parse import urlsplit
 
 import structlog
 
-from api.setting_values import parsed
-from api.settings import PREFIX, Settings
+from api.settings import PREFIX, Settings, checking
 from application.ledger.ledger import Ledger
 from application.monitoring.metrics import MEDIA_TYPE, Metrics
 from domain.refusals import Unavailable
@@ -31,10 +30,11 @@ def parse_address(text: str) -> tuple[str, int]:
 def monitored(ledger: Ledger, is_alive: Callable[[], bool] = lambda: True) -> Iterator[None]:
     """Serves /metrics and /healthz meanwhile, if an address is set."""
     settings = ledger.ports[Settings]
-    if not settings.get("METRICS_ADDRESS"):
+    if not settings.metrics_address:
         yield
         return
-    host, port = parsed(settings, "METRICS_ADDRESS", parse_address)
+    with checking("metrics_address"):
+        host, port = parse_address(settings.metrics_address)
     try:
         server = _Server(host, port, ledger.ports[Metrics], is_alive)
     except OSError as error:

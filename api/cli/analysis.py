@@ -36,7 +36,7 @@ def analyze(options: Namespace) -> int:
     with operator_call(settings) as call:
         recipients = staff_addresses(call, options.notify)
         analysis = analyze_folder(call, folder, options.as_of, lambda name: note(f"Reading {name}"))
-        sender, to = settings.get("MAIL_FROM") or outputs.SENDER, ", ".join(recipients) or None
+        sender, to = settings.mail_from or outputs.SENDER, ", ".join(recipients) or None
         files = outputs.render_outputs(analysis.report, sender=sender, to=to) | _proposal(analysis)
         write_files(out, files)
         notified = notify(call, analysis.report, recipients)

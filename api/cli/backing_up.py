@@ -34,8 +34,8 @@ from adapters.ledger.presence import unserved
 from adapters.ledger.store import SqlStore
 from api.cli.running import note, operator_call, say, say_json
 from api.cli.verifying import existing_database, show_progress
-from api.custody import journal_for, notary_for
-from api.settings import PREFIX, Settings
+from api.key_and_journal import journal_for, notary_for
+from api.settings import Settings
 from application.audit.access_log import log_export
 from application.audit.ports import Verification
 from application.erasure.erasing import repeat_erasure
@@ -88,7 +88,7 @@ def move(options: Namespace) -> int:
     with (
         existing_database(settings),
         unserved(parse_url(settings.database_url)),
-        closing(SqlStore(settings.database_url, settings.number("LOCK_TIMEOUT", 10))) as source,
+        closing(SqlStore(settings.database_url, settings.lock_timeout)) as source,
         staging(settings.home) as folder,
     ):
         source.require_unmoved()
@@ -96,7 +96,7 @@ def move(options: Namespace) -> int:
         with opened(source.engine) as tables:
             copied = stage(tables, folder / LEDGER, show_progress)
         told = [journal_at(place, copied.ledger_id) for place in options.journal]
-        there = _changed(settings, DATABASE_URL=options.to)
+        there = settings.model_copy(update={"database_url": options.to.strip()})
         moved, repeated = _put(folder / LEDGER, copied, there, options.force, True, told)
         late = mark_as_moved(source, copied.position, destination)
     _report(options, moved, "Copied", left_behind=late, **repeated)
@@ -141,7 +141,7 @@ def _put(
     told: Sequence[FileJournal],
 ) -> tuple[Verification, dict[str, Any]]:
     """`is_current` says that nothing has happened since which no journal at hand knows of."""
-    url, timeout = settings.database_url, settings.number("LOCK_TIMEOUT", 10)
+    url, timeout = settings.database_url, settings.lock_timeout
     own = journal_for(incoming.ledger_id, settings)
     with unserved(parse_url(url)):
         replaced = look_into(url, incoming, force, timeout)
@@ -180,8 +180,8 @@ def _repeat(history: History, staged: Path, settings: Settings) -> dict[str, Any
     """On the staged copy, so that the database never holds the erased data or a revoked token again."""
     done, erasures = Repeated(), 0
     if history != History():
-        apart = {"HOME": str(staged.parent), "DATABASE_URL": url_of(staged), "ERASURE_JOURNAL_DIR": ""}
-        with operator_call(_changed(settings, **apart)) as call:
+        apart = {"home": staged.parent, "database_url": url_of(staged), "erasure_journal_dir": None}
+        with operator_call(settings.model_copy(update=apart)) as call:
             call = replace(call, caller=replace(call.caller, channel=RESTORE))
             taken = history.precautions.values()
             # Holds come last: an erasure that one stood in the way of is not in the journal.
@@ -189,10 +189,6 @@ def _repeat(history: History, staged: Path, settings: Settings) -> dict[str, Any
             erasures = sum(repeat_erasure(call, entry) for entry in history.erasures.values())
             repeat_precautions(call, taken, done)
     return {"erasures_repeated": erasures} | asdict(done)
-
-
-def _changed(settings: Settings, **values: str) -> Settings:
-    return Settings({**settings.environment, **{PREFIX + name: value for name, value in values.items()}})
 
 
 def _report(options: Namespace, result: Verification, done: str, **more: Any) -> None:

@@ -29,7 +29,7 @@ class Commands:
 
 
 def as_of(text: str) -> datetime:
-    from api.points import parse_as_of
+    from api.parsing import parse_as_of
 
     try:
         return parse_as_of(text)
@@ -62,7 +62,7 @@ def zone(text: str) -> str:
 
 
 def known_at(text: str) -> int | datetime:
-    from api.points import parse_known_at
+    from api.parsing import parse_known_at
 
     try:
         return parse_known_at(text)

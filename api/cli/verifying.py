@@ -12,7 +12,7 @@ from adapters.audit.notes import note_in
 from adapters.ledger.engines import connect, parse_url
 from adapters.ledger.schema import UnusableDatabase
 from api.cli.running import note, say, say_json
-from api.custody import notary_for
+from api.key_and_journal import notary_for
 from api.settings import Settings
 from application.audit.ports import Verification
 
@@ -39,7 +39,7 @@ def existing_database(settings: Settings) -> Iterator[Engine]:
     url = parse_url(settings.database_url)
     if url.get_backend_name() == "sqlite" and not Path(url.database or "").exists():
         raise UnusableDatabase(f"There is no ledger at {url.database}. Check CASELEDGER_HOME.")
-    engine = connect(url, settings.number("LOCK_TIMEOUT", 10))
+    engine = connect(url, settings.lock_timeout)
     try:
         yield engine
     except DBAPIError as error:

@@ -5,7 +5,7 @@ from api.console.addresses import ROOT
 from api.demo.desk import Desk
 from api.demo.files import EXAMPLE
 from api.demo.stories import STORIES
-from api.points import parse_as_of
+from api.parsing import parse_as_of
 from application.accounts.accounts import list_accounts
 from application.accounts.lookup import AccountFilter
 from application.intake.analysis import analyze_folder

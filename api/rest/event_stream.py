@@ -25,7 +25,7 @@ class Streams:
 
     def __init__(self, ledger: Ledger) -> None:
         self.open = 0
-        self.keep_alive = max(ledger.ports[Settings].number("STREAM_KEEP_ALIVE_SECONDS", 15), _POLL_SECONDS)
+        self.keep_alive = max(ledger.ports[Settings].stream_keep_alive_seconds, _POLL_SECONDS)
         self._ledger = ledger
         self._head, self._asked_at = 0, 0.0
 

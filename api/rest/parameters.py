@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import Depends, Path, Query, Request
 from pydantic import BeforeValidator, WithJsonSchema
 
-from api.points import parse_as_of
+from api.parsing import parse_as_of
 from application.ledger.use_cases import Call
 from projections.paging import MAX_PAGE, Window
 

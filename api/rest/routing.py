@@ -13,7 +13,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
-from api.points import parse_known_at
+from api.parsing import parse_known_at
 from api.rest.access import admit_promptly
 from api.rest.bodies import MAX_JSON_BYTES, MAX_UPLOAD_BYTES, BoundedRequest
 from api.rest.problems import BadRequest, documented

@@ -52,7 +52,7 @@ def status(api, reply):
 
 
 def work_without(settings, clock, name):
-    environment = {key: value for key, value in settings.environment.items() if key != PREFIX + name}
+    environment = {key: value for key, value in os.environ.items() if key != PREFIX + name}
     with open_ledger(Settings(environment), clock) as ledger:
         Worker(ledger).drain()
 

@@ -1,4 +1,5 @@
 import json
+import os
 from datetime import timedelta
 
 import pytest
@@ -262,8 +263,8 @@ def test_a_sync_is_off_until_configured(api):
     [("NOTION_DATABASE", "crm"), ("NOTION_TOKEN", ""), ("SHEETS_MAP", "Date"), ("SHEETS_CREDENTIALS", "{}")],
 )
 def test_a_faulty_setting_is_named_at_the_start(settings, name, value):
-    faulty = Settings({**settings.environment, PREFIX + name: value})
-    with pytest.raises(InvalidInput, match=f"^{PREFIX}{name}"), open_ledger(faulty):
+    faulty = {**os.environ, PREFIX + name: value}
+    with pytest.raises(InvalidInput, match=f"^{PREFIX}{name}"), open_ledger(Settings(faulty)):
         pass
 
 

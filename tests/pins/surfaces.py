@@ -97,7 +97,7 @@ def command_help(parser=None, name="caseledger"):
 
 
 def settings():
-    """Each name, with what opening a ledger says when it is faulty, and when it is missing."""
+    """Each name and default, with what opening a ledger says when it is faulty, and when it is missing."""
 
     def refusal(values):
         try:
@@ -110,7 +110,12 @@ def settings():
         sound = EVERY_SERVICE | {"HOME": home}
         assert refusal(sound) is None
         for name in sorted(settings_in_source()):
-            yield name
+            field = Settings.model_fields.get(name.lower())
+            yield (
+                name
+                if not field or field.default_factory or field.default is None
+                else f"{name}={field.default}"
+            )
             if name not in {"HOME", "DATABASE_URL"} and (said := refusal(sound | {name: "{? ?"})):
                 yield f"    faulty: {said}"
             if name in EVERY_SERVICE and (said := refusal(sound | {name: " "})):

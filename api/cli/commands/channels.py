@@ -22,7 +22,7 @@ def _register(options: Namespace) -> None:
     from api.settings import PREFIX, Settings
     from domain.refusals import InvalidInput
 
-    secret = Settings().get("TELEGRAM_SECRET_TOKEN") or ""
+    secret = Settings().telegram_secret_token or ""
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,256}", secret):
         raise InvalidInput("must be set, to 1–256 letters, digits, _ or -", f"{PREFIX}TELEGRAM_SECRET_TOKEN")
     if not re.fullmatch(r"https://[^\s/?#]+[^\s?#]*", options.url):
@@ -42,18 +42,15 @@ def _unregister(_: Namespace) -> None:
 
 def _call_telegram(method: str, parameters: dict[str, object]) -> None:
     from adapters.outbound.telegram import TelegramApi
-    from api.setting_values import parse_token, parse_web_url, parsed
     from api.settings import PREFIX, Settings
-    from api.wiring.inbound import TELEGRAM_API
     from application.notifications.ports import MaybeSent, NotSent
     from domain.refusals import InvalidInput, Unavailable
 
     settings = Settings()
-    if not settings.get("TELEGRAM_BOT_TOKEN"):
+    if not settings.telegram_bot_token:
         raise InvalidInput("must be set, to the token that @BotFather gave", f"{PREFIX}TELEGRAM_BOT_TOKEN")
-    url = parsed(settings, "TELEGRAM_API_URL", lambda url: parse_web_url(url or TELEGRAM_API))
     try:
-        TelegramApi(parsed(settings, "TELEGRAM_BOT_TOKEN", parse_token), url).call(method, parameters)
+        TelegramApi(settings.telegram_bot_token, settings.telegram_api_url).call(method, parameters)
     except (NotSent, MaybeSent) as error:
         advice = "Check the bot token, and that the URL is public, on port 443, 80, 88 or 8443."
         raise Unavailable(f"Telegram did not confirm {method} ({error.cause}). {advice}") from None

@@ -80,7 +80,7 @@ def _unit(text: str) -> str:
 
 
 def _mapping(text: str) -> tuple[str, str]:
-    from api.column_map import parse_mapping
+    from api.parsing import parse_mapping
 
     try:
         return parse_mapping(text)

@@ -77,7 +77,7 @@ def _rules() -> "ReplyRules":
     from domain.replies.rules import ReplyRules
 
     settings = Settings()
-    if not settings.get("DATABASE_URL") and not (settings.home / "ledger.sqlite3").exists():
+    if "database_url" not in settings.model_fields_set and not (settings.home / "ledger.sqlite3").exists():
         return ReplyRules()
     with operator_call(settings) as call, call.ledger.reading(call.caller) as ledger:
         return ledger.rules.replies

@@ -21,7 +21,7 @@ def _port(text: str) -> int:
 
 def _serve(options: Namespace) -> None:
     from api.cli.running import note, operator_call, say
-    from api.custody import in_service
+    from api.key_and_journal import in_service
     from api.server import address_of, listen, serve
 
     with (

@@ -33,7 +33,7 @@ def _work(options: Namespace) -> None:
     from threading import Event
 
     from api.cli.running import note, operator_call
-    from api.custody import in_service
+    from api.key_and_journal import in_service
     from api.monitoring import monitored
     from application.jobs.worker import Worker
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from fastapi import Form, Query, Response, UploadFile
 from fastapi.responses import HTMLResponse, StreamingResponse
 
-from api.points import parse_known_at
+from api.parsing import parse_known_at
 from api.rest.downloads import download
 from api.rest.parameters import AsOf, Calling, CaseId, Paging
 from api.rest.routing import Routes

@@ -5,7 +5,7 @@ from uuid import UUID
 from fastapi import Query
 from pydantic import BeforeValidator, WithJsonSchema
 
-from api.points import parse_as_of
+from api.parsing import parse_as_of
 from api.rest.parameters import AsOf, Calling, CaseId, Paging
 from api.rest.routing import Routes
 from application.cases import lifecycle, listing, opening

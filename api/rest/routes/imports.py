@@ -4,7 +4,7 @@ from fastapi import Depends, Query, Request, UploadFile
 from pydantic import AfterValidator, Field, ValidationError
 
 from adapters.contracts.extract import Proposal
-from api.column_map import parse_mapping
+from api.parsing import parse_mapping
 from api.rest.parameters import Calling
 from api.rest.routing import Routes
 from application.imports import importing, preview

@@ -67,7 +67,7 @@ def _described(operation_id: str, example: dict[str, Any], *headers: str) -> dic
 async def slack_webhook(request: Request) -> Response:
     """Slack's events and button clicks, signed with the app's signing secret."""
     ledger = ledger_of(request)
-    secret = _secret(ledger, "SLACK_SIGNING_SECRET")
+    secret = _secret(ledger.ports[Settings].slack_signing_secret, "SLACK_SIGNING_SECRET")
     bounded = BoundedRequest(request, MAX_WEBHOOK_BYTES)
     timestamp = request.headers.get("x-slack-request-timestamp", "")
     slack.require_fresh(timestamp, ledger.clock())
@@ -86,7 +86,9 @@ async def telegram_webhook(request: Request) -> Response:
     """A bot's updates, with the secret token that the webhook was registered with."""
     ledger = ledger_of(request)
     given = request.headers.get("x-telegram-bot-api-secret-token", "")
-    telegram.require_secret(_secret(ledger, "TELEGRAM_SECRET_TOKEN"), given)
+    telegram.require_secret(
+        _secret(ledger.ports[Settings].telegram_secret_token, "TELEGRAM_SECRET_TOKEN"), given
+    )
     count_request(ledger, "telegram")
     body = await BoundedRequest(request, MAX_WEBHOOK_BYTES).body()
     return await run_in_threadpool(_telegram_update, ledger, body)
@@ -98,8 +100,8 @@ def bridge_webhook(call: Calling, body: BridgeMessage) -> Received:
     return bridge.relay(call, body)
 
 
-def _secret(ledger: Ledger, name: str) -> str:
-    if secret := ledger.ports[Settings].get(name):
+def _secret(secret: str | None, name: str) -> str:
+    if secret:
         return secret
     raise WebhookOff(f"This webhook is off until {PREFIX}{name} is set.")
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import cast
 from uuid import UUID
 
@@ -19,13 +18,14 @@ from application.ledger.ledger import Ledger
 
 
 def notary_for(engine: Engine, settings: Settings) -> SqlNotary:
-    provided = settings.get("SIGNING_KEY_FILE")
-    key = KeyFile(_place(settings, "SIGNING_KEY_FILE", "keys/signing.pem"), is_ours=provided is None)
-    return SqlNotary(engine, key, KeptCheckpoints(_place(settings, "CHECKPOINT_DIR", "checkpoints")))
+    key_file = settings.signing_key_file or settings.home / "keys/signing.pem"
+    kept = settings.checkpoint_dir or settings.home / "checkpoints"
+    key = KeyFile(key_file.resolve(), is_ours=settings.signing_key_file is None)
+    return SqlNotary(engine, key, KeptCheckpoints(kept.resolve()))
 
 
 def journal_for(ledger_id: UUID, settings: Settings) -> FileJournal:
-    return FileJournal(_place(settings, "ERASURE_JOURNAL_DIR", "erasures"), ledger_id)
+    return FileJournal((settings.erasure_journal_dir or settings.home / "erasures").resolve(), ledger_id)
 
 
 @contextmanager
@@ -36,7 +36,3 @@ def in_service(ledger: Ledger) -> Iterator[None]:
         store.require_unmoved()
         keep_journal(store, journal_for(store.ledger_id, ledger.ports[Settings]))
         yield
-
-
-def _place(settings: Settings, name: str, in_home: str) -> Path:
-    return Path(settings.get(name) or settings.home / in_home).expanduser().resolve()

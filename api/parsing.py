@@ -1,8 +1,9 @@
-"""`known_at` and `as_of`, as they are typed in a URL or on the command line."""
+"""`known_at`, `as_of` and `FIELD=COLUMN`, as they are typed in a URL, a setting or a command."""
 
 import re
 from datetime import datetime, timedelta
 
+from domain.model import storable
 from domain.moments import instant, parse_moment
 
 # A "+" that was not escaped in a URL arrives as a space.
@@ -24,3 +25,10 @@ def parse_known_at(text: str) -> int | datetime:
     except ValueError:
         raise ValueError("is a ledger position, or a time such as 2026-05-04T09:30:00+02:00") from None
     return moment + timedelta(days=1, microseconds=-1) if len(text.strip()) <= 10 else moment
+
+
+def parse_mapping(text: str) -> tuple[str, str]:
+    field, _, column = (part.strip() for part in storable(text).partition("="))
+    if not (field and column):
+        raise ValueError(f"{text!r} is not FIELD=COLUMN, such as opened_at=Received")
+    return field.lower(), column

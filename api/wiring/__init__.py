@@ -1,1 +1,0 @@
-"""Each module here has a `wire`, which gives the ledger adapters for some of its ports."""
