@@ -1,22 +1,17 @@
-"""What every command needs once it runs: the operator's call, output, and refusals as plain messages."""
+"""What every command needs once it runs: output, and refusals as plain messages."""
 
-import getpass
 import json
 import os
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from api.logs import configure_logs
 from api.settings import Settings
-from application.ledger.callers import Caller
-from application.ledger.use_cases import Call
 from domain.model import storable
 from domain.refusals import Refusal, explain
 
@@ -45,17 +40,6 @@ def run(options: Namespace) -> int:
         return 130
 
 
-@contextmanager
-def operator_call(settings: Settings | None = None) -> Iterator[Call]:
-    from adapters.ledger.store import SqlStore
-    from api.composition import open_ledger
-
-    with open_ledger(settings or Settings()) as ledger:
-        if destination := cast(SqlStore, ledger.store).moved_to():
-            note(f"This is what the ledger left behind when it was moved to {destination}.")
-        yield Call(ledger, Caller.operator(_user_name()))
-
-
 def say(text: str) -> None:
     """Prints a result. Control characters in users' text must not reach the terminal."""
     print(_CONTROLS.sub("\ufffd", text), flush=True)
@@ -76,11 +60,3 @@ def _fail(options: Namespace, code: str, message: str) -> int:
     if getattr(options, "json", False):
         say_json({"code": code, "error": storable(message)})
     return 1
-
-
-def _user_name() -> str:
-    try:
-        return storable(getpass.getuser())
-    except (KeyError, OSError):
-        # A container may run under a user id that has no name.
-        return f"uid {os.getuid()}"

@@ -1,6 +1,5 @@
 """No engine runs here. These keep the manifests in step with the program."""
 
-import argparse
 import json
 import re
 import shlex
@@ -9,8 +8,7 @@ import tomllib
 import pytest
 import yaml
 
-from api.cli.commands import serve, upkeep
-from api.cli.tree import Commands
+from api.cli.main import parser_for
 from api.server import DEFAULT_PORT
 from api.settings import PREFIX
 from tests.support.fixtures import sqlite_only
@@ -39,11 +37,7 @@ EVERYTHING = DOCKERFILE + UNIT + json.dumps([SERVICES, KUBERNETES])
 
 @pytest.mark.parametrize("command", COMMANDS, ids=" ".join)
 def test_command_exists(command):
-    parser = argparse.ArgumentParser()
-    commands = Commands(parser)
-    serve.register(commands)
-    upkeep.register(commands)
-    assert callable(parser.parse_args(command).run)
+    assert callable(parser_for(command[:1]).parse_args(command).run)
 
 
 def test_settings_exist():

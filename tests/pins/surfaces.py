@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
+from api.cli.main import COMMANDS, parser_for
 from api.composition import open_ledger
 from api.rest.app import create_app
 from api.settings import PREFIX, Settings
@@ -22,7 +23,7 @@ from application.ledger.use_cases import Call, UseCase
 from domain.events import EVENT_TYPES
 from domain.refusals import Forbidden, InvalidInput
 from projections.paging import Window
-from tests.docs.test_names import command_tree, subcommands
+from tests.docs.test_names import subcommands
 from tests.support.setting_names import settings_in_source
 from tests.support.source import instances_in
 
@@ -80,7 +81,7 @@ def openapi():
 
 def command_help(parser=None, name="caseledger"):
     """What `--help` is made from, since its layout differs between versions of Python."""
-    parser = parser or command_tree()
+    parser = parser or parser_for(COMMANDS)
     yield f"{name}: {parser.description} {parser.epilog or ''}"
     for one in parser._actions:
         if isinstance(one, argparse._SubParsersAction):

@@ -19,12 +19,12 @@ QUICK_BEATS = "from adapters.ledger import presence; presence.BEAT_SECONDS = 0.0
 # The command waits at its last step, when its copy and its draft are whole.
 WAITS_AT = """
 import sys, time
-from api.cli import backing_up
+from api.cli import backups
 from application.audit import bundles
 def wait(*_, **__):
     print("waiting", file=sys.stderr, flush=True)
     time.sleep(60)
-backing_up.log_export = backing_up.install = bundles.log_export = wait
+backups.log_export = backups.install = bundles.log_export = wait
 """
 
 

@@ -1,4 +1,4 @@
-from api.cli.running import operator_call
+from api.cli.ledger import operator_call
 from application.inbound.bridge import BridgeMessage, relay
 from tests.support.channels import mail
 from tests.support.fixtures import sqlite_only

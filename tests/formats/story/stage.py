@@ -42,7 +42,7 @@ class Stage:
     def cli(self, *arguments, status=0):
         """On the story's clock. What it tells the operator is no log, so only JSON lines are kept."""
         out, err = TextIOWrapper(BytesIO(), "utf-8", write_through=True), StringIO()
-        on_our_clock = patch("api.composition.open_ledger", partial(open_ledger, clock=self.clock))
+        on_our_clock = patch("api.cli.ledger.open_ledger", partial(open_ledger, clock=self.clock))
         with on_our_clock, redirect_stdout(out), redirect_stderr(err):
             code = main([str(argument) for argument in arguments])
         assert status in {None, code}, err.getvalue()

@@ -1,4 +1,4 @@
-"""`backup`, `restore` and `move`."""
+"""Backing up, restoring and moving the ledger."""
 
 from argparse import Namespace
 from collections.abc import Sequence
@@ -18,22 +18,16 @@ from adapters.backup.history import (
     require_whole,
 )
 from adapters.backup.moving import mark_as_moved
-from adapters.backup.restoring import (
-    detach,
-    end_sessions,
-    hold_back_replies,
-    install,
-    look_into,
-    open_target,
-)
+from adapters.backup.restoring import detach, end_sessions, hold_back_replies, install, look_into, open_target
 from adapters.backup.staging import replacing_archive, staging
 from adapters.erasure.journal import FileJournal
 from adapters.ledger.engines import parse_url
 from adapters.ledger.outlook import moved_to
 from adapters.ledger.presence import unserved
 from adapters.ledger.store import SqlStore
-from api.cli.running import note, operator_call, say, say_json
-from api.cli.verifying import existing_database, show_progress
+from api.cli.arguments import Parsers, runs
+from api.cli.ledger import existing_database, operator_call, show_progress
+from api.cli.running import note, say, say_json
 from api.key_and_journal import journal_for, notary_for
 from api.settings import Settings
 from application.audit.access_log import log_export
@@ -43,6 +37,41 @@ from application.ledger.ledger import system_time
 from application.restoring.precautions import RESTORE, Repeated, repeat_precautions
 from domain.erasure.events import HoldPlaced
 from domain.refusals import InvalidInput
+
+
+def register(parsers: Parsers) -> None:
+    backup = runs(parsers["backup"], _backup, json=True)
+    place = backup.add_mutually_exclusive_group()
+    place.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: caseledger-TIME.zip")
+    place.add_argument("--out", type=Path, metavar="FILE", help="the same as FILE")
+
+    restore = runs(parsers["restore"], _restore, json=True)
+    restore.add_argument("file", type=Path, metavar="FILE")
+    restore.add_argument("--force", action="store_true", help="replace a ledger that is there")
+    restore.add_argument("--dry-run", action="store_true", help="only check the backup")
+
+    move = runs(parsers["move"], _move, json=True)
+    way = move.add_mutually_exclusive_group(required=True)
+    way.add_argument("--to", metavar="URL", help="such as postgresql://user@host/database")
+    way.add_argument("--undo", action="store_true", help="reopen this database as it was before the move")
+    move.add_argument("--force", action="store_true", help="replace a ledger that is there")
+
+    for parser in (restore, move):
+        later = parser.add_mutually_exclusive_group()
+        later.add_argument(
+            "--journal",
+            type=Path,
+            action="append",
+            default=[],
+            metavar="DIR",
+            help="where the ledger last kept its journal of erasures; once for each, if there are several",
+        )
+        later.add_argument(
+            "--no-later-erasures",
+            action="store_true",
+            help="go on without the journal: nothing was erased, revoked or put on hold since",
+        )
+
 
 _TOLD = {
     "erasures_repeated": "Erasures repeated on it",
@@ -55,7 +84,7 @@ _TOLD = {
 }
 
 
-def backup(options: Namespace) -> None:
+def _backup(options: Namespace) -> None:
     settings, now = Settings(), system_time()
     path = options.file or options.out or Path(f"caseledger-{now:%Y%m%dT%H%M%SZ}.zip")
     with existing_database(settings), operator_call(settings) as call:
@@ -69,7 +98,7 @@ def backup(options: Namespace) -> None:
     _report(options, written, f"Wrote {path}", file=str(path))
 
 
-def restore(options: Namespace) -> None:
+def _restore(options: Namespace) -> None:
     settings = Settings()
     with options.file.open("rb") as file, staging(settings.home) as folder:
         unpacked = unpack_backup(file, folder / LEDGER, show_progress)
@@ -79,7 +108,7 @@ def restore(options: Namespace) -> None:
         _bring_back(options, folder / LEDGER, unpacked, settings)
 
 
-def move(options: Namespace) -> int:
+def _move(options: Namespace) -> int:
     settings = Settings()
     if options.undo:
         return _undo_move(options, settings)

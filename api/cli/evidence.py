@@ -1,10 +1,14 @@
-"""`caseledger read` and `caseledger contract extract`. Neither opens the ledger."""
+"""Showing what is read from a file. The ledger is not opened."""
 
 import textwrap
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from adapters.files.reader import read_file
+from adapters.imports.contracts import read_contract
+from adapters.signals.reader import SignalReader
+from api.cli.arguments import Commands, Parsers, add_encoding, add_reading_flags, read_options, runs
 from api.cli.running import note, say, say_json
 from application.imports.preview import FilePreview, MessagePreview, Previewer
 from application.intake.ports import MAX_FILE_BYTES, File
@@ -13,11 +17,18 @@ from domain.moments import show_moment
 from domain.money import plain
 
 
-def read(options: Namespace) -> int:
-    from adapters.files.reader import read_file
-    from adapters.signals.reader import SignalReader
-    from api.cli.importing import read_options
+def register(parsers: Parsers) -> None:
+    read = runs(parsers["read"], _read, json=True)
+    read.add_argument("file", type=Path, metavar="FILE")
+    add_reading_flags(read)
 
+    contracts = Commands(parsers["contract"])
+    extract = contracts.add("extract", "Propose terms, each with its page and quotation", _extract, json=True)
+    extract.add_argument("file", type=Path, metavar="FILE", help="PDF, DOCX or text")
+    add_encoding(extract)
+
+
+def _read(options: Namespace) -> int:
     file = _file(options.file)
     preview = Previewer(read_file, SignalReader()).preview(file, read_options(options))
     for warning in preview.warnings:
@@ -31,9 +42,7 @@ def read(options: Namespace) -> int:
     return 1 if preview.rejected else 0
 
 
-def extract(options: Namespace) -> None:
-    from adapters.imports.contracts import read_contract
-
+def _extract(options: Namespace) -> None:
     proposal = read_contract(_file(options.file), options.encoding)
     if not proposal.model_dump(exclude_defaults=True):
         note("No terms were found. Write them by hand; docs/sla.md shows how.")

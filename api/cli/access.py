@@ -1,19 +1,29 @@
+"""Tokens, and who may use them."""
+
 import re
 from argparse import ArgumentTypeError, Namespace
-from typing import TYPE_CHECKING
 
-from api.cli.tree import Commands, as_of
+from api.cli.arguments import Commands, Parsers, as_of
+from api.cli.ledger import operator_call
+from api.cli.running import note, say, say_json
+from application.ledger.use_cases import Call
+from application.principals.principals import (
+    NewPrincipal,
+    PrincipalView,
+    TokenView,
+    list_principals,
+    put_principal,
+)
+from application.principals.tokens import NewToken, Rotation, create_token, revoke_token, rotate_token
 from domain.actors import TOKEN_ROLES, Role
-
-if TYPE_CHECKING:
-    from application.ledger.use_cases import Call
-    from application.principals.principals import PrincipalView, TokenView
+from domain.refusals import InvalidInput, NotFound
+from projections.paging import MAX_PAGE, Window
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
-def register(commands: Commands) -> None:
-    tokens = commands.group("token", "Manage bearer tokens")
+def register(parsers: Parsers) -> None:
+    tokens = Commands(parsers["token"])
     create = tokens.add("create", "Print a new token, and nothing else", _create)
     create.add_argument("name", help="the person or system that it is for")
     create.add_argument(
@@ -60,17 +70,12 @@ def _roles(text: str) -> list[Role]:
 
 
 def _create(options: Namespace) -> None:
-    from api.cli.running import operator_call, say
-    from application.principals.tokens import NewToken, create_token
-
     request = NewToken(name=options.name, roles=options.role, expires_at=options.expires)
     with operator_call() as call:
         say(create_token(call, request).token or "")
 
 
 def _list(options: Namespace) -> None:
-    from api.cli.running import operator_call, say, say_json
-
     with operator_call() as call:
         found, now = _tokens(call, options.name), call.ledger.clock()
     if options.json:
@@ -88,9 +93,6 @@ def _list(options: Namespace) -> None:
 
 
 def _revoke(options: Namespace) -> None:
-    from api.cli.running import note, operator_call
-    from application.principals.tokens import revoke_token
-
     with operator_call() as call:
         found = _tokens(call, options.token)
         for principal, token in found if options.all else [_only(found)]:
@@ -99,9 +101,6 @@ def _revoke(options: Namespace) -> None:
 
 
 def _rotate(options: Namespace) -> None:
-    from api.cli.running import operator_call, say
-    from application.principals.tokens import Rotation, rotate_token
-
     rotation = Rotation(overlap_seconds=options.overlap, expires_at=options.expires)
     with operator_call() as call:
         found = _tokens(call, options.token)
@@ -110,19 +109,12 @@ def _rotate(options: Namespace) -> None:
 
 
 def _link(options: Namespace) -> None:
-    from api.cli.running import note, operator_call
-    from application.principals.principals import NewPrincipal, put_principal
-
     request = NewPrincipal(name=options.name, roles=options.role or (), identities={"oidc": options.subject})
     with operator_call() as call:
         note(f"Linked to principal {put_principal(call, request).id}.")
 
 
-def _tokens(call: "Call", id_or_name: str | None) -> list[tuple["PrincipalView", "TokenView"]]:
-    from application.principals.principals import list_principals
-    from domain.refusals import NotFound
-    from projections.paging import MAX_PAGE, Window
-
+def _tokens(call: Call, id_or_name: str | None) -> list[tuple[PrincipalView, TokenView]]:
     page = list_principals(call, Window(MAX_PAGE))
     principals = list(page.items)
     while page.next:
@@ -140,9 +132,7 @@ def _tokens(call: "Call", id_or_name: str | None) -> list[tuple["PrincipalView",
     return found
 
 
-def _only(found: list[tuple["PrincipalView", "TokenView"]]) -> tuple["PrincipalView", "TokenView"]:
-    from domain.refusals import InvalidInput, NotFound
-
+def _only(found: list[tuple[PrincipalView, TokenView]]) -> tuple[PrincipalView, TokenView]:
     if not found:
         raise NotFound("This principal has no token.")
     if len(found) > 1:

@@ -1,20 +1,25 @@
+"""Checking a draft's wording."""
+
 import sys
 from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from api.cli.tree import Commands
+from adapters.charsets import decode_text
+from api.cli.arguments import Commands, Parsers
+from api.cli.ledger import operator_call
+from api.cli.running import say, say_json
+from api.settings import Settings
+from application.intake.ports import UnreadableFile
+from application.replies.drafting import Wording, check_alone
 from domain.refusals import InvalidInput, TooLarge
 from domain.replies.kinds import ReplyKind, parse_kind
-
-if TYPE_CHECKING:
-    from domain.replies.rules import ReplyRules
+from domain.replies.rules import ReplyRules
 
 MAX_FILE_BYTES = 1_000_000
 
 
-def register(commands: Commands) -> None:
-    replies = commands.group("reply", "Work with replies to customers")
+def register(parsers: Parsers) -> None:
+    replies = Commands(parsers["reply"])
     check = replies.add("check", "Check a draft's wording; exit 1 if it has problems", _check, json=True)
     check.add_argument("file", metavar="FILE", help="plain text in any encoding, or - for standard input")
     check.add_argument("--kind", required=True, type=_kind, help=", ".join(ReplyKind))
@@ -30,9 +35,6 @@ def _kind(text: str) -> ReplyKind:
 
 
 def _check(options: Namespace) -> int:
-    from api.cli.running import say, say_json
-    from application.replies.drafting import Wording, check_alone
-
     text = _read(options.file)
     wording = Wording(kind=options.kind, text=text, subject=options.subject or None, public=options.public)
     result = check_alone(wording, _rules())
@@ -51,9 +53,6 @@ def _check(options: Namespace) -> int:
 
 
 def _read(name: str) -> str:
-    from adapters.charsets import decode_text
-    from application.intake.ports import UnreadableFile
-
     if name == "-":
         content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
     else:
@@ -70,11 +69,8 @@ def _read(name: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _rules() -> "ReplyRules":
+def _rules() -> ReplyRules:
     """The ledger's policy if there is a ledger. Checking a file never creates one."""
-    from api.cli.running import operator_call
-    from api.settings import Settings
-    from domain.replies.rules import ReplyRules
 
     settings = Settings()
     if "database_url" not in settings.model_fields_set and not (settings.home / "ledger.sqlite3").exists():

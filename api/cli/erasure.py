@@ -1,17 +1,34 @@
+"""Erasures, and the legal holds that stop them."""
+
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 from uuid import UUID
 
-from api.cli.tree import Commands
+from adapters.backup.staging import replacing_archive, staging
+from adapters.erasure.person_archive import person_zip
+from api.cli.arguments import Commands, Parsers, runs
+from api.cli.ledger import operator_call
+from api.cli.running import say, say_json
+from api.settings import Settings
+from application.erasure.erasing import lift_erasure
+from application.erasure.exporting import PersonQuery, archive_person, export_person
+from application.erasure.holds import NewHold, list_holds, place_hold, release_hold
+from application.erasure.requests import (
+    ErasureRequest,
+    ErasureView,
+    Preview,
+    erase,
+    list_erasures,
+    preview_erasure,
+)
+from application.erasure.shared_records import list_shared_records
+from application.ledger.use_cases import Reason
+from projections.paging import Window
 
-if TYPE_CHECKING:
-    from application.erasure.requests import ErasureView, Preview
 
-
-def register(commands: Commands) -> None:
-    erase = commands.add("erase", "Erase a person's or an account's data, for good", _erase, json=True)
+def register(parsers: Parsers) -> None:
+    erase = runs(parsers["erase"], _erase, json=True)
     erase.add_argument("--account", metavar="NAME", help="its name, external id or id; with --person, theirs")
     erase.add_argument(
         "--person", metavar="EMAIL", help="their address, else their chat id, phone or full name"
@@ -36,7 +53,7 @@ def register(commands: Commands) -> None:
     )
     erase.add_argument("--dry-run", action="store_true", help="show what would go, and change nothing")
 
-    erasures = commands.group("erasure", "List and lift erasures, and export what is held about a person")
+    erasures = Commands(parsers["erasure"])
     erasures.add("list", "List the receipts", _list, json=True)
     lift = erasures.add("lift", "Store new data about an erased subject again", _lift, json=True)
     lift.add_argument("id", type=UUID, metavar="ID")
@@ -48,7 +65,18 @@ def register(commands: Commands) -> None:
         "--out", type=Path, metavar="FILE", help="write a ZIP file for them, with their files"
     )
     _add_also(export)
-    commands.add("shared-records", "List messages and files filed under several accounts", _shared, json=True)
+    runs(parsers["shared-records"], _shared, json=True)
+
+    holds = Commands(parsers["hold"])
+    place = holds.add("place", "Put a case or an account under a legal hold", _place_hold, json=True)
+    target = place.add_mutually_exclusive_group(required=True)
+    target.add_argument("--case", metavar="KEY")
+    target.add_argument("--account", metavar="NAME")
+    place.add_argument("--reason", metavar="TEXT", required=True)
+    release = holds.add("release", "Release a legal hold", _release_hold, json=True)
+    release.add_argument("id", type=UUID, metavar="ID")
+    release.add_argument("--reason", metavar="TEXT", required=True)
+    holds.add("list", "List the legal holds", _list_holds, json=True)
 
 
 def _add_also(parser: ArgumentParser) -> None:
@@ -62,9 +90,6 @@ def _add_also(parser: ArgumentParser) -> None:
 
 
 def _erase(options: Namespace) -> int:
-    from api.cli.running import operator_call, say, say_json
-    from application.erasure.requests import ErasureRequest, erase, preview_erasure
-
     request = ErasureRequest(
         person=options.person,
         account=options.account,
@@ -84,32 +109,18 @@ def _erase(options: Namespace) -> int:
 
 
 def _list(options: Namespace) -> None:
-    from api.cli.running import operator_call, say, say_json
-    from application.erasure.requests import list_erasures
-    from projections.paging import Window
-
     with operator_call() as call:
         page = list_erasures(call, Window(1_000_000))
     say_json(page) if options.json else say("\n".join(map(_received, page.items)) or "Nothing was erased.")
 
 
 def _lift(options: Namespace) -> None:
-    from api.cli.running import operator_call, say, say_json
-    from application.erasure.erasing import lift_erasure
-    from application.ledger.use_cases import Reason
-
     with operator_call() as call:
         receipt = lift_erasure(call, options.id, Reason(reason=options.reason))
     say_json(receipt) if options.json else say(f"Erasure {receipt.id} no longer keeps new data out.")
 
 
 def _export(options: Namespace) -> None:
-    from adapters.backup.staging import replacing_archive, staging
-    from adapters.erasure.person_archive import person_zip
-    from api.cli.running import operator_call, say, say_json
-    from api.settings import Settings
-    from application.erasure.exporting import PersonQuery, archive_person, export_person
-
     query = PersonQuery(person=options.person, account=options.account, also=options.also)
     with operator_call() as call:
         if options.out is None:
@@ -121,10 +132,6 @@ def _export(options: Namespace) -> None:
 
 
 def _shared(options: Namespace) -> None:
-    from api.cli.running import operator_call, say, say_json
-    from application.erasure.shared_records import list_shared_records
-    from projections.paging import Window
-
     with operator_call() as call:
         page = list_shared_records(call, Window(1_000_000))
     lines = (
@@ -135,7 +142,7 @@ def _shared(options: Namespace) -> None:
     say_json(page) if options.json else say("\n".join(lines) or "Nothing is filed under several accounts.")
 
 
-def _previewed(preview: "Preview") -> Iterator[str]:
+def _previewed(preview: Preview) -> Iterator[str]:
     yield f"This would erase {preview.texts:,} texts and {preview.files:,} files. Nothing was changed."
     yield f"Searched for: {', '.join(preview.names + preview.addresses) or 'nothing new'}"
     yield from (f"  {kind}: {count:,}" for kind, count in preview.streams.items())
@@ -153,7 +160,7 @@ def _previewed(preview: "Preview") -> Iterator[str]:
         yield f"It would be refused. {preview.refused}"
 
 
-def _received(receipt: "ErasureView") -> str:
+def _received(receipt: ErasureView) -> str:
     line = (
         f"Erasure {receipt.id} ({receipt.scope}, {receipt.started_at:%Y-%m-%d}) is {receipt.status}: "
         f"{receipt.texts:,} texts and {receipt.files:,} files erased, "
@@ -167,3 +174,26 @@ def _received(receipt: "ErasureView") -> str:
         line += " The database still holds the old bytes, probably for an open reader."
         line += " The worker tries again, and so does repeating the erasure."
     return line
+
+
+def _place_hold(options: Namespace) -> None:
+    with operator_call() as call:
+        receipt = place_hold(call, NewHold(case=options.case, account=options.account, reason=options.reason))
+    say_json(receipt) if options.json else say(f"Placed the hold {receipt.id}.")
+
+
+def _release_hold(options: Namespace) -> None:
+    with operator_call() as call:
+        receipt = release_hold(call, options.id, Reason(reason=options.reason))
+    say_json(receipt) if options.json else say(f"Released the hold {receipt.id}.")
+
+
+def _list_holds(options: Namespace) -> None:
+    with operator_call() as call:
+        page = list_holds(call, Window(1_000_000))
+    lines = (
+        f"{hold.id}  {'released' if hold.released_at else 'standing'}  "
+        f"{hold.target} {hold.target_id}: {hold.reason}"
+        for hold in page.items
+    )
+    say_json(page) if options.json else say("\n".join(lines) or "There is no hold.")

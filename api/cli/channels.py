@@ -1,27 +1,34 @@
+"""Setting up Telegram, and fetching mail."""
+
 import re
 from argparse import Namespace
 
-from api.cli.tree import Commands
+from adapters.inbound.telegram import KINDS
+from adapters.outbound.telegram import TelegramApi
+from api.cli.arguments import Commands, Parsers
+from api.cli.ledger import operator_call
+from api.cli.running import say, say_json
+from api.settings import PREFIX, Settings
+from application.inbound.mail_jobs import fetch_mail
+from application.inbound.ports import READ_ATTACHMENT, READ_MESSAGE, Mailbox
+from application.jobs.worker import RetryLater, Worker
+from application.notifications.ports import MaybeSent, NotSent
+from domain.refusals import InvalidInput, Unavailable
 
 
-def register(commands: Commands) -> None:
-    telegram = commands.group("telegram", "Set up the Telegram bot")
-    webhook = telegram.add("register", "Have Telegram post the bot's updates to this service", _register)
+def register(parsers: Parsers) -> None:
+    telegram = Commands(parsers["telegram"])
+    webhook = telegram.add("register", "Have Telegram post the bot's updates to this service", _set_webhook)
     webhook.add_argument(
         "url", metavar="URL", help="the service's public address, such as https://cases.example"
     )
-    telegram.add("unregister", "Have Telegram stop posting updates", _unregister)
+    telegram.add("unregister", "Have Telegram stop posting updates", _delete_webhook)
 
-    mail = commands.group("mail", "Work with the mailbox")
+    mail = Commands(parsers["mail"])
     mail.add("fetch", "Take new mail in now, as the worker does by itself", _fetch, json=True)
 
 
-def _register(options: Namespace) -> None:
-    from adapters.inbound.telegram import KINDS
-    from api.cli.running import say
-    from api.settings import PREFIX, Settings
-    from domain.refusals import InvalidInput
-
+def _set_webhook(options: Namespace) -> None:
     secret = Settings().telegram_secret_token or ""
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,256}", secret):
         raise InvalidInput("must be set, to 1–256 letters, digits, _ or -", f"{PREFIX}TELEGRAM_SECRET_TOKEN")
@@ -33,19 +40,12 @@ def _register(options: Namespace) -> None:
     say(f"Telegram now posts to {url}.")
 
 
-def _unregister(_: Namespace) -> None:
-    from api.cli.running import say
-
+def _delete_webhook(_: Namespace) -> None:
     _call_telegram("deleteWebhook", {})
     say("Telegram has stopped posting. It keeps updates for 24 hours.")
 
 
 def _call_telegram(method: str, parameters: dict[str, object]) -> None:
-    from adapters.outbound.telegram import TelegramApi
-    from api.settings import PREFIX, Settings
-    from application.notifications.ports import MaybeSent, NotSent
-    from domain.refusals import InvalidInput, Unavailable
-
     settings = Settings()
     if not settings.telegram_bot_token:
         raise InvalidInput("must be set, to the token that @BotFather gave", f"{PREFIX}TELEGRAM_BOT_TOKEN")
@@ -57,13 +57,6 @@ def _call_telegram(method: str, parameters: dict[str, object]) -> None:
 
 
 def _fetch(options: Namespace) -> None:
-    from api.cli.running import operator_call, say, say_json
-    from api.settings import PREFIX
-    from application.inbound.mail_jobs import fetch_mail
-    from application.inbound.ports import READ_ATTACHMENT, READ_MESSAGE, Mailbox
-    from application.jobs.worker import RetryLater, Worker
-    from domain.refusals import InvalidInput, Unavailable
-
     with operator_call() as call:
         if Mailbox not in call.ledger.ports:
             raise InvalidInput("must be set; see docs/mail.md", f"{PREFIX}IMAP_URL")

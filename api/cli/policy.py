@@ -1,12 +1,20 @@
+"""Exporting and loading the policy."""
+
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
-from api.cli.tree import Commands, known_at
+from adapters.policy_file import MAX_POLICY_BYTES, policy_yaml, read_policy_file
+from api.cli.arguments import Commands, Parsers, known_at
+from api.cli.ledger import operator_call
+from api.cli.running import note, say, say_json
+from application.policy.policy import load_policy, read_policy, try_policy
+from domain.refusals import InvalidInput
 
 
-def register(commands: Commands) -> None:
-    policy = commands.group("policy", "Export and load limits, thresholds and reply rules")
+def register(parsers: Parsers) -> None:
+    policy = Commands(parsers["policy"])
     export = policy.add("export", "Print the policy as commented YAML", _export, json=True)
     export.add_argument("--out", type=Path, metavar="FILE", help="write it to a file instead")
     export.add_argument("--known-at", type=known_at, metavar="X", help="as at this position or time")
@@ -18,12 +26,6 @@ def register(commands: Commands) -> None:
 
 
 def _export(options: Namespace) -> None:
-    from dataclasses import replace
-
-    from adapters.policy_file import policy_yaml
-    from api.cli.running import note, operator_call, say, say_json
-    from application.policy.policy import read_policy
-
     with operator_call() as call:
         policy = read_policy(replace(call, known_at=options.known_at))
     text = policy_yaml(policy.rules, policy.version, policy.members)
@@ -37,11 +39,6 @@ def _export(options: Namespace) -> None:
 
 
 def _load(options: Namespace) -> None:
-    from adapters.policy_file import MAX_POLICY_BYTES, read_policy_file
-    from api.cli.running import operator_call, say, say_json
-    from application.policy.policy import load_policy, try_policy
-    from domain.refusals import InvalidInput
-
     with sys.stdin.buffer if options.file == "-" else Path(options.file).open("rb") as source:
         content = source.read(MAX_POLICY_BYTES + 4)
     root = None

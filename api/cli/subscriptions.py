@@ -1,11 +1,19 @@
+"""Sending events to other systems."""
+
 from argparse import Namespace
 from uuid import UUID
 
-from api.cli.tree import Commands
+from api.cli.arguments import Commands, Parsers
+from api.cli.ledger import operator_call
+from api.cli.running import note, say, say_json
+from application.feeds import subscriptions
+from application.feeds.subscriptions import MAX_SUBSCRIPTIONS, NewSubscription, subscribe
+from application.feeds.views import list_subscriptions
+from projections.paging import Window
 
 
-def register(commands: Commands) -> None:
-    group = commands.group("subscription", "Send events to other systems by webhook")
+def register(parsers: Parsers) -> None:
+    group = Commands(parsers["subscription"])
     create = group.add("create", "Subscribe a URL, and print its signing secret", _create, json=True)
     create.add_argument("url", metavar="URL")
     create.add_argument(
@@ -26,9 +34,6 @@ def register(commands: Commands) -> None:
 
 
 def _create(options: Namespace) -> None:
-    from api.cli.running import note, operator_call, say, say_json
-    from application.feeds.subscriptions import NewSubscription, subscribe
-
     request = NewSubscription(
         url=options.url, types=options.type, description=options.description, after=options.after
     )
@@ -44,11 +49,6 @@ def _create(options: Namespace) -> None:
 
 
 def _list(options: Namespace) -> None:
-    from api.cli.running import operator_call, say, say_json
-    from application.feeds.subscriptions import MAX_SUBSCRIPTIONS
-    from application.feeds.views import list_subscriptions
-    from projections.paging import Window
-
     with operator_call() as call:
         page = list_subscriptions(call, Window(MAX_SUBSCRIPTIONS))
     if options.json:
@@ -61,9 +61,6 @@ def _list(options: Namespace) -> None:
 
 
 def _act(options: Namespace) -> None:
-    from api.cli.running import operator_call
-    from application.feeds import subscriptions
-
     with operator_call() as call:
         match options.action:
             case "disable":

@@ -1,23 +1,38 @@
+"""Reports on service levels, complaints, shared faults and account health."""
+
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-from api.cli.tree import Commands, as_of, known_at
+from adapters.reports.health import health_csv, health_markdown
+from adapters.reports.registers import (
+    register_csv,
+    register_markdown,
+    shared_faults_csv,
+    shared_faults_markdown,
+)
+from adapters.reports.service_levels import sla_report_csv, sla_report_markdown
+from api.cli.arguments import Commands, Parsers, as_of, known_at, runs
+from api.cli.ledger import operator_call
+from api.cli.running import note, say, say_json
+from application.health.health import report_health
+from application.ledger.use_cases import Call, View
+from application.reports.register import report_register
+from application.reports.service_levels import report_service_levels
+from application.reports.shared_faults import report_shared_faults
+from domain.moments import parse_moment
 
-if TYPE_CHECKING:
-    from application.ledger.use_cases import Call, View
-
-R = TypeVar("R", bound="View")
+R = TypeVar("R", bound=View)
 
 _FORMAT_OF_SUFFIX = {".csv": "csv", ".json": "json"}
 
 
-def register(commands: Commands) -> None:
-    reports = commands.group("report", "Write a report as Markdown, CSV or JSON")
+def register(parsers: Parsers) -> None:
+    reports = Commands(parsers["report"])
     sla = reports.add("sla", "An account's monthly SLA report", _service_levels, json=True)
     sla.add_argument("--account", required=True, metavar="NAME", help="its name, alias or id")
     sla.add_argument("--month", metavar="YYYY-MM", help="last month by default")
@@ -35,6 +50,13 @@ def register(commands: Commands) -> None:
     for parser in (sla, complaints, faults):
         _add_output_options(parser)
 
+    health = runs(parsers["health"], _health)
+    health.add_argument("--as-of", type=as_of, metavar="TIME", help="the day of the report (default: now)")
+    health.add_argument("--known-at", type=known_at, metavar="X", help="a ledger position or a recorded time")
+    form = health.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one JSON document")
+    form.add_argument("--format", choices=["markdown", "csv", "json"], help="markdown by default")
+
 
 def _add_output_options(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -45,8 +67,6 @@ def _add_output_options(parser: ArgumentParser) -> None:
 
 
 def _day(text: str) -> date:
-    from domain.moments import parse_moment
-
     try:
         if not isinstance(day := parse_moment(text), datetime):
             return day
@@ -56,37 +76,26 @@ def _day(text: str) -> date:
 
 
 def _service_levels(options: Namespace) -> None:
-    from adapters.reports.service_levels import sla_report_csv, sla_report_markdown
-    from application.reports.service_levels import report_service_levels
-
     wanted = (options.account, options.month, options.months, options.as_of)
     _write(options, lambda call: report_service_levels(call, *wanted), sla_report_csv, sla_report_markdown)
 
 
 def _complaints(options: Namespace) -> None:
-    from adapters.reports.registers import register_csv, register_markdown
-    from application.reports.register import report_register
-
     wanted = (options.first, options.last, options.account, options.status)
     _write(options, lambda call: report_register(call, *wanted), register_csv, register_markdown)
 
 
 def _shared_faults(options: Namespace) -> None:
-    from adapters.reports.registers import shared_faults_csv, shared_faults_markdown
-    from application.reports.shared_faults import report_shared_faults
-
     days = (options.first, options.last)
     _write(options, lambda call: report_shared_faults(call, *days), shared_faults_csv, shared_faults_markdown)
 
 
 def _write(
     options: Namespace,
-    make: Callable[["Call"], R],
+    make: Callable[[Call], R],
     as_csv: Callable[[R], bytes],
     as_markdown: Callable[[R], str],
 ) -> None:
-    from api.cli.running import note, operator_call, say, say_json
-
     with operator_call() as call:
         report = make(replace(call, known_at=options.known_at))
     form = options.format or (options.out and _FORMAT_OF_SUFFIX.get(options.out.suffix.lower()))
@@ -108,3 +117,17 @@ def _write(
         say(
             as_csv(report).decode("utf-8-sig").replace("\r\n", "\n") if form == "csv" else as_markdown(report)
         )
+
+
+def _health(options: Namespace) -> None:
+    with operator_call() as call:
+        report = report_health(replace(call, known_at=options.known_at), options.as_of)
+    if options.json or options.format == "json":
+        say_json(report)
+    elif options.format != "csv":
+        say(health_markdown(report).rstrip())
+    elif sys.stdout.isatty():
+        say(health_csv(report).decode("utf-8-sig").replace("\r\n", "\n").rstrip())
+    else:
+        sys.stdout.buffer.write(health_csv(report))
+        sys.stdout.buffer.flush()

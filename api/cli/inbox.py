@@ -1,11 +1,27 @@
+"""Bindings, and the messages that match no case."""
+
 from argparse import Namespace
 from uuid import UUID
 
-from api.cli.tree import Commands
+from api.cli.arguments import Commands, Parsers
+from api.cli.ledger import operator_call
+from api.cli.running import say, say_json
+from application.inbound.bindings import NewBinding, bind, list_bindings, unbind
+from application.inbox.inbox import list_inbox
+from application.inbox.triage import (
+    Dismissal,
+    Linkage,
+    Opening,
+    dismiss_item,
+    link_item,
+    open_from_item,
+    restore_item,
+)
+from projections.paging import MAX_PAGE, Window
 
 
-def register(commands: Commands) -> None:
-    bindings = commands.group("binding", "Say who speaks in a chat or from an address, and where it goes")
+def register(parsers: Parsers) -> None:
+    bindings = Commands(parsers["binding"])
     bind = bindings.add("set", "Bind a chat or a sender, replacing its binding", _bind, json=True)
     bind.add_argument("channel", help="slack, telegram, email, or a bridge's source")
     who = bind.add_mutually_exclusive_group(required=True)
@@ -18,7 +34,7 @@ def register(commands: Commands) -> None:
     bindings.add("list", "List the bindings in force", _list_bindings, json=True)
     bindings.add("remove", "Remove a binding", _unbind, json=True).add_argument("id", type=UUID)
 
-    inbox = commands.group("inbox", "Work through messages that match no case")
+    inbox = Commands(parsers["inbox"])
     listing = inbox.add("list", "List what waits, oldest first", _list_inbox, json=True)
     listing.add_argument("--dismissed", action="store_true", help="list what was dismissed instead")
     listing.add_argument("--cursor", type=int, default=0, help="the last page's `next`")
@@ -43,8 +59,6 @@ def _given(options: Namespace, *names: str) -> dict[str, object]:
 
 
 def _report(options: Namespace, document: object, *lines: str) -> None:
-    from api.cli.running import say, say_json
-
     if options.json:
         say_json(document)
     else:
@@ -52,9 +66,6 @@ def _report(options: Namespace, document: object, *lines: str) -> None:
 
 
 def _bind(options: Namespace) -> None:
-    from api.cli.running import operator_call
-    from application.inbound.bindings import NewBinding, bind
-
     request = NewBinding.model_validate(_given(options, *NewBinding.model_fields))
     with operator_call() as call:
         receipt = bind(call, request)
@@ -62,10 +73,6 @@ def _bind(options: Namespace) -> None:
 
 
 def _list_bindings(options: Namespace) -> None:
-    from api.cli.running import operator_call
-    from application.inbound.bindings import list_bindings
-    from projections.paging import Window
-
     with operator_call() as call:
         page = list_bindings(call, Window(limit=1_000_000))
     lines = [
@@ -76,18 +83,11 @@ def _list_bindings(options: Namespace) -> None:
 
 
 def _unbind(options: Namespace) -> None:
-    from api.cli.running import operator_call
-    from application.inbound.bindings import unbind
-
     with operator_call() as call:
         _report(options, unbind(call, options.id), "Removed.")
 
 
 def _list_inbox(options: Namespace) -> None:
-    from api.cli.running import operator_call
-    from application.inbox.inbox import list_inbox
-    from projections.paging import MAX_PAGE, Window
-
     window = Window(MAX_PAGE, min(max(options.cursor, 0), 2**62))
     with operator_call() as call:
         page = list_inbox(call, window, "dismissed" if options.dismissed else "waiting")
@@ -101,18 +101,12 @@ def _list_inbox(options: Namespace) -> None:
 
 
 def _link(options: Namespace) -> None:
-    from api.cli.running import operator_call
-    from application.inbox.triage import Linkage, link_item
-
     request = Linkage.model_validate(_given(options, "case", "party", "remember"))
     with operator_call() as call:
         _report(options, link_item(call, options.id, request), f"Filed under {options.case}.")
 
 
 def _open(options: Namespace) -> None:
-    from api.cli.running import operator_call
-    from application.inbox.triage import Opening, open_from_item
-
     request = Opening.model_validate(_given(options, "account", "title", "key", "party", "remember"))
     with operator_call() as call:
         opened = open_from_item(call, options.id, request)
@@ -120,16 +114,10 @@ def _open(options: Namespace) -> None:
 
 
 def _dismiss(options: Namespace) -> None:
-    from api.cli.running import operator_call
-    from application.inbox.triage import Dismissal, dismiss_item
-
     with operator_call() as call:
         _report(options, dismiss_item(call, options.id, Dismissal(reason=options.reason)), "Dismissed.")
 
 
 def _restore(options: Namespace) -> None:
-    from api.cli.running import operator_call
-    from application.inbox.triage import restore_item
-
     with operator_call() as call:
         _report(options, restore_item(call, options.id), "It is back in the inbox.")
