@@ -9,9 +9,9 @@ from collections.abc import Callable
 import uvicorn
 from starlette.types import ASGIApp
 
+from api.app import create_app
 from api.http_protocol import MAX_HEAD_BYTES, BoundedProtocol
 from api.monitoring import monitored
-from api.rest.app import create_app
 from application.jobs.worker import Worker
 from application.ledger.ledger import Ledger
 from domain.refusals import Unavailable

@@ -13,7 +13,7 @@ from adapters.reports import outputs
 from api.cli.arguments import Parsers, add_encoding, as_of, runs, zone
 from api.cli.ledger import operator_call
 from api.cli.running import note, say, say_json
-from api.demo.files import EXAMPLE
+from api.demo import EXAMPLE
 from api.settings import Settings
 from application.intake.analysis import Analysis, analyze_folder
 from application.intake.folder import Folder, TakenFile

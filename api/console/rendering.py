@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from api.console import cookies, figures, marking, wording
+from api.console import cookies, figures, wording
 from api.console.addresses import ROOT, url
 from api.console.forms import explained
 from api.console.visits import Screen, Visit
@@ -70,7 +70,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters |= wording.FILTERS | {"text": marking.text, "marked": marking.marked}
+    templates.filters |= wording.FILTERS | {"text": wording.text, "marked": wording.marked}
     templates.globals |= {
         "url": url,
         "static": lambda name: f"{ROOT}/static/{name}?v={_digest(name)}",

@@ -7,50 +7,63 @@ from inspect import signature
 from typing import Any
 from urllib.parse import quote
 
-from fastapi import Request, Response
+from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
-from starlette.routing import Match, Route
 
 from api.console import cookies
 from api.console.addresses import ADDRESSES, ROOT, Address, Handler
 from api.console.forms import CSRF, KEY, VERSION, Submission, read_form
-from api.console.rendering import HEADERS, render
+from api.console.pages import (
+    access,
+    accounts,
+    audit,
+    cases,
+    casework,
+    compensation,
+    escalations,
+    evidence,
+    home,
+    inbox,
+    replies,
+)
+from api.console.rendering import HEADERS, render, static_file
 from api.console.visits import CHANNEL, Screen, Visit, go_to
 from api.rest.access import count_request
 from api.rest.bodies import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
 from api.rest.problems import BadRequest, TooManyRequests, status_of
 from api.rest.routing import MAX_KEY_LENGTH
-from application.discovery import modules
 from application.ledger.use_cases import Call
 from application.principals.sessions import resume_session
 from domain.refusals import NotFound, Refusal, TooLarge, Unauthenticated
 
+PAGES = (access, accounts, audit, cases, casework, compensation, escalations, evidence, home, inbox, replies)
+"""Importing one declares its addresses."""
+
 MAX_STRANGER_BYTES = 1024 * 1024
 
 
-async def serve_console(request: Request) -> Response:
-    """One route of the application stands for all pages, so that they cost a REST request nothing."""
-    posted_to = None
-    for address, route in _routes():
-        match, found = route.matches(request.scope)
-        if match is Match.FULL:
-            request.scope.update(found, route=route)
-            answer: Response = await route.endpoint(request)
-            return answer
-        if match is Match.PARTIAL and address.form_on:
-            posted_to = (address.form_on, found["path_params"])
-    if posted_to:
-        # A refused form leaves its action in the address bar, from where it may be opened again.
-        return go_to(posted_to[0].__name__, **_arguments(*posted_to))
-    if request.path_params.get("rest") == "":
-        return go_to("home")
-    return await _endpoint(Address("GET", ROOT, _nowhere, None))(request)
-
-
 @cache
-def _routes() -> list[tuple[Address, Route]]:
-    modules("api.console.pages")
-    return [(one, Route(one.path, _endpoint(one), methods=[one.method])) for one in ADDRESSES.values()]
+def console_router() -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+    router.add_api_route(ROOT + "/static/{name}", static_file)
+    for address in ADDRESSES.values():
+        router.add_api_route(address.path, _endpoint(address), methods=[address.method])
+    for address in ADDRESSES.values():
+        # A refused form leaves its action in the address bar, from where it may be opened again.
+        if address.form_on:
+            router.add_api_route(address.path, _redirect_to(address.form_on))
+    router.add_api_route(ROOT + "/", _redirect_to(home.home), methods=["GET", "POST"])
+    nowhere = _endpoint(Address("GET", ROOT, _nowhere, None))
+    for path in (ROOT, ROOT + "/{rest:path}"):
+        router.add_api_route(path, nowhere, methods=["GET", "POST"])
+    return router
+
+
+def _redirect_to(page: Handler) -> Callable[[Request], Awaitable[Response]]:
+    async def redirect(request: Request) -> Response:
+        return go_to(page.__name__, **_arguments(page, request.path_params))
+
+    return redirect
 
 
 def _nowhere(visit: Visit) -> Response:

@@ -2,8 +2,8 @@
 
 from adapters.folders import load_folder
 from api.console.addresses import ROOT
+from api.demo import EXAMPLE
 from api.demo.desk import Desk
-from api.demo.files import EXAMPLE
 from api.demo.stories import STORIES
 from api.parsing import parse_as_of
 from application.accounts.accounts import list_accounts

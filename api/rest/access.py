@@ -7,7 +7,7 @@ from fastapi import Request
 from starlette.concurrency import run_in_threadpool
 
 from api.rates import RateLimits
-from api.rest.lookout import glance_at
+from api.rest.ledger_head import read_head
 from api.rest.problems import TooManyRequests
 from application.ledger.ledger import Ledger
 from application.ledger.use_cases import Call, UseCase
@@ -32,7 +32,7 @@ def admit(request: Request, use_case: UseCase[Any, Any]) -> Call:
 async def admit_promptly(request: Request, use_case: UseCase[Any, Any]) -> Call:
     """As `admit`, on the event loop. A token that is remembered and allowed needs no thread of its own."""
     ledger, token = ledger_of(request), _token_of(request)
-    glance = await glance_at(ledger)
+    glance = await read_head(ledger)
     caller = recognise(ledger, token, "rest", glance)
     if caller is None or caller.roles.isdisjoint(use_case.roles):
         return await run_in_threadpool(admit, request, use_case)

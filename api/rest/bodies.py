@@ -1,11 +1,12 @@
-"""Reads request bodies within their limits."""
+"""Reads request bodies within their limits, and answers with files."""
 
 import hashlib
 import json
 from decimal import Decimal
 from typing import Any
+from urllib.parse import quote
 
-from fastapi import Request
+from fastapi import Request, Response
 from starlette.datastructures import UploadFile
 from starlette.types import Message
 
@@ -98,3 +99,12 @@ def _cleaned(value: Any, depth: int) -> Any:
     if isinstance(value, list):
         return [_cleaned(item, depth + 1) for item in value]
     return storable(value) if isinstance(value, str) else value
+
+
+def download(content: bytes, name: str, media_type: str = "application/octet-stream") -> Response:
+    """Always an attachment in a sandbox, so that nothing uploaded can run as one of our pages."""
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+    }
+    return Response(content, headers=headers, media_type=media_type)

@@ -16,8 +16,8 @@ from starlette.concurrency import run_in_threadpool
 from api.parsing import parse_known_at
 from api.rest.access import admit_promptly
 from api.rest.bodies import MAX_JSON_BYTES, MAX_UPLOAD_BYTES, BoundedRequest
+from api.rest.parameters import StrictRoute
 from api.rest.problems import BadRequest, documented
-from api.rest.queries import StrictRoute
 from application.ledger.ports import WouldWait
 from application.ledger.use_cases import Call, UseCase
 from domain.actors import TOKEN_ROLES

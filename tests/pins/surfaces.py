@@ -11,9 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
+from api.app import create_app
 from api.cli.main import COMMANDS, parser_for
 from api.composition import open_ledger
-from api.rest.app import create_app
 from api.settings import PREFIX, Settings
 from application.audit.access_log import read_access_log
 from application.jobs.worker import _kinds

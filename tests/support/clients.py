@@ -6,8 +6,8 @@ from uuid import uuid4
 
 from fastapi.testclient import TestClient
 
+from api.app import create_app
 from api.cli.main import main
-from api.rest.app import create_app
 from application.jobs.worker import Worker
 from application.ledger.callers import Caller
 from application.ledger.use_cases import Call

@@ -4,7 +4,7 @@ import csv
 import shutil
 from decimal import Decimal
 
-from api.demo.files import EXAMPLE
+from api.demo import EXAMPLE
 
 
 class Folder:

@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 from threading import Thread
 
-from api.rest.app import create_app
+from api.app import create_app
 from api.server import address_of, listen, web_server
 from tests.support.receiver import eventually
 

@@ -1,1 +1,1 @@
-"""Each module declares pages, and the actions that their forms post to."""
+"""Each module declares pages and the actions that their forms post to, and is listed in `routing.PAGES`."""

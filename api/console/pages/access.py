@@ -1,13 +1,71 @@
-"""What others did to a person's access, for them and for the auditors."""
+"""Signing in and out, and what others did to a person's access."""
 
+import re
 from datetime import timedelta
 
-from api.console.addresses import action, page
-from api.console.visits import WHOLE, Screen, Visit
-from application.principals import confirming
+from fastapi import Response
+from fastapi.responses import RedirectResponse
+
+from api.console import cookies
+from api.console.addresses import ROOT, action, page
+from api.console.visits import CHANNEL, WHOLE, Screen, Visit, go_to
+from api.rest.problems import count_failure
+from application.ledger.callers import READERS
+from application.principals import confirming, sessions
 from application.principals.notices import AccessNotice
 from application.principals.principals import list_principals, whoami
+from application.principals.tokens import authenticate
 from domain.actors import Role
+from domain.refusals import Forbidden, Unauthenticated
+
+_OWN_PAGE = re.compile(rf"{ROOT}(/[\w%-][\w%.~-]*)*(\?[\w%.~=&+-]*)?", re.ASCII)
+
+
+@page("/sign-in", None)
+def sign_in_page(visit: Visit) -> Screen:
+    return Screen("sign_in.html", next=visit.sent["next"] or visit.asked("next"))
+
+
+@action("/sign-in", None, sign_in_page)
+def sign_in(visit: Visit) -> Response:
+    token, wanted = visit.sent["token"], visit.sent["next"]
+    try:
+        caller = authenticate(visit.ledger, token, CHANNEL)
+    except Unauthenticated:
+        refusal = Unauthenticated("This token is unknown, revoked or expired. Ask an admin for a new one.")
+        raise count_failure(visit.request, refusal) from None
+    if caller.roles.isdisjoint(READERS):
+        raise Forbidden(
+            "The console is for agents, managers, legal and auditors, and this token is for none of them."
+        )
+    secret = sessions.start_session(visit.ledger, token)
+    return _entered(visit, secret, wanted if _OWN_PAGE.fullmatch(wanted) else ROOT)
+
+
+@page("/sign-in/link", None)
+def follow_link(visit: Visit) -> Response:
+    """Always a redirect, so that the code is never a page's address or anyone's Referer."""
+    try:
+        return _entered(visit, sessions.redeem_link_code(visit.ledger, visit.asked("code")), ROOT)
+    except Unauthenticated:
+        return go_to("sign_in_page", link="spent")
+
+
+@action("/sign-out", whoami, sign_in_page)
+def sign_out(visit: Visit) -> Response:
+    sessions.end_session(visit.ledger, visit.secret)
+    response = go_to("sign_in_page", done="signed_out")
+    cookies.drop_cookie(visit.request, response, cookies.SESSION)
+    return response
+
+
+def _entered(visit: Visit, secret: str, address: str) -> Response:
+    if visit.is_signed_in:
+        sessions.end_session(visit.ledger, visit.secret)
+    response = RedirectResponse(address, 303)
+    cookies.set_cookie(visit.request, response, cookies.SESSION, secret)
+    return response
+
 
 _NEWS_FOR = timedelta(days=14)
 

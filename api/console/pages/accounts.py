@@ -7,7 +7,7 @@ from api.console.addresses import action, page
 from api.console.figures import renewal_chart
 from api.console.pages.casework import back_to_case
 from api.console.visits import WHOLE, Screen, Visit, go_to
-from api.rest.downloads import download
+from api.rest.bodies import download
 from application.accounts import accounts, contracts, merging
 from application.cases import opening
 from application.cases.listing import CaseFilter, list_cases

@@ -8,7 +8,7 @@ from adapters.reports.spreadsheets import sla_csv
 from api.console.addresses import page
 from api.console.media import SHOWN_TYPES
 from api.console.visits import WHOLE, Screen, Visit, go_to
-from api.rest.downloads import download
+from api.rest.bodies import download
 from application.cases.listing import CaseFilter, get_case, list_cases
 from application.cases.search import search
 from application.cases.views import read_timeline

@@ -1,1 +1,1 @@
-"""Each module here has a `routes`, which the app installs."""
+"""Routes only translate. Each `Routes` is listed in `api/app.py`."""

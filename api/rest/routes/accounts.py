@@ -1,3 +1,5 @@
+"""Accounts, their contracts, and products."""
+
 from typing import Annotated
 from uuid import UUID
 
@@ -5,11 +7,15 @@ from fastapi import Query
 
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
-from application.accounts import accounts
+from application.accounts import accounts, contracts
 from application.accounts.accounts import AccountChange, AccountReceipt, AccountView, NewAccount, OwnDomain
+from application.accounts.contracts import Amendment, ContractReceipt, ContractView
 from application.accounts.lookup import AccountFilter
 from application.intake.rows import ContactRow
-from application.ledger.use_cases import Reason, Receipt
+from application.ledger.use_cases import Reason, Receipt, Upserted
+from application.products import products
+from application.products.products import NewProduct, ProductView
+from domain.sla.terms import Terms
 from projections.paging import Page
 
 routes = Routes("Accounts", prefix="/v1/accounts")
@@ -72,3 +78,63 @@ def confirm_domain(call: Calling, account_id: UUID, body: OwnDomain) -> Receipt:
 def dismiss_duplicate(call: Calling, account_id: UUID, other_id: UUID, body: Reason) -> Receipt:
     """Says that a probable duplicate is another customer after all."""
     return accounts.dismiss_duplicate(call, account_id, other_id, body)
+
+
+contract_routes = Routes("Contracts", prefix="/v1/accounts/{account_id}/contracts")
+
+
+@contract_routes.write("", contracts.record_terms, creates=True)
+def record_terms(call: Calling, account_id: UUID, body: Terms) -> ContractReceipt:
+    """A manager's post confirms the terms; an agent's proposes them. Confirmed terms may not overlap."""
+    return contracts.record_terms(call, account_id, body)
+
+
+@contract_routes.read("", contracts.list_contracts, past=True)
+def list_contracts(call: Calling, account_id: UUID, window: Paging) -> Page[ContractView]:
+    """The account's sets of terms, proposed and confirmed."""
+    return contracts.list_contracts(call, account_id, window)
+
+
+@contract_routes.read("/{contract_id}", contracts.get_contract, past=True)
+def read_contract(call: Calling, account_id: UUID, contract_id: UUID) -> ContractView:
+    """One set of terms, and whether it is confirmed."""
+    return contracts.get_contract(call, account_id, contract_id)
+
+
+@contract_routes.write("/{contract_id}/confirm", contracts.confirm_terms)
+def confirm_terms(call: Calling, account_id: UUID, contract_id: UUID) -> ContractReceipt:
+    """Makes proposed terms the ones that credits are worked out from."""
+    return contracts.confirm_terms(call, account_id, contract_id)
+
+
+@contract_routes.write("/{contract_id}/amendments", contracts.amend_terms, creates=True)
+def amend_terms(call: Calling, account_id: UUID, contract_id: UUID, body: Amendment) -> ContractReceipt:
+    """Adds a version. To correct a mistake, make it effective from the contract's first day."""
+    return contracts.amend_terms(call, account_id, contract_id, body)
+
+
+@contract_routes.write("/{contract_id}/withdraw", contracts.withdraw_terms)
+def withdraw_terms(call: Calling, account_id: UUID, contract_id: UUID, body: Reason) -> Receipt:
+    """Takes back one version that should never have been recorded."""
+    return contracts.withdraw_terms(call, account_id, contract_id, body)
+
+
+product_routes = Routes("Products", prefix="/v1/products")
+
+
+@product_routes.write("", products.put_product, creates=True)
+def put_product(call: Calling, body: NewProduct) -> Upserted:
+    """Records a product, or newer rates for the one with this name."""
+    return products.put_product(call, body)
+
+
+@product_routes.read("", products.list_products)
+def list_products(call: Calling, window: Paging) -> Page[ProductView]:
+    """The products, with their defect rates."""
+    return products.list_products(call, window)
+
+
+@product_routes.read("/{product_id}", products.get_product, past=True)
+def read_product(call: Calling, product_id: UUID) -> ProductView:
+    """One product, with its defect rate."""
+    return products.get_product(call, product_id)

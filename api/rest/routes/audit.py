@@ -1,3 +1,5 @@
+"""Replay, verification, bundles and the access log."""
+
 from collections.abc import Iterator
 from datetime import datetime
 from tempfile import TemporaryFile
@@ -8,7 +10,7 @@ from fastapi import Form, Query, Response, UploadFile
 from fastapi.responses import HTMLResponse, StreamingResponse
 
 from api.parsing import parse_known_at
-from api.rest.downloads import download
+from api.rest.bodies import download
 from api.rest.parameters import AsOf, Calling, CaseId, Paging
 from api.rest.routing import Routes
 from application.audit import access_log, bundles, replay, verification

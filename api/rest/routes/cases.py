@@ -1,17 +1,21 @@
+"""Cases, their tags, fields and links, and search."""
+
 from datetime import datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
-from fastapi import Query
+from fastapi import Path, Query
 from pydantic import BeforeValidator, WithJsonSchema
 
 from api.parsing import parse_as_of
 from api.rest.parameters import AsOf, Calling, CaseId, Paging
 from api.rest.routing import Routes
-from application.cases import lifecycle, listing, opening
+from application.cases import labelling, lifecycle, listing, opening, search
+from application.cases.labelling import FieldValues, LinkedCase, NewLink, Tagging
 from application.cases.lifecycle import Assignment, CaseChange, Closing, Reopening, WarnedReceipt
 from application.cases.listing import CaseFilter, CaseSummary, CaseView
 from application.cases.opening import NewCase, OpenedCase
+from application.cases.search import Hit, HitKind
 from application.ledger.use_cases import Receipt
 from domain.cases.case import Status
 from domain.cases.review_events import FindingType
@@ -95,3 +99,59 @@ def close_case(call: Calling, case_id: CaseId, body: Closing | None = None) -> W
 def reopen_case(call: Calling, case_id: CaseId, body: Reopening | None = None) -> Receipt:
     """Opens a closed case again."""
     return lifecycle.reopen_case(call, case_id, body or Reopening())
+
+
+label_routes = Routes("Tags, fields and links", prefix="/v1/cases/{case_id}")
+
+
+@label_routes.write("/tags", labelling.tag_case)
+def tag_case(call: Calling, case_id: CaseId, body: Tagging) -> Receipt:
+    """Adds tags, in lower case."""
+    return labelling.tag_case(call, case_id, body)
+
+
+@label_routes.write("/tags/{tag:path}", labelling.untag_case, method="DELETE")
+def untag_case(call: Calling, case_id: CaseId, tag: Annotated[str, Path(max_length=200)]) -> Receipt:
+    """Removes a tag, if the case has it."""
+    return labelling.untag_case(call, case_id, tag)
+
+
+@label_routes.write("/fields", labelling.set_fields, method="PATCH")
+def set_case_fields(call: Calling, case_id: CaseId, body: FieldValues) -> Receipt:
+    """Sets or clears custom fields. Those left out keep their values."""
+    return labelling.set_fields(call, case_id, body)
+
+
+@label_routes.write("/links", labelling.link_cases, creates=True)
+def link_cases(call: Calling, case_id: CaseId, body: NewLink) -> Receipt:
+    """Links two cases, of any accounts. The link shows on both."""
+    return labelling.link_cases(call, case_id, body)
+
+
+@label_routes.read("/links", labelling.list_links, past=True)
+def list_linked_cases(call: Calling, case_id: CaseId, window: Paging) -> Page[LinkedCase]:
+    """Each `relation` says what this case is to the one listed."""
+    return labelling.list_links(call, case_id, window)
+
+
+@label_routes.write("/links/{other_id}", labelling.unlink_cases, method="DELETE")
+def unlink_cases(call: Calling, case_id: CaseId, other_id: CaseId) -> Receipt:
+    """Removes the link from both cases."""
+    return labelling.unlink_cases(call, case_id, other_id)
+
+
+search_routes = Routes("Search")
+
+
+@search_routes.read("/search", search.search)
+def search_text(
+    call: Calling,
+    window: Paging,
+    q: Annotated[
+        str, Query(max_length=500, description="Words that must all appear.", examples=["oven heat"])
+    ],
+    kind: HitKind | None = None,
+    account_id: UUID | None = None,
+) -> Page[Hit]:
+    """Finds accounts, cases by customer or title, tickets, messages and files, newest first."""
+    return search.search(call, q, window, kind, account_id)

@@ -1,3 +1,5 @@
+"""Compensation, and the transactions that it is checked against."""
+
 from typing import Annotated
 from uuid import UUID
 
@@ -10,6 +12,13 @@ from application.compensation.earlier_grants import GrantView, NewGrant
 from application.compensation.posting import Remark, Settlement
 from application.compensation.proposing import Proposal
 from application.compensation.views import Balance, CompensationReceipt, CompensationView, DryRun
+from application.finance import books
+from application.finance.books import (
+    NewTransaction,
+    TransactionCorrection,
+    TransactionReceipt,
+    TransactionView,
+)
 from application.ledger.use_cases import Reason, Receipt, Upserted
 from domain.cases.compensations import CompensationStatus
 from domain.model import Model
@@ -133,3 +142,46 @@ def read_earlier_grant(call: Calling, account_id: UUID, grant_id: UUID) -> Grant
 def retract_earlier_grant(call: Calling, account_id: UUID, grant_id: UUID, body: Reason) -> Receipt:
     """To correct one, retract it and record the right one."""
     return earlier_grants.retract_grant(call, account_id, grant_id, body)
+
+
+transaction_routes = Routes("Transactions")
+
+
+@transaction_routes.write("/accounts/{account_id}/transactions", books.add_transaction, creates=True)
+def record_transaction(call: Calling, account_id: UUID, body: NewTransaction) -> TransactionReceipt:
+    """Revenue or an expense. It is known by its transaction id, else by its content."""
+    return books.add_transaction(call, account_id, body)
+
+
+@transaction_routes.read("/accounts/{account_id}/transactions", books.list_transactions)
+def list_account_transactions(call: Calling, account_id: UUID, window: Paging) -> Page[TransactionView]:
+    """A refund names one of these."""
+    return books.list_transactions(call, window, account_id)
+
+
+@transaction_routes.read("/transactions", books.list_transactions)
+def list_transactions(
+    call: Calling,
+    window: Paging,
+    unmatched: Annotated[bool, Query(description="Only those that are filed under no account.")] = False,
+) -> Page[TransactionView]:
+    """Over all accounts, in the order recorded."""
+    return books.list_transactions(call, window, None, unmatched)
+
+
+@transaction_routes.read("/transactions/{entry_id}", books.get_transaction, past=True)
+def read_transaction(call: Calling, entry_id: UUID) -> TransactionView:
+    """By its id in the ledger."""
+    return books.get_transaction(call, entry_id)
+
+
+@transaction_routes.write("/transactions/{entry_id}", books.correct_transaction, method="PATCH")
+def correct_transaction(call: Calling, entry_id: UUID, body: TransactionCorrection) -> Receipt:
+    """Corrects its facts, or files it under an account."""
+    return books.correct_transaction(call, entry_id, body)
+
+
+@transaction_routes.write("/transactions/{entry_id}/retract", books.retract_transaction)
+def retract_transaction(call: Calling, entry_id: UUID, body: Reason) -> Receipt:
+    """It stays listed and stops counting. Importing it again does not bring it back."""
+    return books.retract_transaction(call, entry_id, body)

@@ -1,3 +1,5 @@
+"""Escalations, and legal's guidance."""
+
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -5,11 +7,13 @@ from fastapi import Query
 
 from api.rest.parameters import Calling, CaseId, Paging
 from api.rest.routing import Routes
+from application.cases import guidance
+from application.cases.guidance import GuidanceView, NewGuidance, RaisedExclusion
 from application.compensation.posting import Remark
 from application.escalations import deciding, queues
 from application.escalations.deciding import Approval, EscalationReceipt, Question
 from application.escalations.queues import EscalationFile, EscalationView
-from application.ledger.use_cases import Reason
+from application.ledger.use_cases import Reason, Receipt
 from domain.cases.escalations import EscalationStatus
 from projections.paging import Page
 
@@ -70,3 +74,30 @@ def withdraw_escalation(
 ) -> EscalationReceipt:
     """Takes it out of the queue, with any compensation that it asks for."""
     return deciding.withdraw(call, case_id, escalation_id, body or Remark())
+
+
+legal_routes = Routes("Legal", prefix="/v1/cases/{case_id}")
+
+
+@legal_routes.write("/legal-guidance", guidance.give_guidance, creates=True)
+def give_legal_guidance(call: Calling, case_id: CaseId, body: NewGuidance) -> Receipt:
+    """On each question the guidance recorded last stands, so new guidance is also how to correct it."""
+    return guidance.give_guidance(call, case_id, body)
+
+
+@legal_routes.read("/legal-guidance", guidance.list_guidance, past=True)
+def list_legal_guidance(call: Calling, case_id: CaseId, window: Paging) -> Page[GuidanceView]:
+    """What legal has said on this case, oldest first."""
+    return guidance.list_guidance(call, case_id, window)
+
+
+@legal_routes.read("/legal-guidance/{guidance_id}", guidance.get_guidance, past=True)
+def read_legal_guidance(call: Calling, case_id: CaseId, guidance_id: UUID) -> GuidanceView:
+    """One piece of guidance, and what it rules."""
+    return guidance.get_guidance(call, case_id, guidance_id)
+
+
+@legal_routes.write("/exclusions", guidance.raise_exclusion)
+def raise_exclusion(call: Calling, case_id: CaseId, body: RaisedExclusion) -> Receipt:
+    """Says that the facts trigger an exclusion. The credit is then provisional until legal rules."""
+    return guidance.raise_exclusion(call, case_id, body)

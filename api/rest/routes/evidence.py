@@ -1,15 +1,19 @@
+"""A case's files and messages."""
+
 from typing import Annotated, Literal
 from uuid import UUID
 
 from fastapi import Query, Response, UploadFile
 
-from api.rest.downloads import download
+from api.rest.bodies import download
 from api.rest.parameters import Calling, CaseId, Paging
 from api.rest.routing import Routes
 from application.evidence import downloads, evidence
 from application.evidence.evidence import EvidenceView, Transcript, Uploaded
 from application.intake.ports import Encoding, File, ReadOptions
-from application.ledger.use_cases import Reason, Receipt
+from application.ledger.use_cases import Reason, Receipt, Upserted
+from application.messages import messages
+from application.messages.messages import MessageCorrection, MessageView, NewMessage
 from domain.model import storable
 from domain.moments import ZoneName
 from projections.paging import Page
@@ -78,3 +82,36 @@ def read_evidence_again(call: Calling, case_id: CaseId, evidence_id: UUID) -> Re
 def remove_evidence(call: Calling, case_id: CaseId, evidence_id: UUID, body: Reason) -> Receipt:
     """Takes the file off the case. Tickets and messages that were read from it are retracted one by one."""
     return evidence.remove_evidence(call, case_id, evidence_id, body)
+
+
+message_routes = Routes("Messages", prefix="/v1/cases/{case_id}/messages")
+
+
+@message_routes.write("", messages.post_message, creates=True)
+def post_message(call: Calling, case_id: CaseId, body: NewMessage) -> Upserted:
+    """Records what someone said, and reads it for signals. It sends nothing, and rules on nothing."""
+    return messages.post_message(call, case_id, body)
+
+
+@message_routes.read("", messages.list_messages, past=True)
+def list_messages(call: Calling, case_id: CaseId, window: Paging) -> Page[MessageView]:
+    """The case's messages, from every party and channel."""
+    return messages.list_messages(call, case_id, window)
+
+
+@message_routes.read("/{message_id}", messages.get_message, past=True)
+def read_message(call: Calling, case_id: CaseId, message_id: UUID) -> MessageView:
+    """One message, with its text."""
+    return messages.get_message(call, case_id, message_id)
+
+
+@message_routes.write("/{message_id}", messages.correct_message, method="PATCH")
+def correct_message(call: Calling, case_id: CaseId, message_id: UUID, body: MessageCorrection) -> Receipt:
+    """Records a correction of the text or the party."""
+    return messages.correct_message(call, case_id, message_id, body)
+
+
+@message_routes.write("/{message_id}/retract", messages.retract_message)
+def retract_message(call: Calling, case_id: CaseId, message_id: UUID, body: Reason) -> Receipt:
+    """Takes the message off the case. The ledger keeps that it was there."""
+    return messages.retract_message(call, case_id, message_id, body)

@@ -1,3 +1,5 @@
+"""What is derived from a case: findings, the SLA analysis and the timeline."""
+
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -6,14 +8,19 @@ from fastapi import Query, Response
 from adapters.reports import outputs
 from adapters.reports.briefing import briefing_mail
 from adapters.reports.resolution_report import report_markdown
-from api.rest.downloads import download
+from adapters.reports.spreadsheets import sla_csv
+from api.rest.bodies import download
 from api.rest.parameters import AsOf, Calling, CaseId, Format, Paging
 from api.rest.routing import Routes
+from application.cases import views
+from application.cases.views import SlaView
 from application.findings import reports, reviewing
 from application.findings.reviewing import FindingsView, NewFinding
 from application.ledger.use_cases import Reason, Receipt
 from projections.case_report import CaseReport
 from projections.findings.finding import Finding
+from projections.paging import Page, Window
+from projections.timeline import PublicEvent, TimelineItem
 
 routes = Routes("Findings", prefix="/v1/cases/{case_id}")
 
@@ -80,3 +87,34 @@ def read_briefing(call: Calling, case_id: CaseId, as_of: AsOf = None, since: Sin
     """The manager's mail, as a file. Reading it sends and records nothing."""
     mail = briefing_mail(reports.case_report(call, case_id, as_of, since), sender=outputs.SENDER, to=None)
     return download(mail, outputs.BRIEFING_FILE, "message/rfc822")
+
+
+view_routes = Routes("Views")
+
+
+@view_routes.read(
+    "/cases/{case_id}/sla", views.analyse_sla, past=True, also=("text/csv",), response_model=SlaView
+)
+def read_sla_analysis(
+    call: Calling, case_id: CaseId, as_of: AsOf = None, form: Format = "json"
+) -> SlaView | Response:
+    """Clocks, breaches and credits, with the arithmetic in each row's note."""
+    analysis = views.analyse_sla(call, case_id, as_of)
+    return download(sla_csv(analysis), "sla_analysis.csv", "text/csv") if form == "csv" else analysis
+
+
+@view_routes.read("/cases/{case_id}/timeline", views.read_timeline, past=True, from_memory=True)
+def read_timeline(call: Calling, case_id: CaseId, window: Paging) -> Page[TimelineItem]:
+    """The events of the case, its account, its products and all that was filed under it, as recorded."""
+    return views.read_timeline(call, case_id, window)
+
+
+@view_routes.read("/events", views.read_events)
+def read_events(
+    call: Calling,
+    window: Paging,
+    after: Annotated[int, Query(ge=0, le=2**53, description="The last position that you have.")] = 0,
+    types: Annotated[list[str] | None, Query(alias="type", max_length=200)] = None,
+) -> Page[PublicEvent]:
+    """The whole ledger in order, with hashes and without personal text."""
+    return views.read_events(call, Window(window.limit, max(after, window.after)), types or ())

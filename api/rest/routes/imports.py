@@ -1,3 +1,5 @@
+"""Imports and syncs."""
+
 from typing import Annotated, Literal, cast
 
 from fastapi import Depends, Query, Request, UploadFile
@@ -13,10 +15,14 @@ from application.imports.ports import ImportKind
 from application.imports.preview import FilePreview
 from application.imports.results import ImportResult
 from application.intake.ports import Encoding, File, ReadOptions
+from application.sync import syncing
+from application.sync.ports import SourceName
+from application.sync.syncing import SyncRequest, SyncView
 from domain.model import Line, Model, storable
 from domain.moments import ZoneName
 from domain.money import Unit
 from domain.refusals import InvalidInput, explain
+from projections.paging import Page
 
 routes = Routes("Imports")
 
@@ -81,3 +87,18 @@ def extract_terms(
 
 def _uploaded(file: UploadFile) -> File:
     return File(storable(file.filename or "file"), file.file.read())
+
+
+sync_routes = Routes("Sync")
+
+
+@sync_routes.read("/sync", syncing.list_syncs)
+def list_syncs(call: Calling) -> Page[SyncView]:
+    """Each source, its schedule, and how its last run went."""
+    return syncing.list_syncs(call)
+
+
+@sync_routes.write("/sync/{source}", syncing.sync)
+def sync_now(call: Calling, source: SourceName, body: SyncRequest | None = None) -> ImportResult:
+    """Imports what was edited in Notion (accounts) or the Google Sheet (tickets) since the last sync."""
+    return syncing.sync(call, source, body or SyncRequest())

@@ -1,3 +1,5 @@
+"""Messages that match no case, and the bindings that route them."""
+
 from typing import Annotated
 from uuid import UUID
 
@@ -6,11 +8,13 @@ from fastapi import Query
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
 from application.cases.opening import OpenedCase
+from application.inbound import bindings
+from application.inbound.bindings import BindingView, NewBinding
 from application.inbound.bridge import ChannelName
 from application.inbox import inbox, triage
 from application.inbox.inbox import InboxItem, InboxStatus, KeptUpdate
 from application.inbox.triage import Dismissal, Linkage, Opening
-from application.ledger.use_cases import Receipt
+from application.ledger.use_cases import Receipt, Upserted
 from projections.paging import Page
 
 routes = Routes("Inbox", prefix="/v1/inbox")
@@ -61,3 +65,30 @@ def dismiss_inbox_item(call: Calling, message_id: UUID, body: Dismissal | None =
 def restore_inbox_item(call: Calling, message_id: UUID) -> Receipt:
     """Undoes a dismissal."""
     return triage.restore_item(call, message_id)
+
+
+binding_routes = Routes("Inbox", prefix="/v1/bindings")
+
+
+@binding_routes.write("", bindings.bind, creates=True)
+def bind(call: Calling, body: NewBinding) -> Upserted:
+    """Says who speaks in a chat or from an address. Staff parties need a manager or an admin."""
+    return bindings.bind(call, body)
+
+
+@binding_routes.read("", bindings.list_bindings)
+def list_bindings(call: Calling, window: Paging) -> Page[BindingView]:
+    """The bindings in force."""
+    return bindings.list_bindings(call, window)
+
+
+@binding_routes.read("/{binding_id}", bindings.get_binding)
+def read_binding(call: Calling, binding_id: UUID) -> BindingView:
+    """One binding in force."""
+    return bindings.get_binding(call, binding_id)
+
+
+@binding_routes.write("/{binding_id}", bindings.unbind, method="DELETE")
+def unbind(call: Calling, binding_id: UUID) -> Receipt:
+    """Messages that came under it stay as they are."""
+    return bindings.unbind(call, binding_id)

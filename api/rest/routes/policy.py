@@ -1,10 +1,12 @@
+"""The policy and its versions."""
+
 from typing import Annotated, Any, Literal
 
 from fastapi import Query, Response
 from pydantic import Field
 
 from adapters.policy_file import policy_yaml
-from api.rest.downloads import download
+from api.rest.bodies import download
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
 from application.policy import policy

@@ -1,3 +1,5 @@
+"""Replies to customers, and notifications for staff."""
+
 from typing import Annotated
 from uuid import UUID
 
@@ -6,6 +8,8 @@ from fastapi import Query
 from api.rest.parameters import Calling, CaseId, Paging
 from api.rest.routing import Routes
 from application.ledger.use_cases import Reason
+from application.notifications import briefings
+from application.notifications.briefings import BriefingReceipt, NewBriefing, NotificationView
 from application.replies import deciding, drafting, templating, views
 from application.replies.composing import NewReply
 from application.replies.deciding import Approval, Remark
@@ -119,3 +123,24 @@ def check_reply_wording(call: Calling, body: Wording) -> CheckResult:
 def list_reply_kinds(call: Calling, window: Paging) -> Page[KindView]:
     """Each kind's limit, banned phrases, checklist and templates, under the present policy."""
     return templating.list_kinds(call, window)
+
+
+notification_routes = Routes("Notifications", prefix="/v1/cases/{case_id}")
+
+
+@notification_routes.write("/briefings", briefings.send_briefing, creates=True)
+def send_briefing(call: Calling, case_id: CaseId, body: NewBriefing) -> BriefingReceipt:
+    """Queues the briefing as mail, for principals or the company's domains."""
+    return briefings.send_briefing(call, case_id, body)
+
+
+@notification_routes.read("/notifications", briefings.list_notifications, past=True)
+def list_notifications(call: Calling, case_id: CaseId, window: Paging) -> Page[NotificationView]:
+    """The briefings and notices for staff, and how the delivery of each stands."""
+    return briefings.list_notifications(call, case_id, window)
+
+
+@notification_routes.read("/notifications/{notification_id}", briefings.get_notification, past=True)
+def read_notification(call: Calling, case_id: CaseId, notification_id: UUID) -> NotificationView:
+    """One notification, and how its delivery went."""
+    return briefings.get_notification(call, case_id, notification_id)

@@ -1,3 +1,5 @@
+"""Reports, and account health."""
+
 from collections.abc import Callable
 from datetime import date
 from typing import Annotated, Any, Literal, TypeVar
@@ -6,6 +8,7 @@ from uuid import UUID
 from fastapi import Query, Response
 from pydantic import BeforeValidator
 
+from adapters.reports.health import health_csv, health_markdown
 from adapters.reports.registers import (
     register_csv,
     register_markdown,
@@ -13,14 +16,16 @@ from adapters.reports.registers import (
     shared_faults_markdown,
 )
 from adapters.reports.service_levels import sla_report_csv, sla_report_markdown
-from api.rest.downloads import download
+from api.rest.bodies import download
 from api.rest.parameters import AsOf, Calling
 from api.rest.routing import Routes
+from application.health import health
 from application.reports.register import Register, report_register
 from application.reports.service_levels import SlaReport, report_service_levels
 from application.reports.shared_faults import SharedFaults, report_shared_faults
 from domain.cases.case import Status
 from domain.moments import parse_moment
+from projections.health.report import AccountHealth, HealthReport
 
 routes = Routes("Reports")
 
@@ -80,3 +85,31 @@ def _answer(
     if form == "csv":
         return download(as_csv(report), f"{name}.csv", "text/csv")
     return report if form == "json" else download(as_markdown(report).encode(), f"{name}.md", "text/markdown")
+
+
+health_routes = Routes("Account health")
+
+
+@health_routes.read(
+    "/health",
+    health.report_health,
+    past=True,
+    also=("text/markdown", "text/csv"),
+    response_model=HealthReport,
+)
+def report_account_health(
+    call: Calling,
+    as_of: AsOf = None,
+    form: Annotated[Literal["json", "markdown", "csv"], Query(alias="format")] = "json",
+) -> HealthReport | Response:
+    """Every account's scores, findings and next actions, the most urgent first."""
+    report = health.report_health(call, as_of)
+    if form == "markdown":
+        return download(health_markdown(report).encode(), "account_health.md", "text/markdown")
+    return download(health_csv(report), "account_health.csv", "text/csv") if form == "csv" else report
+
+
+@health_routes.read("/accounts/{account_id}/health", health.account_health, past=True)
+def read_account_health(call: Calling, account_id: UUID, as_of: AsOf = None) -> AccountHealth:
+    """One account's entry in the health report."""
+    return health.account_health(call, account_id, as_of)

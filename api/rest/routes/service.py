@@ -1,10 +1,22 @@
-from fastapi import Request, Response
-from fastapi.responses import RedirectResponse
+"""The service itself: probes, metrics, failed jobs and the API reference."""
+
+from importlib.resources import files
+from typing import Annotated, Literal
+
+from fastapi import Path, Request, Response
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import FileResponse, PlainTextResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
 from api.rest.access import ledger_of
+from api.rest.parameters import Calling, Paging
 from api.rest.problems import documented
 from api.rest.routing import Routes
+from application.jobs import failures
+from application.jobs.failures import FailedJob
+from application.ledger.use_cases import Receipt
+from application.monitoring import metrics
+from projections.paging import Page
 
 routes = Routes("Service", prefix="")
 
@@ -30,3 +42,55 @@ def check_ready(request: Request) -> Condition:
 @routes.router.get("/", include_in_schema=False)
 async def start_page() -> Response:
     return RedirectResponse("/console")
+
+
+metrics_routes = Routes("Service", prefix="")
+
+
+@metrics_routes.read("/metrics", metrics.read_metrics, also=("text/plain",), response_class=PlainTextResponse)
+def read_metrics(call: Calling) -> Response:
+    """This node's metrics, in Prometheus's text format."""
+    return Response(metrics.read_metrics(call), media_type=metrics.MEDIA_TYPE)
+
+
+job_routes = Routes("Background work")
+
+
+@job_routes.read("/jobs/failed", failures.list_failed_jobs)
+def list_failed_jobs(call: Calling, window: Paging) -> Page[FailedJob]:
+    """Jobs that gave up after their retries."""
+    return failures.list_failed_jobs(call, window)
+
+
+@job_routes.write("/jobs/{job_id}/retry", failures.retry_job)
+def retry_job(call: Calling, job_id: Annotated[int, Path(ge=1, le=2**53)]) -> Receipt:
+    """Queues a failed job again."""
+    return failures.retry_job(call, job_id)
+
+
+reference_routes = Routes("Service", prefix="/docs")
+
+
+@reference_routes.router.get("", include_in_schema=False)
+async def reference_page() -> Response:
+    """Its script and style come from this server, so it renders without the internet."""
+    # Relative, for a server behind a path prefix.
+    return get_swagger_ui_html(
+        openapi_url="openapi.json",
+        title="Caseledger API",
+        swagger_js_url="docs/swagger-ui-bundle.js",
+        swagger_css_url="docs/swagger-ui.css",
+        swagger_favicon_url="data:,",
+        swagger_ui_parameters={
+            "docExpansion": "none",
+            "filter": True,
+            "validatorUrl": None,
+            "defaultModelsExpandDepth": -1,
+        },
+    )
+
+
+@reference_routes.router.get("/{name}", include_in_schema=False)
+def reference_file(name: Literal["swagger-ui-bundle.js", "swagger-ui.css"]) -> Response:
+    path = files("fastapi_offline") / "static" / name
+    return FileResponse(str(path), headers={"Cache-Control": "max-age=86400"})

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from api.console.figures import MAX_CHARTED, Bar, bar_of, renewal_chart
-from api.console.marking import marked, text
+from api.console.wording import marked, text
 from domain.health.scoring import Risk
 from domain.sla.results import Clock
 from projections.health.report import Amount

@@ -9,11 +9,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from api.app import create_app
 from api.composition import open_ledger
 from api.console.addresses import ADDRESSES
 from api.console.pages import audit
 from api.demo.loading import load_demo
-from api.rest.app import create_app
 from api.settings import Settings
 from tests.support.clients import TERMS, Api, Clock
 from tests.support.console import Page, Visitor

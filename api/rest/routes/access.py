@@ -1,3 +1,5 @@
+"""Principals and their tokens."""
+
 from typing import Annotated
 from uuid import UUID
 

@@ -1,4 +1,4 @@
-"""Gives each request an id and one log line, and keeps a crash's details out of the answer."""
+"""What happens around every request."""
 
 import re
 import time
@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.logs import failure
 from api.rest.problems import problem
+from application.monitoring.metrics import Metrics
 from domain.model import storable
 
 log = structlog.get_logger()
@@ -19,6 +20,8 @@ _REQUEST_ID = re.compile(r"[A-Za-z0-9_.:-]{1,100}")
 
 
 class RequestLog:
+    """Gives each request an id and one log line, and keeps a crash's details out of the answer."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -60,3 +63,25 @@ class RequestLog:
                 principal=state.get("principal_id") and str(state["principal_id"]),
                 refusal=state.get("refusal"),
             )
+
+
+class RequestTimer:
+    """Times each request, up to the start of its answer, so that an event stream does not count as slow."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        metrics: Metrics = scope["app"].state.ledger.ports[Metrics]
+        started = time.perf_counter()
+
+        async def timed_send(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                route, seconds = getattr(scope.get("route"), "path", None), time.perf_counter() - started
+                metrics.request_answered(scope["method"], route, message["status"], seconds)
+            await send(message)
+
+        await self._app(scope, receive, timed_send)

@@ -12,7 +12,7 @@ _GROUP = re.compile(r"\(\?P<\w+>")
 _CHOSEN = "caseledger.route"
 
 
-class Shortcut(BaseRoute):
+class RouteIndex(BaseRoute):
     """Stands first, and picks what the router would. A 404, a 405 or a redirect is left to the router."""
 
     def __init__(self, routes: Sequence[Route]) -> None:

@@ -1,3 +1,5 @@
+"""Uploading a case's files, and showing them."""
+
 from uuid import UUID
 
 from fastapi import Response
@@ -7,7 +9,7 @@ from api.console.addresses import action, page
 from api.console.pages.cases import case_page
 from api.console.pages.casework import back_to_case
 from api.console.visits import Visit
-from api.rest.downloads import download
+from api.rest.bodies import download
 from application.evidence import evidence
 from application.evidence.downloads import download_evidence
 from application.intake.ports import ReadOptions

@@ -1,6 +1,6 @@
-"""Requests that arrive together share one look at the ledger's head.
+"""Requests that arrive together share one read of the ledger's head.
 
-A request only ever gets a look that starts after it arrived, so it sees all that was acknowledged before it,
+A request only ever gets a read that starts after it arrived, so it sees all that was acknowledged before it,
 on any node: a revoked token too.
 """
 
@@ -13,10 +13,10 @@ from application.ledger.ledger import Ledger
 from application.ledger.ports import Glance
 
 PATIENCE_SECONDS = 0.05
-"""How long a look waits for the one before it, whose connection may hang."""
+"""How long a read waits for the one before it, whose connection may hang."""
 
 
-class _Lookout:
+class _HeadReader:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._latest: asyncio.Task[Glance] | None = None
@@ -24,22 +24,22 @@ class _Lookout:
 
     async def glance(self) -> Glance:
         if self._latest is None or self._has_started:
-            self._latest, self._has_started = asyncio.create_task(self._look(after=self._latest)), False
+            self._latest, self._has_started = asyncio.create_task(self._read(after=self._latest)), False
         return await asyncio.shield(self._latest)
 
-    async def _look(self, after: asyncio.Task[Glance] | None) -> Glance:
+    async def _read(self, after: asyncio.Task[Glance] | None) -> Glance:
         if after and not after.done():
             await asyncio.wait([after], timeout=PATIENCE_SECONDS)
         self._has_started = True
         return await run_in_threadpool(self._ledger.store.glance)
 
 
-_of_this_loop = RunVar[dict[Ledger, _Lookout]]("lookouts")
+_of_this_loop = RunVar[dict[Ledger, _HeadReader]]("head_readers")
 
 
-async def glance_at(ledger: Ledger) -> Glance:
-    if (lookouts := _of_this_loop.get(None)) is None:
-        _of_this_loop.set(lookouts := {})
-    if ledger not in lookouts:
-        lookouts[ledger] = _Lookout(ledger)
-    return await lookouts[ledger].glance()
+async def read_head(ledger: Ledger) -> Glance:
+    if (readers := _of_this_loop.get(None)) is None:
+        _of_this_loop.set(readers := {})
+    if ledger not in readers:
+        readers[ledger] = _HeadReader(ledger)
+    return await readers[ledger].glance()

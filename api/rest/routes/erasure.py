@@ -1,3 +1,5 @@
+"""Erasures and legal holds."""
+
 from uuid import UUID
 
 from api.rest.parameters import Calling, Paging

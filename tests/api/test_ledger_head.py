@@ -4,8 +4,8 @@ from threading import Event
 
 import pytest
 
-from api.rest import lookout
-from api.rest.lookout import glance_at
+from api.rest import ledger_head
+from api.rest.ledger_head import read_head
 from domain.refusals import Unavailable
 
 
@@ -26,7 +26,7 @@ class SlowLedger:
 
 
 async def arrive(ledger, requests):
-    tasks = [asyncio.create_task(glance_at(ledger)) for _ in range(requests)]
+    tasks = [asyncio.create_task(read_head(ledger)) for _ in range(requests)]
     await asyncio.to_thread(ledger.is_looking.wait, 30)
     return tasks
 
@@ -39,7 +39,7 @@ def test_requests_share_a_look_but_never_one_that_began_before_they_came(monkeyp
         ledger.let_go.set()
         return await asyncio.gather(*tasks, return_exceptions=True)
 
-    monkeypatch.setattr(lookout, "PATIENCE_SECONDS", 30)
+    monkeypatch.setattr(ledger_head, "PATIENCE_SECONDS", 30)
     seen = ["refused" if isinstance(one, Unavailable) else one for one in asyncio.run(run())]
     assert seen == (["refused"] * 2 if first_fails else [1, 1]) + [2, 2, 2]
 
@@ -48,7 +48,7 @@ def test_a_look_that_hangs_holds_up_only_its_own_requests():
     async def run():
         ledger = SlowLedger()
         [hanging] = await arrive(ledger, 1)
-        later = await asyncio.wait_for(glance_at(ledger), 20)
+        later = await asyncio.wait_for(read_head(ledger), 20)
         ledger.let_go.set()
         return await hanging, later
 

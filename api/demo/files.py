@@ -1,3 +1,0 @@
-from pathlib import Path
-
-EXAMPLE = Path(__file__).parent / "harbour"
