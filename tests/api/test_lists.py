@@ -4,8 +4,7 @@ from api.app import ROUTES
 from api.cli.main import COMMANDS, parser_for
 from api.console.routing import PAGES
 from api.rest.routing import Routes
-from tests.docs.test_names import subcommands
-from tests.support.source import instances_in, modules_in
+from tests.support.source import instances_in, modules_in, subcommands
 
 
 def test_every_group_of_routes_is_listed_once():

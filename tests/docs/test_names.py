@@ -1,20 +1,15 @@
 """Every command, flag, route and code that a page names exists."""
 
-import argparse
 import re
 
 from api.cli.main import COMMANDS, parser_for
 from tests.docs.pages import PAGES, blocks, spans
 from tests.support.fixtures import sqlite_only
 from tests.support.shared import ROOT
+from tests.support.source import subcommands
 
 SOURCE_FOLDERS = ("domain", "projections", "application", "adapters", "api", "benchmarks")
 OTHER_PROGRAMS_NAMES = {"pg_dump", "histogram_quantile"}
-
-
-def subcommands(parser):
-    choosers = [action for action in parser._actions if isinstance(action, argparse._SubParsersAction)]
-    return choosers[0].choices if choosers else {}
 
 
 def faults_of_command(parser, line):

@@ -23,9 +23,8 @@ from application.ledger.use_cases import Call, UseCase
 from domain.events import EVENT_TYPES
 from domain.refusals import Forbidden, InvalidInput
 from projections.paging import Window
-from tests.docs.test_names import subcommands
 from tests.support.setting_names import settings_in_source
-from tests.support.source import instances_in
+from tests.support.source import instances_in, subcommands
 
 RECORDED = Path(__file__).parent / "recorded"
 

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from adapters.ledger.tables import bookmarks
 from api.composition import open_ledger
 from api.console.cookies import SESSION
-from api.console.forms import CSRF
+from api.console.forms import CSRF, MAX_FIELDS
 from application.principals.sessions import create_link_code, resume_session
 from application.principals.tokens import NewToken, create_token, revoke_token
 from tests.support.console import Page, Visitor
@@ -155,5 +155,5 @@ def test_bodies_are_read_within_limits(api):
     case, visitor = api.case(), Visitor(api, api.agent)
     form = visitor.open(case).form("/messages")
     assert visitor.send(form, text="x" * 11_000_000).status == 413
-    assert visitor.send(form, **{f"f{n}": "x" for n in range(101)}).status == 400
+    assert visitor.send(form, **{f"f{n}": "x" for n in range(MAX_FIELDS + 1)}).status == 400
     assert Page(Visitor(api).http.post("/console/sign-in", data={"token": "x" * 1_100_000})).status == 413
