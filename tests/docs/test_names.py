@@ -1,15 +1,29 @@
 """Every command, flag, route and code that a page names exists."""
 
+import argparse
 import re
 
-from api.cli.main import COMMANDS, parser_for
+from api.cli.tree import Commands
+from application.discovery import modules
 from tests.docs.pages import PAGES, blocks, spans
 from tests.support.fixtures import sqlite_only
 from tests.support.shared import ROOT
-from tests.support.source import subcommands
 
 SOURCE_FOLDERS = ("domain", "projections", "application", "adapters", "api", "benchmarks")
 OTHER_PROGRAMS_NAMES = {"pg_dump", "histogram_quantile"}
+
+
+def subcommands(parser):
+    choosers = [action for action in parser._actions if isinstance(action, argparse._SubParsersAction)]
+    return choosers[0].choices if choosers else {}
+
+
+def command_tree():
+    parser = argparse.ArgumentParser()
+    commands = Commands(parser)
+    for module in modules("api.cli.commands"):
+        module.register(commands)
+    return parser
 
 
 def faults_of_command(parser, line):
@@ -38,7 +52,7 @@ def command_lines(page, groups):
 
 
 def test_commands_and_flags_exist_and_no_required_flag_is_left_out():
-    parser = parser_for(COMMANDS)
+    parser = command_tree()
     lines = [(page, line) for page in PAGES for line in command_lines(page, subcommands(parser))]
     assert len(lines) > 100
     assert [(page, line, faults) for page, line in lines if (faults := faults_of_command(parser, line))] == []
