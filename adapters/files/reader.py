@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import structlog
 
-from adapters.charsets import decode_text
+from adapters.charsets import Warn, decode_text
 from adapters.contracts.extract import is_contract, propose_terms
 from adapters.files.archive import Archive
 from adapters.files.chat.slack import read_slack_json, read_slack_zip
@@ -53,13 +53,13 @@ def read_file(file: File, options: ReadOptions) -> FileContents:
     return _Reading(options).read(file, depth=0)
 
 
-def pages_of(file: File, encoding: str | None = None) -> tuple[str, ...]:
+def pages_of(file: File, encoding: str | None = None, warn: Warn | None = None) -> tuple[str, ...]:
     """A document's text, page by page. Raises UnreadableFile."""
     if len(file.content) > MAX_FILE_BYTES:
         raise UnreadableFile(_TOO_LARGE)
     media_type = binary_type(file.content)
     if media_type is None:
-        contents = read_text(decode_text(file.content, encoding))
+        contents = read_text(decode_text(file.content, encoding, warn))
     else:
         contents = _paged(file, media_type, ReadOptions()) or _not_read(media_type)
     if not any(contents.pages):
@@ -99,8 +99,11 @@ class _Reading:
             return _unread(media_type, "the file is empty")
         if len(file.content) > MAX_FILE_BYTES:
             return _unread(media_type, _TOO_LARGE, malformed=True)
+        guessed: list[str] = []
         try:
-            contents = self._binary(file, media_type) if signed_type else self._text(file, depth)
+            contents = (
+                self._binary(file, media_type) if signed_type else self._text(file, depth, guessed.append)
+            )
         except UnreadableFile as error:
             return _unread(media_type, str(error), malformed=True)
         except RecursionError:
@@ -110,7 +113,8 @@ class _Reading:
             log.error("file_reader_failed", error=type(error).__name__, media_type=media_type)
             return _unread(media_type, f"the reader failed with {type(error).__name__}; the file is kept")
         deferred = contents.deferred or any(inner.deferred for _, inner in contents.attachments)
-        return replace(contents, deferred=deferred)
+        unsaid = [warning for warning in guessed if warning not in contents.warnings]
+        return replace(contents, deferred=deferred, warnings=(*unsaid, *contents.warnings))
 
     def _attachment(self, file: File, depth: int) -> FileContents:
         self.attachments += 1
@@ -137,14 +141,14 @@ class _Reading:
             return chat
         return read_table(file, self.options) or _not_read(media_type)
 
-    def _text(self, file: File, depth: int) -> FileContents:
+    def _text(self, file: File, depth: int, warn: Warn) -> FileContents:
         def read_attachment(attached: File) -> FileContents:
             return self._attachment(attached, depth + 1)
 
         if is_mime(file.content):
             return read_mime(file.content, self.options, read_attachment)
         try:
-            text = decode_text(file.content, self.options.encoding)
+            text = decode_text(file.content, self.options.encoding, warn)
         except UnreadableFile:
             return _not_read(BINARY)
         if b"\x00" in file.content[:8] and is_mime(narrow := text.encode(errors="replace")):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import BinaryIO, TextIO
 
 from adapters.charsets import open_text
@@ -35,6 +35,7 @@ class Source:
     tabular: bool = True
     """False if only known headings would show that the file is a table."""
     separator: str | None = None
+    warnings: tuple[str, ...] = ()
 
 
 @contextmanager
@@ -52,12 +53,13 @@ def open_source(source: BinaryIO, options: ReadOptions, name: str | None = None)
     elif signature == OLE:
         yield Source(xls_lines(source), _XLS, claimed)
     else:
+        warnings: list[str] = []
         try:
-            text = open_text(source, options.encoding)
+            text = open_text(source, options.encoding, warnings.append)
         except UnreadableFile:
             raise NotATable(f"the file is not a table; {_FORMATS}") from None
         try:
-            yield _text_source(text, options.columns.values(), claimed)
+            yield replace(_text_source(text, options.columns.values(), claimed), warnings=tuple(warnings))
         finally:
             text.detach()
 

@@ -93,6 +93,8 @@ class TableReading:
     ) -> None:
         self.warnings: list[str] = []
         self._on_warning = warn
+        for warning in source.warnings:
+            self._warn(warning)
         self._kind, self._mapped = kind, options.columns
         self._context = _context(options, source, self._warn)
         self._splitter = Splitter(kind, options.columns, self._warn)

@@ -74,3 +74,25 @@ def test_a_stated_encoding_overrules_the_detected_one_at_each_door(api, cli, tmp
 def test_an_unknown_encoding_is_refused(api, name):
     refusal = api.agent.refused(422, "/files/read", files={"file": b"x"}, params={"encoding": name})
     assert "unknown encoding" in refusal["detail"]
+
+
+def test_a_guessed_encoding_is_shown_once_with_the_words_as_they_were_read(api):
+    table = "Ticket ID,Subject,Created\nT-1,Café is closed,2026-05-04\n"
+    doors = [
+        (f"{api.case()}/evidence", table, {}),
+        ("/imports/tickets", table, {"dry_run": True, "account": "Oak"}),
+        ("/files/read", "The Café is closed.", {}),
+        ("/contracts/extract", f"{CONTRACT}The Café is closed.", {}),
+    ]
+
+    def guesses(path, text, flags, encoding):
+        answer = api.agent.post(path, files={"file": text.encode(encoding)}, params=flags)
+        said = answer["warnings"] if "warnings" in answer else [note["message"] for note in answer["notes"]]
+        return [warning for warning in said if "--encoding" in warning]
+
+    for path, text, flags in doors:
+        (guess,) = guesses(path, text, flags, "cp1252")
+        assert "cp1252" in guess
+        assert "Café is closed" in guess
+        assert not guesses(path, text, flags, "utf-8")
+        assert not guesses(path, f"{text}\n", flags | {"encoding": "cp1252"}, "cp1252")
