@@ -34,7 +34,8 @@ def test_only_admins_and_auditors_read_metrics(api):
 @sqlite_only
 def test_requests_count_by_pattern_and_no_label_holds_what_was_sent(api):
     api.case(key="duarte-ovens")
-    api.agent.get("/cases/duarte-ovens", q="duarte")
+    api.agent.get("/cases/duarte-ovens")
+    api.agent.get("/search", q="duarte")
     api.http.get("/ines-duarte")
     api.http.request("DUARTE", "/healthz")
     count = "http_request_duration_seconds_count"
