@@ -17,7 +17,7 @@ from domain.authority import refunds
 from domain.authority.credits import Owed
 from domain.authority.grant_events import EarlierGrantRecorded
 from domain.authority.limits import Allowance, Grant, exceeds, over_budget
-from domain.authority.own_word import Fact, Word, own_word, require_another_source
+from domain.authority.own_word import Fact, Word, own_word
 from domain.cases.case import Case
 from domain.cases.compensation_events import Award, Basis, CompensationDropped, CompensationProposed, Ground
 from domain.cases.compensations import Compensation, Compensations, CompensationStatus
@@ -95,12 +95,6 @@ class Authority:
         elif award.basis is Basis.REFUND and award.money:
             yield from filter(None, [self._uncovered(award.money, payment)])
         yield from self._fact_grounds(award, payment, proposer_id)
-
-    def require_second_person(
-        self, compensation: Compensation, award: Award, approver_id: UUID | None
-    ) -> None:
-        payment = self.payment(compensation.proposed.event.payment_id)
-        require_another_source(list(self._words(award, payment, approver_id)), approver_id)
 
     def require_still_valid(self, compensation: Compensation, award: Award) -> None:
         """At approval and at issue: the facts may have been corrected since the proposal."""

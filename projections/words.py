@@ -108,12 +108,14 @@ class BreachWords:
     def _of_the_terms(self) -> Iterator[Word]:
         """A merge copies terms under the same id, and they stay the word of whoever first recorded them."""
         ledger, id = self._ledger, self._breach.contract_id
-        for account in ledger.get_many(Account, with_absorbed(ledger, self._dossier.case.account_id)):
+        accounts = ledger.get_many(Account, with_absorbed(ledger, self._dossier.case.account_id))
+        first = _first_terms(accounts)
+        for account in accounts:
             confirmers = {
                 e.actor.principal_id for e in account.entries(ContractConfirmed) if e.event.contract_id == id
             }
             for entry in account.entries(ContractRecorded):
-                if entry.event.contract_id == id:
+                if entry.event.contract_id == id and entry is not first:
                     hands = hands_in(ledger, entry)
                     act = "amended the terms" if entry.event.amends else "recorded the terms"
                     yield Word(Fact.TERMS, act, entry, frozenset() if confirmers - hands else hands)
@@ -139,6 +141,15 @@ class BreachWords:
         for entry in message.entries(Linking)[1:]:
             if any(link.id in homes for link in entry.event.links):
                 yield word(ledger, Fact.CLAIM, "filed the claim under this case", entry)
+
+
+def _first_terms(accounts: Sequence[Account]) -> Entry[ContractRecorded] | None:
+    """The first that were in force for this customer. They replace nothing, and are nobody's word."""
+    confirmed = {e.event.contract_id for account in accounts for e in account.entries(ContractConfirmed)}
+    recorded = (entry for account in accounts for entry in account.entries(ContractRecorded))
+    in_force = (entry for entry in recorded if entry.event.confirmed or entry.event.contract_id in confirmed)
+    first = min(in_force, key=lambda entry: entry.position, default=None)
+    return None if first is None or first.event.amends else first
 
 
 def _read_by(breach: Breach, ticket: Ticket) -> tuple[str, ...]:

@@ -155,7 +155,6 @@ def _award(
         raise InvalidInput("a remedy has no amount", "amount")
     award = CompensationApproved(**terms)
     authority.require_still_valid(compensation, award)
-    authority.require_second_person(compensation, award, tx.by.actor.principal_id)
     return CompensationApproved(**terms, assessed_at=record_basis(tx, authority, "approval"))
 
 

@@ -1,7 +1,7 @@
 """Nobody is paid on the proposer's own word."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -9,13 +9,8 @@ from uuid import UUID
 
 from domain.cases.compensation_events import Ground
 from domain.events import Entry
-from domain.refusals import Forbidden
 
 _MAX_SHOWN = 5
-
-
-class OnlySource(Forbidden):
-    pass
 
 
 class Fact(StrEnum):
@@ -52,11 +47,3 @@ def own_word(words: Iterable[Word], proposer_id: UUID | None, since: int = 0) ->
         more = f"; and {len(own) - _MAX_SHOWN} more" if len(own) > _MAX_SHOWN else ""
         shown = "; ".join(list(own)[:_MAX_SHOWN])
         yield Ground(code=fact.value, message=f"It rests on the proposer's own word: they {shown}{more}.")
-
-
-def require_another_source(words: Sequence[Word], approver_id: UUID | None) -> None:
-    if words and all(word.of and word.entry.actor.principal_id == approver_id for word in words):
-        raise OnlySource(
-            "Everything that this rests on is your own word, so you are no second person to it. Ask another "
-            "manager to decide it, or have the helpdesk or billing report the facts."
-        )

@@ -319,10 +319,28 @@ def test_withdrawing_the_terms_that_owed_less_is_their_word(api, account, case, 
 
 
 @sqlite_only
-def test_terms_stay_their_recorders_word_through_a_merge(api, account, deputy):
+def test_terms_that_a_merge_brings_are_the_word_of_whoever_merged(api, account, deputy):
     api.ticket(case := api.case(survivor := api.account("Quayside Mills", terms=None)))
     deputy.post(f"/accounts/{account}/merge", WHY | {"into": survivor})
-    assert why(api.manager, case) == why(deputy, case) == ["unverified_terms"]
+    assert (why(api.manager, case), why(deputy, case)) == ([], ["unverified_terms"])
+
+
+def test_an_accounts_first_terms_are_not_their_recorders_word(api, case):
+    api.ticket(case)
+    assert why(api.manager, case) == []
+
+
+@sqlite_only
+@pytest.mark.parametrize("way", ["recorded again", "through a new account"])
+def test_terms_that_follow_others_are_their_recorders_word(api, account, case, deputy, way):
+    api.ticket(case)
+    deputy.post(f"{contract(api, account)}/withdraw", WHY)
+    if way == "recorded again":
+        api.manager.post(f"/accounts/{account}/contracts", terms(percent_per_breach="2"))
+    else:
+        fresh = api.account("Quayside Mills", terms(percent_per_breach="2"))
+        deputy.post(f"/accounts/{fresh}/merge", WHY | {"into": account})
+    assert (why(api.manager, case), why(api.agent, case)) == (["unverified_terms"], [])
 
 
 @sqlite_only
@@ -347,11 +365,10 @@ def test_their_word_after_the_proposal_stops_its_approval_and_issue(api, account
     assert "changed response_time_h of ticket T-1" in refusal["detail"]
 
 
-def test_whoever_is_the_only_source_is_no_second_person(api, account, case, deputy):
+def test_an_approver_who_entered_the_fact_is_a_second_person(api, account, case):
     pay(api.manager, account)
     request = propose(api.agent, case, 900, basis="refund", payment_id="INV-1")
-    assert api.manager.refused(403, decision(case, request), WHY)["code"] == "only_source"
-    assert approve(deputy, case, request)["status"] == "approved"
+    assert approve(api.manager, case, request)["status"] == "approved"
 
 
 @sqlite_only
