@@ -88,9 +88,16 @@ class Precedence:
             newest += [] if self._merged(self.known, facts).is_closed else [self.known.seen_open_until]
         if as_of and any(self._precedes(as_of, moment) for moment in newest):
             return "the ledger has a newer one"
-        is_untold = not all(self._precedes(moment, as_of) for moment in newest) if as_of else from_file
-        if is_untold and self._goes_back(facts):
+        if as_of and all(self._precedes(moment, as_of) for moment in newest):
+            return None
+        # Once a ticket's reports are dated, one that cannot be placed among them is not taken for the newest.
+        is_dated = bool(as_of or self.known.updated_at)
+        if (is_dated or from_file) and self._goes_back(facts):
             return "it repeats an earlier one. If the ticket did go back to that, give a later updated_at"
+        if is_dated and self._reopens_undated(facts):
+            return (
+                "nothing shows it to be newer than the closing. To reopen the ticket, give a later updated_at"
+            )
         return None
 
     def _as_of(self, step: Step) -> date | None:
@@ -110,6 +117,10 @@ class Precedence:
             return False
         states = (step.entry.event for step in self.trail.life)
         return any(self._merged(state, facts) == state for state in states if isinstance(state, TicketState))
+
+    def _reopens_undated(self, facts: Facts) -> bool:
+        is_told = any(one not in self.known.reopenings for one in facts.get("reopenings", ()))
+        return self.known.is_closed and not is_told and not self._merged(self.known, facts).is_closed
 
     def _gaps_filled(self, facts: Facts) -> Facts:
         known = self.known

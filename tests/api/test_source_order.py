@@ -175,6 +175,21 @@ def test_a_late_open_does_not_reopen_a_solved_ticket(api, case, send, solved):
 
 
 @sqlite_only
+@pytest.mark.parametrize("late", [OPEN, at(OPEN, "05-21T09")], ids=["undated", "same instant"])
+def test_an_open_that_cannot_be_placed_does_not_reopen_a_dated_closing(api, case, send, late):
+    send(at(SOLVED, "05-21T09"))
+    assert is_set_aside(send(late))
+    assert (known(api, case)["status"], owed(api, case)) == ("solved", 0)
+
+
+@sqlite_only
+def test_an_undated_report_still_solves_a_dated_ticket(api, case, send):
+    send(at(OPEN, "05-20T10"))
+    assert not is_set_aside(send(SOLVED))
+    assert known(api, case)["status"] == "solved"
+
+
+@sqlite_only
 def test_a_newer_open_reopens_from_its_own_time(api, case, send):
     send(at(OPEN, "05-20T10"))
     send(at(SOLVED, "05-21T09"))
