@@ -4,6 +4,7 @@ from uuid import UUID
 
 from pydantic import ConfigDict, Field
 
+from application.accounts.corrections import set_aside_warnings
 from application.accounts.lookup import AccountFilter, accounts_meeting
 from application.accounts.matching import account_of, customer_in, record_account, surviving, take_contact
 from application.accounts.profiles import profile_facts
@@ -71,6 +72,9 @@ class AccountChange(Model):
 
 class AccountReceipt(Upserted):
     probable_duplicate_of: list[UUID] = Field(default=[], description="Accounts that it was kept apart from.")
+    warnings: list[str] = Field(
+        default=[], description="What was set aside, since a person had corrected it."
+    )
 
 
 class OwnDomain(Model):
@@ -107,7 +111,10 @@ def _put_account(tx: Transaction, row: AccountRow, note_marks: Marks | None) -> 
         tx.about(known)
     account, outcome = record_account(tx, row, note_marks)
     return AccountReceipt(
-        id=tx.about(account).id, outcome=outcome, probable_duplicate_of=sorted(account.probable_duplicates)
+        id=tx.about(account).id,
+        outcome=outcome,
+        probable_duplicate_of=sorted(account.probable_duplicates),
+        warnings=set_aside_warnings(account, row),
     )
 
 
@@ -126,9 +133,10 @@ def _change_account(tx: Transaction, account_id: UUID, change: AccountChange, ma
     if change.name and account.is_person and "kind" not in facts:
         # Its contact keeps the old name, which would make the account an organisation.
         facts["kind"] = "person"
-    account.revise(facts, None, tx.by)
+    is_correction = tx.by.actor.role is not Role.BRIDGE
+    account.revise(facts, None, tx.by, is_correction=is_correction)
     if change.note and marks:
-        account.take_note(NoteRecorded(note=change.note, marks=marks), tx.by)
+        account.take_note(NoteRecorded(note=change.note, marks=marks, is_correction=is_correction), tx.by)
     tx.save(account)
     return Receipt(id=account.id)
 

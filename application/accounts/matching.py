@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
+from application.accounts.corrections import without_corrected
 from application.accounts.profiles import profile_facts
 from application.intake.rows import AccountRow, ContactRow
 from application.ledger.reading import Reading
@@ -156,6 +157,7 @@ def record_row(
 ) -> tuple[Account, Outcome]:
     """Opens an account, or revises the known one. A fact that the row leaves out keeps its value."""
     account, before = known, tx.position
+    row = without_corrected(known, row) if known else row
     facts, customer = profile_facts(row.model_dump(exclude_none=True)), customer_in(row)
     if account is None:
         keys = {"external_ids": customer.external_ids, "aliases": other_spellings(customer, row.aliases)}

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
+from application.accounts.corrections import set_aside_warnings
 from application.accounts.matching import account_of, customer_in, duplicate_warning, record_row
 from application.imports.loader import Loaded, Loader, digest
 from application.imports.ports import Warn
@@ -54,6 +55,7 @@ class AccountLoader(Loader[AccountRow, _Prepared]):
         for name, value in _values_in(row).items():
             self._stated.setdefault(account.id, {}).setdefault(name, (value, prepared.number))
         warnings = [duplicate_warning(account)] if len(account.probable_duplicates) > flags else []
+        warnings += set_aside_warnings(account, row)
         if account.profile.annual_value and not account.profile.unit:
             warnings.append(_NO_UNIT)
         return Loaded(outcome, tuple(warnings), identity=digest(row))

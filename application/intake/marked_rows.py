@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from application.accounts.corrections import set_aside_warnings
 from application.accounts.matching import account_named, keep_address, match_account, record_account
 from application.cases.ticket_intake import take_ticket
 from application.intake.marking import Marker
@@ -54,7 +55,8 @@ def take_row_on_case(tx: Transaction, case: Case, marked: MarkedRow, source: Sou
             _learn_sender(tx, tx.get(Account, case.account_id), row, marked.party)
             take_message(tx, row, marked.party, marked.marks, case.filing, source)
         case AccountRow():
-            record_account(tx, row, marked.marks, source)
+            account, _ = record_account(tx, row, marked.marks, source)
+            return tuple(set_aside_warnings(account, row))
         case ProductRow():
             record_product(tx, row, source)
         case _:

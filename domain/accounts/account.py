@@ -63,14 +63,19 @@ class Account(Stream, kind="account"):
     def _bears(self, name: str | None) -> bool:
         return name is not None and name != ERASED and person_key(name) == person_key(self.name)
 
-    def revise(self, facts: Mapping[str, Any], source: Source | None, by: Stamp) -> None:
+    def revise(
+        self, facts: Mapping[str, Any], source: Source | None, by: Stamp, *, is_correction: bool = False
+    ) -> None:
         """Sets these fields of the profile. A difference in letter case alone is no change."""
         known = {name: getattr(self.profile, name) for name in Profile.model_fields}
-        if changed := {name: fact for name, fact in facts.items() if not _same(fact, known[name])}:
-            self.record(AccountRevised(**known | changed, changed=tuple(changed), source=source), by)
+        if changed := {name: fact for name, fact in facts.items() if not same_fact(fact, known[name])}:
+            revised = AccountRevised(
+                **known | changed, changed=tuple(changed), source=source, is_correction=is_correction
+            )
+            self.record(revised, by)
 
     def take_note(self, note: NoteRecorded, by: Stamp) -> None:
-        if not self.notes or not _same(self.notes[-1].event.note, note.note):
+        if not self.notes or not same_fact(self.notes[-1].event.note, note.note):
             self.record(note, by)
 
     def add_contact(
@@ -150,7 +155,7 @@ class Account(Stream, kind="account"):
                 self.merged_into = event.into_id
 
 
-def _same(one: object, other: object) -> bool:
+def same_fact(one: object, other: object) -> bool:
     if isinstance(one, str) and isinstance(other, str):
         return one.casefold().split() == other.casefold().split()
     return one == other

@@ -51,6 +51,8 @@ class AccountOpened(ProfileRecorded, name="account.opened"):
 
 class AccountRevised(ProfileRecorded, name="account.revised"):
     changed: tuple[Code, ...]
+    is_correction: bool = False
+    """A person changed it by hand, as against a report of the CRM."""
 
     def describe(self) -> str:
         return f"Account revised ({', '.join(self.changed)})"
@@ -60,6 +62,7 @@ class NoteRecorded(Event, name="account.note_recorded"):
     note: Personal
     marks: Marks
     source: Source | None = None
+    is_correction: bool = False
 
     def describe(self) -> str:
         return "CRM note recorded"

@@ -13,7 +13,7 @@ from domain.actors import Stamp
 from domain.model import ERASED
 
 # An amount means nothing without its unit, nor a remark without its channel.
-_COMPANIONS = {"annual_value": "unit", "purchase_channel": "channel_remark"}
+COMPANIONS = {"annual_value": "unit", "purchase_channel": "channel_remark"}
 
 
 def absorbed_by(account: Account) -> list[UUID]:
@@ -60,9 +60,9 @@ def _joined_profile(survivor: Account, duplicate: Account) -> dict[str, Any]:
         if (
             getattr(kept, name) is None
             and getattr(other, name) is not None
-            and name not in (*_COMPANIONS.values(), "kind")
+            and name not in (*COMPANIONS.values(), "kind")
         ):
-            facts |= {field: getattr(other, field) for field in (name, _COMPANIONS.get(name, name))}
+            facts |= {field: getattr(other, field) for field in (name, COMPANIONS.get(name, name))}
     external_ids = dict.fromkeys((*kept.external_ids, *other.external_ids))
     return facts | {
         "aliases": other_spellings(customer_of(survivor), (*kept.aliases, other.name, *other.aliases)),
