@@ -26,6 +26,19 @@ _PAYING = Phrase(r"""
 _MONEY_WORDS = Phrase(r"""
     refund|credit|\bpa(?:y|id)|reimburs|compensat|goodwill|voucher|balance|bonus|account|\badd|receive|\bget\b
     |\bgiv|offer|award""")
+_HANDED_OVER = Phrase(r"""
+    \b(?:giv(?:e|en|ing)|gave|add(?:ed|ing)?|(?:award|grant|gift|earn|load|deposit|offer)(?:ed|ing)?|enjoy|accept
+    |issu(?:e|ed|ing)|transfer(?:red)?|topp?(?:ed)? up|sen[dt] you
+    |you(?: will| can)?(?: \w{2,12}ly| also)? (?:get|receive))
+    (?: you| (?:your \w{1,12} )?with| by)?(?: another| an extra| an additional| a further)?[ ]\Z""")
+_FOR_THEM = Phrase(r"""
+    (?:[ -]\w{2,20}){0,5}?[ ](?:(?:to|on|in|into|onto) your (?:\w{1,12} )?(?:card|wallet|balance|account)
+    |(?:are|is) yours|for (?:your|the) (?:trouble|inconvenience)
+    |with our compliments|as (?:an apology|a thank))""")
+_OF_A_SCHEME = Phrase(
+    r"[ -](?:\w{2,20} )?(?:\w{0,12}coin|token|star|mile|gem|stamp|reward|voucher|coupon)s\b"
+)
+_A_NAME = re.compile(r" [A-Z][A-Za-z]{1,20}s\b")
 _PERCENT = Phrase(r" ?(?:%|per ?cent\b|prozent|pour cent|por ?ci?ento)")
 _A_MEASURE = Phrase(r"""
     uptime|availab|\b(?:sure|right|certain|confident|understand|committed|complete|done|safe|secure|faster
@@ -117,8 +130,20 @@ def _is_no_money(draft: Folded, number: Amount) -> bool:
     if number.value <= _FEW and number.value % 1 == 0 and not _PAYING.search(_lead(text, number)):
         is_count = _PLURAL.match(text, number.end) or _OF_THEM.match(text, number.end)
         if number.spelling != "digits" or is_count:
-            return True
+            return not _may_count_a_reward(draft, number)
     return _is_in_a_name(draft, number)
+
+
+def _may_count_a_reward(draft: Folded, number: Amount) -> bool:
+    """No list has every scheme's unit. So a few of an unknown thing count if it has a name, or is given."""
+    text = draft.text
+    if number.value == 1 and number.spelling != "digits":
+        return False
+    if _OF_A_SCHEME.match(text, number.end) or _A_NAME.match(
+        draft.original, draft.span(number.start, number.end)[1]
+    ):
+        return True
+    return bool(_HANDED_OVER.search(_lead(text, number)) or _FOR_THEM.match(text, number.end))
 
 
 def _shares_a_noun(text: str, number: Amount, other: Amount) -> bool:

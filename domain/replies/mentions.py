@@ -19,33 +19,53 @@ _TOPIC = r"""(?! (?:request|claim|polic|form|process\b|team|status|option|questi
     (?![的使]?(?:申请|请求|要求|诉求|政策|流程|进度|问题|事宜|规则|余额|标准|条件|说明|用说明|明细|范围))"""
 _MONEY = Phrase(rf"""
     (?:\b(?:refund(?:ed|ing)?|reimburs\w+|compensat(?:e|ed|ion)|credit(?:ed)?|rebate|cashback|payout
-    |vouchers?|gift cards?|goodwill (?:payment|gesture)|waive[ds]?|waiver|money back|repay(?:ment)?
+    |vouchers?|gift (?:cards?|certificates?)|(?:a|our) cheque
+    |goodwill (?:payment|gesture)|waive[ds]?|waiver|money back|repay(?:ment)?
     |(?:bonus|loyalty|extra|some) points|(?:full|whole|entire) (?:price|amount|sum|cost)|every (?:penny|cent)
     |(?:everything|what) you paid)\b
     |退款|退费|退钱|退还|返还|返现|全额|全退|原价退|钱[^,]{{0,6}}退|赔偿|补偿|赔付|赔款|报销|减免|免除
     |代金券|红包){_TOPIC}""")
 _OTHERS = {
     Benefit.DISCOUNT: Phrase(r"""
-        \b(?:discount(?:ed)?|coupon|half[ -]price|promo code)\b
+        \b(?:discount(?:ed)?|coupon|half[ -]price|promo code|(?:half|a third|a quarter|something) off
+        |(?:halv|reduc|lower|cut)\w{0,4} your (?:\w{1,12} )?(?:bill|invoice|fee|price|rate|premium|rent))\b
         |[\d一二三四五六七八九]折|打折|折扣|半价|优惠券"""),
     Benefit.REPLACEMENT: Phrase(rf"""
         \b(?:a|your|free) replacement\b{_TOPIC}|换新|换货{_TOPIC}
-        |\b(?:put|post|get|deliver|bring)(?: you)? a (?:brand[ -])?new (?:one|unit|device|machine)\b"""),
+        |\b(?:put|post|get|deliver|bring)(?: you)? a (?:brand[ -])?new (?:one|unit|device|machine)\b
+        |\ba (?:brand[ -])?new \w{{2,20}} (?:ships|is on its way|will be (?:shipped|delivered|dispatched))
+        |\b(?:send|ship|deliver)(?:ing)? you a brand[ -]new\b"""),
     Benefit.FREE_SERVICE: Phrase(r"""
-        \bfree (?:month|year|week)s?\b|\b(?:month|year|week)s? (?:for )?free\b
+        \bfree (?:month|year|week|day|night|stay|meal|ride|ticket|gift|session
+        |delivery|deliveries|shipping)s?\b
+        |\b(?:month|year|week|day|night)s? (?:for )?free\b
+        |\b(?:will|shall) be free\b(?! (?:to|at|from|after|until|all|this|tomorrow|on \w{3,6}day))
+        |\b(?:add|adding|added) (?:[\w.]{1,12} ){1,6}to your (?:plan|allowance|subscription|bundle)\b
+        |\bextend(?:ed|ing)? your (?:subscription|membership|plan|trial|licen[cs]e)\b
         |送[^,]{0,6}(?:个月|年|会员)"""),
+    Benefit.COMPENSATION: Phrase(r"""
+        \byour claim (?:has been|is|was|will be)(?: now)? (?:approved|accepted|upheld|granted|paid|successful)
+        |\b(?:approved?|accept(?:ed)?|uph[eo]ld|grant(?:ed)?|pay|paid) your claim\b"""),
     Benefit.COSTS: Phrase(r"""
         \b(?:on the house|at our (?:own )?(?:expense|cost)|(?:cancel|clear|drop|wip|remov|scrap)\w{0,5}
         [ ](?:the|your|all) (?:\w{1,12} )?(?:fees?|charges?|debt|balance|invoices?|bill)
         |(?:take care of|cover|absorb|settle|foot|bear|pay)(?<!please pay)(?<!please settle)(?<!you pay)
         [ ](?:the|your|all|any) (?:\w{1,12} )?(?:bills?|costs?|expenses|postage|shipping|losses)
+        |writ(?:e|ing|ten) (?:\w{1,12} ){0,3}off|(?:fees?|charges?|debt|invoice|bill)
+        (?: (?:is|are|has|have|will|be|been|now|as)){0,3} (?:cancell?ed|dropped|forgiven|void|wiped)
+        |(?:make|making) (?:it up to you|good (?:the|your|any))
+        |(?:cover|pay for) (?:everything|it all|all of it)
         |(?:is|are|be) on us(?<!that is on us)(?<!one is on us)(?<!this is on us)(?<!it is on us))\b
         |免单|由我[们司方]承担"""),
 }
-# Here the denial is the promise.
+# Here a denial, or the mention of a request, is part of the promise.
 _LET_OFF = Phrase(r"""
     \bnot (?:be )?(?:left )?out of pocket|\bnot (?:have to )?pay (?:a (?:penny|cent|thing)|anything for)
     |\bwill not (?:be (?:charged|billed)|(?:charge|bill) you) for|\bowe (?:us )?nothing
+    |\b(?:we|i)(?: will| have| hereby)? (?:accept|approv|grant|uph[eo]ld|me[e]?t|honou?r|settl)\w{0,3}
+    [ ]your (?:\w{1,12} )?(?:request|claim|demand)s? in full
+    |\b(?:will|shall)(?: \w{2,12}ly| also)? (?:pay|transfer|match|wire)(?: you)?
+    [ ](?:what(?:ever)?|the (?:\w{1,12} )?(?:amount|sum|figure))(?: that)? you (?:ask|request|claim|want|name)
     |不收[您你]?(?:一分)?[钱费]|(?:不用|无需|不必)再?(?:付|支付|缴)""")
 _GRATIS = Phrase(r"""
     \b(?:at no (?:extra )?(?:charge|cost)|free of charge|for free|complimentary)\b|免费(?!电话|热线)""")

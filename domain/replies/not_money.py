@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from domain.amounts.numerals import LETTER
 from domain.text import Folded, Phrase
@@ -44,6 +45,7 @@ _NAMING = r"(?:number|no|nr|id|code|reference|ref|\w{0,12}nummer|numero|n\.?[o°
 _LABEL = rf"""(?:{_NAMING}(?<!\bno)|no(?=\.)|ticket|case|order|invoice|serial|tracking|claim|complaint
     |incident|booking|rma|po|receipt|parcel|shipment|transaction|model|error|pin|sku|batch|lot|port|room|flat
     |suite|unit|floor|gate|seat|flight|route|platform|box|step|page|line|row|item|option|question|point|table
+    |button|program|programme|setting|mode|zone
     |level|tier|priority|severity|phase|channel|size|extension|ext|zip|postcode|iso|http|status|windows|office
     |ending(?: in| with)?|ends (?:in|with)|bestellung|auftrag|rechnung|vorgang|fall|commande|facture|dossier
     |pedido|factura|caso|ordine|fattura|pratica|bestelling)"""
@@ -65,6 +67,7 @@ _REFERENCES = (
     r"\b(?:\d{1,3}\.){3}\d{1,2}\b|\b(?:[48]k(?= (?:video|screen|tv|display|monitor))|[23]d|2fa|1080p|720p)\b",
     r"\b(?:https?://|www\.)[!-~]{1,300}|\b[\w.+-]{1,64}@[\w.-]{1,100}",
     r"\b[\w-]{1,60}\.(?:com|net|org|example|pdf|jpe?g|png)\b[!-~]{0,200}",
+    r"\b(?:[1-5]|one|two|three|four|five)[ -]stars? (?:review|rating)",
     # Telephone numbers, and other long runs of digits.
     r"(?:\+\d{1,3}[ (-]{1,2}\d|\(\d{2,5}\)|(?<![\d.,:] )(?<![\d.,:])0\d)[\d ()-]{4,18}\d",
     r"\b\d{1,4}(?:-\d{3,8}){2,4}|\b0\d{2,24}\b|\b[a-z]{0,12}\d{8,30}\b(?<!000)",
@@ -79,6 +82,8 @@ _REFERENCES = (
 )
 _EXPLANATIONS = tuple(map(Phrase, (*_DATES, *_TIMES, *_REFERENCES)))
 
+_STEP = Phrase(r"(?<=[.:;,] )\d(?=[.)] [a-z])")
+
 _ADJECTIVES = """working business calendar banking full whole more further extra other separate different new
     open late missed failed affected damaged remaining consecutive previous earlier recent support free
     additional"""
@@ -87,7 +92,8 @@ _COUNTED = """ms sec second min minute h hr hour day night week weekend month qu
     people person staff employee engineer seat licence license site store branch room guest account
     call email e-mail message letter file photo picture screenshot page word character digit record row report
     request complaint review attempt step question issue problem error incident outage breach reboot restart
-    visit login copy copies server
+    visit login copy copies server option alternative suggestion tip reason example
+    way link date slot update thing
     kb mb gb tb mbps gbps hz khz mhz ghz v volt watt kw kwh mah amp db dpi rpm mm cm metre meter km inch feet
     g kg gram lb oz ml litre liter degree °
     minuten stunde stunden tag tage tagen werktage werktagen arbeitstagen woche wochen monat monate monaten
@@ -111,6 +117,11 @@ def explained_places(text: str) -> bytearray:
     places = bytearray(len(text))
     for found in (found for phrase in _EXPLANATIONS for found in phrase.finditer(text)):
         places[found.start() : found.end()] = b"\1" * len(found[0])
+    # Steps that are numbered within a line: "Try this: 1. Unplug it. 2. Wait."
+    steps = list(_STEP.finditer(text))
+    for step, following in pairwise(steps):
+        if int(following[0]) == int(step[0]) + 1 and (step[0] == "1" or places[step.start()]):
+            places[step.start()] = places[following.start()] = 1
     return places
 
 
