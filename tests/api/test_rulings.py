@@ -268,6 +268,22 @@ def test_a_message_from_legal_is_in_the_briefing_and_asks_legal(api, account, ca
 
 
 @sqlite_only
+def test_a_ruling_is_heard_in_the_other_words_that_lawyers_use(api):
+    for number, text in enumerate(
+        [
+            "Clause 9 bars the claim, since they bought from a grey-market seller.",
+            "This is outside the SLA.",
+            "Please hold off paying until I have checked the reseller.",
+            "In my view the carve-out kicks in.",
+            "We should reject the claim.",
+        ]
+    ):
+        other = api.case(api.account(f"Mill {number}"))
+        api.bridge.post(f"{other}/messages", {"party": "legal", "text": text})
+        assert "ruling_suggested" in alerts(api, other), text
+
+
+@sqlite_only
 @pytest.mark.parametrize(
     ("party", "text"),
     [
