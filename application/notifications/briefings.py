@@ -1,6 +1,7 @@
 """Mails a case's briefing to staff, and lists what staff were sent."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
@@ -23,7 +24,7 @@ from domain.delivery.outgoing import DeliveryStatus
 from domain.model import Line, Model
 from domain.notifications.events import BRIEFING, NotificationQueued
 from domain.notifications.notification import Notification
-from domain.refusals import NotFound, RuleBroken
+from domain.refusals import NotFound, RuleBroken, Unavailable
 from projections.case_report import CaseReport, report_on
 from projections.dossier import Dossier
 from projections.indexes.links import ever_linked_to
@@ -31,6 +32,13 @@ from projections.paging import Page, Window
 
 Letter = tuple[str, str]
 """A subject and a text."""
+
+
+_REWRITES = 3
+
+
+class CaseKeptChanging(Unavailable):
+    pass
 
 
 class RecipientNotStaff(RuleBroken):
@@ -70,23 +78,31 @@ class NotificationView(View):
 @use_case(*CASEWORKERS)
 def send_briefing(call: Call, reference: str, request: NewBriefing) -> BriefingReceipt:
     ports = call.ledger.ports
-    write = _written_ahead(call, reference, ports[BriefingWriter])
-    return _brief(call, reference, request, write, MailSender in ports)
+
+    def attempt() -> BriefingReceipt:
+        write = _written_ahead(call, reference, ports[BriefingWriter])
+        return _brief(call, reference, request, write, MailSender in ports)
+
+    for _ in range(_REWRITES):
+        with suppress(CaseKeptChanging):
+            return attempt()
+    return attempt()
 
 
 def _written_ahead(
     call: Call, reference: str, write: BriefingWriter
 ) -> Callable[[Transaction, Case], Letter]:
-    """Writing checks each line's wording. It runs again under the lock only if the case changed meanwhile."""
+    """Writing checks each line's wording, which is too slow for the lock. There it is only compared."""
     with call.ledger.reading(call.caller) as ledger:
         case = find_case(ledger, reference)
         early = report_on(Dossier(ledger, case), last_briefed_position(case))
     letter = write(early)
 
     def current(tx: Transaction, case: Case) -> Letter:
-        report = report_on(Dossier(tx, case), last_briefed_position(case))
-        is_same = report.model_copy(update={"position": early.position, "as_of": early.as_of}) == early
-        return letter if is_same else write(report)
+        report = report_on(Dossier(tx, case, early.as_of), last_briefed_position(case))
+        if report.model_copy(update={"position": early.position}) != early:
+            raise CaseKeptChanging("The case kept changing while its briefing was written. Try again.")
+        return letter
 
     return current
 

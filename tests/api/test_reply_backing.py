@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from application.notifications.ports import BriefingWriter
 from domain.replies.templates import LANGUAGES, slots
 from domain.text import Folded
 from tests.support import compensation
@@ -258,6 +259,31 @@ def test_no_wording_is_read_under_the_ledger_lock(api, case, mail, monkeypatch):
     assert api.agent.get(path(reply))["status"] == "sent"
     assert readings
     assert [text for under_lock, text in readings if under_lock] == []
+
+
+@sqlite_only
+def test_a_briefing_whose_case_changes_meanwhile_is_written_again_before_the_lock(api, case, monkeypatch):
+    set_rules(api, company_domains=["ovens.example"])
+    api.ticket(case, hours=None)
+    api.bridge.post(f"{case}/messages", {"party": "customer", "text": "It is cold again. I want $200."})
+    steps, store = [], api.ledger.store
+    deciding, write = store.deciding, api.ledger.ports[BriefingWriter]
+
+    def changed_meanwhile(report):
+        steps.append("write")
+        if report.title != "Renamed":
+            api.agent.post(case, {"title": "Renamed"}, "PATCH")
+        return report.title, write(report)[1]
+
+    def watched(**options):
+        steps.append("lock")
+        return deciding(**options)
+
+    api.ledger.ports.provide(BriefingWriter, lambda: changed_meanwhile)
+    monkeypatch.setattr(store, "deciding", watched)
+    sent = api.agent.post(f"{case}/briefings", {"to": "boss@ovens.example"})
+    assert steps[-3:] == ["lock", "write", "lock"]
+    assert api.agent.get(f"{case}/notifications/{sent['id']}")["subject"] == "Renamed"
 
 
 @sqlite_only

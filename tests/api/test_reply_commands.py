@@ -3,7 +3,7 @@ import json
 import pytest
 
 from api.composition import open_ledger
-from api.demo.files import EXAMPLE
+from api.demo import EXAMPLE
 from tests.support.fixtures import sqlite_only
 from tests.support.shared import CASES, needs_shared
 from tests.support.smtp_server import SmtpServer
