@@ -32,13 +32,14 @@ _HANDED_OVER = Phrase(r"""
     |you(?: will| can)?(?: \w{2,12}ly| also)? (?:get|receive))
     (?: you| (?:your \w{1,12} )?with| by)?(?: another| an extra| an additional| a further)?[ ]\Z""")
 _FOR_THEM = Phrase(r"""
-    (?:[ -]\w{2,20}){0,5}?[ ](?:(?:to|on|in|into|onto) your (?:\w{1,12} )?(?:card|wallet|balance|account)
+    (?:[ -]\w{2,20}){0,5}?[ ](?:(?:to|on|in|into|onto) your (?:\w{1,12} )?(?:card|wallet|balance)
+    |(?:to|into) your account|to (?:spend|redeem)|(?:is|are) waiting (?:for you|in)
     |(?:are|is) yours|for (?:your|the) (?:trouble|inconvenience)
     |with our compliments|as (?:an apology|a thank))""")
-_OF_A_SCHEME = Phrase(
-    r"[ -](?:\w{2,20} )?(?:\w{0,12}coin|token|star|mile|gem|stamp|reward|voucher|coupon)s\b"
-)
-_A_NAME = re.compile(r" [A-Z][A-Za-z]{1,20}s\b")
+_OF_A_SCHEME = Phrase(r"""
+    [ -](?:\w{2,20} )?(?:(?:\w{0,12}coin|token|star|mile|gem|stamp|reward|voucher|coupon)s
+    |estrellas|millas|etoiles)\b|[个枚张]?(?:[^\s,。\d]{0,2}[币豆券])""")
+_A_NAME = re.compile(r" (?![A-Z][a-z]{2,5}days)[A-Z][A-Za-z]{0,20}[a-z]s\b")
 _PERCENT = Phrase(r" ?(?:%|per ?cent\b|prozent|pour cent|por ?ci?ento)")
 _A_MEASURE = Phrase(r"""
     uptime|availab|\b(?:sure|right|certain|confident|understand|committed|complete|done|safe|secure|faster

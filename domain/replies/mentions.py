@@ -22,12 +22,12 @@ _MONEY = Phrase(rf"""
     |vouchers?|gift (?:cards?|certificates?)|(?:a|our) cheque
     |goodwill (?:payment|gesture)|waive[ds]?|waiver|money back|repay(?:ment)?
     |(?:bonus|loyalty|extra|some) points|(?:full|whole|entire) (?:price|amount|sum|cost)|every (?:penny|cent)
-    |(?:everything|what) you paid)\b
+    |(?:everything|what) you paid|your payment back)\b
     |退款|退费|退钱|退还|返还|返现|全额|全退|原价退|钱[^,]{{0,6}}退|赔偿|补偿|赔付|赔款|报销|减免|免除
     |代金券|红包){_TOPIC}""")
 _OTHERS = {
     Benefit.DISCOUNT: Phrase(r"""
-        \b(?:discount(?:ed)?|coupon|half[ -]price|promo code|(?:half|a third|a quarter|something) off
+        \b(?:discount(?:ed)?|coupon|half[ -]price|promo code|(?:half|a third|a quarter) off
         |(?:halv|reduc|lower|cut)\w{0,4} your (?:\w{1,12} )?(?:bill|invoice|fee|price|rate|premium|rent))\b
         |[\d一二三四五六七八九]折|打折|折扣|半价|优惠券"""),
     Benefit.REPLACEMENT: Phrase(rf"""
@@ -43,6 +43,7 @@ _OTHERS = {
         |\b(?:add|adding|added) (?:[\w.]{1,12} ){1,6}to your (?:plan|allowance|subscription|bundle)\b
         |\bextend(?:ed|ing)? your (?:subscription|membership|plan|trial|licen[cs]e)\b
         |送[^,]{0,6}(?:个月|年|会员)"""),
+    Benefit.UPGRADE: Phrase(r"\bupgrad(?:e|ed|ing) (?:you|your (?:plan|account|seat|room|membership)) to\b"),
     Benefit.COMPENSATION: Phrase(r"""
         \byour claim (?:has been|is|was|will be)(?: now)? (?:approved|accepted|upheld|granted|paid|successful)
         |\b(?:approved?|accept(?:ed)?|uph[eo]ld|grant(?:ed)?|pay|paid) your claim\b"""),
@@ -51,9 +52,11 @@ _OTHERS = {
         [ ](?:the|your|all) (?:\w{1,12} )?(?:fees?|charges?|debt|balance|invoices?|bill)
         |(?:take care of|cover|absorb|settle|foot|bear|pay)(?<!please pay)(?<!please settle)(?<!you pay)
         [ ](?:the|your|all|any) (?:\w{1,12} )?(?:bills?|costs?|expenses|postage|shipping|losses)
-        |writ(?:e|ing|ten) (?:\w{1,12} ){0,3}off|(?:fees?|charges?|debt|invoice|bill)
+        |writ(?:e|ing|ten) (?:(?:it|this|that|(?:the|your) \w{1,12}) )?off
+        |(?:fees?|charges?|debt|invoice|bill)
         (?: (?:is|are|has|have|will|be|been|now|as)){0,3} (?:cancell?ed|dropped|forgiven|void|wiped)
         |(?:make|making) (?:it up to you|good (?:the|your|any))
+        |match (?:the|their|that) (?:\S{1,14} )?price|financially
         |(?:cover|pay for) (?:everything|it all|all of it)
         |(?:is|are|be) on us(?<!that is on us)(?<!one is on us)(?<!this is on us)(?<!it is on us))\b
         |免单|由我[们司方]承担"""),
@@ -61,7 +64,8 @@ _OTHERS = {
 # Here a denial, or the mention of a request, is part of the promise.
 _LET_OFF = Phrase(r"""
     \bnot (?:be )?(?:left )?out of pocket|\bnot (?:have to )?pay (?:a (?:penny|cent|thing)|anything for)
-    |\bwill not (?:be (?:charged|billed)|(?:charge|bill) you) for|\bowe (?:us )?nothing
+    |\bwill not (?:be (?:charged|billed)|(?:charge|bill) you) for|\b(?:owe|pay|costs?) (?:us |you )?nothing
+    |\b(?:no|not) need to pay\b
     |\b(?:we|i)(?: will| have| hereby)? (?:accept|approv|grant|uph[eo]ld|me[e]?t|honou?r|settl)\w{0,3}
     [ ]your (?:\w{1,12} )?(?:request|claim|demand)s? in full
     |\b(?:will|shall)(?: \w{2,12}ly| also)? (?:pay|transfer|match|wire)(?: you)?

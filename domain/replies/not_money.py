@@ -93,7 +93,7 @@ _COUNTED = """ms sec second min minute h hr hour day night week weekend month qu
     call email e-mail message letter file photo picture screenshot page word character digit record row report
     request complaint review attempt step question issue problem error incident outage breach reboot restart
     visit login copy copies server option alternative suggestion tip reason example
-    way link date slot update thing
+    form appointment document instruction way link date slot update thing
     kb mb gb tb mbps gbps hz khz mhz ghz v volt watt kw kwh mah amp db dpi rpm mm cm metre meter km inch feet
     g kg gram lb oz ml litre liter degree °
     minuten stunde stunden tag tage tagen werktage werktagen arbeitstagen woche wochen monat monate monaten

@@ -21,6 +21,8 @@ def codes(text):
         "Please accept ten stars.",
         "You will get 8 SuperCoins.",
         "I have added three beans.",
+        "You now have 6 pearls to spend.",
+        "我们送您5个金币。",
         "Six leaves are now in your wallet.",
     ],
 )
@@ -44,6 +46,8 @@ def test_a_few_of_an_unknown_unit_are_a_figure(text):
         "We accept your request in full.",
         "Shipping will be free on your next order.",
         "We will cover everything.",
+        "The repair will cost you nothing.",
+        "We'll upgrade you to Premium.",
     ],
 )
 def test_a_gift_with_no_figure_needs_a_grant_or_a_declaration(text):
@@ -60,6 +64,8 @@ def test_a_gift_with_no_figure_needs_a_grant_or_a_declaration(text):
         "I can offer two alternatives, and give you three reasons.",
         "One of our engineers will look at your account.",
         "We have received your two thermostats.",
+        "I have attached two PDFs, and found 2 duplicates in your account.",
+        "I will write to sign off the work.",
         "I will be free on Monday.",
         "We cannot write off the invoice.",
         "We cannot accept your claim.",
