@@ -43,7 +43,7 @@ class SyncRequest(Model):
     dry_run: bool = Field(default=False, description="Store nothing, and add `rows` to the answer.")
     full: bool = Field(
         default=False,
-        description="Import unedited records too. The source then overrides corrections to accounts.",
+        description="Import unedited records too. Corrections in the ledger still stand.",
         examples=[False],
     )
 
