@@ -156,7 +156,7 @@ def test_a_worker_killed_in_the_middle_of_a_send_leaves_a_doubt_and_no_second_ma
     seen = api.agent.get(path(reply))
     assert (seen["status"], seen["delivery"]["cause"]) == ("outcome_unknown", "worker_lost")
     assert len(arrived(servers, "email")) == 1
-    assert "may or may not have been sent" in arrived(servers, "telegram")[0]["text"]
+    assert sum("may or may not have been sent" in one["text"] for one in arrived(servers, "telegram")) == 1
     assert api.manager.post(path(reply, "confirm-sent"))["status"] == "sent"
 
 

@@ -157,16 +157,17 @@ def test_discovery_is_not_believed_if_it_names_another_issuer_or_redirects(issue
 
 @sqlite_only
 @pytest.mark.parametrize(
-    "options",
+    ("name", "value"),
     [
-        {"OIDC_AUDIENCE": ""},
-        {"OIDC_ISSUER": "ftp://localhost"},
-        {"OIDC_ROLE_MAP": "a=operator"},
-        {"OIDC_REGISTER": "2"},
+        ("OIDC_AUDIENCE", ""),
+        ("OIDC_ISSUER", "ftp://localhost"),
+        ("OIDC_ROLE_MAP", "a=operator"),
+        ("OIDC_REGISTER", "2"),
     ],
 )
-def test_a_faulty_setting_is_named_at_the_start(cli, options):
-    assert next(iter(options)) in cli("token", "list", status=1).err
+def test_a_faulty_setting_is_named_at_the_start(cli, monkeypatch, name, value):
+    monkeypatch.setenv(f"CASELEDGER_{name}", value)
+    assert name in cli("token", "list", status=1).err
 
 
 @sqlite_only
