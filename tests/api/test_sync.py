@@ -79,7 +79,7 @@ def test_an_edited_row_updates_the_findings_and_an_unchanged_sync_adds_no_event(
 
 
 @sqlite_only
-def test_a_correction_stands_until_the_source_is_edited_or_synced_in_full(api, notion):
+def test_a_correction_stands_until_the_source_has_news_even_in_a_full_sync(api, notion):
     page = notion.add({"Company": HARBOUR, "Tier": "gold"})
     api.agent.post("/sync/notion")
     account = f"/accounts/{api.agent.get('/accounts')['items'][0]['id']}"
@@ -90,7 +90,7 @@ def test_a_correction_stands_until_the_source_is_edited_or_synced_in_full(api, n
 
     api.agent.post(account, {"tier": "platinum"}, "PATCH")
     assert tier_after_sync() == "platinum"
-    assert tier_after_sync(full=True) == "gold"
+    assert tier_after_sync(full=True) == "platinum"
     for tier in ("silver", "gold"):
         notion.edit(page, {"Tier": tier})
         assert tier_after_sync(dry_run=True) != tier
