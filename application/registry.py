@@ -47,53 +47,43 @@ from application.sync.sync_jobs import sync_notion, sync_sheets
 from application.timers.ladder_reactions import stand_down
 from application.timers.timer_jobs import reset_account_timers, run_commitment_timers, run_ticket_timers
 from application.timers.timer_reactions import follow_case, follow_commitment, follow_terms, follow_ticket
-from domain.accounts import contract_events, merge_events
-from domain.accounts import events as account_events
+from domain import audit, evidence, finance, messages, notifications, principals, products, subscriptions
+from domain.accounts import account, contracts, merging
 from domain.accounts.account import Account
-from domain.audit import events as audit_events
-from domain.audit.notes import AuditNote
-from domain.authority import grant_events
+from domain.audit import AuditNote
+from domain.authority import earlier_grants
 from domain.cases import (
-    assessment_events,
-    commitment_events,
-    compensation_events,
-    escalation_events,
-    label_events,
-    legal_events,
-    outage_events,
-    relation_events,
-    review_events,
-    risk_events,
-    ticket_events,
-    timer_events,
+    assessments,
+    case,
+    commitments,
+    compensations,
+    escalations,
+    labels,
+    legal,
+    outages,
+    relations,
+    reviews,
+    risks,
+    tickets,
+    timers,
 )
-from domain.cases import events as case_events
 from domain.cases.case import Case
-from domain.delivery import events as delivery_events
-from domain.erasure import events as erasure_events
+from domain.erasure import erasure
 from domain.erasure.erasure import Erasure, Hold
-from domain.evidence import events as evidence_events
-from domain.evidence.evidence import Evidence
-from domain.finance import events as finance_events
-from domain.finance.entry import FinanceEntry
-from domain.messages import events as message_events
-from domain.messages.message import Message
-from domain.notifications import events as notification_events
-from domain.notifications.notification import Notification
-from domain.policy import events as policy_events
+from domain.evidence import Evidence
+from domain.finance import FinanceEntry
+from domain.messages import Message
+from domain.notifications import Notification
+from domain.policy import policy
 from domain.policy.policy import Policy
-from domain.principals import events as principal_events
-from domain.principals.principal import Principal
-from domain.products import events as product_events
-from domain.products.product import Product
+from domain.principals import Principal
+from domain.products import Product
 from domain.replies import events as reply_events
 from domain.replies.reply import Reply
-from domain.routing import binding_events, update_events
-from domain.routing import message_events as routing_events
+from domain.routing import binding, passage, update
 from domain.routing.binding import Binding
 from domain.routing.update import Update
-from domain.subscriptions import events as subscription_events
-from domain.subscriptions.subscription import Subscription
+from domain.subscriptions import Subscription
 from projections.indexes.accounts import account_rows
 from projections.indexes.audit import note_rows
 from projections.indexes.cases import case_rows, label_rows, outage_rows
@@ -134,38 +124,37 @@ AGGREGATES = (
     Subscription,
 )
 EVENT_MODULES = (
-    contract_events,
-    account_events,
-    merge_events,
-    audit_events,
-    grant_events,
-    assessment_events,
-    commitment_events,
-    compensation_events,
-    escalation_events,
-    case_events,
-    label_events,
-    legal_events,
-    outage_events,
-    relation_events,
-    review_events,
-    risk_events,
-    ticket_events,
-    timer_events,
-    delivery_events,
-    erasure_events,
-    evidence_events,
-    finance_events,
-    message_events,
-    notification_events,
-    policy_events,
-    principal_events,
-    product_events,
+    account,
+    contracts,
+    merging,
+    audit,
+    earlier_grants,
+    assessments,
+    case,
+    commitments,
+    compensations,
+    escalations,
+    labels,
+    legal,
+    outages,
+    relations,
+    reviews,
+    risks,
+    tickets,
+    timers,
+    erasure,
+    evidence,
+    finance,
+    messages,
+    notifications,
+    policy,
+    principals,
+    products,
     reply_events,
-    binding_events,
-    routing_events,
-    update_events,
-    subscription_events,
+    binding,
+    passage,
+    update,
+    subscriptions,
 )
 
 INDEXES = (

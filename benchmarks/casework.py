@@ -25,7 +25,7 @@ from application.ledger.use_cases import Call
 from application.reports.register import report_register
 from application.reports.service_levels import report_service_levels
 from domain.cases.case import Status
-from domain.cases.review_events import FindingType
+from domain.cases.reviews import FindingType
 from domain.sla.terms import Terms
 from projections.paging import Window
 

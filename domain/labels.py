@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from domain.model import ERASED, Code, seal, unseal
-from domain.sla.statuses import is_stock_status, means_closed, means_open
+from domain.statuses import is_stock_status, means_closed, means_open
 
 TOPIC_FIELDS = frozenset({"product", "products", "fault", "faults"})
 SELLER_FIELDS = frozenset({"purchase_channel", "channel"})

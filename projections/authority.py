@@ -10,20 +10,27 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement
 
-from domain.accounts.events import DuplicateSuspected
-from domain.accounts.merge_events import AccountAbsorbed
+from domain.accounts.account import DuplicateSuspected
+from domain.accounts.merging import AccountAbsorbed
 from domain.actors import Role
 from domain.authority import refunds
 from domain.authority.credits import Owed
-from domain.authority.grant_events import EarlierGrantRecorded
+from domain.authority.earlier_grants import EarlierGrantRecorded
 from domain.authority.limits import Allowance, Grant, exceeds, over_budget
 from domain.authority.own_word import Fact, Word, own_word
-from domain.cases.case import Case
-from domain.cases.compensation_events import Award, Basis, CompensationDropped, CompensationProposed, Ground
-from domain.cases.compensations import Compensation, Compensations, CompensationStatus
-from domain.cases.events import CaseAbsorbed, CaseMoved
+from domain.cases.case import Case, CaseAbsorbed, CaseMoved
+from domain.cases.compensations import (
+    Award,
+    Basis,
+    Compensation,
+    CompensationDropped,
+    CompensationProposed,
+    Compensations,
+    CompensationStatus,
+    Ground,
+)
 from domain.events import Entry
-from domain.finance.entry import FinanceEntry
+from domain.finance import FinanceEntry
 from domain.money import Money
 from domain.names import ticket_key
 from domain.refusals import RuleBroken

@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import Field
 
 from domain.accounts.account import Account
-from domain.cases.assessment_events import CaseAssessed
+from domain.cases.assessments import CaseAssessed
 from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations
 from domain.cases.escalations import Escalations

@@ -6,8 +6,8 @@ from uuid import UUID
 
 from domain.accounts.account import Account
 from domain.events import Entry, Event
-from domain.evidence.evidence import Evidence
-from domain.messages.message import Message
+from domain.evidence import Evidence
+from domain.messages import Message
 from domain.streams import Stream
 
 

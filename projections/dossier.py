@@ -8,19 +8,17 @@ from uuid import UUID
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.cases.case import Case
-from domain.cases.escalation_events import SUGGESTION
-from domain.cases.escalations import Escalation, Escalations
+from domain.cases.escalations import SUGGESTION, Escalation, Escalations
 from domain.cases.legal import Legal, ruling_in
 from domain.cases.outages import Outages
 from domain.cases.stays import Stays
-from domain.cases.ticket_events import TicketState
-from domain.cases.tickets import Tickets
-from domain.evidence.evidence import Evidence
+from domain.cases.tickets import Tickets, TicketState
+from domain.evidence import Evidence
 from domain.links import Links
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.moments import instant
 from domain.names import ticket_key
-from domain.products.product import Product
+from domain.products import Product
 from domain.signals import Party
 from domain.sla.assessment import Assessment, CaseFacts, Contract, Outage, assess
 from domain.sla.tickets import Ticket

@@ -5,7 +5,7 @@ from decimal import Decimal
 from uuid import UUID
 
 from domain.cases.compensations import Compensation, CompensationStatus
-from domain.finance.entry import FinanceEntry, reference_key
+from domain.finance import FinanceEntry, reference_key
 from projections.indexes.links import ever_linked_to
 from projections.offers import account_compensations, with_absorbed
 from projections.view import LedgerView

@@ -8,12 +8,10 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, select
 
 from domain.accounts.account import Account
-from domain.authority.earlier_grants import EarlierGrants
-from domain.authority.grant_events import EarlierGrantRetracted
+from domain.authority.earlier_grants import EarlierGrantRetracted, EarlierGrants
 from domain.authority.limits import Grant, months_before
 from domain.cases.case import Case
-from domain.cases.compensation_events import Basis
-from domain.cases.compensations import LIVE, OUTSTANDING, Compensation, CompensationStatus
+from domain.cases.compensations import LIVE, OUTSTANDING, Basis, Compensation, CompensationStatus
 from domain.moments import instant
 from domain.money import Money
 from projections.indexes.compensations import compensations

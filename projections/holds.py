@@ -5,8 +5,7 @@ from math import inf
 from uuid import UUID
 
 from domain.accounts.account import Account
-from domain.cases.case import Case
-from domain.cases.events import CaseMoved
+from domain.cases.case import Case, CaseMoved
 from domain.links import Links, Unlinking
 from domain.streams import Stream
 from projections.indexes.erasures import held_since

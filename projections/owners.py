@@ -10,9 +10,9 @@ from domain.accounts.merging import absorbed_by
 from domain.cases.case import Case
 from domain.erasure.erasure import Hold
 from domain.erasure.texts import Texts
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence
 from domain.links import Linking, LinkKind, Links
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.streams import Stream
 from projections.view import LedgerView
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from domain.cases.case import Case
-from domain.cases.compensation_events import BreachPayment
-from domain.cases.compensations import Compensation
+from domain.cases.compensations import BreachPayment, Compensation
 from domain.cases.trails import Act, Step, Trails, outcome_of
 from domain.moments import instant
 from domain.names import ticket_key

@@ -11,11 +11,9 @@ from typing import Any
 from uuid import UUID
 
 from domain.accounts.account import Account
-from domain.accounts.contract_events import ContractRecorded
-from domain.accounts.contracts import Contracts
+from domain.accounts.contracts import ContractRecorded, Contracts
 from domain.cases.case import Case
-from domain.cases.legal import matters_of, replaces, ruling_in
-from domain.cases.legal_events import LegalGuidanceReceived
+from domain.cases.legal import LegalGuidanceReceived, matters_of, replaces, ruling_in
 from domain.cases.stays import Departure, Stays, start_of
 from domain.events import Entry
 from domain.moments import instant

@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence
 from domain.links import Linking, LinkKind
-from domain.messages.message import Message
-from domain.routing.message_events import Rule
-from domain.routing.passage import Passage
+from domain.messages import Message
+from domain.routing.passage import Passage, Rule
 from domain.signals import Party
 from domain.streams import Stream
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from domain.accounts.account import Account
-from domain.accounts.merge_events import AccountAbsorbed
+from domain.accounts.merging import AccountAbsorbed
 from domain.actors import Role
 from domain.cases.case import Case
 from domain.cases.trails import Act, Step, Subject, Trail, Trails

@@ -11,16 +11,14 @@ from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
-from domain.accounts.contract_events import ContractConfirmed, ContractRecorded, ContractWithdrawn
+from domain.accounts.contracts import ContractConfirmed, ContractRecorded, ContractWithdrawn
 from domain.authority.own_word import Fact, Word
-from domain.cases.case import Case
-from domain.cases.events import CaseMoved
+from domain.cases.case import Case, CaseMoved
 from domain.cases.precedence import CLOCK_FACTS
 from domain.cases.trails import Act, Step, Subject, Trails, outcome_of
 from domain.events import Entry
 from domain.links import Unlinking
-from domain.messages.events import MessageEdited, MessageRetracted
-from domain.messages.message import Message
+from domain.messages import Message, MessageEdited, MessageRetracted
 from domain.sla.assessment import Assessment, CaseFacts, Contract, Outage, assess
 from domain.sla.tickets import Ticket
 from projections.dossier import Dossier, dossiers_of

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from domain.accounts.account import Account
-from domain.accounts.contract_events import ContractConfirmed, ContractRecorded
+from domain.accounts.contracts import ContractConfirmed, ContractRecorded
 from domain.actors import Role
 from domain.authority.own_word import Fact, Word
 from domain.cases.outages import Outages
@@ -15,12 +15,10 @@ from domain.cases.precedence import CLOCK_FACTS
 from domain.cases.tickets import Tickets
 from domain.cases.trails import CLOSED, Act, Step, Subject, is_sync
 from domain.events import Entry
-from domain.evidence.evidence import Evidence
-from domain.finance.entry import FinanceEntry
-from domain.finance.events import TransactionRevised
+from domain.evidence import Evidence
+from domain.finance import FinanceEntry, TransactionRevised
 from domain.links import Linking
-from domain.messages.events import MessageEdited
-from domain.messages.message import Message
+from domain.messages import Message, MessageEdited
 from domain.moments import day_of
 from domain.sla.results import Breach
 from domain.sla.tickets import Ticket

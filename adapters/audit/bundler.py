@@ -20,7 +20,7 @@ from application.audit.bundle_ports import LedgerSummary, Selection
 from application.audit.ports import LedgerDamaged, Verification
 from application.audit.replay import Replay
 from domain.erasure.texts import fields_by_slot, is_secret
-from domain.evidence.events import EvidenceStored
+from domain.evidence import EvidenceStored
 from domain.labels import TOPIC_FIELDS
 from domain.names import code_key
 from domain.refusals import Unavailable

@@ -13,7 +13,7 @@ from adapters.audit.snapshot import Snapshot
 from adapters.audit.walk import MALFORMED, Walk
 from adapters.ledger.tables import events, files
 from application.audit.ports import Checkpoint, Progress
-from domain.evidence.events import EvidenceStored
+from domain.evidence import EvidenceStored
 
 PROGRESS_EVERY = 50_000
 

@@ -13,8 +13,8 @@ from pydantic_core import from_json
 
 from adapters.ledger.records import FORMAT, GENESIS
 from application.audit.ports import Checkpoint, Flaw, Verification
-from domain.erasure.events import ErasureCleared
-from domain.evidence.events import EvidenceStored
+from domain.erasure.erasure import ErasureCleared
+from domain.evidence import EvidenceStored
 
 VAULT_REFERENCE = re.compile(rb'\{"\$vault": ?([0-9]+), ?"hmac": ?"([0-9a-f]{64})"\}')
 MALFORMED = (ValueError, TypeError, KeyError, AttributeError, IndexError, OverflowError)

@@ -17,8 +17,7 @@ from application.erasure.ports import JournalEntry
 from application.ledger.callers import Caller
 from application.ledger.ledger import Ledger
 from application.restoring.precautions import PRECAUTIONS, RESTORE
-from domain.erasure.erasure import Erasure
-from domain.erasure.events import ErasureStarted, HoldPlaced, HoldReleased
+from domain.erasure.erasure import Erasure, ErasureStarted, HoldPlaced, HoldReleased
 from domain.events import Entry, Event
 from domain.refusals import InvalidInput, RuleBroken
 

@@ -15,7 +15,7 @@ from adapters.erasure.purging import purge
 from adapters.ledger.tables import events, files, jobs, receipts, vault
 from application.erasure.planning import in_batches
 from application.erasure.ports import HeldEvent
-from domain.erasure.events import ClearedTexts
+from domain.erasure.erasure import ClearedTexts
 
 _AT_ONCE = 500
 _ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")

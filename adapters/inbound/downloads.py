@@ -11,7 +11,7 @@ from application.inbound.ports import FileUnavailable
 from application.jobs.worker import RetryLater
 from application.notifications.ports import MaybeSent, NotSent
 from domain.delivery.channels import Channel
-from domain.routing.message_events import RemoteFile
+from domain.routing.passage import RemoteFile
 
 MAX_BYTES = {Channel.SLACK: 50 * 2**20, Channel.TELEGRAM: 20 * 2**20}
 

@@ -14,7 +14,7 @@ from application.inbound.clicks import Click
 from application.inbound.ports import Arrival, Deletion, Delivery, Unusable
 from domain.delivery.channels import Channel
 from domain.refusals import Unauthenticated
-from domain.routing.message_events import RemoteFile
+from domain.routing.passage import RemoteFile
 from domain.routing.speakers import Proof
 
 TOLERANCE_SECONDS = 300

@@ -11,7 +11,7 @@ from application.inbound.ports import Arrival, ChatMoved, Delivery, Unusable
 from application.intake.rows import MessageRow
 from domain.delivery.channels import Channel
 from domain.refusals import Unauthenticated
-from domain.routing.message_events import RemoteFile
+from domain.routing.passage import RemoteFile
 from domain.routing.speakers import Proof
 
 KINDS = ("message", "edited_message", "channel_post", "edited_channel_post")

@@ -17,7 +17,7 @@ from adapters.reports.phrasing import (
     situation,
     wrapped,
 )
-from domain.cases.review_events import FindingType, Severity
+from domain.cases.reviews import FindingType, Severity
 from domain.moments import show_moment
 from domain.replies.checks import admits_fault
 from projections.case_report import CaseReport

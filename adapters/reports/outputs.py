@@ -8,7 +8,7 @@ from adapters.reports.phrasing import decision_line, listed_findings, one_line, 
 from adapters.reports.resolution_report import report_markdown
 from adapters.reports.spreadsheets import sla_csv, to_csv
 from application.intake.ports import File
-from domain.cases.review_events import FindingStatus
+from domain.cases.reviews import FindingStatus
 from projections.case_report import CaseReport
 from projections.findings.finding import Finding
 from projections.findings.twins import TICKETS_ON_DUPLICATE

@@ -4,7 +4,7 @@ import re
 import textwrap
 from datetime import date
 
-from domain.cases.review_events import FindingStatus
+from domain.cases.reviews import FindingStatus
 from domain.moments import show_moment
 from domain.signals import DemandKind
 from projections.case_report import CaseReport

@@ -13,7 +13,7 @@ from adapters.reports.phrasing import (
     situation,
     source_of,
 )
-from domain.cases.review_events import FindingStatus, Severity
+from domain.cases.reviews import FindingStatus, Severity
 from domain.moments import instant, show_moment
 from domain.money import show_amount
 from projections.case_report import CaseReport

@@ -18,7 +18,7 @@ from application.intake.rows import TicketRow
 from domain.accounts.identifiers import address_key
 from domain.moments import instant
 from domain.names import name_key
-from domain.sla.statuses import means_closed
+from domain.statuses import means_closed
 
 # What the numbers in these tools' raw exports stand for. In Freshdesk, 1 is the lowest priority.
 _CODES = {

@@ -31,7 +31,7 @@ from application.notifications.ports import BriefingWriter, MailSender
 from domain.delivery.channels import Channel
 from domain.delivery.outgoing import DeliveryStatus
 from domain.model import ERASED, storable
-from domain.notifications.notification import Notification
+from domain.notifications import Notification
 from projections.case_report import CaseReport
 
 

@@ -35,7 +35,7 @@ from application.audit.ports import Verification
 from application.erasure.erasing import repeat_erasure
 from application.ledger.ledger import system_time
 from application.restoring.precautions import RESTORE, Repeated, repeat_precautions
-from domain.erasure.events import HoldPlaced
+from domain.erasure.erasure import HoldPlaced
 from domain.refusals import InvalidInput
 
 

@@ -15,8 +15,7 @@ from application.ledger.callers import CASEWORKERS, FEEDERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Reason, Receipt, Upserted, View, command, query, use_case
-from domain.accounts.account import Account
-from domain.accounts.events import AccountKind, NoteRecorded, Profile
+from domain.accounts.account import Account, AccountKind, NoteRecorded, Profile
 from domain.accounts.mail_domains import own_domain
 from domain.accounts.sameness import Customer, customer_of, have_one_name
 from domain.actors import Role

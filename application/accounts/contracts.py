@@ -9,8 +9,7 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, View, command, query
 from domain.accounts.account import Account
-from domain.accounts.contract_events import ContractRecorded
-from domain.accounts.contracts import Contracts
+from domain.accounts.contracts import ContractRecorded, Contracts
 from domain.actors import Role
 from domain.moments import day_of
 from domain.refusals import InvalidInput

@@ -6,8 +6,13 @@ from uuid import UUID
 
 from application.accounts.matching import surviving
 from application.ledger.transaction import Transaction
-from domain.accounts.account import Account
-from domain.accounts.events import AccountOpened, AccountRevised, ContactRecorded, DuplicateSuspected
+from domain.accounts.account import (
+    Account,
+    AccountOpened,
+    AccountRevised,
+    ContactRecorded,
+    DuplicateSuspected,
+)
 from domain.accounts.identifiers import domain_of, is_placeholder
 from domain.events import Entry
 from domain.model import ERASED

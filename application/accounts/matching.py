@@ -12,8 +12,7 @@ from application.intake.rows import AccountRow, ContactRow
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Outcome
-from domain.accounts.account import Account
-from domain.accounts.events import AccountOpened, NoteRecorded
+from domain.accounts.account import Account, AccountOpened, NoteRecorded
 from domain.accounts.identifiers import is_phone
 from domain.accounts.mail_domains import domain_in
 from domain.accounts.sameness import (

@@ -14,14 +14,12 @@ from application.ledger.use_cases import Reason, command
 from domain.accounts.account import Account
 from domain.accounts.merging import absorb
 from domain.actors import Role
-from domain.cases.case import Case
-from domain.cases.events import CaseMoved
+from domain.cases.case import Case, CaseMoved
 from domain.cases.outages import Outages
-from domain.cases.ticket_events import TicketRemoved, TicketState
-from domain.cases.tickets import Tickets, ticket_fields
-from domain.evidence.evidence import Evidence
+from domain.cases.tickets import TicketRemoved, Tickets, TicketState, ticket_fields
+from domain.evidence import Evidence
 from domain.links import Link, LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.refusals import InvalidInput, RuleBroken, TooLarge
 from domain.sla.tickets import Ticket
 from domain.streams import Stream

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from domain.accounts.events import Profile
+from domain.accounts.account import Profile
 from domain.accounts.mail_domains import own_domain
 from domain.names import code_key
 from domain.refusals import InvalidInput

@@ -13,8 +13,7 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, Refused, command, query
 from domain.actors import Role
-from domain.audit.events import AttemptRefused, AttemptsCounted, Exported
-from domain.audit.notes import AuditNote
+from domain.audit import AttemptRefused, AttemptsCounted, AuditNote, Exported
 from domain.events import Event
 from domain.refusals import Forbidden, RuleBroken, Unavailable
 from projections.indexes.audit import audit_notes

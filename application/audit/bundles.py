@@ -19,11 +19,10 @@ from application.ledger.reading import Reading
 from application.ledger.use_cases import Call, use_case
 from domain.accounts.account import Account
 from domain.accounts.merging import absorbed_by
-from domain.cases.case import Case
-from domain.cases.events import CaseMoved
-from domain.cases.ticket_events import TicketState
+from domain.cases.case import Case, CaseMoved
+from domain.cases.tickets import TicketState
 from domain.labels import TOPIC_FIELDS
-from domain.messages.events import MessageEdited, MessageRead, MessageReceived
+from domain.messages import MessageEdited, MessageRead, MessageReceived
 from domain.moments import instant
 from domain.names import code_key
 from domain.policy.policy import POLICY_ID

@@ -10,15 +10,14 @@ from pydantic import Field
 
 from application.findings.assessing import assessment_of
 from application.ledger.use_cases import View
-from domain.cases.assessment_events import CaseAssessed
-from domain.cases.compensation_events import BreachPayment
-from domain.cases.compensations import Compensation, Compensations
+from domain.cases.assessments import CaseAssessed
+from domain.cases.compensations import BreachPayment, Compensation, Compensations
 from domain.cases.legal import Legal
 from domain.events import Entry
 from domain.money import Money, plain
-from domain.replies.benefits import Benefit
 from domain.replies.events import ChecklistItem
 from domain.replies.reply import Reply
+from domain.replies.wording.benefits import Benefit
 from domain.sla.results import Row
 from projections.dossier import Dossier
 from projections.rewinding import rewound

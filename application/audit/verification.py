@@ -9,8 +9,7 @@ from application.audit.ports import Checkpoint, Notary, SigningKey, Verification
 from application.ledger.callers import ADMINS, AUDITORS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command, use_case
-from domain.audit.events import KeyRotated
-from domain.audit.notes import AuditNote
+from domain.audit import AuditNote, KeyRotated
 from domain.model import Code, Model
 from projections.paging import Page
 

@@ -15,8 +15,15 @@ from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.actors import Role
 from domain.cases.case import Case
-from domain.cases.commitment_events import CommitmentKind, CommitmentMade, CommitmentRevised, CommitmentTerms
-from domain.cases.commitments import Commitment, Commitments, CommitmentStatus
+from domain.cases.commitments import (
+    Commitment,
+    CommitmentKind,
+    CommitmentMade,
+    CommitmentRevised,
+    Commitments,
+    CommitmentStatus,
+    CommitmentTerms,
+)
 from domain.model import Code, Model, Prose
 from domain.moments import Moment, instant, placed
 from domain.names import code_key

@@ -17,10 +17,8 @@ from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.actors import Role
 from domain.cases.case import Case
-from domain.cases.escalation_events import EscalationAnswered
-from domain.cases.escalations import Escalations
-from domain.cases.legal import Legal
-from domain.cases.legal_events import LegalGuidanceReceived
+from domain.cases.escalations import EscalationAnswered, Escalations
+from domain.cases.legal import Legal, LegalGuidanceReceived
 from domain.cases.outages import Outages
 from domain.cases.tickets import Tickets
 from domain.events import Entry, Source

@@ -12,8 +12,7 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, View, command, query
 from domain.cases.case import Case, Status
 from domain.cases.labels import MAX_LABELS, Labels, label_key
-from domain.cases.relation_events import Relation
-from domain.cases.relations import Relations
+from domain.cases.relations import Relation, Relations
 from domain.model import Code, Line, Model
 from projections.paging import Page, Window
 

@@ -12,13 +12,12 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, command
 from application.replies.standing import outstanding_replies
 from domain.actors import Role
-from domain.cases.case import Case
+from domain.cases.case import Case, CaseClosed
 from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations
 from domain.cases.escalations import Escalations
-from domain.cases.events import CaseClosed
 from domain.model import Code, Line, Model, Prose
-from domain.principals.principal import Principal
+from domain.principals import Principal
 from domain.refusals import InvalidInput, RuleBroken
 
 _OWNER_ROLES = frozenset({Role.AGENT, Role.MANAGER, Role.LEGAL})

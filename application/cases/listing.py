@@ -22,7 +22,7 @@ from domain.cases.escalations import Escalations
 from domain.cases.extent import Extent
 from domain.cases.labels import Labels
 from domain.cases.relations import Relations
-from domain.cases.review_events import FindingType
+from domain.cases.reviews import FindingType
 from domain.refusals import InvalidInput
 from domain.sla.results import Clock
 from projections.dossier import Dossier

@@ -5,8 +5,7 @@ from uuid import UUID
 
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
-from domain.cases.case import Case
-from domain.cases.events import CaseOpened
+from domain.cases.case import Case, CaseOpened
 from domain.refusals import NotFound
 from projections.dossier import Dossier
 from projections.indexes.cases import case_with_key

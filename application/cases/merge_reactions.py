@@ -5,8 +5,8 @@ from typing import Any
 from application.cases.merging import hand_over_facts
 from application.ledger.transaction import Transaction, reacts_to
 from domain.cases.case import Case
-from domain.cases.outage_events import OutageRecorded
-from domain.cases.ticket_events import TicketLogged
+from domain.cases.outages import OutageRecorded
+from domain.cases.tickets import TicketLogged
 from domain.events import Entry
 from domain.links import Linking, LinkKind
 

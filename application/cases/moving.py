@@ -13,14 +13,13 @@ from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, command
 from domain.actors import Role, Stamp
-from domain.cases.case import Case
+from domain.cases.case import Case, CaseMoved
 from domain.cases.compensations import Compensations
-from domain.cases.events import CaseMoved
 from domain.cases.outages import Outages
 from domain.cases.tickets import Tickets
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence
 from domain.links import Link, LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import Line
 from domain.names import ticket_key
 from domain.refusals import Forbidden, InvalidInput, NotFound, RuleBroken

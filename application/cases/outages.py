@@ -14,8 +14,7 @@ from application.ledger.use_cases import Outcome, Reason, Receipt, Upserted, Vie
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.cases.case import Case
-from domain.cases.outage_events import OutageRecorded
-from domain.cases.outages import Outages, outage_fields
+from domain.cases.outages import OutageRecorded, Outages, outage_fields
 from domain.cases.precedence import outdated_facts
 from domain.cases.trails import Trails, speaks_for_a_system
 from domain.model import Code, Model, Prose

@@ -5,15 +5,12 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from application.ledger.transaction import Transaction, reacts_to
-from domain.accounts.account import Account
-from domain.accounts.events import NoteRecorded
+from domain.accounts.account import Account, NoteRecorded
 from domain.cases.case import Case
-from domain.cases.risk_events import SocialMediaRiskFlagged
-from domain.cases.risks import SocialMediaRisks
+from domain.cases.risks import SocialMediaRiskFlagged, SocialMediaRisks
 from domain.events import Entry
 from domain.links import LinkKind
-from domain.messages.events import MessageEdited, MessageLinked, MessageRead, MessageReceived
-from domain.messages.message import Message
+from domain.messages import Message, MessageEdited, MessageLinked, MessageRead, MessageReceived
 from domain.signals import Marks, Signal, SignalKind
 from projections.indexes.cases import open_cases_of
 

@@ -8,8 +8,7 @@ from application.ledger.callers import CASEWORKERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, View, command, query
-from domain.cases.risk_events import SocialMediaRiskFlagged
-from domain.cases.risks import SocialMediaRisks
+from domain.cases.risks import SocialMediaRiskFlagged, SocialMediaRisks
 from domain.model import Code, Model, Prose
 from domain.refusals import NotFound
 from projections.paging import Page, Window

@@ -13,11 +13,10 @@ from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
 from domain.accounts.account import Account
 from domain.cases.case import Case
-from domain.cases.ticket_events import TicketLogged
-from domain.cases.tickets import Tickets
-from domain.evidence.evidence import Evidence
+from domain.cases.tickets import TicketLogged, Tickets
+from domain.evidence import Evidence
 from domain.links import LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.names import ticket_key
 from domain.refusals import InvalidInput
 from domain.search import folded, terms_sought

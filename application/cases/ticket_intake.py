@@ -12,11 +12,9 @@ from application.ledger.use_cases import Outcome
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.actors import Role
-from domain.cases.case import Case, Status
-from domain.cases.events import CaseClosed, CaseMoved
+from domain.cases.case import Case, CaseClosed, CaseMoved, Status
 from domain.cases.precedence import Precedence
-from domain.cases.ticket_events import TicketRemoved, TicketState
-from domain.cases.tickets import Tickets
+from domain.cases.tickets import TicketRemoved, Tickets, TicketState
 from domain.events import Source
 from domain.model import ERASED
 from domain.names import ticket_key

@@ -14,8 +14,7 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Outcome, Reason, Receipt, View, command, query, use_case
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
-from domain.cases.ticket_events import TicketState
-from domain.cases.tickets import Tickets, ticket_fields
+from domain.cases.tickets import Tickets, TicketState, ticket_fields
 from domain.model import Code, Line, Model, Prose
 from domain.moments import Moment
 from domain.refusals import InvalidInput

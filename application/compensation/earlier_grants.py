@@ -13,9 +13,8 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, Upserted, View, command, query
 from domain.accounts.account import Account
 from domain.actors import Role
-from domain.authority.amounts import exact_money
-from domain.authority.earlier_grants import EarlierGrants
-from domain.authority.grant_events import EarlierGrantRecorded
+from domain.authority.earlier_grants import EarlierGrantRecorded, EarlierGrants
+from domain.authority.rules import exact_money
 from domain.model import Code, Model, Prose
 from domain.moments import Moment, placed
 from domain.money import Number, Unit

@@ -12,10 +12,14 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, command
 from domain.actors import Role
 from domain.cases.case import Case
-from domain.cases.compensation_events import CompensationDeclined, CompensationDropped, CompensationWithdrawn
-from domain.cases.compensations import Compensation, Compensations
-from domain.cases.escalation_events import EscalationWithdrawn
-from domain.cases.escalations import Escalations
+from domain.cases.compensations import (
+    Compensation,
+    CompensationDeclined,
+    CompensationDropped,
+    Compensations,
+    CompensationWithdrawn,
+)
+from domain.cases.escalations import Escalations, EscalationWithdrawn
 from domain.model import Code, Model, Prose
 from projections.authority import Authority
 

@@ -14,11 +14,9 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import command, query
 from domain.actors import Role
-from domain.authority.amounts import exact_money
-from domain.cases.compensation_events import Award, Basis, CompensationProposed
-from domain.cases.compensations import Compensations, CompensationStatus
-from domain.cases.escalation_events import MANAGER, MONEY, EscalationRaised
-from domain.cases.escalations import Escalations
+from domain.authority.rules import exact_money
+from domain.cases.compensations import Award, Basis, CompensationProposed, Compensations, CompensationStatus
+from domain.cases.escalations import MANAGER, MONEY, EscalationRaised, Escalations
 from domain.model import Code, Model, Prose
 from domain.money import Money, Number, Unit
 from domain.refusals import InvalidInput

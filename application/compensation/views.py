@@ -12,8 +12,16 @@ from application.ledger.reading import Reading
 from application.ledger.use_cases import Receipt, View, query
 from domain.authority.wording import tell_customer
 from domain.cases.case import Case
-from domain.cases.compensation_events import Award, Basis, BreachPayment, CompensationProposed, Ground
-from domain.cases.compensations import Compensation, Compensations, CompensationStatus
+from domain.cases.compensations import (
+    Award,
+    Basis,
+    BreachPayment,
+    Compensation,
+    CompensationProposed,
+    Compensations,
+    CompensationStatus,
+    Ground,
+)
 from domain.money import Money, Number
 from projections.indexes.compensations import compensations
 from projections.offers import account_compensations

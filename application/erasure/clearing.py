@@ -10,13 +10,12 @@ from application.ledger.transaction import Transaction
 from domain.accounts.account import Account
 from domain.actors import Stamp
 from domain.cases.case import Case
-from domain.erasure.digests import keyed_digest
-from domain.erasure.erasure import Erasure
-from domain.erasure.events import ClearedTexts, ErasureCleared, StandIn
+from domain.erasure.erasure import ClearedTexts, Erasure, ErasureCleared, StandIn
+from domain.erasure.mentions import keyed_digest
 from domain.erasure.texts import LOOKUP_FIELDS
 from domain.model import ERASED
 from domain.streams import Stream
-from domain.subscriptions.subscription import Subscription
+from domain.subscriptions import Subscription
 from projections import indexing
 from projections.indexes.accounts import keys_of
 from projections.indexing import Change, Drop, Put

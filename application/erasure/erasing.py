@@ -15,8 +15,7 @@ from application.ledger.callers import ADMINS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Reason, Receipt, command, use_case
 from domain.actors import Role
-from domain.erasure.erasure import Erasure
-from domain.erasure.events import ErasureStarted, Subject
+from domain.erasure.erasure import Erasure, ErasureStarted, Subject
 from domain.erasure.mentions import Finder, Kind
 from projections.indexes.erasures import erasure_version
 

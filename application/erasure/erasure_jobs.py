@@ -21,9 +21,8 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command
 from domain.actors import Role
 from domain.cases.case import Case, Status
-from domain.erasure.erasure import Erasure
-from domain.erasure.events import Subject
-from domain.evidence.evidence import Evidence
+from domain.erasure.erasure import Erasure, Subject
+from domain.evidence import Evidence
 from domain.links import LinkKind, Links
 from domain.model import ERASED
 from domain.refusals import RuleBroken

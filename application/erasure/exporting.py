@@ -18,13 +18,13 @@ from application.intake.ports import File
 from application.ledger.callers import ADMINS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import Call, View, use_case
-from domain.accounts.events import ContactRecorded
+from domain.accounts.account import ContactRecorded
 from domain.actors import Role
-from domain.cases.assessment_events import CaseAssessed
+from domain.cases.assessments import CaseAssessed
 from domain.cases.case import Case
 from domain.erasure.texts import EXCERPT_FIELDS, LOOKUP_FIELDS, is_secret
 from domain.events import Event
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence
 from domain.links import LinkKind, Links
 from domain.model import ERASED, Line, Model
 from domain.moments import Moment, show_moment

@@ -15,11 +15,9 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, View, command, query
 from domain.actors import Role
-from domain.cases.case import Case, Status
-from domain.cases.events import CaseClosed
-from domain.erasure.erasure import Hold
-from domain.erasure.events import HoldPlaced
-from domain.evidence.evidence import Evidence
+from domain.cases.case import Case, CaseClosed, Status
+from domain.erasure.erasure import Hold, HoldPlaced
+from domain.evidence import Evidence
 from domain.links import LinkKind, Links
 from domain.model import Line, Model, Prose
 from domain.refusals import RuleBroken

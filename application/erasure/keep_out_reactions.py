@@ -8,17 +8,13 @@ from weakref import WeakKeyDictionary
 from application.erasure.clearing import ERASURES, lookups, mark_change, stand_ins
 from application.erasure.watch import Watch, Wording
 from application.ledger.transaction import Transaction, reacts_to
-from domain.accounts.account import Account
-from domain.accounts.events import AccountMerged, ContactRecorded, NoteRecorded
-from domain.cases.case import Case
-from domain.cases.events import CaseMoved
-from domain.erasure.erasure import Erasure
-from domain.erasure.events import ErasureCleared, ErasureExtended, HoldReleased
+from domain.accounts.account import Account, AccountMerged, ContactRecorded, NoteRecorded
+from domain.cases.case import Case, CaseMoved
+from domain.erasure.erasure import Erasure, ErasureCleared, ErasureExtended, HoldReleased
 from domain.erasure.texts import LOOKUP_FIELDS, Texts, is_secret
 from domain.events import Entry, Event
-from domain.evidence.events import EvidenceLeftUnread, EvidenceLinked, EvidenceRead
-from domain.evidence.evidence import Evidence
-from domain.messages.events import MessageEdited, MessageLinked
+from domain.evidence import Evidence, EvidenceLeftUnread, EvidenceLinked, EvidenceRead
+from domain.messages import MessageEdited, MessageLinked
 from domain.model import ERASED
 from domain.refusals import RuleBroken
 from domain.streams import Stream

@@ -14,13 +14,12 @@ from application.erasure.subjects import (
     name_in_address,
 )
 from application.ledger.reading import Reading
-from domain.accounts.account import Account
-from domain.accounts.events import ContactRecorded
+from domain.accounts.account import Account, ContactRecorded
 from domain.erasure.mentions import addresses_in, forms_of
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import ERASED
 from domain.names import could_be_one_person, person_key
-from domain.principals.principal import Principal
+from domain.principals import Principal
 from domain.refusals import InvalidInput
 from domain.signals import Party
 from domain.streams import Stream

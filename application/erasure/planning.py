@@ -11,13 +11,12 @@ from application.erasure.records import is_agreement
 from application.erasure.watch import Claim, Watch, Wording
 from application.intake.ports import FileKind
 from application.ledger.reading import Reading
-from domain.erasure.events import Subject
+from domain.erasure.erasure import Subject
 from domain.erasure.texts import LOOKUP_FIELDS
-from domain.evidence.events import EvidenceStored
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence, EvidenceStored
 from domain.labels import SELLER_FIELDS, TOPIC_FIELDS
 from domain.links import LinkKind, Links
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import ERASED
 from domain.streams import Stream
 from projections.indexes.cases import cases_ever_of

@@ -9,7 +9,7 @@ from uuid import UUID
 from pydantic_core import from_json
 from sqlalchemy import Connection
 
-from domain.erasure.events import ClearedTexts, Subject
+from domain.erasure.erasure import ClearedTexts, Subject
 from domain.erasure.texts import fields_by_slot
 from domain.model import Model
 

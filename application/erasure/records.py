@@ -9,12 +9,12 @@ from application.ledger.reading import Reading
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.actors import Role
-from domain.cases.escalation_events import LEGAL, EscalationAnswered, EscalationRaised
-from domain.cases.legal_events import LegalGuidanceReceived
+from domain.cases.escalations import LEGAL, EscalationAnswered, EscalationRaised
+from domain.cases.legal import LegalGuidanceReceived
 from domain.events import Entry, Event
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence
 from domain.labels import SELLER_FIELDS, TOPIC_FIELDS
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.names import code_key
 from domain.signals import Party
 from domain.streams import Stream

@@ -21,12 +21,11 @@ from application.ledger.callers import ADMINS, READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import Call, Receipt, View, query, use_case
 from domain.actors import Role
-from domain.audit.events import AttemptRefused
+from domain.audit import AttemptRefused
 from domain.cases.case import Case
-from domain.erasure.erasure import Erasure
-from domain.erasure.events import ErasureCompleted, Scope, Subject
+from domain.erasure.erasure import Erasure, ErasureCompleted, Scope, Subject
 from domain.erasure.mentions import Kind
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence
 from domain.links import LinkKind, Links
 from domain.model import Line, Model, Prose
 from domain.refusals import InvalidInput, NotFound

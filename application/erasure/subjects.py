@@ -7,9 +7,8 @@ from uuid import UUID
 
 from application.accounts.matching import find_account
 from application.ledger.reading import Reading
-from domain.accounts.account import Account
-from domain.accounts.events import ContactRecorded
-from domain.erasure.events import Subject
+from domain.accounts.account import Account, ContactRecorded
+from domain.erasure.erasure import Subject
 from domain.erasure.mentions import Kind, addresses_in, digests_of, words_of
 from domain.model import ERASED
 from projections.indexes.erasures import digest_keys, kept_out

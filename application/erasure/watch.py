@@ -11,15 +11,14 @@ from uuid import UUID
 
 from application.erasure.records import is_business_record, is_in_use
 from application.ledger.reading import Reading
-from domain.accounts.account import Account
-from domain.accounts.events import ContactRecorded
-from domain.erasure.events import Subject
+from domain.accounts.account import Account, ContactRecorded
+from domain.erasure.erasure import Subject
 from domain.erasure.mentions import Finder, Kind, Mention
 from domain.erasure.texts import EXCERPT_FIELDS, LOOKUP_FIELDS, PARTY_FIELDS, is_secret
-from domain.evidence.evidence import Evidence
-from domain.messages.message import Message
+from domain.evidence import Evidence
+from domain.messages import Message
 from domain.model import ERASED
-from domain.principals.principal import Principal
+from domain.principals import Principal
 from domain.signals import Party
 from domain.streams import Stream
 from projections.owners import owners_of

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 from application.ledger.transaction import Transaction
 from domain.cases.case import Case
-from domain.cases.escalation_events import LEGAL, SUGGESTION, EscalationAnswered
-from domain.cases.escalations import Escalation, Escalations
-from domain.cases.legal import Guidance
-from domain.cases.legal_events import LegalGuidanceReceived
+from domain.cases.escalations import LEGAL, SUGGESTION, Escalation, EscalationAnswered, Escalations
+from domain.cases.legal import Guidance, LegalGuidanceReceived
 from domain.cases.outages import Outages
 from domain.cases.tickets import Tickets
 from domain.moments import day_of

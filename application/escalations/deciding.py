@@ -15,22 +15,29 @@ from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, command
 from domain.actors import Role
-from domain.authority.amounts import exact_money
 from domain.authority.credits import cut_to
 from domain.authority.deciders import require_decider
+from domain.authority.rules import exact_money
 from domain.authority.wording import tell_of_question
 from domain.cases.case import Case
-from domain.cases.compensation_events import CompensationApproved, CompensationRejected, CompensationWithdrawn
-from domain.cases.compensations import Compensation, Compensations
-from domain.cases.escalation_events import (
+from domain.cases.compensations import (
+    Compensation,
+    CompensationApproved,
+    CompensationRejected,
+    Compensations,
+    CompensationWithdrawn,
+)
+from domain.cases.escalations import (
     LEGAL,
     MANAGER,
     TAKEOVER,
+    Escalation,
     EscalationApproved,
     EscalationRejected,
+    Escalations,
+    EscalationStatus,
     EscalationWithdrawn,
 )
-from domain.cases.escalations import Escalation, Escalations, EscalationStatus
 from domain.model import Code, Model, Prose
 from domain.money import Number, Unit
 from domain.refusals import Forbidden, InvalidInput, RuleBroken

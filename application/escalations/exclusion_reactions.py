@@ -9,21 +9,16 @@ from application.escalations.exclusions import (
 )
 from application.escalations.suggestions import ask_legal_to_record, suggests_ruling
 from application.ledger.transaction import Transaction, reacts_to
-from domain.accounts.account import Account
-from domain.accounts.contract_events import ContractConfirmed, ContractRecorded, ContractWithdrawn
-from domain.accounts.events import AccountRevised
-from domain.cases.case import Case
-from domain.cases.events import CaseAbsorbed, CaseMoved, CaseReopened
-from domain.cases.legal_events import ExclusionRaised, LegalGuidanceReceived
-from domain.cases.outage_events import OutageRecorded
-from domain.cases.ticket_events import TicketLogged, TicketState
-from domain.cases.tickets import Tickets
+from domain.accounts.account import Account, AccountRevised
+from domain.accounts.contracts import ContractConfirmed, ContractRecorded, ContractWithdrawn
+from domain.cases.case import Case, CaseAbsorbed, CaseMoved, CaseReopened
+from domain.cases.legal import ExclusionRaised, LegalGuidanceReceived
+from domain.cases.outages import OutageRecorded
+from domain.cases.tickets import TicketLogged, Tickets, TicketState
 from domain.events import Entry
-from domain.evidence.events import EvidenceLinked, EvidenceRead
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence, EvidenceLinked, EvidenceRead
 from domain.links import LinkKind, Links
-from domain.messages.events import MessageEdited, MessageLinked, MessageRead, MessageReceived
-from domain.messages.message import Message
+from domain.messages import Message, MessageEdited, MessageLinked, MessageRead, MessageReceived
 from domain.names import ticket_key
 from projections.dossier import Dossier
 from projections.indexes.cases import open_cases_of

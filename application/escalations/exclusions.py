@@ -11,11 +11,9 @@ from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.actors import Role
 from domain.cases.case import Case, Status
-from domain.cases.escalation_events import EXCLUSION, LEGAL
-from domain.cases.escalations import Escalations
+from domain.cases.escalations import EXCLUSION, LEGAL, Escalations
 from domain.cases.legal import Legal
-from domain.cases.ticket_events import TicketState
-from domain.cases.tickets import Tickets
+from domain.cases.tickets import Tickets, TicketState
 from domain.names import code_key
 from domain.sla.assessment import assess
 from domain.sla.exclusions import triggered

@@ -16,11 +16,10 @@ from application.ledger.use_cases import View, query
 from domain.actors import Role
 from domain.authority.deciders import deciding_desk
 from domain.authority.rules import CompensationRules
-from domain.cases.assessment_events import CaseAssessed
+from domain.cases.assessments import CaseAssessed
 from domain.cases.case import Case
 from domain.cases.compensations import Compensations
-from domain.cases.escalation_events import LEGAL, MANAGER, MONEY
-from domain.cases.escalations import Escalation, Escalations, EscalationStatus
+from domain.cases.escalations import LEGAL, MANAGER, MONEY, Escalation, Escalations, EscalationStatus
 from domain.refusals import InvalidInput
 from projections.dossier import Dossier
 from projections.indexes.compensations import escalations

@@ -3,8 +3,7 @@ from uuid import uuid4
 from application.ledger.transaction import Transaction
 from domain.actors import Stamp
 from domain.cases.case import Case
-from domain.cases.escalation_events import MANAGER, QUESTION, EscalationRaised
-from domain.cases.escalations import Escalation, Escalations
+from domain.cases.escalations import MANAGER, QUESTION, Escalation, EscalationRaised, Escalations
 
 
 def raise_escalation(

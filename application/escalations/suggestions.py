@@ -4,10 +4,9 @@ from uuid import uuid4
 
 from application.ledger.transaction import Transaction
 from domain.cases.case import Case, Status
-from domain.cases.escalation_events import LEGAL, SUGGESTION, EscalationRaised
-from domain.cases.escalations import Escalations
+from domain.cases.escalations import LEGAL, SUGGESTION, EscalationRaised, Escalations
 from domain.cases.legal import Legal
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.moments import instant
 from domain.signals import CueKind, Party
 

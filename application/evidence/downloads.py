@@ -6,8 +6,7 @@ from application.intake.ports import File
 from application.ledger.callers import EVERYONE, READERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command, use_case
-from domain.audit.events import EvidenceDownloaded
-from domain.audit.notes import AuditNote
+from domain.audit import AuditNote, EvidenceDownloaded
 from domain.refusals import NotFound
 
 

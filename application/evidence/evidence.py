@@ -14,8 +14,7 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Reason, Receipt, Upserted, View, command, query, use_case
 from domain.cases.case import Case
-from domain.evidence.events import EvidenceRead, Page
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence, EvidenceRead, Page
 from domain.model import ERASED, Model, Prose
 from domain.refusals import InvalidInput, NotFound
 from projections import paging

@@ -8,7 +8,7 @@ from application.intake.ports import File, FileReader, ReadOptions
 from application.jobs.queue import Job
 from application.jobs.worker import handles
 from application.ledger.use_cases import Call
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence
 from domain.links import LinkKind
 
 

@@ -7,10 +7,9 @@ from uuid import UUID
 from application.intake.ports import MAX_FILE_BYTES, File
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
-from domain.evidence.events import EvidenceStored
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence, EvidenceStored
 from domain.links import Link, LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.refusals import TooLarge
 from projections.holds import Holds
 from projections.indexes.fingerprints import UNFILED, with_fingerprint

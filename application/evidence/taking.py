@@ -19,13 +19,11 @@ from application.ledger.use_cases import Call, Receipt, Upserted, command
 from domain.accounts.account import Account
 from domain.cases.case import Case
 from domain.events import Source
-from domain.evidence.events import EvidenceLeftUnread, EvidenceRead, Page
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence, EvidenceLeftUnread, EvidenceRead, Page
 from domain.links import Link
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.refusals import InvalidInput
-from domain.routing.message_events import FileAttached
-from domain.routing.passage import Passage
+from domain.routing.passage import FileAttached, Passage
 from domain.streams import Stream
 from projections.owners import owners_of
 

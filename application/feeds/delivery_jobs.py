@@ -15,8 +15,7 @@ from application.jobs.worker import handles
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command
 from domain.actors import Role
-from domain.subscriptions.events import DeliveryAbandoned, DisabledBecause, Redelivered
-from domain.subscriptions.subscription import Subscription
+from domain.subscriptions import DeliveryAbandoned, DisabledBecause, Redelivered, Subscription
 from projections.cloud_events import CloudEvent, cloud_event
 
 log = structlog.get_logger()

@@ -7,7 +7,7 @@ from application.ledger.ports import Session
 from application.ledger.reading import Reading
 from domain.events import Entry, Event
 from domain.model import Model
-from domain.subscriptions.subscription import Subscription
+from domain.subscriptions import Subscription
 
 DELIVER = "deliver_feed"
 

@@ -3,8 +3,7 @@
 from application.feeds.progress import DELIVER
 from application.ledger.transaction import Transaction, reacts_to
 from domain.events import Entry, Event
-from domain.subscriptions.subscription import Subscription
-from domain.subscriptions.types import is_deliverable, selects
+from domain.subscriptions import Subscription, is_deliverable, selects
 from projections.indexes.subscriptions import active_subscriptions
 
 

@@ -17,9 +17,15 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command, use_case
 from domain.model import Code, Line, Model
 from domain.refusals import InvalidInput, NotFound, RuleBroken
-from domain.subscriptions.events import DeliveryAbandoned, SubscriptionCreated, SubscriptionDeleted
-from domain.subscriptions.subscription import Subscription
-from domain.subscriptions.types import is_deliverable, require_deliverable, selects
+from domain.subscriptions import (
+    DeliveryAbandoned,
+    Subscription,
+    SubscriptionCreated,
+    SubscriptionDeleted,
+    is_deliverable,
+    require_deliverable,
+    selects,
+)
 from projections.indexes.subscriptions import subscriptions
 
 MAX_SUBSCRIPTIONS = 200

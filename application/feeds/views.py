@@ -16,9 +16,7 @@ from application.ledger.reading import Reading
 from application.ledger.use_cases import Call, View, query, use_case
 from domain.actors import Role
 from domain.events import EVENT_TYPES
-from domain.subscriptions.events import DisabledBecause
-from domain.subscriptions.subscription import Subscription
-from domain.subscriptions.types import is_deliverable, selected
+from domain.subscriptions import DisabledBecause, Subscription, is_deliverable, selected
 from projections.cloud_events import CloudEvent, cloud_event
 from projections.indexes.subscriptions import subscriptions
 from projections.paging import Page, Window

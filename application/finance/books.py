@@ -15,9 +15,8 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, Upserted, View, command, query
 from domain.actors import Role
-from domain.authority.amounts import exact_money
-from domain.finance.entry import FinanceEntry
-from domain.finance.events import Booking
+from domain.authority.rules import exact_money
+from domain.finance import Booking, FinanceEntry
 from domain.model import Code, Line, Model, Prose
 from domain.moments import Moment, placed
 from domain.money import Number, Unit

@@ -12,8 +12,7 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Outcome
 from domain.accounts.account import Account
 from domain.events import Source
-from domain.finance.entry import FinanceEntry, account_link
-from domain.finance.events import TransactionRecorded
+from domain.finance import FinanceEntry, TransactionRecorded, account_link
 from domain.model import ERASED
 from domain.moments import instant, placed
 from domain.names import name_key, stored_key

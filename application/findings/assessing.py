@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from application.ledger.transaction import Transaction
-from domain.cases.assessment_events import BRIEFING, AssessedFinding, CaseAssessed
+from domain.cases.assessments import BRIEFING, AssessedFinding, CaseAssessed
 from domain.cases.case import Case
 from domain.events import Entry
 from domain.sla.assessment import RULES_VERSION as SLA_RULES

@@ -10,15 +10,15 @@ from application.ledger.callers import CASEWORKERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, View, command, query
-from domain.cases.review_events import (
+from domain.cases.reviews import (
     FindingAdded,
     FindingConfirmed,
     FindingDismissed,
     FindingReviewed,
     FindingType,
+    Reviews,
     Severity,
 )
-from domain.cases.reviews import Reviews
 from domain.model import Line, Model, Prose
 from domain.refusals import InvalidInput, NotFound
 from projections.dossier import Dossier

@@ -8,7 +8,7 @@ from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import query
 from domain.accounts.account import Account
-from domain.finance.entry import FinanceEntry
+from domain.finance import FinanceEntry
 from domain.model import ERASED
 from domain.refusals import NotFound
 from projections.health.report import AccountHealth, HealthReport, health_report

@@ -20,7 +20,7 @@ from application.messages.intake import take_message
 from domain.accounts.account import Account
 from domain.accounts.identifiers import domain_of
 from domain.accounts.mail_domains import is_free_mail
-from domain.finance.entry import account_link
+from domain.finance import account_link
 from domain.links import LinkKind
 from domain.names import could_be_one_person
 from domain.signals import Marks, Party

@@ -10,7 +10,7 @@ from application.intake.rows import Numbered, TransactionRow
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call
-from domain.finance.entry import reference_key
+from domain.finance import reference_key
 from domain.moments import instant, lacks_zone
 from domain.names import name_key
 from domain.refusals import InvalidInput

@@ -13,9 +13,9 @@ from application.ledger.callers import FEEDERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command
-from domain.finance.entry import FinanceEntry, account_link
+from domain.finance import FinanceEntry, account_link
 from domain.links import Link, LinkKind, Links, Unlinking
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.signals import Party
 from domain.streams import Stream
 from projections.indexes.finance import transactions

@@ -15,11 +15,10 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command
 from domain.actors import Role
 from domain.delivery.channels import Channel
-from domain.evidence.evidence import Evidence
-from domain.messages.message import Message
+from domain.evidence import Evidence
+from domain.messages import Message
 from domain.model import ERASED, MAX_TEXT
-from domain.routing.message_events import FileAttached, FileMissed
-from domain.routing.passage import Passage
+from domain.routing.passage import FileAttached, FileMissed, Passage
 
 _NOT_TAKEN = "Nothing that it states was taken as a fact, because anyone can attach a file."
 

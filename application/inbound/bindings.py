@@ -18,8 +18,7 @@ from domain.delivery.channels import Channel
 from domain.links import Link, LinkKind
 from domain.model import Line, Model
 from domain.refusals import Forbidden, InvalidInput, NotFound
-from domain.routing.binding import Binding
-from domain.routing.binding_events import BindingRemoved, BindingSet, Scope
+from domain.routing.binding import Binding, BindingRemoved, BindingSet, Scope
 from domain.signals import Party
 from projections.indexes.routing import binding_at, bindings
 from projections.paging import Page, Window

@@ -10,8 +10,7 @@ from application.ledger.ledger import Ledger
 from application.ledger.use_cases import Call, Reason
 from domain.actors import TOKEN_ROLES
 from domain.delivery.channels import Channel
-from domain.principals.access import Access
-from domain.principals.principal import Principal
+from domain.principals import Access, Principal
 from domain.refusals import Forbidden, InvalidInput, Refusal, Unavailable
 from projections.indexes.principals import principal_known_as
 

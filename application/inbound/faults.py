@@ -9,7 +9,7 @@ from application.ledger.reading import Reading
 from domain.cases.case import Case, Status
 from domain.cases.tickets import Tickets
 from domain.links import LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.names import code_key
 from domain.signals import Topics
 from projections.indexes.cases import cases

@@ -5,13 +5,11 @@ from typing import Any
 from application.inbound.routing import surviving_cases, within_reach
 from application.ledger.transaction import Transaction, reacts_to
 from domain.events import Entry
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence
 from domain.links import LinkKind
-from domain.messages.events import MessageLinked, MessageUnlinked
-from domain.messages.message import Message
+from domain.messages import Message, MessageLinked, MessageUnlinked
 from domain.model import ERASED
-from domain.routing.message_events import FileAttached, MessageArrived, Rule
-from domain.routing.passage import Passage
+from domain.routing.passage import FileAttached, MessageArrived, Passage, Rule
 from projections.indexes.routing import waiting_answers
 
 

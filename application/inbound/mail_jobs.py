@@ -21,13 +21,12 @@ from application.messages.sameness import message_at, source_fingerprint
 from domain.actors import Role
 from domain.delivery.channels import Channel
 from domain.events import Source
-from domain.evidence.events import EvidenceRead
+from domain.evidence import EvidenceRead
 from domain.links import LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import ERASED
 from domain.moments import instant
-from domain.routing.message_events import FileAttached, Rule
-from domain.routing.passage import Passage
+from domain.routing.passage import FileAttached, Passage, Rule
 
 log = structlog.get_logger()
 

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from application.intake.ports import File
 from application.intake.rows import MessageRow
-from domain.routing.message_events import RemoteFile
+from domain.routing.passage import RemoteFile
 from domain.routing.speakers import Proof
 
 READ_MESSAGE = "read_message"

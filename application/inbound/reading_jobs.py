@@ -15,10 +15,9 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command
 from domain.actors import Role
 from domain.links import LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import ERASED
-from domain.routing.message_events import Rule
-from domain.routing.passage import Passage, is_complaint, rules_on_product
+from domain.routing.passage import Passage, Rule, is_complaint, rules_on_product
 from domain.signals import Marks, Party
 
 _MAX_TITLE = 120

@@ -25,15 +25,13 @@ from application.messages.intake import take_message
 from application.messages.sameness import message_at, source_fingerprint
 from domain.events import Source
 from domain.links import Link, LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import MAX_TEXT
 from domain.moments import instant
 from domain.refusals import Refusal, Unavailable
 from domain.routing.binding import Binding
-from domain.routing.message_events import FilesAnnounced, MessageArrived, Rule
-from domain.routing.passage import Passage
-from domain.routing.update import Update
-from domain.routing.update_events import UpdateKept
+from domain.routing.passage import FilesAnnounced, MessageArrived, Passage, Rule
+from domain.routing.update import Update, UpdateKept
 from domain.signals import Party
 from projections.indexes.routing import binding_at, update_with
 

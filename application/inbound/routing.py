@@ -13,9 +13,9 @@ from application.ledger.reading import Reading
 from application.messages.sameness import message_at
 from domain.cases.case import Case, Status
 from domain.links import LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.routing.keys import key_candidates
-from domain.routing.message_events import Rule
+from domain.routing.passage import Rule
 from domain.signals import Party
 from projections.indexes.cases import cases, open_cases_of
 from projections.indexes.fingerprints import product_names

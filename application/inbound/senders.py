@@ -11,9 +11,8 @@ from application.intake.rows import MessageRow
 from application.ledger.reading import Reading
 from domain.accounts import identifiers
 from domain.delivery.channels import Channel
-from domain.principals.principal import Principal
-from domain.routing.binding import Binding
-from domain.routing.binding_events import BindingSet, Scope
+from domain.principals import Principal
+from domain.routing.binding import Binding, BindingSet, Scope
 from domain.routing.speakers import Proof, Speaker, party_of_roles, speaker
 from domain.signals import Party
 from projections.indexes.principals import principal_known_as

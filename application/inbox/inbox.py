@@ -12,7 +12,7 @@ from application.ledger.use_cases import View, query
 from application.messages.messages import MessageView, message_view
 from domain.actors import Role
 from domain.links import LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.refusals import NotFound
 from domain.routing.passage import Passage
 from domain.routing.speakers import Proof

@@ -17,7 +17,7 @@ from domain.accounts.account import Account
 from domain.cases.case import Case
 from domain.delivery.channels import Channel
 from domain.links import Link, LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import ERASED, Line, Model, Prose
 from domain.names import could_be_one_person
 from domain.refusals import InvalidInput

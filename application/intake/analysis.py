@@ -12,7 +12,7 @@ from application.jobs.worker import Worker
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command, use_case
 from domain.actors import Role
-from domain.cases.assessment_events import BRIEFING
+from domain.cases.assessments import BRIEFING
 from domain.cases.case import Case
 from projections.case_report import CaseReport, report_on
 from projections.dossier import Dossier

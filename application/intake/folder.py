@@ -29,12 +29,12 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, Upserted, command, use_case
 from domain.accounts.account import Account
-from domain.accounts.merge_events import AccountAbsorbed
+from domain.accounts.merging import AccountAbsorbed
 from domain.accounts.sameness import Customer, distinct, is_same
 from domain.actors import Role
 from domain.cases.case import Case
-from domain.evidence.evidence import Evidence
-from domain.finance.entry import account_link
+from domain.evidence import Evidence
+from domain.finance import account_link
 from domain.refusals import InvalidInput
 from domain.sla.terms import Terms
 

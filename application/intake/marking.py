@@ -6,7 +6,7 @@ from application.intake.ports import TextReader
 from application.ledger.ledger import Ledger
 from application.ledger.ports import Glance
 from domain.names import code_key
-from domain.products.product import Product
+from domain.products import Product
 from domain.signals import Marks, Party, Topics
 from domain.sla.tickets import Ticket
 from projections.indexes.fingerprints import product_names

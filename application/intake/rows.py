@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from domain.accounts.events import AccountKind
+from domain.accounts.account import AccountKind
 from domain.model import Code, Line, Model, Personal, Prose
 from domain.moments import Moment
 from domain.money import Number, Unit

@@ -10,8 +10,7 @@ from application.intake.ports import TermsFile
 from application.intake.rows import GuidanceRow
 from application.ledger.transaction import Transaction
 from domain.accounts.account import Account
-from domain.accounts.contract_events import ContractRecorded
-from domain.accounts.contracts import Contracts
+from domain.accounts.contracts import ContractRecorded, Contracts
 from domain.actors import Role
 from domain.cases.case import Case
 from domain.cases.legal import Legal

@@ -12,8 +12,7 @@ from application.ledger.ports import Session
 from application.ledger.reading import Reading
 from domain.actors import Actor, Role, Stamp
 from domain.events import Entry, Event
-from domain.principals.events import PrincipalRegistered
-from domain.principals.principal import Principal
+from domain.principals import Principal, PrincipalRegistered
 from domain.refusals import StaleVersion
 from domain.streams import Stream
 from projections import indexing

@@ -11,8 +11,7 @@ from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.events import Source
 from domain.links import Link, LinkKind
-from domain.messages.events import MessageReceived
-from domain.messages.message import Message
+from domain.messages import Message, MessageReceived
 from domain.moments import placed
 from domain.signals import Marks, Party
 from projections.owners import is_anothers

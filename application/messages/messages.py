@@ -14,7 +14,7 @@ from application.messages.intake import take_message
 from application.messages.sameness import copies_of
 from domain.cases.case import Case
 from domain.links import Link
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import ERASED, Code, Line, Model, Prose
 from domain.moments import Moment
 from domain.refusals import NotFound

@@ -9,7 +9,7 @@ from uuid import UUID
 from application.intake.rows import MessageRow
 from application.ledger.reading import Reading
 from domain.links import Link, LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import ERASED
 from domain.moments import instant
 from domain.routing.passage import Passage

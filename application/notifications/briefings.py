@@ -17,13 +17,12 @@ from application.ledger.use_cases import Call, Receipt, View, command, query, us
 from application.notifications.ports import BriefingWriter, MailSender
 from application.notifications.staff import is_staff
 from domain.actors import Role
-from domain.cases.assessment_events import CaseAssessed
+from domain.cases.assessments import CaseAssessed
 from domain.cases.case import Case
 from domain.delivery.channels import Channel, parse_address
 from domain.delivery.outgoing import DeliveryStatus
 from domain.model import Line, Model
-from domain.notifications.events import BRIEFING, NotificationQueued
-from domain.notifications.notification import Notification
+from domain.notifications import BRIEFING, Notification, NotificationQueued
 from domain.refusals import NotFound, RuleBroken, Unavailable
 from projections.case_report import CaseReport, report_on
 from projections.dossier import Dossier

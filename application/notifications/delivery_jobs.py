@@ -8,8 +8,8 @@ from application.ledger.use_cases import Call
 from application.notifications.outbox import AttemptEvents, Outbox, Release
 from application.notifications.ports import Envelope, StaffChats
 from application.notifications.staff import is_staff
-from domain.notifications import events
-from domain.notifications.notification import Notification
+from domain import notifications
+from domain.notifications import Notification
 
 
 class StaffOutbox(Outbox[Notification]):
@@ -34,10 +34,10 @@ class StaffOutbox(Outbox[Notification]):
 NOTIFICATION_DELIVERIES = StaffOutbox(
     Notification,
     AttemptEvents(
-        events.NotificationDeliveryStarted,
-        events.NotificationDelivered,
-        events.NotificationDeliveryDeferred,
-        events.NotificationDeliveryFailed,
-        events.NotificationOutcomeUnknown,
+        notifications.NotificationDeliveryStarted,
+        notifications.NotificationDelivered,
+        notifications.NotificationDeliveryDeferred,
+        notifications.NotificationDeliveryFailed,
+        notifications.NotificationOutcomeUnknown,
     ),
 ).jobs()

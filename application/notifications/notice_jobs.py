@@ -13,8 +13,7 @@ from application.notifications.staff import active_among
 from domain.actors import Role
 from domain.cases.case import Case
 from domain.delivery.channels import Channel
-from domain.notifications.events import NotificationQueued
-from domain.notifications.notification import Notification
+from domain.notifications import Notification, NotificationQueued
 from domain.replies.reply import Reply
 
 ANNOUNCE = "announce"

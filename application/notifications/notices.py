@@ -10,12 +10,10 @@ from application.replies.standing import case_of
 from domain.accounts.account import Account
 from domain.actors import Role
 from domain.cases.case import Case
-from domain.cases.commitment_events import CommitmentMissed, CommitmentNotice
-from domain.cases.commitments import Commitments
+from domain.cases.commitments import CommitmentMissed, CommitmentNotice, Commitments
 from domain.cases.compensations import Compensations
-from domain.cases.escalation_events import LEGAL, EscalationEnded, EscalationRaised
-from domain.cases.escalations import Escalations
-from domain.cases.timer_events import SlaEscalated, SlaWarningRaised, TimerFired
+from domain.cases.escalations import LEGAL, EscalationEnded, EscalationRaised, Escalations
+from domain.cases.timers import SlaEscalated, SlaWarningRaised, TimerFired
 from domain.events import Entry
 from domain.replies.events import PhoneAnswerRecorded, ReplyQueued
 from domain.replies.reply import Reply

@@ -18,15 +18,16 @@ from application.ledger.use_cases import Call, Receipt, command
 from application.notifications.ports import SENDERS, Envelope, MaybeSent, NotSent
 from domain.actors import Role
 from domain.delivery.channels import Channel
-from domain.delivery.events import (
+from domain.delivery.outgoing import (
     Delivered,
+    Delivery,
     DeliveryDeferred,
     DeliveryFailed,
     DeliveryStarted,
+    DeliveryStatus,
     OutcomeUnknown,
 )
-from domain.delivery.outgoing import Delivery, DeliveryStatus
-from domain.notifications.notification import Notification
+from domain.notifications import Notification
 from domain.refusals import Unavailable
 from domain.replies.reply import Reply
 

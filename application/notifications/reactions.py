@@ -3,18 +3,17 @@ from typing import Any
 from application.ledger.transaction import Transaction, reacts_to
 from application.notifications.notice_jobs import ANNOUNCE
 from application.notifications.outbox import delivery_job
-from domain.cases.commitment_events import CommitmentNotice
-from domain.cases.escalation_events import (
+from domain.cases.commitments import CommitmentNotice
+from domain.cases.escalations import (
     EscalationAnswered,
     EscalationApproved,
     EscalationRaised,
     EscalationRejected,
 )
-from domain.cases.timer_events import TimerFired
-from domain.erasure.events import ErasureCleared
+from domain.cases.timers import TimerFired
+from domain.erasure.erasure import ErasureCleared
 from domain.events import Entry
-from domain.notifications.events import NotificationQueued
-from domain.notifications.notification import Notification
+from domain.notifications import Notification, NotificationQueued
 from domain.replies.events import PhoneAnswerRecorded, ReplyBlocked, ReplyDeliveryFailed, ReplyOutcomeUnknown
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from application.ledger.reading import Reading
 from domain.actors import Role
 from domain.delivery.channels import Channel
-from domain.principals.principal import Principal
+from domain.principals import Principal
 from projections.indexes.principals import principal_known_as, principals, roles_in
 
 _READING_ROLES = frozenset({Role.AGENT, Role.MANAGER, Role.LEGAL, Role.AUDITOR, Role.ADMIN, Role.OPERATOR})

@@ -14,15 +14,12 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Upserted, View, command, query
 from domain.actors import Role
-from domain.authority.amounts import exact_money
-from domain.authority.rules import Amounts, CompensationRules
-from domain.cases.escalation_events import LEGAL, MANAGER
+from domain.authority.rules import Amounts, CompensationRules, exact_money
+from domain.cases.escalations import LEGAL, MANAGER
 from domain.money import parse_unit
-from domain.policy.events import PolicyChanged
-from domain.policy.merging import overlaid
-from domain.policy.policy import POLICY_ID, Policy, changes_between
+from domain.policy.policy import POLICY_ID, Policy, PolicyChanged, changes_between, overlaid
 from domain.policy.rules import Rules
-from domain.principals.principal import Principal
+from domain.principals import Principal
 from domain.refusals import InvalidInput
 from projections.indexes.principals import names_of, principal_named
 from projections.paging import Page, Window

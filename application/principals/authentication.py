@@ -10,8 +10,7 @@ from application.principals.ports import Claims, IdentityProvider
 from application.principals.tokens import authenticate
 from domain.actors import TOKEN_ROLES, Role
 from domain.model import ERASED
-from domain.principals.events import PrincipalRegistered
-from domain.principals.principal import Principal
+from domain.principals import Principal, PrincipalRegistered
 from domain.refusals import Forbidden
 from projections.indexes.principals import issuers_in, principal_known_as, principal_named, subject_holder
 

@@ -6,8 +6,7 @@ from application.principals.consent import is_standing
 from application.principals.principals import identify_as
 from application.principals.tokens import IssuedToken, Rotation, issue, rotate
 from domain.actors import TOKEN_ROLES
-from domain.principals.access import Access
-from domain.principals.principal import Principal
+from domain.principals import Access, Principal
 from domain.refusals import NotFound
 
 

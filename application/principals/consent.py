@@ -11,9 +11,14 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command
 from domain.actors import Actor, Role
 from domain.names import person_key
-from domain.principals.access import REQUEST_LIFETIME, Access
-from domain.principals.events import AccessRequested, PrincipalRegistered, RolesChanged
-from domain.principals.principal import Principal
+from domain.principals import (
+    REQUEST_LIFETIME,
+    Access,
+    AccessRequested,
+    Principal,
+    PrincipalRegistered,
+    RolesChanged,
+)
 from domain.refusals import Forbidden, RuleBroken
 from projections.indexes.principals import principals
 

@@ -12,10 +12,8 @@ from application.notifications.staff import active_among, holders_of, is_staff
 from application.principals.notices import notice_of
 from domain.actors import Role
 from domain.delivery.channels import Channel
-from domain.notifications.events import NotificationQueued
-from domain.notifications.notification import Notification
-from domain.principals.events import IdentitiesChanged
-from domain.principals.principal import Principal
+from domain.notifications import Notification, NotificationQueued
+from domain.principals import IdentitiesChanged, Principal
 
 ANNOUNCE_ACCESS = "announce_access"
 

@@ -3,9 +3,7 @@ from typing import Any
 from application.ledger.transaction import Transaction, reacts_to
 from application.principals.notice_jobs import ANNOUNCE_ACCESS
 from domain.events import Entry
-from domain.principals.access import Access
-from domain.principals.events import AccessRequested, IdentitiesChanged, TokenIssued
-from domain.principals.principal import Principal
+from domain.principals import Access, AccessRequested, IdentitiesChanged, Principal, TokenIssued
 
 
 @reacts_to(TokenIssued, IdentitiesChanged, AccessRequested)

@@ -9,8 +9,7 @@ from pydantic import Field
 from application.ledger.reading import Reading
 from application.ledger.use_cases import View
 from domain.events import Entry
-from domain.principals.events import AccessRequested, TokenIssued
-from domain.principals.principal import Principal
+from domain.principals import AccessRequested, Principal, TokenIssued
 from projections.indexes.principals import remembered_names
 
 

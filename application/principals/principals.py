@@ -15,9 +15,7 @@ from application.principals.notices import AccessNotice, notice_of
 from application.principals.tokens import TokenRole, enrol
 from domain.actors import Role
 from domain.model import Line, Model
-from domain.principals.access import Access
-from domain.principals.events import AccessRequested
-from domain.principals.principal import Principal
+from domain.principals import Access, AccessRequested, Principal
 from domain.refusals import InvalidInput, RuleBroken
 from projections.indexes.principals import principal_known_as, principal_named, principals
 from projections.paging import Page, Window

@@ -21,8 +21,7 @@ from application.principals.consent import (
 )
 from domain.actors import TOKEN_ROLES, Role
 from domain.model import Line, Model, storable
-from domain.principals.events import AccessRequested, PrincipalRegistered
-from domain.principals.principal import Principal
+from domain.principals import AccessRequested, Principal, PrincipalRegistered
 from domain.refusals import Unauthenticated
 from projections.indexes.principals import issuers_in, principal_named, roles_in, token_holder
 

@@ -9,8 +9,7 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Outcome, Upserted, View, command, query
 from domain.events import Source
-from domain.products.events import ProductFacts, ProductRecorded
-from domain.products.product import Product
+from domain.products import Product, ProductFacts, ProductRecorded
 from projections.indexes.fingerprints import products, products_named
 from projections.paging import Page, Window
 

@@ -17,7 +17,7 @@ from domain.delivery.channels import (
     is_public,
     parse_address,
 )
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import ERASED, Code, Line, Model, Prose
 from domain.refusals import InvalidInput
 from domain.replies.checks import read_text

@@ -17,12 +17,12 @@ from domain.delivery.channels import delivered_by
 from domain.model import Code, Line, Model, Prose
 from domain.money import Money
 from domain.refusals import InvalidInput, RuleBroken
-from domain.replies.benefits import Benefit
 from domain.replies.declarations import Declarations
 from domain.replies.events import Answers, ChecklistItem
 from domain.replies.kinds import KINDS
 from domain.replies.problems import ProblemCode
 from domain.replies.reply import Reply
+from domain.replies.wording.benefits import Benefit
 
 MAX_DECLARED = 250
 

@@ -12,7 +12,7 @@ from application.replies.composing import origin_of
 from application.replies.reading_ahead import Reader
 from application.replies.standing import read_content, review_reply
 from domain.delivery.channels import Channel
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.replies import events
 from domain.replies.events import Content
 from domain.replies.reply import Reply, ReplyStatus

@@ -1,7 +1,7 @@
 from application.ledger.transaction import Transaction, reacts_to
 from application.notifications.outbox import delivery_job
 from domain.delivery.channels import delivered_by
-from domain.erasure.events import ErasureCleared
+from domain.erasure.erasure import ErasureCleared
 from domain.events import Entry
 from domain.replies.events import ReplyQueued
 from domain.replies.reply import Reply

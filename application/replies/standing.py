@@ -9,21 +9,20 @@ from application.replies.reading_ahead import Reader
 from domain.actors import Role
 from domain.authority.wording import tell_customer
 from domain.cases.case import Case
-from domain.cases.compensation_events import Basis
-from domain.cases.compensations import Compensation, Compensations, CompensationStatus
+from domain.cases.compensations import Basis, Compensation, Compensations, CompensationStatus
 from domain.cases.escalations import Escalations
 from domain.cases.legal import Legal
-from domain.finance.entry import FinanceEntry
+from domain.finance import FinanceEntry
 from domain.money import Money
 from domain.refusals import NotFound
-from domain.replies.benefits import Benefit
+from domain.replies.backing import Standing
 from domain.replies.checks import ReadText, read_text
 from domain.replies.events import Content
 from domain.replies.kinds import ReplyKind
 from domain.replies.reply import Reply, ReplyStatus
 from domain.replies.review import Review
-from domain.replies.standing import Standing
 from domain.replies.templates import LANGUAGES, words_on_request
+from domain.replies.wording.benefits import Benefit
 from projections.indexes.replies import replies_of
 
 

@@ -16,17 +16,16 @@ from domain.actors import Role
 from domain.amounts.prose import Amount
 from domain.cases.case import Case
 from domain.cases.commitments import Commitments
-from domain.cases.compensation_events import Basis
-from domain.cases.compensations import CompensationStatus
+from domain.cases.compensations import Basis, CompensationStatus
 from domain.delivery.channels import Channel, channel_name, parse_address
 from domain.model import ERASED, Code, Line, Model
 from domain.moments import show_moment
 from domain.money import Money
 from domain.refusals import InvalidInput
-from domain.replies.clauses import Draft
+from domain.replies.backing import Standing
 from domain.replies.kinds import KINDS, ReplyKind
-from domain.replies.standing import Standing
 from domain.replies.templates import LANGUAGES, fill, slots, word_decision
+from domain.replies.wording.clauses import Draft
 from projections.dossier import Dossier
 from projections.paging import Page, Window
 

@@ -10,20 +10,18 @@ from application.feeds.progress import bookmark_of
 from application.ledger.callers import ADMINS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, command
-from domain.erasure.erasure import Hold
-from domain.erasure.events import HoldPlaced, HoldReleased
+from domain.erasure.erasure import Hold, HoldPlaced, HoldReleased
 from domain.events import Entry, Event
 from domain.model import ERASED
-from domain.principals.events import IdentitiesChanged, RolesChanged, TokenRevoked, TokenRotated
-from domain.principals.principal import Principal
+from domain.principals import IdentitiesChanged, Principal, RolesChanged, TokenRevoked, TokenRotated
 from domain.streams import Stream
-from domain.subscriptions.events import (
+from domain.subscriptions import (
     SecretRotated,
+    Subscription,
     SubscriptionChanged,
     SubscriptionDeleted,
     SubscriptionDisabled,
 )
-from domain.subscriptions.subscription import Subscription
 
 E = TypeVar("E", bound=Event)
 

@@ -4,10 +4,9 @@ from application.ledger.transaction import Transaction, reacts_to
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.cases.case import Case
-from domain.cases.escalation_events import EscalationWithdrawn
-from domain.cases.escalations import Escalations
-from domain.cases.ticket_events import TicketRemoved, TicketRevised
-from domain.cases.timer_events import SlaEscalated
+from domain.cases.escalations import Escalations, EscalationWithdrawn
+from domain.cases.tickets import TicketRemoved, TicketRevised
+from domain.cases.timers import SlaEscalated
 from domain.events import Entry
 from domain.names import ticket_key
 from domain.sla.timers import awaited_metrics

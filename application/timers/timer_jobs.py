@@ -20,7 +20,7 @@ from domain.actors import Role
 from domain.cases.case import Case, Status
 from domain.cases.commitments import Commitments
 from domain.cases.extent import Extent
-from domain.cases.timer_events import SlaBreached, SlaEscalated, SlaTargetMissed, SlaWarningRaised, TimerFired
+from domain.cases.timers import SlaBreached, SlaEscalated, SlaTargetMissed, SlaWarningRaised, TimerFired
 from domain.moments import show_moment
 from domain.sla.timers import Timer
 from projections.indexes.cases import cases_with_open_tickets

@@ -4,12 +4,11 @@ from typing import Any
 
 from application.ledger.transaction import Transaction, reacts_to
 from application.timers.scheduling import ACCOUNT_TIMERS, schedule_commitments, schedule_tickets
-from domain.accounts.contract_events import ContractConfirmed, ContractRecorded, ContractWithdrawn
-from domain.cases.case import Case
-from domain.cases.commitment_events import CommitmentTerms
-from domain.cases.events import CaseMoved, CaseReopened
+from domain.accounts.contracts import ContractConfirmed, ContractRecorded, ContractWithdrawn
+from domain.cases.case import Case, CaseMoved, CaseReopened
+from domain.cases.commitments import CommitmentTerms
 from domain.cases.extent import Extent
-from domain.cases.ticket_events import TicketState
+from domain.cases.tickets import TicketState
 from domain.events import Entry
 from domain.names import ticket_key
 from projections.indexes.cases import cases_with_open_tickets

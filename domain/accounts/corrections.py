@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-from domain.accounts.account import Account, same_fact
-from domain.accounts.events import AccountRevised, ContactRecorded, ContactRemoved
+from domain.accounts.account import Account, AccountRevised, ContactRecorded, ContactRemoved, same_fact
 from domain.accounts.identifiers import address_key, same_phone
 from domain.accounts.merging import COMPANIONS
 from domain.names import person_key

@@ -3,17 +3,27 @@
 from typing import Any
 from uuid import UUID
 
-from domain.accounts.account import Account
-from domain.accounts.contract_events import ContractRecorded
-from domain.accounts.contracts import Contracts
-from domain.accounts.events import AccountMerged, Profile
-from domain.accounts.merge_events import AccountAbsorbed
+from domain.accounts.account import Account, AccountMerged, Profile
+from domain.accounts.contracts import ContractRecorded, Contracts
 from domain.accounts.sameness import customer_of, other_spellings
 from domain.actors import Stamp
-from domain.model import ERASED
+from domain.events import Event
+from domain.model import ERASED, Personal
 
 # An amount means nothing without its unit, nor a remark without its channel.
 COMPANIONS = {"annual_value": "unit", "purchase_channel": "channel_remark"}
+
+
+class AccountAbsorbed(Event, name="account.absorbed"):
+    account_ids: tuple[UUID, ...]
+    """The account that was merged into this one, then any that it had absorbed."""
+    reason: Personal
+
+    def describe(self) -> str:
+        return "Another account merged into this one"
+
+    def excerpt(self) -> str:
+        return self.reason
 
 
 def absorbed_by(account: Account) -> list[UUID]:

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
-from domain.accounts.account import Account
-from domain.accounts.contract_events import ContractRecorded
-from domain.accounts.events import AccountKind
+from domain.accounts.account import Account, AccountKind
+from domain.accounts.contracts import ContractRecorded
 from domain.accounts.identifiers import (
     address_key,
     domain_of,

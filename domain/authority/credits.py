@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from domain.cases.compensation_events import BreachPayment
+from domain.cases.compensations import BreachPayment
 from domain.money import MINOR_DIGITS, Money, show_amount
 from domain.names import ticket_key
 from domain.refusals import InvalidInput, RuleBroken

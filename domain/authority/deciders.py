@@ -2,8 +2,7 @@
 
 from domain.actors import Actor, Role
 from domain.authority.rules import CompensationRules
-from domain.cases.escalation_events import LEGAL
-from domain.cases.escalations import Escalation, NeedsLegalGuidance
+from domain.cases.escalations import LEGAL, Escalation, NeedsLegalGuidance
 from domain.refusals import Forbidden
 
 

@@ -1,13 +1,48 @@
+"""Goodwill that an account was given before the ledger. It counts against limits, and posts nothing."""
+
 from typing import Any
 from uuid import UUID
 
 from domain.accounts.account import Account
 from domain.actors import Stamp
-from domain.authority.grant_events import EarlierGrantRecorded, EarlierGrantRetracted
-from domain.events import Entry
-from domain.moments import instant
+from domain.events import Entry, Event
+from domain.model import Code, Personal
+from domain.moments import Moment, instant
+from domain.money import Money, Number, Unit
 from domain.refusals import InvalidInput
 from domain.streams import Part
+
+
+class EarlierGrantRecorded(Event, name="account.earlier_grant_recorded"):
+    """Goodwill that was given outside the ledger. It counts towards limits, and posts nothing."""
+
+    grant_id: UUID
+    amount: Number
+    unit: Unit
+    granted_at: Moment
+    reference: Code | None = None
+    note: Personal | None = None
+
+    @property
+    def money(self) -> Money:
+        return Money.model_construct(amount=self.amount, unit=self.unit)
+
+    def describe(self) -> str:
+        return f"Earlier goodwill of {self.money} recorded"
+
+    def excerpt(self) -> str | None:
+        return self.note
+
+
+class EarlierGrantRetracted(Event, name="account.earlier_grant_retracted"):
+    grant_id: UUID
+    reason: Personal
+
+    def describe(self) -> str:
+        return "Earlier goodwill retracted"
+
+    def excerpt(self) -> str:
+        return self.reason
 
 
 class EarlierGrants(Part[Account]):

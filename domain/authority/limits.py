@@ -9,8 +9,7 @@ from fractions import Fraction
 
 from domain.actors import Role
 from domain.authority.rules import CompensationRules
-from domain.cases.compensation_events import Basis, Ground
-from domain.cases.compensations import CompensationStatus
+from domain.cases.compensations import Basis, CompensationStatus, Ground
 from domain.money import Money, show_amount
 from domain.refusals import RuleBroken
 

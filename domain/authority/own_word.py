@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 from uuid import UUID
 
-from domain.cases.compensation_events import Ground
+from domain.cases.compensations import Ground
 from domain.events import Entry
 
 _MAX_SHOWN = 5

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from domain.actors import Role
 from domain.authority.own_word import Fact
-from domain.cases.compensation_events import Ground
-from domain.finance.entry import FinanceEntry
+from domain.cases.compensations import Ground
+from domain.finance import FinanceEntry
 from domain.money import Money, show_amount
 from domain.refusals import RuleBroken
 

@@ -4,14 +4,23 @@ from decimal import Decimal
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from domain.actors import Role
 from domain.model import Code, Model
 from domain.money import POINTS, Money, Number, Unit
+from domain.refusals import InvalidInput
 
 Amounts = dict[Unit, Annotated[Number, Field(gt=0)]]
 StaffRole = Literal["agent", "manager"]
+
+
+def exact_money(amount: Decimal, unit: str, field: str = "amount") -> Money:
+    """Refuses an amount that is finer than its unit, where rounding would change what was asked."""
+    try:
+        return Money(amount=amount, unit=unit)
+    except ValidationError as error:
+        raise InvalidInput(error.errors()[0]["msg"].removeprefix("Value error, "), field) from None
 
 
 def _default_limits() -> dict[StaffRole, Amounts]:

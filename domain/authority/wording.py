@@ -1,7 +1,6 @@
 """The sentence that staff may say to the customer. It is true of the status, and passes the reply checks."""
 
-from domain.cases.compensation_events import Award, Basis, CompensationProposed
-from domain.cases.compensations import CompensationStatus
+from domain.cases.compensations import Award, Basis, CompensationProposed, CompensationStatus
 from domain.cases.escalations import Escalation, EscalationStatus
 
 _NOUNS = {Basis.SLA_CREDIT: "service credit", Basis.GOODWILL: "goodwill credit", Basis.REFUND: "refund"}

@@ -4,8 +4,8 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from domain.cases.case import Case
-from domain.cases.outage_events import OutageRecorded
-from domain.cases.ticket_events import TicketRemoved, TicketState
+from domain.cases.outages import OutageRecorded
+from domain.cases.tickets import TicketRemoved, TicketState
 from domain.events import Entry
 from domain.moments import YEARS, instant
 from domain.names import ticket_key

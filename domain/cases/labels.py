@@ -4,13 +4,38 @@ from collections.abc import Iterable, Mapping
 
 from domain.actors import Stamp
 from domain.cases.case import Case
-from domain.cases.label_events import CaseTagged, CaseUntagged, FieldSet
-from domain.events import Entry
-from domain.model import ERASED
+from domain.events import Entry, Event
+from domain.model import ERASED, Code, Personal
 from domain.refusals import InvalidInput
 from domain.streams import Part, folds
 
 MAX_LABELS = 200
+
+
+class CaseTagged(Event, name="case.tagged"):
+    tags: tuple[Personal, ...]
+
+    def excerpt(self) -> str:
+        return ", ".join(self.tags)
+
+
+class CaseUntagged(Event, name="case.untagged"):
+    tags: tuple[Personal, ...]
+
+    def excerpt(self) -> str:
+        return ", ".join(self.tags)
+
+
+class FieldSet(Event, name="case.field_set"):
+    field: Code
+    value: Personal | None
+    """None clears the field."""
+
+    def describe(self) -> str:
+        return f"Field {self.field} {'cleared' if self.value is None else 'set'}"
+
+    def excerpt(self) -> str | None:
+        return self.value
 
 
 def label_key(label: str) -> str:

@@ -1,12 +1,42 @@
+"""The outages that are recorded on a case."""
+
 from typing import Any
+from uuid import UUID
 
 from domain.actors import Stamp
 from domain.cases.case import Case
-from domain.cases.outage_events import OutageRecorded, OutageRetracted
-from domain.events import Entry
+from domain.events import Entry, Event
+from domain.model import Code, Personal
 from domain.names import ticket_key
 from domain.refusals import NotFound
+from domain.sla.facts import Outage
 from domain.streams import Part, folds
+
+
+class OutageRecorded(Outage, Event, name="case.outage_recorded"):
+    """A new outage, or newer facts about a known one."""
+
+    note: Personal | None = None
+    confirmed: tuple[Code, ...] = ()
+    """Facts that staff had entered, and that a monitor has now reported too."""
+
+    def describe(self) -> str:
+        return f"Outage {self.outage_id} recorded"
+
+    def excerpt(self) -> str | None:
+        return self.note
+
+
+class OutageRetracted(Event, name="case.outage_retracted"):
+    outage_id: Code
+    reason: Personal
+    moved_to: UUID | None = None
+
+    def describe(self) -> str:
+        return f"Outage {self.outage_id} {'moved to another case' if self.moved_to else 'retracted'}"
+
+    def excerpt(self) -> str:
+        return self.reason
 
 
 def outage_fields(outage: OutageRecorded) -> dict[str, Any]:

@@ -6,8 +6,7 @@ from datetime import UTC, date, tzinfo
 from typing import Any
 
 from domain.actors import Stamp
-from domain.cases.ticket_events import TicketState
-from domain.cases.tickets import ticket_fields
+from domain.cases.tickets import TicketState, ticket_fields
 from domain.cases.trails import CLOSED, Act, Step, Trail, is_sync, speaks_for_a_system
 from domain.model import ERASED
 from domain.moments import instant

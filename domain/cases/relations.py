@@ -1,13 +1,15 @@
 """Links between cases, of any accounts. They help people, and no rule reads them."""
 
+from typing import Literal
 from uuid import UUID
 
 from domain.actors import Stamp
 from domain.cases.case import Case
-from domain.cases.relation_events import CaseLinked, CaseUnlinked, Relation
-from domain.events import Entry
+from domain.events import Entry, Event
 from domain.refusals import InvalidInput, NotFound
 from domain.streams import Part, folds
+
+Relation = Literal["related", "duplicate_of", "duplicated_by", "parent_of", "child_of"]
 
 _INVERSE: dict[Relation, Relation] = {
     "related": "related",
@@ -16,6 +18,23 @@ _INVERSE: dict[Relation, Relation] = {
     "parent_of": "child_of",
     "child_of": "parent_of",
 }
+
+
+class CaseLinked(Event, name="case.linked"):
+    """Recorded on both cases, each from its own side."""
+
+    other_id: UUID
+    relation: Relation
+
+    def describe(self) -> str:
+        return f"Linked to another case ({self.relation.replace('_', ' ')})"
+
+
+class CaseUnlinked(Event, name="case.unlinked"):
+    other_id: UUID
+
+    def describe(self) -> str:
+        return "Link to another case removed"
 
 
 class Relations(Part[Case]):

@@ -5,10 +5,9 @@ from datetime import date
 from typing import Any
 from uuid import UUID
 
-from domain.cases.case import Case
-from domain.cases.events import CaseMoved
-from domain.cases.outage_events import OutageRecorded, OutageRetracted
-from domain.cases.ticket_events import TicketRemoved, TicketState
+from domain.cases.case import Case, CaseMoved
+from domain.cases.outages import OutageRecorded, OutageRetracted
+from domain.cases.tickets import TicketRemoved, TicketState
 from domain.events import Entry, Event
 from domain.names import ticket_key
 from domain.streams import Part, folds

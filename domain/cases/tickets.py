@@ -3,8 +3,8 @@ from uuid import UUID
 
 from domain.actors import Stamp
 from domain.cases.case import Case
-from domain.cases.ticket_events import TicketLogged, TicketRemoved, TicketRevised, TicketState
-from domain.events import Entry, Source
+from domain.events import Entry, Event, Source
+from domain.model import Code, Personal
 from domain.names import ticket_key
 from domain.refusals import NotFound
 from domain.signals import Topics
@@ -12,6 +12,53 @@ from domain.sla.tickets import Ticket
 from domain.streams import Part
 
 _FIELDS = tuple(Ticket.model_fields)
+
+
+class TicketState(Ticket, Event):
+    """The base of the events that carry a whole ticket."""
+
+    topics: Topics = Topics()
+    source: Source | None = None
+
+    def excerpt(self) -> str | None:
+        return self.issue
+
+
+class TicketLogged(TicketState, name="case.ticket_logged"):
+    moved_from: UUID | None = None
+
+    def describe(self) -> str:
+        priority = f" ({self.priority})" if self.priority else ""
+        return f"Ticket {self.ticket_id}{priority} {'moved here' if self.moved_from else 'logged'}"
+
+
+class TicketRevised(TicketState, name="case.ticket_revised"):
+    changed: tuple[Code, ...]
+    reason: Personal | None = None
+    """Given for a correction, which replaces facts instead of adding to them."""
+    confirmed: tuple[Code, ...] = ()
+    """Facts that staff had entered, and that the helpdesk has now reported too."""
+
+    def describe(self) -> str:
+        if not self.changed:
+            return f"Ticket {self.ticket_id} confirmed by its source"
+        verb = "revised" if self.reason is None else "corrected"
+        return f"Ticket {self.ticket_id} {verb} ({', '.join(self.changed)})"
+
+    def excerpt(self) -> str | None:
+        return self.reason
+
+
+class TicketRemoved(Event, name="case.ticket_removed"):
+    ticket_id: Code
+    reason: Personal
+    moved_to: UUID | None = None
+
+    def describe(self) -> str:
+        return f"Ticket {self.ticket_id} {'moved to another case' if self.moved_to else 'retracted'}"
+
+    def excerpt(self) -> str:
+        return self.reason
 
 
 def ticket_fields(ticket: Ticket) -> dict[str, Any]:

@@ -7,10 +7,9 @@ from enum import Enum, auto
 from typing import Any, Literal
 
 from domain.actors import Actor, Role
-from domain.cases.case import Case
-from domain.cases.events import CaseMoved
-from domain.cases.outage_events import OutageRecorded, OutageRetracted
-from domain.cases.ticket_events import TicketLogged, TicketRemoved, TicketRevised
+from domain.cases.case import Case, CaseMoved
+from domain.cases.outages import OutageRecorded, OutageRetracted
+from domain.cases.tickets import TicketLogged, TicketRemoved, TicketRevised
 from domain.events import Entry
 from domain.names import ticket_key
 from domain.sla.facts import Outage

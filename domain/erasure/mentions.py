@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
+from hashlib import blake2b
 
 from domain.accounts.identifiers import address_key, national_key, phone_key
-from domain.erasure.digests import keyed_digest
 from domain.model import ERASED
 from domain.names import name_key
 
@@ -29,6 +29,11 @@ _BEFORE_A_NAME = frozenset(
     | {"call", "called", "ask", "asked", "told", "tell", "email", "contact", "from", "to", "for", "with"}
 )
 _MOST_WORDS = 24
+
+
+def keyed_digest(key: str, text: str) -> str:
+    """`key` is in hex."""
+    return blake2b(text.encode(errors="replace"), key=bytes.fromhex(key), digest_size=16).hexdigest()
 
 
 class Kind(StrEnum):

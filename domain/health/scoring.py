@@ -6,8 +6,7 @@ from decimal import Decimal
 from enum import StrEnum
 
 from domain.health import dimensions
-from domain.health.dimensions import Dimension, tenths
-from domain.health.facts import HealthFacts
+from domain.health.dimensions import Dimension, HealthFacts, tenths
 from domain.health.rules import HealthRules
 
 IMMINENT_DAYS = 30

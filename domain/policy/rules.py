@@ -5,7 +5,7 @@ from decimal import Decimal
 from pydantic import Field
 
 from domain.authority.rules import CompensationRules
-from domain.erasure.retention import RetentionRules
+from domain.erasure.erasure import RetentionRules
 from domain.health.rules import HealthRules
 from domain.model import Code, Model
 from domain.money import Number

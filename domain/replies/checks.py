@@ -4,17 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from domain.refusals import TooLarge
-from domain.replies.admissions import admissions, fault_admission
-from domain.replies.backing import Backing
+from domain.replies.backing import Standing
 from domain.replies.claims import Claims
-from domain.replies.clauses import Draft
-from domain.replies.coupons import coupons, public_coupon
+from domain.replies.comparison import Backing
 from domain.replies.form import banned_phrase, placeholder, too_long
 from domain.replies.kinds import KINDS, ReplyKind
-from domain.replies.notes import meta_commentary
 from domain.replies.problems import WAIVABLE, Problem, ProblemCode
 from domain.replies.rules import ReplyRules
-from domain.replies.standing import Standing
+from domain.replies.wording.admissions import admissions, fault_admission
+from domain.replies.wording.clauses import Draft
+from domain.replies.wording.coupons import coupons, public_coupon
+from domain.replies.wording.notes import meta_commentary
 from domain.text import count_words
 
 __all__ = [

@@ -6,14 +6,13 @@ from typing import Self
 
 from domain.amounts.prose import Amount
 from domain.money import MINOR_DIGITS
-from domain.replies.benefits import Benefit
-from domain.replies.clauses import Draft
-from domain.replies.figures import is_percentage, stands_alone
-from domain.replies.guarantees import announced_decisions, guarantees
-from domain.replies.mentions import mentions
 from domain.replies.problems import shortened
-from domain.replies.promises import Promise, promises
-from domain.replies.remedies import promised_remedies
+from domain.replies.wording.benefits import Benefit
+from domain.replies.wording.clauses import Draft
+from domain.replies.wording.figures import is_percentage, stands_alone
+from domain.replies.wording.guarantees import announced_decisions, guarantees
+from domain.replies.wording.mentions import mentions
+from domain.replies.wording.promises import Promise, promised_remedies, promises
 from domain.text import Phrase
 
 _ANY_UNIT = tuple(MINOR_DIGITS)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Self
 
 from domain.amounts.prose import find_amounts
-from domain.replies.backing import Backing
+from domain.replies.comparison import Backing
 from domain.text import Folded
 
 

@@ -3,7 +3,7 @@ import json
 from typing import Literal
 from uuid import UUID
 
-from domain.delivery.events import (
+from domain.delivery.outgoing import (
     Delivered,
     DeliveryDeferred,
     DeliveryFailed,
@@ -13,9 +13,9 @@ from domain.delivery.events import (
 from domain.events import Event
 from domain.links import Linking
 from domain.model import ERASED, Code, Model, Personal
-from domain.replies.benefits import Benefit
 from domain.replies.kinds import ReplyKind
 from domain.replies.problems import Problem, ProblemCode
+from domain.replies.wording.benefits import Benefit
 
 ApprovalBasis = Literal["second_person", "self_approval", "preapproved_template"]
 

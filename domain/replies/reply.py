@@ -6,8 +6,7 @@ from uuid import UUID
 
 from domain.actors import Role, Stamp
 from domain.delivery.channels import delivered_by
-from domain.delivery.events import Attempt, Delivered
-from domain.delivery.outgoing import Delivery
+from domain.delivery.outgoing import Attempt, Delivered, Delivery
 from domain.events import Entry
 from domain.refusals import Forbidden, InvalidInput, RuleBroken
 from domain.replies.checks import CHECKS_VERSION, WAIVABLE

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from domain.refusals import RuleBroken
-from domain.replies.backing import Backing
+from domain.replies.backing import Standing
 from domain.replies.checks import WAIVABLE, ReadText
+from domain.replies.comparison import Backing
 from domain.replies.events import Answers, Content, ReplyApproved
 from domain.replies.problems import Problem
 from domain.replies.rules import ReplyRules
-from domain.replies.standing import Standing
 
 
 class ChecksFailed(RuleBroken):

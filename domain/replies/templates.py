@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from domain.cases.compensation_events import Award, Basis
+from domain.cases.compensations import Award, Basis
 from domain.refusals import InvalidInput
 from domain.replies.kinds import ReplyKind
 

@@ -12,12 +12,12 @@ from domain.model import Model
 from domain.moments import Moment, day_of, instant
 from domain.money import Number
 from domain.names import ticket_key
+from domain.sla.assessment import Pricing
 from domain.sla.clocks import TicketClock
 from domain.sla.credits import percent_figure
 from domain.sla.facts import CaseFacts, Contract, contract_for
 from domain.sla.misses import Miss
 from domain.sla.periods import Period
-from domain.sla.pricing import Pricing
 from domain.sla.results import Row, Total
 from domain.sla.rows import tabulate, totals
 from domain.sla.rulebook import Rulebooks

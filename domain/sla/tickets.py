@@ -13,7 +13,7 @@ from domain.moments import Moment, day_of, instant, lacks_zone, placed, show_mom
 from domain.money import Number
 from domain.names import code_key
 from domain.refusals import InvalidInput
-from domain.sla.statuses import means_closed, means_open
+from domain.statuses import means_closed, means_open
 
 MAX_ENTRIES = {"updates": 5_000, "pauses": 1_000, "reopenings": 1_000, "priority_changes": 500}
 MAX_RESPONSE_HOURS = 100_000

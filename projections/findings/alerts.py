@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from domain.accounts.account import Account
 from domain.cases.case import Case
-from domain.cases.compensation_events import BreachPayment
-from domain.cases.compensations import Compensations, CompensationStatus
-from domain.cases.review_events import Severity
+from domain.cases.compensations import BreachPayment, Compensations, CompensationStatus
+from domain.cases.reviews import Severity
 from domain.money import Money, plain, show_amount
 from domain.signals import AmountKind, CueKind, Party, SignalKind
 from domain.sla.assessment import Contract, Notice, contract_for

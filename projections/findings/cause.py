@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from domain.cases.legal import Legal
-from domain.cases.review_events import FindingStatus, FindingType, Severity
-from domain.cases.ticket_events import TicketState
-from domain.cases.tickets import Tickets
+from domain.cases.reviews import FindingStatus, FindingType, Severity
+from domain.cases.tickets import Tickets, TicketState
 from domain.events import Entry
 from domain.moments import instant, show_moment
 from domain.money import plain
 from domain.names import code_key
-from domain.products.product import Product
+from domain.products import Product
 from domain.signals import CueKind, Party, SignalKind
 from projections.dossier import Dossier
 from projections.findings.finding import Citation, Finding, raised

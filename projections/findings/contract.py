@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from domain.accounts.contract_events import ContractRecorded
+from domain.accounts.contracts import ContractRecorded
 from domain.cases.legal import Legal
 from domain.cases.outages import Outages
-from domain.cases.review_events import FindingStatus, FindingType, Severity
+from domain.cases.reviews import FindingStatus, FindingType, Severity
 from domain.cases.tickets import Tickets
 from domain.moments import show_moment
 from domain.names import code_key, name_key, ticket_key

@@ -10,10 +10,9 @@ from domain.actors import Role
 from domain.cases.case import Status
 from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations, CompensationStatus
-from domain.cases.escalation_events import SUGGESTION
-from domain.cases.escalations import Escalations
+from domain.cases.escalations import SUGGESTION, Escalations
 from domain.cases.legal import Legal
-from domain.cases.review_events import FindingType
+from domain.cases.reviews import FindingType
 from domain.moments import Moment, instant, show_moment
 from domain.replies.reply import WAITING, Reply, ReplyStatus
 from domain.signals import DemandKind

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
-from domain.accounts.contract_events import ContractRecorded, ContractWithdrawn
-from domain.accounts.events import AccountRevised
-from domain.cases.assessment_events import CaseAssessed
-from domain.cases.review_events import FindingDismissed, FindingStatus, FindingType
-from domain.cases.reviews import Reviews
-from domain.cases.ticket_events import TicketRemoved, TicketRevised
+from domain.accounts.account import AccountRevised
+from domain.accounts.contracts import ContractRecorded, ContractWithdrawn
+from domain.cases.assessments import CaseAssessed
+from domain.cases.reviews import FindingDismissed, FindingStatus, FindingType, Reviews
+from domain.cases.tickets import TicketRemoved, TicketRevised
 from domain.events import Entry
 from domain.links import Unlinking
-from domain.messages.events import MessageEdited, MessageRetracted
-from domain.products.events import ProductRecorded
+from domain.messages import MessageEdited, MessageRetracted
+from domain.products import ProductRecorded
 from projections.dossier import Dossier
 from projections.findings import cause, contract, relationship
 from projections.findings.finding import SUBJECTS, Finding, cited

@@ -5,7 +5,7 @@ from uuid import UUID, uuid5
 
 from pydantic import ConfigDict, Field
 
-from domain.cases.review_events import FindingStatus, FindingType, Severity
+from domain.cases.reviews import FindingStatus, FindingType, Severity
 from domain.model import Model
 from domain.moments import Moment
 from projections.dossier import Dossier

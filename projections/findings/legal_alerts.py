@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from domain.cases.legal import Guidance, Legal, replaces
-from domain.cases.review_events import Severity
+from domain.cases.reviews import Severity
 from domain.moments import instant
 from domain.signals import CueKind, Party
 from projections.channels import channels_in

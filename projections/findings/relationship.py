@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from domain.cases.compensation_events import Basis
-from domain.cases.compensations import Compensations, CompensationStatus
-from domain.cases.review_events import FindingStatus, FindingType, Severity
+from domain.cases.compensations import Basis, Compensations, CompensationStatus
+from domain.cases.reviews import FindingStatus, FindingType, Severity
 from domain.cases.risks import SocialMediaRisks
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.money import Money
 from domain.names import code_key
 from domain.signals import AmountKind, QuotedAmount, Signal, SignalKind

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from domain.accounts.contract_events import ContractRecorded
-from domain.accounts.events import NoteRecorded, ProfileRecorded
-from domain.cases.ticket_events import TicketState
+from domain.accounts.account import NoteRecorded, ProfileRecorded
+from domain.accounts.contracts import ContractRecorded
+from domain.cases.tickets import TicketState
 from domain.events import Entry, Source
-from domain.evidence.events import EvidenceRead
-from domain.evidence.evidence import Evidence
-from domain.messages.events import MessageReceived
+from domain.evidence import Evidence, EvidenceRead
+from domain.messages import MessageReceived
 from domain.signals import Cue, CueKind, Marks, Party, Signal, SignalKind
 from projections.dossier import Dossier
 from projections.findings.finding import Citation

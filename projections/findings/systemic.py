@@ -11,12 +11,11 @@ from uuid import UUID
 
 from domain.accounts.account import Account
 from domain.cases.case import Case
-from domain.cases.review_events import FindingType, Severity
-from domain.cases.ticket_events import TicketState
-from domain.cases.tickets import Tickets
+from domain.cases.reviews import FindingType, Severity
+from domain.cases.tickets import Tickets, TicketState
 from domain.events import Entry
 from domain.links import LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.moments import instant, show_moment
 from domain.signals import Topics
 from domain.streams import Stream

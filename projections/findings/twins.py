@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlalchemy import func, select
 
 from domain.accounts.account import Account
-from domain.cases.review_events import Severity
+from domain.cases.reviews import Severity
 from projections.findings.finding import Alert
 from projections.findings.sources import Sources
 from projections.findings.wording import counted

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from domain.finance.entry import FinanceEntry
+from domain.finance import FinanceEntry
 from domain.health.rules import HealthRules
 from domain.health.scoring import Risk, assess_health
 from domain.model import Model

@@ -14,12 +14,12 @@ from domain.cases.compensations import Compensations
 from domain.cases.outages import Outages
 from domain.cases.risks import SocialMediaRisks
 from domain.cases.tickets import Tickets
-from domain.health.facts import HealthFacts
+from domain.health.dimensions import HealthFacts
 from domain.moments import day_of, instant
 from domain.money import POINTS, Money, round_to_unit
 from domain.signals import SignalKind
+from domain.sla.assessment import Pricing
 from domain.sla.facts import CaseFacts, contract_for
-from domain.sla.pricing import Pricing
 from domain.sla.rulebook import Rulebooks
 from projections.finance import books_of
 from projections.health.voice import Voice, voice_of

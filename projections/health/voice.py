@@ -7,9 +7,9 @@ from uuid import UUID
 
 from domain.accounts.account import Account
 from domain.events import Entry, Event
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence
 from domain.links import Links
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import ERASED
 from domain.moments import day_of
 from domain.money import Money, round_to_unit

@@ -6,8 +6,7 @@ from uuid import UUID
 
 from sqlalchemy import BigInteger, Boolean, Column, Connection, Index, Table, Text, Uuid, bindparam, select
 
-from domain.accounts.account import Account
-from domain.accounts.events import ContactRecorded, Profile
+from domain.accounts.account import Account, ContactRecorded, Profile
 from domain.accounts.identifiers import address_key, domain_of, national_key, phone_key, postcode_key
 from domain.accounts.sameness import Customer, customer_of
 from domain.events import Entry

@@ -5,8 +5,7 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Column, Index, Table, Text, Uuid
 
-from domain.audit.events import AttemptsCounted, EvidenceDownloaded
-from domain.audit.notes import AuditNote
+from domain.audit import AttemptsCounted, AuditNote, EvidenceDownloaded
 from domain.events import Entry
 from projections.indexing import Change, Instant, Put, indexes, metadata
 

@@ -19,16 +19,12 @@ from sqlalchemy import (
     select,
 )
 
-from domain.cases.case import Case, Status
+from domain.cases.case import Case, CaseMoved, Status
 from domain.cases.commitments import Commitments
-from domain.cases.events import CaseMoved
 from domain.cases.extent import Extent
-from domain.cases.label_events import CaseTagged, CaseUntagged, FieldSet
-from domain.cases.labels import Labels, label_key
-from domain.cases.outage_events import OutageRecorded, OutageRetracted
-from domain.cases.outages import Outages
-from domain.cases.ticket_events import TicketLogged, TicketRemoved
-from domain.cases.tickets import Tickets
+from domain.cases.labels import CaseTagged, CaseUntagged, FieldSet, Labels, label_key
+from domain.cases.outages import OutageRecorded, OutageRetracted, Outages
+from domain.cases.tickets import TicketLogged, TicketRemoved, Tickets
 from domain.events import Entry
 from domain.model import ERASED
 from domain.names import ticket_key

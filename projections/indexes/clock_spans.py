@@ -13,10 +13,9 @@ from uuid import UUID
 
 from sqlalchemy import BigInteger, Column, Table, Text, Uuid
 
-from domain.cases.case import Case
-from domain.cases.events import CaseMoved
-from domain.cases.outage_events import OutageRecorded
-from domain.cases.ticket_events import TicketState
+from domain.cases.case import Case, CaseMoved
+from domain.cases.outages import OutageRecorded
+from domain.cases.tickets import TicketState
 from domain.events import Entry
 from domain.moments import instant
 from domain.names import ticket_key

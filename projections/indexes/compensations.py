@@ -3,16 +3,13 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Table, Text, Uuid
 
-from domain.cases.case import Case
-from domain.cases.compensation_events import CompensationEvent
-from domain.cases.compensations import Compensations
-from domain.cases.escalation_events import EscalationEvent
-from domain.cases.escalations import Escalations
-from domain.cases.events import CaseMoved
-from domain.cases.outage_events import OutageRetracted
-from domain.cases.ticket_events import TicketRemoved
+from domain.cases.case import Case, CaseMoved
+from domain.cases.compensations import CompensationEvent, Compensations
+from domain.cases.escalations import EscalationEvent, Escalations
+from domain.cases.outages import OutageRetracted
+from domain.cases.tickets import TicketRemoved
 from domain.events import Entry
-from domain.finance.entry import reference_key
+from domain.finance import reference_key
 from domain.names import ticket_key
 from projections.indexing import Change, Instant, Put, indexes, metadata
 

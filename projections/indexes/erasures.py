@@ -6,9 +6,8 @@ from uuid import UUID
 
 from sqlalchemy import BigInteger, Boolean, Column, Connection, Integer, Table, Text, Uuid, bindparam, select
 
-from domain.erasure.digests import keyed_digest
-from domain.erasure.erasure import Erasure, Hold
-from domain.erasure.events import ErasureCleared, Subject
+from domain.erasure.erasure import Erasure, ErasureCleared, Hold, Subject
+from domain.erasure.mentions import keyed_digest
 from domain.events import Entry
 from domain.model import ERASED
 from projections.indexing import Change, Drop, Put, indexes, metadata

@@ -7,13 +7,11 @@ from uuid import UUID
 
 from sqlalchemy import BigInteger, Column, Connection, Row, Table, Text, Uuid, bindparam, select
 
-from domain.cases.case import Case
-from domain.cases.events import CaseMoved
-from domain.cases.ticket_events import TicketRevised, TicketState
-from domain.cases.tickets import Tickets
+from domain.cases.case import Case, CaseMoved
+from domain.cases.tickets import TicketRevised, Tickets, TicketState
 from domain.events import Entry
 from domain.links import LinkKind, Links
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.names import code_key
 from domain.signals import Party, Topics
 from domain.streams import Stream

@@ -5,7 +5,7 @@ from uuid import UUID
 from sqlalchemy import BigInteger, Column, Connection, Table, Text, Uuid, bindparam, select
 
 from domain.events import Entry
-from domain.finance.entry import FinanceEntry, reference_key
+from domain.finance import FinanceEntry, reference_key
 from domain.model import ERASED
 from projections.indexes.erasures import erased_stream
 from projections.indexing import Change, Put, indexes, metadata

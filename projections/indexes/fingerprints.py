@@ -9,13 +9,12 @@ from uuid import UUID
 from sqlalchemy import BigInteger, Column, Connection, Index, Table, Text, Uuid, bindparam, select
 
 from domain.events import Entry
-from domain.evidence.events import EvidenceRead
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence, EvidenceRead
 from domain.links import Linking, LinkKind
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import ERASED
 from domain.names import code_key
-from domain.products.product import Product
+from domain.products import Product
 from domain.streams import Stream
 from projections.indexes.erasures import erased_streams
 from projections.indexing import Change, Drop, Instant, Put, indexes, metadata

@@ -6,10 +6,10 @@ from uuid import UUID
 
 from sqlalchemy import Column, Connection, Table, Text, Uuid, select
 
-from domain.delivery.events import Delivered
+from domain.delivery.outgoing import Delivered
 from domain.events import Entry
 from domain.model import ERASED
-from domain.notifications.notification import Notification
+from domain.notifications import Notification
 from projections.indexing import Change, Put, indexes, metadata
 
 sent_notices = Table(

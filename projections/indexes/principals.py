@@ -7,8 +7,7 @@ from sqlalchemy import BigInteger, Column, Connection, Row, Table, Text, Uuid, b
 
 from domain.actors import Role
 from domain.events import Entry
-from domain.principals.access import Access
-from domain.principals.principal import Principal
+from domain.principals import Access, Principal
 from projections.indexing import Change, Drop, Instant, Put, indexes, metadata
 from projections.view import LedgerView, remembered
 

@@ -6,13 +6,11 @@ from uuid import UUID
 
 from sqlalchemy import Column, Connection, Table, Text, Uuid, bindparam, false, select, true
 
-from domain.accounts.account import Account
-from domain.accounts.events import DuplicateDismissed
+from domain.accounts.account import Account, DuplicateDismissed
 from domain.actors import Role
-from domain.cases.case import Case
-from domain.cases.events import CaseMoved
-from domain.cases.outage_events import OutageRecorded, OutageRetracted
-from domain.cases.ticket_events import TicketLogged, TicketRemoved, TicketRevised
+from domain.cases.case import Case, CaseMoved
+from domain.cases.outages import OutageRecorded, OutageRetracted
+from domain.cases.tickets import TicketLogged, TicketRemoved, TicketRevised
 from domain.events import Entry
 from domain.names import ticket_key
 from projections.indexes.cases import account_cases, tickets

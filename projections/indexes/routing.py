@@ -7,12 +7,10 @@ from uuid import UUID
 from sqlalchemy import BigInteger, Boolean, Column, Connection, Index, Table, Text, Uuid, select
 
 from domain.events import Entry
-from domain.messages.message import Message
+from domain.messages import Message
 from domain.model import ERASED
-from domain.routing.binding import Binding
-from domain.routing.binding_events import Scope
-from domain.routing.message_events import MessageArrived
-from domain.routing.passage import Passage
+from domain.routing.binding import Binding, Scope
+from domain.routing.passage import MessageArrived, Passage
 from domain.routing.update import Update
 from projections.indexes.erasures import erased_stream
 from projections.indexing import Change, Drop, Put, indexes, metadata

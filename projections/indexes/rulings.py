@@ -10,13 +10,12 @@ from uuid import UUID
 
 from sqlalchemy import Boolean, Column, Connection, Table, Text, Uuid, bindparam, select
 
-from domain.cases.case import Case
-from domain.cases.escalation_events import LEGAL, EscalationRaised
-from domain.cases.events import CaseMoved
-from domain.cases.legal_events import ExclusionRaised, LegalGuidanceReceived
-from domain.cases.outage_events import OutageRetracted
+from domain.cases.case import Case, CaseMoved
+from domain.cases.escalations import LEGAL, EscalationRaised
+from domain.cases.legal import ExclusionRaised, LegalGuidanceReceived
+from domain.cases.outages import OutageRetracted
 from domain.cases.stays import Departure, Stays, key_of, start_of
-from domain.cases.ticket_events import TicketRemoved
+from domain.cases.tickets import TicketRemoved
 from domain.events import Entry
 from domain.moments import instant
 from projections.indexing import Change, Instant, Put, indexes, metadata

@@ -6,16 +6,12 @@ from uuid import UUID
 
 from sqlalchemy import BigInteger, Column, Index, Select, Table, Text, Uuid, exists, select
 
-from domain.cases.case import Case
-from domain.cases.events import CaseOpened, CaseRetitled
-from domain.cases.ticket_events import TicketLogged, TicketRemoved, TicketRevised, TicketState
-from domain.cases.tickets import Tickets
+from domain.cases.case import Case, CaseOpened, CaseRetitled
+from domain.cases.tickets import TicketLogged, TicketRemoved, TicketRevised, Tickets, TicketState
 from domain.events import Entry
-from domain.evidence.events import EvidenceRead, EvidenceStored
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence, EvidenceRead, EvidenceStored
 from domain.links import LinkKind
-from domain.messages.events import MessageEdited, MessageReceived, MessageRetracted
-from domain.messages.message import Message
+from domain.messages import Message, MessageEdited, MessageReceived, MessageRetracted
 from domain.model import ERASED
 from domain.names import ticket_key
 from domain.search import terms_in

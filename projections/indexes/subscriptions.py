@@ -5,7 +5,7 @@ from uuid import UUID
 from sqlalchemy import BigInteger, Boolean, Column, Connection, Table, Text, Uuid, select
 
 from domain.events import Entry
-from domain.subscriptions.subscription import Subscription
+from domain.subscriptions import Subscription
 from projections.indexing import Change, Drop, Put, indexes, metadata
 
 subscriptions = Table(

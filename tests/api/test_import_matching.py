@@ -5,9 +5,9 @@ from email.message import EmailMessage
 
 import pytest
 
-from domain.evidence.evidence import Evidence
+from domain.evidence import Evidence
 from domain.links import Links
-from domain.messages.message import Message
+from domain.messages import Message
 from projections.indexes.fingerprints import fingerprints
 from tests.support.fixtures import sqlite_only
 from tests.support.imports import counts, health, upload

@@ -8,7 +8,7 @@ from application.imports import importing
 from application.imports.importing import Import, import_rows
 from application.intake.rows import Numbered, TicketRow
 from application.ledger import transaction
-from domain.cases.ticket_events import TicketLogged
+from domain.cases.tickets import TicketLogged
 from tests.support.fixtures import sqlite_only
 from tests.support.imports import counts, upload
 

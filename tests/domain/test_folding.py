@@ -1,5 +1,5 @@
 from application import registry
-from domain.cases.events import CaseAssigned, CaseClosed, CaseReopened
+from domain.cases.case import CaseAssigned, CaseClosed, CaseReopened
 from domain.events import EVENT_TYPES, Entry, Event
 from domain.streams import Part, folds
 from tests.support.source import instances_in

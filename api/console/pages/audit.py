@@ -17,8 +17,8 @@ from application.audit.replay import replay_case
 from application.cases.listing import get_case
 from application.cases.views import read_events, read_timeline
 from application.ledger.use_cases import Call
-from domain.cases.assessment_events import CaseAssessed
-from domain.cases.events import CaseOpened
+from domain.cases.assessments import CaseAssessed
+from domain.cases.case import CaseOpened
 from projections.findings.credit import credit_in_short
 from projections.findings.finding import Finding
 from projections.paging import MAX_PAGE, Window

@@ -14,7 +14,7 @@ from application.escalations import deciding
 from application.escalations.queues import get_escalation
 from application.findings.reports import case_report
 from application.ledger.use_cases import Reason
-from domain.cases.escalation_events import EXCLUSION
+from domain.cases.escalations import EXCLUSION
 
 _ESCALATION = "/cases/{case}/escalations/{escalation_id:uuid}"
 

@@ -18,10 +18,10 @@ from application.replies.views import ReplyView, get_reply
 from domain.delivery.channels import delivered_by
 from domain.moments import instant
 from domain.refusals import InvalidInput
-from domain.replies.benefits import Benefit
 from domain.replies.kinds import ReplyKind
 from domain.replies.problems import WAIVABLE
 from domain.replies.reply import EDITABLE, UNSENT, WAITING, ReplyStatus
+from domain.replies.wording.benefits import Benefit
 from domain.signals import Party
 
 _REPLIES = "/cases/{case}/replies"

@@ -18,7 +18,7 @@ from application.cases.opening import NewCase, OpenedCase
 from application.cases.search import Hit, HitKind
 from application.ledger.use_cases import Receipt
 from domain.cases.case import Status
-from domain.cases.review_events import FindingType
+from domain.cases.reviews import FindingType
 from domain.model import storable
 from projections.paging import Page
 

@@ -20,8 +20,8 @@ from application.cases.merging import CaseMerge
 from application.cases.moving import AccountMove, Move
 from application.cases.risks import NewRisk, RiskView
 from application.ledger.use_cases import Reason, Receipt
-from domain.evidence.evidence import Evidence
-from domain.messages.message import Message
+from domain.evidence import Evidence
+from domain.messages import Message
 from projections.paging import Page
 
 commitment_routes = Routes("Commitments")

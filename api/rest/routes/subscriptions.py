@@ -23,7 +23,7 @@ from application.feeds.subscriptions import (
 from application.feeds.views import DeadLetter, EventType, SubscriptionView
 from application.ledger.use_cases import Receipt
 from domain.refusals import InvalidInput, Unavailable
-from domain.subscriptions.types import require_known
+from domain.subscriptions import require_known
 from projections.paging import Page
 
 routes = Routes("Subscriptions")

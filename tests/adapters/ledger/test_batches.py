@@ -16,8 +16,7 @@ from application.cases.tickets import NewTicket, log_ticket
 from application.ledger.callers import Caller
 from application.ledger.use_cases import Call, Receipt, command
 from domain.actors import Role
-from domain.cases.case import Case
-from domain.cases.events import CaseRetitled
+from domain.cases.case import Case, CaseRetitled
 from domain.refusals import InvalidInput, Refusal, Unavailable
 from projections import indexing
 from projections.indexes.cases import tickets

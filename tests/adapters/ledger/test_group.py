@@ -10,8 +10,7 @@ from application.audit.ports import Notary
 from application.ledger.callers import Caller
 from application.ledger.use_cases import Call, Receipt, command
 from domain.actors import Role
-from domain.cases.case import Case
-from domain.cases.events import CaseRetitled
+from domain.cases.case import Case, CaseRetitled
 from domain.refusals import InvalidInput, Unavailable
 from tests.support.fixtures import postgres_only
 from tests.support.queueing import queued

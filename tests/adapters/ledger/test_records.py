@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from adapters.ledger.records import UnknownRecord, decode, encode
 from domain.actors import Actor, Role, Stamp
-from domain.cases.events import CaseRetitled
+from domain.cases.case import CaseRetitled
 from domain.events import EVENT_TYPES, Entry
 from domain.model import storable
 

@@ -25,7 +25,7 @@ TABLE = [
     (r"GET /audit/(keys|log)|POST /people/export|GET /metrics", {"auditor", "admin"}),
     # An admin manages principals, policy, subscriptions and erasure, and reads no case.
     (
-        r"GET /(principals|policy|bindings|sync|event-types|deadline-presets|shared-records|inbox/unusable).*",
+        r"GET /(principals|policy|bindings|sync|event-types|deadline-presets|shared-|inbox/unusable).*",
         READERS | {"admin"},
     ),
     (r"GET /erasures.*", {"admin", "auditor", "legal"}),

@@ -8,7 +8,7 @@ from adapters.signals.reader import SignalReader
 from adapters.tables.numbers import read_amount
 from domain.amounts.digits import AmbiguousNumber, BadNumber, typed_number
 from domain.amounts.prose import find_amounts
-from domain.replies.clauses import Draft
+from domain.replies.wording.clauses import Draft
 from domain.signals import Party
 from domain.text import Folded
 from tests.support.spellings import any_number, spell

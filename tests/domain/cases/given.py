@@ -7,8 +7,7 @@ from uuid import uuid4
 import pytest
 
 from domain.actors import Actor, Role, Stamp
-from domain.cases.case import Case
-from domain.cases.events import CaseOpened
+from domain.cases.case import Case, CaseOpened
 
 NOW = datetime(2026, 5, 4, 9, tzinfo=UTC)
 ACCOUNT = uuid4()

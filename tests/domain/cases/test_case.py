@@ -2,15 +2,18 @@ from uuid import uuid4
 
 import pytest
 
-from domain.cases.case import CaseIsClosed, CaseIsOpen, CaseWasMerged, Status
-from domain.cases.events import (
+from domain.cases.case import (
     CaseAbsorbed,
     CaseAssigned,
     CaseClosed,
+    CaseIsClosed,
+    CaseIsOpen,
     CaseMerged,
     CaseMoved,
     CaseReopened,
     CaseRetitled,
+    CaseWasMerged,
+    Status,
 )
 from domain.model import ERASED
 from tests.domain.cases.given import AGENT, given, recorded, refused

@@ -4,19 +4,22 @@ from uuid import uuid4
 import pytest
 
 from domain.actors import Role
-from domain.cases.case import CaseIsClosed
-from domain.cases.compensation_events import (
+from domain.cases.case import CaseClosed, CaseIsClosed, CaseMoved
+from domain.cases.compensations import (
+    AlreadyIssued,
     CompensationApproved,
     CompensationDeclined,
+    CompensationEnded,
     CompensationIssued,
     CompensationProposed,
     CompensationRejected,
     CompensationReversed,
+    Compensations,
     CompensationSettled,
     CompensationWithdrawn,
+    NotApproved,
+    NotIssued,
 )
-from domain.cases.compensations import AlreadyIssued, CompensationEnded, Compensations, NotApproved, NotIssued
-from domain.cases.events import CaseClosed, CaseMoved
 from domain.refusals import NotFound
 from tests.domain.cases.given import ACCOUNT, AGENT, MANAGER, NOW, given, recorded, refused, stamp
 

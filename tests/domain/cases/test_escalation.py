@@ -2,18 +2,20 @@ from uuid import uuid4
 
 import pytest
 
-from domain.cases.escalation_events import (
+from domain.cases.escalations import (
     EXCLUSION,
     MONEY,
     QUESTION,
     SUGGESTION,
+    AlreadyDecided,
     EscalationAnswered,
     EscalationApproved,
     EscalationRaised,
     EscalationRejected,
+    Escalations,
     EscalationWithdrawn,
+    NeedsLegalGuidance,
 )
-from domain.cases.escalations import AlreadyDecided, Escalations, NeedsLegalGuidance
 from domain.refusals import NotFound
 from tests.domain.cases.given import AGENT, LEGAL, MANAGER, given, recorded, refused
 

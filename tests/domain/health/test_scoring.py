@@ -5,7 +5,7 @@ from decimal import Decimal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from domain.health.facts import HealthFacts
+from domain.health.dimensions import HealthFacts
 from domain.health.rules import HealthRules, HealthWeights
 from domain.health.scoring import Risk, assess_health
 from domain.money import Money

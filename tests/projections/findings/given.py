@@ -8,8 +8,7 @@ from application.cases.lookup import find_case
 from application.findings.assessing import BRIEFING, record_assessment
 from application.ledger.use_cases import Receipt, command
 from domain.actors import Role
-from domain.policy.events import PolicyChanged
-from domain.policy.policy import POLICY_ID, Policy
+from domain.policy.policy import POLICY_ID, Policy, PolicyChanged
 from domain.policy.rules import Rules
 
 BLAME = "This is probably caused by the customer's network."

@@ -1,0 +1,62 @@
+"""Refused attempts, downloads, exports and key changes. Each is a stream of its own."""
+
+from typing import Literal
+from uuid import UUID
+
+from domain.events import Event
+from domain.model import Code
+from domain.streams import Stream
+
+
+class AttemptRefused(Event, name="audit.attempt_refused"):
+    """Someone tried to pay, promise or admit what they may not."""
+
+    area: Code
+    action: Code
+    code: Code
+    roles: tuple[Code, ...]
+    subject_id: UUID | None = None
+    mutes: bool = False
+    """This caller's further attempts are only counted, until the hour is over."""
+
+    def describe(self) -> str:
+        return f"Attempt refused ({self.area}, {self.action}): {self.code}"
+
+
+class AttemptsCounted(Event, name="audit.attempts_counted"):
+    """Refused attempts that came too fast to be recorded one by one."""
+
+    principal_id: UUID | None
+    count: int
+
+    def describe(self) -> str:
+        return f"{self.count} further attempts were refused"
+
+
+class EvidenceDownloaded(Event, name="audit.evidence_downloaded"):
+    case_id: UUID
+    evidence_id: UUID
+
+    def describe(self) -> str:
+        return "Evidence downloaded"
+
+
+class Exported(Event, name="audit.exported"):
+    what: Literal["case", "ledger", "person", "backup"]
+    up_to: int
+    subject_id: UUID | None = None
+
+    def describe(self) -> str:
+        return f"Exported ({self.what}) up to position {self.up_to}"
+
+
+class KeyRotated(Event, name="audit.key_rotated"):
+    key: Code
+    previous_key: Code | None
+
+    def describe(self) -> str:
+        return "Signing key rotated"
+
+
+class AuditNote(Stream, kind="audit"):
+    """Holds one event, so that a download or a refusal changes no case's version and loads nothing."""

@@ -1,1 +1,0 @@
-"""The record of who looked, exported or was refused, and signed checkpoints."""

@@ -1,1 +1,0 @@
-"""Files, and what was read from them."""

@@ -1,1 +1,0 @@
-"""What an account has paid us, and what it has cost."""

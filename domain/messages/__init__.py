@@ -1,1 +1,0 @@
-"""Mail, chat and notes, with what was marked in them."""

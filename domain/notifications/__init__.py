@@ -1,1 +1,0 @@
-"""Briefings and notices for staff."""

@@ -1,1 +1,0 @@
-"""The people and systems that act, with their roles and tokens."""

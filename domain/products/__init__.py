@@ -1,1 +1,0 @@
-"""Products and their defect rates."""

@@ -1,0 +1,1 @@
+"""Reads a reply's English and Chinese for figures, promises and admissions."""

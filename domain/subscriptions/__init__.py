@@ -1,1 +1,0 @@
-"""Endpoints that are told of events."""
