@@ -9,7 +9,7 @@ from typing import BinaryIO
 import chardet
 
 from adapters.signatures import binary_type
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 
 _SAMPLE = 64 * 1024
 _ENCODINGS = (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from application.intake.ports import MAX_FILE_BYTES, File
+from application.readers.ports import MAX_FILE_BYTES, File
 from domain.model import storable
 from domain.refusals import InvalidInput, TooLarge
 

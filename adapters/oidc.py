@@ -14,7 +14,7 @@ import jwt
 import structlog
 
 from adapters import web
-from application.principals.ports import Claims
+from application.principals.authentication import Claims
 from domain.model import storable
 from domain.refusals import Unauthenticated, Unavailable
 

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from adapters.charsets import decode_text
 from adapters.files.outline import MAX_CHARACTERS, Node, read_outline
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 from domain.policy.rules import Rules
 
 MAX_POLICY_BYTES = 4 * MAX_CHARACTERS

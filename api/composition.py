@@ -13,34 +13,28 @@ from pathlib import Path
 
 from adapters.audit.notary import SqlNotary
 from adapters.backup.history import note_precautions
-from adapters.backup.staging import sweep
-from adapters.feeds.destinations import AllowList, Guard, system_resolver
 from adapters.ledger.records import LoadedRecord
 from adapters.ledger.store import SqlStore
+from adapters.staging import sweep
+from adapters.subscriptions.destinations import AllowList, Guard, system_resolver
 from api.key_and_journal import journal_for, notary_for
 from api.rates import Buckets, RateLimits
 from api.settings import Settings, checking, variable
 from api.version import version
-from application.audit.bundle_ports import Bundler
+from application.audit.bundles import Bundler
 from application.audit.ports import Notary
 from application.audit.verification import CheckpointSchedule
+from application.delivery.ports import BriefingWriter, MailSender, SlackSender, StaffChats, TelegramSender
 from application.erasure.ports import Journal, Vault
-from application.feeds.ports import Patience, Webhooks
 from application.imports.ports import ContractReader, ExportReader
-from application.inbound.clicks import Whisperer
-from application.inbound.ports import ChatFiles, Mailbox
-from application.intake.ports import FileReader, ReadOptions, TextReader
+from application.inbox.clicks import Whisperer
+from application.inbox.ports import ChatFiles, Mailbox
 from application.ledger.ledger import Ledger, Ports, system_time
-from application.monitoring.metrics import Metrics
-from application.notifications.ports import (
-    BriefingWriter,
-    MailSender,
-    SlackSender,
-    StaffChats,
-    TelegramSender,
-)
-from application.principals.ports import IdentityProvider
-from application.restoring.precautions import PRECAUTIONS
+from application.metrics import Metrics
+from application.principals.authentication import IdentityProvider
+from application.readers.ports import FileReader, ReadOptions, TextReader
+from application.restoring import PRECAUTIONS
+from application.subscriptions.ports import Patience, Webhooks
 from application.sync.ports import NotionLink, SheetsLink
 from domain.delivery.channels import Channel, parse_address
 from domain.refusals import InvalidInput
@@ -125,7 +119,7 @@ def _wire_subscriptions(ports: Ports, settings: Settings) -> None:
 
 def _wire_mail(ports: Ports, settings: Settings) -> None:
     if settings.imap_url:
-        from adapters.inbound.imap import ImapMailbox, ImapServer
+        from adapters.mail.imap import ImapMailbox, ImapServer
 
         with checking("imap_url"):
             imap = ImapServer.from_url(settings.imap_url, settings.imap_password)
@@ -134,8 +128,8 @@ def _wire_mail(ports: Ports, settings: Settings) -> None:
             Mailbox, lambda: ImapMailbox(imap, pause, settings.imap_authserv_id, settings.imap_since)
         )
     if settings.smtp_url:
-        from adapters.outbound.mail import parse_sender
-        from adapters.outbound.smtp import SmtpSender, SmtpServer
+        from adapters.mail.composing import parse_sender
+        from adapters.mail.smtp import SmtpSender, SmtpServer
 
         with checking("smtp_url"):
             smtp = SmtpServer.from_url(settings.smtp_url)
@@ -217,7 +211,7 @@ def _send_timeout(settings: Settings) -> float:
 
 
 def _metrics(ledger: Ledger, store: SqlStore) -> Metrics:
-    from adapters.metrics.prometheus import PrometheusMetrics
+    from adapters.metrics import PrometheusMetrics
 
     metrics = PrometheusMetrics(ledger, version())
     store.on_lock_wait = metrics.waited_for_lock
@@ -231,14 +225,14 @@ def _bundler(notary: SqlNotary) -> Bundler:
 
 
 def _vault(store: SqlStore, home: Path) -> Vault:
-    from adapters.erasure.home_vault import HomeVault
+    from adapters.erasure.vault import HomeVault
 
     return HomeVault(store.engine, home=home)
 
 
 def _downloader(settings: Settings) -> ChatFiles:
-    from adapters.inbound.downloads import Downloader
-    from adapters.outbound.telegram import TelegramApi
+    from adapters.chat_files import Downloader
+    from adapters.telegram.sending import TelegramApi
 
     token = settings.telegram_bot_token
     telegram = TelegramApi(token, settings.telegram_api_url) if token else None
@@ -258,13 +252,13 @@ def _text_reader() -> TextReader:
 
 
 def _export_reader() -> ExportReader:
-    from adapters.imports.exports import read_export
+    from adapters.imports import read_export
 
     return read_export
 
 
 def _contract_reader() -> ContractReader:
-    from adapters.imports.contracts import read_contract
+    from adapters.imports import read_contract
 
     return read_contract
 
@@ -276,24 +270,24 @@ def _briefing_writer() -> BriefingWriter:
 
 
 def _slack_sender(token: str, url: str, timeout: float) -> SlackSender:
-    from adapters.outbound.slack import SlackPoster
+    from adapters.slack.sending import SlackPoster
 
     return SlackPoster(token, url, timeout)
 
 
 def _telegram_sender(token: str, url: str, timeout: float) -> TelegramSender:
-    from adapters.outbound.telegram import TelegramApi, TelegramPoster
+    from adapters.telegram.sending import TelegramApi, TelegramPoster
 
     return TelegramPoster(TelegramApi(token, url, timeout))
 
 
 def _whisperer(token: str, url: str) -> Whisperer:
-    from adapters.inbound.slack_answers import SlackWhisperer
+    from adapters.slack.sending import SlackWhisperer
 
     return SlackWhisperer(token, url)
 
 
 def _webhooks(guard: Guard, timeout: float) -> Webhooks:
-    from adapters.feeds.webhooks import HttpWebhooks
+    from adapters.subscriptions.webhooks import HttpWebhooks
 
     return HttpWebhooks(guard, timeout)

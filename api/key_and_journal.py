@@ -10,7 +10,7 @@ from sqlalchemy import Engine
 from adapters.audit.keys import KeyFile
 from adapters.audit.notary import KeptCheckpoints, SqlNotary
 from adapters.backup.history import keep_journal
-from adapters.erasure.journal import FileJournal
+from adapters.backup.journal import FileJournal
 from adapters.ledger.presence import present
 from adapters.ledger.store import SqlStore
 from api.settings import Settings

@@ -13,7 +13,7 @@ import structlog
 
 from api.settings import PREFIX, Settings, checking
 from application.ledger.ledger import Ledger
-from application.monitoring.metrics import MEDIA_TYPE, Metrics
+from application.metrics import MEDIA_TYPE, Metrics
 from domain.refusals import Unavailable
 
 log = structlog.get_logger()

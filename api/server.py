@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 from api.app import create_app
 from api.http_protocol import MAX_HEAD_BYTES, BoundedProtocol
 from api.monitoring import monitored
-from application.jobs.worker import Worker
+from application.jobs import Worker
 from application.ledger.ledger import Ledger
 from domain.refusals import Unavailable
 

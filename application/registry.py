@@ -2,15 +2,22 @@
 
 from functools import cache
 
-from application.accounts.duplicate_reactions import flag_duplicates
+from application.accounts.reactions import flag_duplicates
 from application.audit.access_log import log_refused_attempt
-from application.audit.audit_jobs import count_refused_attempts, keep_checkpoint
-from application.cases.merge_reactions import forward_fact, forward_filing
-from application.cases.risk_reactions import flag_post_in_message, flag_post_in_note
-from application.erasure.erasure_jobs import apply_retention, finish_erasure, purge_erased, screen_file
-from application.erasure.keep_out_reactions import keep_out, screen_once_stored, take_up_deferred
-from application.escalations.exclusion_jobs import ask_legal_on_older_cases, ask_legal_once_overdue
-from application.escalations.exclusion_reactions import (
+from application.audit.jobs import count_refused_attempts, keep_checkpoint
+from application.cases.reactions import flag_post_in_message, flag_post_in_note
+from application.casework.reactions import forward_fact, forward_filing
+from application.erasure.jobs import apply_retention, finish_erasure, purge_erased, screen_file
+from application.erasure.reactions import keep_out, screen_once_stored, take_up_deferred
+from application.evidence.jobs import read_evidence
+from application.inbox.jobs import fetch_files, read_attachment, read_message
+from application.inbox.mailbox import poll_mailbox
+from application.inbox.reactions import bring_answers, file_attachments, unfile_attachments
+from application.jobs import expire_receipts, register_jobs
+from application.ledger.transaction import register_reactions
+from application.ledger.use_cases import on_refusal
+from application.legal.jobs import ask_legal_on_older_cases, ask_legal_once_overdue
+from application.legal.reactions import (
     answer_with_guidance,
     review_account,
     review_case,
@@ -20,33 +27,27 @@ from application.escalations.exclusion_reactions import (
     review_messages_from_legal,
     review_ticket,
 )
-from application.evidence.reading_jobs import read_evidence
-from application.feeds.delivery_jobs import deliver_feed
-from application.feeds.reactions import wake_feeds
-from application.inbound.attachment_jobs import fetch_files, read_attachment
-from application.inbound.filing_reactions import bring_answers, file_attachments, unfile_attachments
-from application.inbound.mail_jobs import poll_mailbox
-from application.inbound.reading_jobs import read_message
-from application.jobs.upkeep_jobs import expire_receipts
-from application.jobs.worker import register_jobs
-from application.ledger.transaction import register_reactions
-from application.ledger.use_cases import on_refusal
-from application.notifications.delivery_jobs import NOTIFICATION_DELIVERIES
-from application.notifications.notice_jobs import announce
+from application.notifications.jobs import NOTIFICATION_DELIVERIES, announce
 from application.notifications.reactions import (
     abandon_erased_notifications,
     put_notification_in_outbox,
     tell_staff,
 )
-from application.principals.notice_jobs import announce_access
-from application.principals.notice_reactions import tell_person_and_auditors
-from application.principals.session_jobs import forget_secret
-from application.replies.delivery_jobs import REPLY_DELIVERIES
+from application.principals.notices import announce_access, tell_person_and_auditors
+from application.principals.sessions import forget_secret
+from application.replies.jobs import REPLY_DELIVERIES
 from application.replies.reactions import cancel_erased_replies, put_reply_in_outbox
-from application.sync.sync_jobs import sync_notion, sync_sheets
-from application.timers.ladder_reactions import stand_down
-from application.timers.timer_jobs import reset_account_timers, run_commitment_timers, run_ticket_timers
-from application.timers.timer_reactions import follow_case, follow_commitment, follow_terms, follow_ticket
+from application.subscriptions.jobs import deliver_feed
+from application.subscriptions.reactions import wake_feeds
+from application.sync.jobs import sync_notion, sync_sheets
+from application.timers.jobs import reset_account_timers, run_commitment_timers, run_ticket_timers
+from application.timers.reactions import (
+    follow_case,
+    follow_commitment,
+    follow_terms,
+    follow_ticket,
+    stand_down,
+)
 from domain import audit, evidence, finance, messages, notifications, principals, products, subscriptions
 from domain.accounts import account, contracts, merging
 from domain.accounts.account import Account
@@ -94,10 +95,9 @@ from projections.indexes.faults import message_fault_rows, ticket_fault_rows
 from projections.indexes.finance import transaction_rows
 from projections.indexes.fingerprints import fingerprint_rows, mixed_file_rows, product_rows, shared_rows
 from projections.indexes.links import link_rows
-from projections.indexes.notices import sent_notice_rows
+from projections.indexes.outgoing import reply_rows, sent_notice_rows
 from projections.indexes.principals import principal_rows
 from projections.indexes.provenance import departure_rows, dismissal_rows, rework_rows
-from projections.indexes.replies import reply_rows
 from projections.indexes.routing import binding_rows, inbox_rows, update_rows
 from projections.indexes.rulings import lead_rows
 from projections.indexes.search import case_terms, filed_terms

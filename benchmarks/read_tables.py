@@ -13,8 +13,8 @@ from pathlib import Path
 import openpyxl
 
 from adapters.tables.reader import stream_rows
-from application.intake.ports import ReadOptions
-from application.intake.rows import Numbered
+from application.readers.ports import ReadOptions
+from application.readers.rows import Numbered
 
 SIZES = (5_000, 50_000)
 HEADER = ["Ticket ID", "Subject", "Priority", "Created time", "Response time (h)", "Status", "Company"]

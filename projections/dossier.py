@@ -23,14 +23,13 @@ from domain.signals import Party
 from domain.sla.assessment import Assessment, CaseFacts, Contract, Outage, assess
 from domain.sla.tickets import Ticket
 from domain.streams import Stream
-from projections.channels import PurchaseChannel, channel_in_crm, channels_in
+from projections.channels import PurchaseChannel, channel_in_crm, channels_in, from_strangers
 from projections.indexes.cases import cases_ever_of
 from projections.indexes.fingerprints import products_named
 from projections.indexes.links import LINKING, ever_linked_to_each, links_to
 from projections.offers import offered_credits
-from projections.rivals import rival_cases
+from projections.related_cases import related_cases
 from projections.rulings import Rulings
-from projections.strangers import from_strangers
 from projections.view import LedgerView, remembered
 
 
@@ -154,15 +153,15 @@ class Dossier:
             self.facts,
             self.contracts,
             self.as_of,
-            others=self._facts_of_rivals,
+            others=self._facts_of_related,
             offered=offered_credits(self.ledger, self.case.account_id),
         )
 
-    def _facts_of_rivals(self) -> Iterator[CaseFacts]:
+    def _facts_of_related(self) -> Iterator[CaseFacts]:
         ledger, account_id = self.ledger, self.case.account_id
-        ids = rival_cases(ledger, account_id, self.facts, self.contracts, self.as_of)
-        rivals = [case for case in ledger.get_many(Case, ids) if case.account_id == account_id]
-        return (dossier.facts for dossier in dossiers_of(ledger, rivals, self.as_of))
+        ids = related_cases(ledger, account_id, self.facts, self.contracts, self.as_of)
+        related = [case for case in ledger.get_many(Case, ids) if case.account_id == account_id]
+        return (dossier.facts for dossier in dossiers_of(ledger, related, self.as_of))
 
     def _former_channels(self, ids: Sequence[str]) -> dict[str, list[str]]:
         """Moving the ticket, the case or the message that names a channel does not part the two."""

@@ -1,7 +1,8 @@
-"""What counts against a limit: the customer's other grants, and what one person has decided alone."""
+"""What a customer was granted, what a person decided alone, and the credits whose ticket is gone."""
 
-from collections.abc import Collection, Iterator
-from datetime import timedelta
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from decimal import Decimal
 from uuid import UUID
 
@@ -11,12 +12,23 @@ from domain.accounts.account import Account
 from domain.authority.earlier_grants import EarlierGrantRetracted, EarlierGrants
 from domain.authority.limits import Grant, months_before
 from domain.cases.case import Case
-from domain.cases.compensations import LIVE, OUTSTANDING, Basis, Compensation, CompensationStatus
+from domain.cases.compensations import (
+    LIVE,
+    OUTSTANDING,
+    Basis,
+    BreachPayment,
+    Compensation,
+    CompensationStatus,
+)
+from domain.cases.trails import Act, Step, Trails, outcome_of
 from domain.moments import instant
 from domain.money import Money
+from domain.names import ticket_key
+from projections.indexes.cases import case_holding, case_with_outage
 from projections.indexes.compensations import compensations
 from projections.indexes.provenance import pairs_dismissed_by
 from projections.offers import compensations_where, with_absorbed
+from projections.own_word import subject_of
 from projections.view import LedgerView
 
 _index = compensations.c
@@ -80,3 +92,37 @@ def _with_twins(ledger: LedgerView, account_id: UUID, person_id: UUID | None) ->
             found.update(with_absorbed(ledger, account.id))
             waiting += {id for pair in pairs if found.intersection(pair) for id in pair} - found
     return found
+
+
+@dataclass(frozen=True)
+class Orphan:
+    paid: BreachPayment
+    started_at: datetime | None
+    removal: Step
+
+
+def orphans(ledger: LedgerView, credits: Iterable[Compensation]) -> Iterator[Orphan]:
+    for credit in credits:
+        home = ledger.get(Case, credit.case_id)
+        for paid in credit.breaches:
+            holder_of = case_with_outage if paid.metric == "uptime" else case_holding
+            if holder_of(ledger.db, home.account_id, paid.ticket_id) is None:
+                began = started_at(home, paid.metric, paid.ticket_id, credit.proposed.position)
+                yield Orphan(paid, began, _last_step(ledger, home, paid))
+
+
+def started_at(case: Case, metric: str, id: str, up_to: int) -> datetime | None:
+    """When the ticket was opened, or the outage began, as the ledger knew it at a position."""
+    steps = Trails.of(case).steps.get((subject_of(metric), ticket_key(id)), ())
+    facts = outcome_of(step for step in steps if step.entry.position <= up_to)
+    start = facts.get("opened_at") or facts.get("started_at")
+    return instant(start) if start else None
+
+
+def _last_step(ledger: LedgerView, case: Case, paid: BreachPayment) -> Step:
+    """On the case that it was handed to last. Every move is later than the one before, so this ends."""
+    key = subject_of(paid.metric), ticket_key(paid.ticket_id)
+    step = Trails.of(case).steps[key][-1]
+    while step.act is Act.REMOVED and (moved_to := step.entry.event.moved_to):
+        step = Trails.of(ledger.get(Case, moved_to)).steps[key][-1]
+    return step

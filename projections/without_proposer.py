@@ -24,9 +24,9 @@ from domain.sla.tickets import Ticket
 from projections.dossier import Dossier, dossiers_of
 from projections.indexes.provenance import cases_reworked_by
 from projections.offers import OfferedCredits
-from projections.rivals import rival_cases
+from projections.own_word import OUTAGE_FACTS, hands_in, step_word, word
+from projections.related_cases import related_cases
 from projections.trails import trail_of
-from projections.words import OUTAGE_FACTS, hands_in, step_word, word
 
 _FACTS: dict[Subject, tuple[str, ...]] = {"ticket": CLOCK_FACTS, "outage": OUTAGE_FACTS}
 
@@ -65,7 +65,7 @@ class WithoutProposer:
     def _others(self, facts: CaseFacts, contracts: list[Contract]) -> Iterator[CaseFacts]:
         ledger, case = self._ledger, self._dossier.case
         waiting = [
-            *rival_cases(ledger, case.account_id, facts, contracts, self._dossier.as_of),
+            *related_cases(ledger, case.account_id, facts, contracts, self._dossier.as_of),
             *cases_reworked_by(ledger.db, self._person_id, case.account_id),
             *self._moved_to,
         ]

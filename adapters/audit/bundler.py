@@ -16,7 +16,7 @@ from adapters.audit.bundle_reader import EVENTS, EVIDENCE, REPORT, verify_bundle
 from adapters.audit.notary import SqlNotary, noted_keys, opened
 from adapters.audit.snapshot import Snapshot
 from adapters.audit.walk import MALFORMED, Texts
-from application.audit.bundle_ports import LedgerSummary, Selection
+from application.audit.bundles import LedgerSummary, Selection
 from application.audit.ports import LedgerDamaged, Verification
 from application.audit.replay import Replay
 from domain.erasure.texts import fields_by_slot, is_secret

@@ -4,7 +4,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from application.audit.bundle_ports import LedgerSummary
+from application.audit.bundles import LedgerSummary
 from application.audit.replay import Replay
 from domain.moments import show_moment
 from projections.timeline import ActorView

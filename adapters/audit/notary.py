@@ -16,10 +16,10 @@ from adapters.audit.notes import note_in, public_key_of, read_checkpoint, sign_c
 from adapters.audit.snapshot import Snapshot, snapshot
 from adapters.audit.verifier import walk_ledger
 from adapters.audit.walk import Walk
-from adapters.backup.drafts import replacing
 from adapters.ledger import schema
-from adapters.ledger.shelves import BookmarkShelf
+from adapters.ledger.side_tables import SqlBookmarks
 from adapters.ledger.tables import bookmarks
+from adapters.staging import replacing
 from application.audit.ports import (
     BadCheckpoint,
     Checkpoint,
@@ -99,8 +99,8 @@ class SqlNotary:
         key = self.key_file.current()
         name = _KEY_BOOKMARK + public_key_of(key)
         with self.engine.connect() as db:
-            if BookmarkShelf(db).get(name) is None:
-                BookmarkShelf(db).put(name, "ed25519")
+            if SqlBookmarks(db).get(name) is None:
+                SqlBookmarks(db).put(name, "ed25519")
         return key
 
     def keys(self) -> list[SigningKey]:

@@ -9,7 +9,7 @@ from uuid import UUID
 from sqlalchemy import Connection, Engine, select
 
 from adapters.audit.walk import Texts
-from adapters.ledger.shelves import BookmarkShelf
+from adapters.ledger.side_tables import SqlBookmarks
 from adapters.ledger.tables import events, files
 
 _ROWS_AT_ONCE = 500
@@ -43,7 +43,7 @@ class Snapshot:
 
     @property
     def ledger_id(self) -> UUID:
-        return UUID(BookmarkShelf(self.db).get("ledger_id"))
+        return UUID(SqlBookmarks(self.db).get("ledger_id"))
 
     @property
     def last_position(self) -> int:

@@ -1,13 +1,15 @@
-"""Copies a ledger's durable tables from one database to another, of either kind."""
+"""Copies a ledger's durable tables to another database, of either kind, and closes the one that it left."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, MetaData, Table, inspect, select, tuple_
+from sqlalchemy import URL, Connection, MetaData, Table, inspect, select, tuple_
 
 from adapters.ledger import schema, tables
-from adapters.ledger.outlook import MOVED_TO
-from adapters.ledger.presence import SERVING
+from adapters.ledger.known_head import MOVED_TO
+from adapters.ledger.presence import SERVING, require_no_newcomer
+from adapters.ledger.store import SqlStore
 
 # Fewer at once where one row may be large.
 _ROWS_AT_ONCE = {"files": 1, "vault": 500}
@@ -39,3 +41,21 @@ def _batches(db: Connection, table: Table) -> Iterator[list[dict[str, Any]]]:
     while rows := [dict(row) for row in db.execute(query).mappings()]:
         query = first.where(tuple_(*key) > tuple(rows[-1][column.name] for column in key))
         yield rows
+
+
+def mark_as_moved(source: SqlStore, copied_up_to: int, destination: URL) -> int:
+    """Gives the number of events that the copy lacks. If there are any, the ledger stays where it is."""
+    with source.writing() as session:
+        require_no_newcomer(session.db)
+        if not (late := session.log.head().position - copied_up_to):
+            session.bookmarks.put(MOVED_TO, _without_secrets(destination))
+        return late
+
+
+def _without_secrets(url: URL) -> str:
+    if url.get_backend_name() == "sqlite":
+        return f"sqlite:///{Path(url.database or '').absolute()}"
+    place = {name: value for name, value in url.query.items() if name in {"host", "port", "dbname"}}
+    return URL.create(
+        "postgresql", url.username, None, url.host, url.port, url.database, place
+    ).render_as_string()

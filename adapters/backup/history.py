@@ -9,14 +9,14 @@ from uuid import UUID
 import structlog
 from sqlalchemy import Connection, select
 
-from adapters.erasure.journal import FileJournal
+from adapters.backup.journal import FileJournal
 from adapters.ledger.store import SqlStore
 from adapters.ledger.tables import bookmarks, events
 from application.erasure.erasing import journal_entry
 from application.erasure.ports import JournalEntry
 from application.ledger.callers import Caller
 from application.ledger.ledger import Ledger
-from application.restoring.precautions import PRECAUTIONS, RESTORE
+from application.restoring import PRECAUTIONS, RESTORE
 from domain.erasure.erasure import Erasure, ErasureStarted, HoldPlaced, HoldReleased
 from domain.events import Entry, Event
 from domain.refusals import InvalidInput, RuleBroken

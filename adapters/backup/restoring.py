@@ -14,16 +14,16 @@ from adapters.audit.snapshot import Snapshot
 from adapters.backup.backups import url_of, verified
 from adapters.backup.copying import replace_ledger
 from adapters.backup.history import JOURNAL, History, journals_noted
-from adapters.erasure.journal import FileJournal
+from adapters.backup.journal import FileJournal
 from adapters.erasure.purging import purge
 from adapters.ledger.engines import parse_url
-from adapters.ledger.outlook import moved_to
+from adapters.ledger.known_head import moved_to
 from adapters.ledger.presence import require_no_newcomer
 from adapters.ledger.schema import UnusableDatabase
 from adapters.ledger.store import SqlStore
 from adapters.ledger.tables import bookmarks, jobs
 from application.audit.ports import Verification
-from application.notifications.outbox import delivery_job
+from application.delivery.outbox import delivery_job
 from application.principals.sessions import FORGET_SECRET
 from domain.delivery.channels import Channel
 from domain.refusals import Refusal, RuleBroken

@@ -15,7 +15,7 @@ from adapters.contracts.targets import odd_definitions, read_synonyms, read_targ
 from adapters.contracts.terms_file import entries_of, terms_of, write_terms
 from adapters.contracts.uptime import read_uptime
 from adapters.contracts.vocabulary import words
-from application.intake.ports import TermsFile, UnreadableFile
+from application.readers.ports import TermsFile, UnreadableFile
 
 MAX_CHARACTERS = 1_000_000
 MAX_LINES = 25_000

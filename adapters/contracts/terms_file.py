@@ -10,7 +10,7 @@ import yaml
 from pydantic import ValidationError
 
 from adapters.contracts.proposal import Cited, ProposedCap, ProposedTerms
-from application.intake.ports import TermsFile
+from application.readers.ports import TermsFile
 from domain.refusals import InvalidInput
 from domain.sla.terms import Terms
 

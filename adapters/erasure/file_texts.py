@@ -13,7 +13,7 @@ from io import BytesIO
 
 from adapters.charsets import decode_text
 from adapters.signatures import ZIP, binary_type
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 from domain.erasure.mentions import unescaped
 
 _MAX_UNPACKED = 256 * 1024 * 1024

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from uuid import UUID
 
@@ -13,6 +14,7 @@ from sqlalchemy import ColumnElement, Connection, Engine, Executable, bindparam,
 from adapters.erasure.file_texts import texts_in
 from adapters.erasure.purging import purge
 from adapters.ledger.tables import events, files, jobs, receipts, vault
+from adapters.staging import sweep
 from application.erasure.planning import in_batches
 from application.erasure.ports import HeldEvent
 from domain.erasure.erasure import ClearedTexts
@@ -105,3 +107,13 @@ def _strings(value: Any) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _strings(item)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HomeVault(SqlVault):
+    home: Path
+
+    def purge(self) -> bool:
+        """Waits for a backup that is under way, since that may yet be killed and leave its copy."""
+        is_swept = sweep(self.home)
+        return super().purge() and is_swept

@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 
 MAX_MEMBERS = 50_000
 MAX_UNPACKED_BYTES = 200 * 1024 * 1024

@@ -15,7 +15,7 @@ from adapters.files.layout import tidy
 from adapters.media import ocr, speech
 from adapters.media.extras import Extra, NotRead
 from adapters.signatures import PDF
-from application.intake.ports import FileContents, FileKind, ReadOptions, UnreadableFile
+from application.readers.ports import FileContents, FileKind, ReadOptions, UnreadableFile
 from domain.model import MAX_TEXT
 
 MAX_CHARACTERS = 20_000_000

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
 from adapters.files.archive import Archive
 from adapters.files.layout import table_row, tidy
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 MAX_ELEMENTS = 1_000_000

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from adapters.files.layout import composed
 from adapters.tables.dates import DateOrder, written_moment
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 
 MAX_CHARACTERS = 256 * 1024
 MAX_DEPTH = 20

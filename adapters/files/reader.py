@@ -22,7 +22,7 @@ from adapters.files.mail.reader import read_mime, read_saved
 from adapters.files.stated import read_stated
 from adapters.signatures import BINARY, OLE, PDF, ZIP, binary_type
 from adapters.tables.reader import read_table
-from application.intake.ports import (
+from application.readers.ports import (
     MAX_FILE_BYTES,
     File,
     FileContents,

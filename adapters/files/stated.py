@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from adapters.files.outline import Node, field_name, read_outline
-from application.intake.ports import FileContents, FileKind, ReadOptions, TermsFile, UnreadableFile
-from application.intake.rows import GuidanceRow
+from application.readers.ports import FileContents, FileKind, ReadOptions, TermsFile, UnreadableFile
+from application.readers.rows import GuidanceRow
 from domain.amounts.digits import AmbiguousNumber, BadNumber, typed_number
 from domain.refusals import InvalidInput
 from domain.sla.terms import Terms

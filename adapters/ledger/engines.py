@@ -1,18 +1,85 @@
 """Connections to SQLite and PostgreSQL, set up for a ledger."""
 
+import re
+import select
 import sqlite3
 import time
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from sqlalchemy import URL, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import ArgumentError, DisconnectionError
 
-from adapters.ledger.postgres import connection_arguments, watch_connections, with_hosts_in_query
 from domain.refusals import InvalidInput
+
+_SEVERAL_HOSTS = re.compile(r"(postgres[\w+]*://(?:[^/?]*@)?)([^/?@,]*,[^/?@]*)(/[^?]*)?(?:\?(.*))?")
+_HOST = re.compile(r"\[?(.*?)\]?(?::([0-9]+))?")
+_READ_ONLY = "25006"
+
+# A server that vanishes sends no reset, and by default the kernel waits for it for a quarter of an hour.
+_DEFAULTS = {
+    "application_name": "caseledger",
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "25000",
+}
 
 # No overflow: the pool closes such a connection after each use, and opening one costs more than a request.
 _POOL: dict[str, Any] = {"pool_size": 24, "max_overflow": 0, "pool_use_lifo": True, "hide_parameters": True}
+
+
+def with_hosts_in_query(text: str) -> str:
+    """SQLAlchemy does not read libpq's `//a:5432,b:5432/db`, but takes the same as parameters."""
+    if not (match := _SEVERAL_HOSTS.fullmatch(text)):
+        return text
+    start, listed, database, query = match.groups("")
+    hosts = [found.groups("5432") for host in listed.split(",") if (found := _HOST.fullmatch(host))]
+    names, ports = (",".join(column) for column in zip(*hosts, strict=True))
+    return f"{start}{database or '/'}?{urlencode({'host': names, 'port': ports})}&{query}".rstrip("&")
+
+
+def connection_arguments(url: URL) -> dict[str, str]:
+    """Defaults for what the URL leaves open. Of several hosts, the one that takes writes is used."""
+    hosts = ",".join(url.normalized_query.get("host", ()))
+    defaults = _DEFAULTS | {"target_session_attrs": "read-write"} if "," in hosts else _DEFAULTS
+    return {name: value for name, value in defaults.items() if name not in url.query} | {
+        "client_encoding": "utf8"
+    }
+
+
+def watch_connections(engine: Engine) -> Engine:
+    event.listen(engine, "connect", _prepare_nothing_behind_a_pooler)
+    event.listen(engine, "handle_error", _leave_a_standby)
+    if hasattr(select, "poll"):
+        event.listen(engine, "checkout", _replace_if_closed)
+    return engine
+
+
+def _prepare_nothing_behind_a_pooler(connection: Any, _: object) -> None:
+    # A pooler makes up the process id that it announces, and may give each transaction another session.
+    [(process_id,)] = connection.execute("SELECT pg_backend_pid()").fetchall()
+    connection.commit()
+    if process_id != connection.info.backend_pid:
+        connection.prepare_threshold = None
+
+
+def _replace_if_closed(connection: Any, *_: object) -> None:
+    # An idle connection has nothing to read but the server's goodbye, so this needs no round trip.
+    if connection.closed:
+        raise DisconnectionError
+    poller = select.poll()
+    poller.register(connection.fileno(), select.POLLIN)
+    if poller.poll(0):
+        raise DisconnectionError
+
+
+def _leave_a_standby(context: ExceptionContext) -> None:
+    if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
+        context.is_disconnect = True
 
 
 def parse_url(text: str) -> URL:

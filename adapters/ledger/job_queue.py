@@ -13,7 +13,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from adapters.ledger.tables import jobs
 from adapters.ledger.unwritten import Unwritten
-from application.jobs.queue import Job
+from application.ledger.job_queue import Job
 from projections.paging import Window
 
 _FREE = {"leased_until": None, "lease": None}

@@ -15,7 +15,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from adapters.ledger.engines import connect
 from adapters.ledger.failures import translating
-from adapters.ledger.shelves import BookmarkShelf
+from adapters.ledger.side_tables import SqlBookmarks
 from adapters.ledger.tables import bookmarks
 from adapters.locks import locking
 from domain.refusals import RuleBroken, Unavailable
@@ -77,14 +77,14 @@ def _beating(url: URL) -> Iterator[None]:
 
     def beat() -> None:
         with engine.connect() as db:
-            BookmarkShelf(db).put(name, f"{_now()} process {os.getpid()} on {socket.gethostname()}")
+            SqlBookmarks(db).put(name, f"{_now()} process {os.getpid()} on {socket.gethostname()}")
 
     def go_on() -> None:
         while not stopping.wait(BEAT_SECONDS):
             with suppress(SQLAlchemyError):
                 beat()
         with suppress(SQLAlchemyError), engine.connect() as db:
-            BookmarkShelf(db).drop(name)
+            SqlBookmarks(db).drop(name)
 
     # With a connection of its own, since requests may have taken all the others.
     with _engine(url) as engine:
@@ -109,7 +109,7 @@ def _outwait_the_dead(db: Connection) -> None:
         if renewed := dict((beats := _beats(db)).items() - first.items()):
             raise _in_use(renewed)
     for name in beats:
-        BookmarkShelf(db).drop(name)
+        SqlBookmarks(db).drop(name)
 
 
 def _beats(db: Connection) -> dict[str, str]:

@@ -10,7 +10,7 @@ from uuid import UUID
 from eventsourcing.persistence import ApplicationRecorder, Notification, StoredEvent, Subscription
 from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select, bindparam, null, select, union_all
 
-from adapters.ledger.outlook import EMPTY, Outlook, look
+from adapters.ledger.known_head import EMPTY, SqlKnownHead, look
 from adapters.ledger.recent import Memory, Recent, kinds_of
 from adapters.ledger.records import LoadedRecord, NewRecord, chained, decode
 from adapters.ledger.tables import events, vault
@@ -75,12 +75,12 @@ class Recorder(ApplicationRecorder):
             return self.start_from(look(self._db, self._memory, to_write=self._on_commit is not None))
         return self._head
 
-    def start_from(self, outlook: Outlook) -> Head:
-        self._head = self._base = outlook.head
-        self._recent = self._trusted = outlook.recent
-        if outlook.recent:
-            self.bookmarks[ERASURES] = outlook.erasures
-        return outlook.head
+    def start_from(self, known_head: SqlKnownHead) -> Head:
+        self._head = self._base = known_head.head
+        self._recent = self._trusted = known_head.recent
+        if known_head.recent:
+            self.bookmarks[ERASURES] = known_head.erasures
+        return known_head.head
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> Sequence[int]:
         records, head = cast(Sequence[NewRecord], stored_events), self.head()

@@ -12,17 +12,23 @@ from sqlalchemy.exc import DatabaseError
 from adapters.ledger import schema
 from adapters.ledger.engines import connect, parse_url
 from adapters.ledger.failures import DatabaseUnavailable, LedgerBusy, cause_of, translating
-from adapters.ledger.group import Group
+from adapters.ledger.group import Group, Participation
 from adapters.ledger.job_queue import SqlJobQueue
-from adapters.ledger.outlook import MOST_BYTES_FROM_MEMORY, NO_DATABASE, LedgerMoved, Outlook, look, moved_to
-from adapters.ledger.participation import Participation
+from adapters.ledger.known_head import (
+    MOST_BYTES_FROM_MEMORY,
+    NO_DATABASE,
+    LedgerMoved,
+    SqlKnownHead,
+    look,
+    moved_to,
+)
 from adapters.ledger.recent import Memory
 from adapters.ledger.recorder import OnCommit, Recorder
 from adapters.ledger.records import RecordMapper
-from adapters.ledger.shelves import BookmarkShelf, FileShelf, ReceiptShelf
+from adapters.ledger.side_tables import SqlBookmarks, SqlFiles, SqlReceipts
 from adapters.ledger.turns import Turns
 from adapters.ledger.unwritten import Unwritten, send_before
-from application.ledger.ports import Glance, Session
+from application.ledger.ports import KnownHead, Session
 from application.registry import register_all
 
 __all__ = ["LOCK_KEY", "DatabaseUnavailable", "LedgerBusy", "SqlStore"]
@@ -67,23 +73,23 @@ class SqlStore:
         with self._connection() as db:
             _refuse_if_moved(db)
 
-    def glance(self) -> Outlook:
+    def known_head(self) -> SqlKnownHead:
         with self._connection() as db:
             return look(db, self._memory)
 
     @contextmanager
-    def reading(self, glance: Glance | None = None) -> Iterator[Session]:
-        if isinstance(glance, Outlook) and glance.is_all:
+    def reading(self, known_head: KnownHead | None = None) -> Iterator[Session]:
+        if isinstance(known_head, SqlKnownHead) and known_head.is_all:
             rows = Unwritten(NO_DATABASE)
             recorder = Recorder(NO_DATABASE, rows, most_bytes=MOST_BYTES_FROM_MEMORY)
-            recorder.start_from(glance)
+            recorder.start_from(known_head)
             yield self._session(NO_DATABASE, rows, recorder)
             return
         with self._connection() as db:
             rows = Unwritten(db)
             recorder = Recorder(db, rows, self._memory)
-            if isinstance(glance, Outlook) and glance.commits == self._memory.commits:
-                recorder.start_from(glance)
+            if isinstance(known_head, SqlKnownHead) and known_head.commits == self._memory.commits:
+                recorder.start_from(known_head)
             yield self._session(db, rows, recorder)
 
     @contextmanager
@@ -164,12 +170,12 @@ class SqlStore:
                 if not schema.is_current(db):
                     schema.migrate(db)
         with self._connection() as db:
-            return UUID(BookmarkShelf(db).get("ledger_id"))
+            return UUID(SqlBookmarks(db).get("ledger_id"))
 
     def _session(
         self, db: Connection, rows: Unwritten, recorder: Recorder, known: dict[str, str | None] | None = None
     ) -> Session:
-        shelves = FileShelf(db), ReceiptShelf(db, rows), BookmarkShelf(db, {} if known is None else known)
+        shelves = SqlFiles(db), SqlReceipts(db, rows), SqlBookmarks(db, {} if known is None else known)
         return Session(db, recorder, self._mapper, recorder, *shelves, SqlJobQueue(db, rows), rows)
 
     def _session_in(self, group: Group) -> Session:

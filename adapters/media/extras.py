@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from application.intake.ports import ReadOptions
+from application.readers.ports import ReadOptions
 
 
 class NotRead(Exception):

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 from adapters.media.extras import Extra, NotRead
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 
 EXTRA = Extra("ocr", "reading text in pictures", ("rapidocr", "onnxruntime", "pypdfium2"))
 MAX_PIXELS = 80_000_000

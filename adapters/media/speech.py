@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from adapters.media.extras import Extra, NotRead
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 
 EXTRA = Extra("speech", "transcribing a call", ("torch", "transformers", "soundfile", "soxr"))
 MODEL_SETTING = "CASELEDGER_SPEECH_MODEL"

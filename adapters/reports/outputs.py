@@ -7,11 +7,11 @@ from adapters.reports.briefing import briefing_mail
 from adapters.reports.phrasing import decision_line, listed_findings, one_line, source_of, wrapped
 from adapters.reports.resolution_report import report_markdown
 from adapters.reports.spreadsheets import sla_csv, to_csv
-from application.intake.ports import File
+from application.readers.ports import File
 from domain.cases.reviews import FindingStatus
 from projections.case_report import CaseReport
+from projections.findings.alerts import TICKETS_ON_DUPLICATE
 from projections.findings.finding import Finding
-from projections.findings.twins import TICKETS_ON_DUPLICATE
 from projections.findings.wording import counted, listed, spaced
 
 FINDINGS_FILE = "complaint_findings.csv"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from adapters.sync.patience import MAX_RECORDS, busy, patiently
 from adapters.tables.reader import map_records
 from application.imports.ports import Warn
-from application.intake.ports import ReadOptions, UnreadableFile
+from application.readers.ports import ReadOptions, UnreadableFile
 from application.sync.ports import Snapshot, SourceRefused, SourceUnavailable
 
 if TYPE_CHECKING:

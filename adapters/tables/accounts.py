@@ -12,7 +12,7 @@ from adapters.tables.headings import key_of
 from adapters.tables.numbers import read_amount, split_number
 from adapters.tables.records import Record, reading
 from adapters.tables.vocabulary import COMPANY_HEADINGS
-from application.intake.rows import AccountRow
+from application.readers.rows import AccountRow
 from domain.accounts.account import AccountKind
 from domain.accounts.identifiers import phone_key
 from domain.accounts.mail_domains import domain_in, is_free_mail

@@ -11,7 +11,7 @@ from adapters.tables.headings import Column, key_of
 from adapters.tables.numbers import shown_mark, split_number
 from adapters.tables.splitting import Table
 from adapters.tables.vocabulary import DATE_FIELDS, NUMBER_FIELDS
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 from domain.amounts.digits import DecimalMark
 from domain.moments import instant
 

@@ -10,7 +10,7 @@ from typing import TextIO
 
 from adapters.tables.grid import MAX_COLUMNS, MAX_ROW_CHARACTERS, Line, too_long
 from adapters.tables.headings import is_known
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 
 _SEPARATORS = ",;\t|，"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*(\r\n|\r|\n)', re.IGNORECASE)

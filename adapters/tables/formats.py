@@ -12,7 +12,7 @@ from adapters.tables.delimited import delimited_lines, find_separator, is_regula
 from adapters.tables.grid import Line
 from adapters.tables.json_records import PREAMBLE, json_entries, json_lines_entries, record_lines
 from adapters.tables.workbooks import html_lines, is_xlsx, spreadsheet_xml_lines, xls_lines, xlsx_lines
-from application.intake.ports import ReadOptions, UnreadableFile
+from application.readers.ports import ReadOptions, UnreadableFile
 
 _HEAD = 128 * 1024
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 
 MAX_COLUMNS = 16_384
 MAX_ROW_CHARACTERS = 8_000_000

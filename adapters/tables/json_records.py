@@ -9,7 +9,7 @@ from typing import TextIO
 from adapters.tables.grid import MAX_COLUMNS, MAX_ROW_CHARACTERS, Line, too_long
 from adapters.tables.headings import is_known
 from adapters.tables.vocabulary import HEADINGS
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 
 MAX_DEPTH = 64
 MAX_LISTS = 100

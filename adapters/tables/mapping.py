@@ -28,8 +28,8 @@ from adapters.tables.tickets import (
 )
 from adapters.tables.transactions import read_transaction
 from adapters.tables.vocabulary import HEADINGS, REQUIRED, Kind
-from application.intake.ports import ReadOptions, Row, UnreadableFile
-from application.intake.rows import Numbered, Rejection
+from application.readers.ports import ReadOptions, Row, UnreadableFile
+from application.readers.rows import Numbered, Rejection
 from domain.moments import parse_zone
 from domain.money import parse_unit
 from domain.names import ticket_key

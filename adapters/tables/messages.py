@@ -6,7 +6,7 @@ from adapters.tables.grid import quoted
 from adapters.tables.headings import key_of
 from adapters.tables.records import Record
 from application.imports.ports import AccountMessageRow
-from application.intake.rows import MessageRow
+from application.readers.rows import MessageRow
 from domain.signals import Party
 
 _PARTIES = {

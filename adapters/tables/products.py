@@ -5,7 +5,7 @@ from decimal import Decimal
 from adapters.tables.grid import BadCell
 from adapters.tables.numbers import split_number
 from adapters.tables.records import Record, reading
-from application.intake.rows import ProductRow
+from application.readers.rows import ProductRow
 
 _RATES = ("defect_rate_percent", "industry_average_percent")
 _IN_PERCENT = {"%": Decimal(1), "percent": Decimal(1), "‰": Decimal("0.1"), "ppm": Decimal("0.0001")}

@@ -8,8 +8,8 @@ from adapters.tables.formats import NotATable, Source, open_source
 from adapters.tables.json_records import record_lines
 from adapters.tables.mapping import NoKnownTable, TableReading
 from adapters.tables.vocabulary import Kind
-from application.intake.ports import File, FileContents, FileKind, ReadOptions, Row, UnreadableFile
-from application.intake.rows import Numbered, Rejection
+from application.readers.ports import File, FileContents, FileKind, ReadOptions, Row, UnreadableFile
+from application.readers.rows import Numbered, Rejection
 
 __all__ = ["Kind", "map_records", "read_table", "stream_rows"]
 

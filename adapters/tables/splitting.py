@@ -11,7 +11,7 @@ from adapters.tables.grid import Line, is_empty, label_of, quoted
 from adapters.tables.headings import Column, Layout, is_known, read_heading, recognise
 from adapters.tables.numbers import SECONDS
 from adapters.tables.vocabulary import DATE_FIELDS, NUMBER_FIELDS, Kind
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 
 MAX_TABLES = 1000
 

@@ -14,7 +14,7 @@ from adapters.tables.grid import BadCell, BadRow, label_of, text_of
 from adapters.tables.headings import Column
 from adapters.tables.numbers import read_hours
 from adapters.tables.records import Record, reading
-from application.intake.rows import TicketRow
+from application.readers.rows import TicketRow
 from domain.accounts.identifiers import address_key
 from domain.moments import instant
 from domain.names import name_key

@@ -7,7 +7,7 @@ from adapters.tables.accounts import customer_address
 from adapters.tables.grid import BadRow, quoted
 from adapters.tables.headings import key_of
 from adapters.tables.records import Record
-from application.intake.rows import TransactionRow
+from application.readers.rows import TransactionRow
 
 # "Credit" and "debit" are left out: a bank and a billing system mean opposite things by them.
 _TYPES = {

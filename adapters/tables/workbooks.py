@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, TextIO
 from xml.parsers import expat
 
 from adapters.tables.grid import MAX_COLUMNS, MAX_ROW_CHARACTERS, Line, Marked, too_long
-from application.intake.ports import MAX_FILE_BYTES, UnreadableFile
+from application.readers.ports import MAX_FILE_BYTES, UnreadableFile
 
 MAX_UNPACKED_BYTES = 1024 * 1024 * 1024
 MAX_HELD_BYTES = 16 * 1024 * 1024

@@ -14,7 +14,13 @@ from application.principals.principals import (
     list_principals,
     put_principal,
 )
-from application.principals.tokens import NewToken, Rotation, create_token, revoke_token, rotate_token
+from application.principals.tokens import (
+    NewToken,
+    PrincipalsRotation,
+    create_token,
+    revoke_token,
+    rotate_token,
+)
 from domain.actors import TOKEN_ROLES, Role
 from domain.refusals import InvalidInput, NotFound
 from projections.paging import MAX_PAGE, Window
@@ -101,7 +107,7 @@ def _revoke(options: Namespace) -> None:
 
 
 def _rotate(options: Namespace) -> None:
-    rotation = Rotation(overlap_seconds=options.overlap, expires_at=options.expires)
+    rotation = PrincipalsRotation(overlap_seconds=options.overlap, expires_at=options.expires)
     with operator_call() as call:
         found = _tokens(call, options.token)
         principal, token = _only([pair for pair in found if not pair[1].successor_id] or found)

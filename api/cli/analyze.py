@@ -15,10 +15,10 @@ from api.cli.ledger import operator_call
 from api.cli.running import note, say, say_json
 from api.demo import EXAMPLE
 from api.settings import Settings
-from application.intake.analysis import Analysis, analyze_folder
-from application.intake.folder import Folder, TakenFile
-from application.intake.ports import FileKind, ReadOptions
-from application.jobs.worker import Worker
+from application.analyze import Analysis, Folder, TakenFile, analyze_folder
+from application.delivery.outbox import delivery_job
+from application.delivery.ports import BriefingWriter, MailSender
+from application.jobs import Worker
 from application.ledger.use_cases import Call
 from application.notifications.briefings import (
     NotificationView,
@@ -26,8 +26,7 @@ from application.notifications.briefings import (
     mail_analysis,
     staff_addresses,
 )
-from application.notifications.outbox import delivery_job
-from application.notifications.ports import BriefingWriter, MailSender
+from application.readers.ports import FileKind, ReadOptions
 from domain.delivery.channels import Channel
 from domain.delivery.outgoing import DeliveryStatus
 from domain.model import ERASED, storable

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 
 from api.parsing import parse_as_of, parse_known_at, parse_mapping
-from application.intake.ports import ReadOptions, parse_encoding
+from application.readers.ports import ReadOptions, parse_encoding
 from domain.moments import parse_zone
 from domain.money import parse_unit
 

@@ -12,7 +12,7 @@ from adapters.audit.bundle_reader import load_bundle, verify_bundle
 from adapters.audit.html import who
 from adapters.audit.notes import note_in
 from adapters.audit.replay_text import changes_markdown, replay_markdown
-from adapters.backup.staging import replacing_archive, staging
+from adapters.staging import replacing_archive, staging
 from api.cli.arguments import Commands, Parsers, as_of, known_at
 from api.cli.ledger import existing_database, operator_call, show_progress
 from api.cli.running import say, say_json

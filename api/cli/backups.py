@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from adapters.audit.notary import opened
 from adapters.backup.backups import LEDGER, stage, unpack_backup, url_of, write_backup
+from adapters.backup.copying import mark_as_moved
 from adapters.backup.history import (
     History,
     journal_at,
@@ -17,14 +18,13 @@ from adapters.backup.history import (
     require_no_successor,
     require_whole,
 )
-from adapters.backup.moving import mark_as_moved
+from adapters.backup.journal import FileJournal
 from adapters.backup.restoring import detach, end_sessions, hold_back_replies, install, look_into, open_target
-from adapters.backup.staging import replacing_archive, staging
-from adapters.erasure.journal import FileJournal
 from adapters.ledger.engines import parse_url
-from adapters.ledger.outlook import moved_to
+from adapters.ledger.known_head import moved_to
 from adapters.ledger.presence import unserved
 from adapters.ledger.store import SqlStore
+from adapters.staging import replacing_archive, staging
 from api.cli.arguments import Parsers, runs
 from api.cli.ledger import existing_database, operator_call, show_progress
 from api.cli.running import note, say, say_json
@@ -34,7 +34,7 @@ from application.audit.access_log import log_export
 from application.audit.ports import Verification
 from application.erasure.erasing import repeat_erasure
 from application.ledger.ledger import system_time
-from application.restoring.precautions import RESTORE, Repeated, repeat_precautions
+from application.restoring import RESTORE, Repeated, repeat_precautions
 from domain.erasure.erasure import HoldPlaced
 from domain.refusals import InvalidInput
 

@@ -3,16 +3,16 @@
 import re
 from argparse import Namespace
 
-from adapters.inbound.telegram import KINDS
-from adapters.outbound.telegram import TelegramApi
+from adapters.telegram.receiving import KINDS
+from adapters.telegram.sending import TelegramApi
 from api.cli.arguments import Commands, Parsers
 from api.cli.ledger import operator_call
 from api.cli.running import say, say_json
 from api.settings import PREFIX, Settings
-from application.inbound.mail_jobs import fetch_mail
-from application.inbound.ports import READ_ATTACHMENT, READ_MESSAGE, Mailbox
-from application.jobs.worker import RetryLater, Worker
-from application.notifications.ports import MaybeSent, NotSent
+from application.delivery.ports import MaybeSent, NotSent
+from application.inbox.mailbox import fetch_mail
+from application.inbox.ports import READ_ATTACHMENT, READ_MESSAGE, Mailbox
+from application.jobs import RetryLater, Worker
 from domain.refusals import InvalidInput, Unavailable
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from uuid import UUID
 
-from adapters.backup.staging import replacing_archive, staging
 from adapters.erasure.person_archive import person_zip
+from adapters.staging import replacing_archive, staging
 from api.cli.arguments import Commands, Parsers, runs
 from api.cli.ledger import operator_call
 from api.cli.running import say, say_json

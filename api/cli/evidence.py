@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from adapters.files.reader import read_file
-from adapters.imports.contracts import read_contract
+from adapters.imports import read_contract
 from adapters.signals.reader import SignalReader
 from api.cli.arguments import Commands, Parsers, add_encoding, add_reading_flags, read_options, runs
 from api.cli.running import note, say, say_json
 from application.imports.preview import FilePreview, MessagePreview, Previewer
-from application.intake.ports import MAX_FILE_BYTES, File
+from application.readers.ports import MAX_FILE_BYTES, File
 from domain.model import storable
 from domain.moments import show_moment
 from domain.money import plain

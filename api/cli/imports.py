@@ -13,8 +13,7 @@ from typing import BinaryIO
 from api.cli.arguments import Commands, Parsers, add_reading_flags, read_options, runs
 from api.cli.ledger import operator_call
 from api.cli.running import note, say, say_json
-from application.imports.importing import Import, import_file
-from application.imports.results import ImportResult
+from application.imports.importing import Import, ImportResult, import_file
 from application.sync.syncing import SyncRequest, list_syncs, sync
 from domain.model import storable
 from domain.refusals import Unavailable

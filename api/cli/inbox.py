@@ -6,8 +6,7 @@ from uuid import UUID
 from api.cli.arguments import Commands, Parsers
 from api.cli.ledger import operator_call
 from api.cli.running import say, say_json
-from application.inbound.bindings import NewBinding, bind, list_bindings, unbind
-from application.inbox.inbox import list_inbox
+from application.inbox.bindings import NewBinding, bind, list_bindings, unbind
 from application.inbox.triage import (
     Dismissal,
     Linkage,
@@ -17,6 +16,7 @@ from application.inbox.triage import (
     open_from_item,
     restore_item,
 )
+from application.inbox.views import list_inbox
 from projections.paging import MAX_PAGE, Window
 
 

@@ -9,7 +9,7 @@ from adapters.policy_file import MAX_POLICY_BYTES, policy_yaml, read_policy_file
 from api.cli.arguments import Commands, Parsers, known_at
 from api.cli.ledger import operator_call
 from api.cli.running import note, say, say_json
-from application.policy.policy import load_policy, read_policy, try_policy
+from application.policy import load_policy, read_policy, try_policy
 from domain.refusals import InvalidInput
 
 

@@ -9,7 +9,7 @@ from api.cli.arguments import Commands, Parsers
 from api.cli.ledger import operator_call
 from api.cli.running import say, say_json
 from api.settings import Settings
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 from application.replies.drafting import Wording, check_alone
 from domain.refusals import InvalidInput, TooLarge
 from domain.replies.kinds import ReplyKind, parse_kind

@@ -19,7 +19,7 @@ from adapters.reports.service_levels import sla_report_csv, sla_report_markdown
 from api.cli.arguments import Commands, Parsers, as_of, known_at, runs
 from api.cli.ledger import operator_call
 from api.cli.running import note, say, say_json
-from application.health.health import report_health
+from application.health import report_health
 from application.ledger.use_cases import Call, View
 from application.reports.register import report_register
 from application.reports.service_levels import report_service_levels

@@ -9,7 +9,7 @@ from api.cli.ledger import operator_call
 from api.cli.running import note, say, say_json
 from api.key_and_journal import in_service
 from api.monitoring import monitored
-from application.jobs.worker import Worker
+from application.jobs import Worker
 
 
 def register(parsers: Parsers) -> None:

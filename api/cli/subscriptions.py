@@ -6,9 +6,9 @@ from uuid import UUID
 from api.cli.arguments import Commands, Parsers
 from api.cli.ledger import operator_call
 from api.cli.running import note, say, say_json
-from application.feeds import subscriptions
-from application.feeds.subscriptions import MAX_SUBSCRIPTIONS, NewSubscription, subscribe
-from application.feeds.views import list_subscriptions
+from application.subscriptions import subscriptions
+from application.subscriptions.subscriptions import MAX_SUBSCRIPTIONS, NewSubscription, subscribe
+from application.subscriptions.views import list_subscriptions
 from projections.paging import Window
 
 

@@ -15,8 +15,8 @@ from starlette.exceptions import HTTPException
 
 from api.rest.bodies import BoundedRequest
 from api.rest.problems import BadRequest
-from application.intake.ports import File
 from application.ledger.use_cases import IdempotencyKeyReused
+from application.readers.ports import File
 from domain.amounts.digits import AmbiguousNumber, BadNumber, typed_number
 from domain.model import storable
 from domain.money import MINOR_DIGITS

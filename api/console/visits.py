@@ -13,9 +13,9 @@ from api.console.addresses import ADDRESSES, url
 from api.console.forms import Form, Submission
 from api.rest.access import ledger_of
 from application.accounts.accounts import get_account
-from application.cases.guidance import list_exclusions
 from application.ledger.ledger import Ledger
 from application.ledger.use_cases import Call
+from application.legal.guidance import list_exclusions
 from application.principals.principals import get_principal
 from domain.refusals import InvalidInput
 from projections.paging import Window

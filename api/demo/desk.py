@@ -6,15 +6,15 @@ from uuid import UUID
 
 from application.accounts.accounts import NewAccount, put_account
 from application.accounts.contracts import record_terms
-from application.cases.lifecycle import Assignment, assign_case
 from application.cases.opening import NewCase, open_case
 from application.cases.tickets import NewTicket, log_ticket
+from application.casework.lifecycle import Assignment, assign_case
 from application.compensation.proposing import Proposal, propose
 from application.evidence.evidence import Transcript, correct_transcript, upload_evidence
 from application.finance.books import NewTransaction, add_transaction
-from application.intake.ports import File, ReadOptions
 from application.ledger.use_cases import Call
 from application.messages.messages import NewMessage, post_message
+from application.readers.ports import File, ReadOptions
 from application.replies.composing import NewReply
 from application.replies.drafting import draft_reply
 from domain.money import Money

@@ -8,8 +8,7 @@ from api.demo.stories import STORIES
 from api.parsing import parse_as_of
 from application.accounts.accounts import list_accounts
 from application.accounts.lookup import AccountFilter
-from application.intake.analysis import analyze_folder
-from application.intake.folder import Folder
+from application.analyze import Folder, analyze_folder
 from application.ledger.use_cases import Call
 from application.principals.sessions import create_link_code
 from application.principals.tokens import NewToken, authenticate, create_token

@@ -6,14 +6,14 @@ from decimal import Decimal
 from api.demo.desk import Desk
 from api.demo.media import alarm_sound, panel_photo
 from application.cases.commitments import NewCommitment, make_commitment
-from application.cases.lifecycle import Closing, close_case
+from application.casework.lifecycle import Closing, close_case
 from application.compensation.posting import issue
 from application.imports.importing import Import, import_rows
-from application.inbound.bridge import BridgeMessage, relay
-from application.intake.ports import File
-from application.intake.rows import Numbered, TransactionRow
+from application.inbox.bridge import BridgeMessage, relay
 from application.ledger.callers import Caller
 from application.ledger.use_cases import Call
+from application.readers.ports import File
+from application.readers.rows import Numbered, TransactionRow
 from domain.actors import Role
 from domain.money import Money
 

@@ -32,11 +32,11 @@ def admit(request: Request, use_case: UseCase[Any, Any]) -> Call:
 async def admit_promptly(request: Request, use_case: UseCase[Any, Any]) -> Call:
     """As `admit`, on the event loop. A token that is remembered and allowed needs no thread of its own."""
     ledger, token = ledger_of(request), _token_of(request)
-    glance = await read_head(ledger)
-    caller = recognise(ledger, token, "rest", glance)
+    known_head = await read_head(ledger)
+    caller = recognise(ledger, token, "rest", known_head)
     if caller is None or caller.roles.isdisjoint(use_case.roles):
         return await run_in_threadpool(admit, request, use_case)
-    return _counted(request, Call(ledger, caller, glance=glance))
+    return _counted(request, Call(ledger, caller, known_head=known_head))
 
 
 def count_request(ledger: Ledger, sender: Hashable) -> None:

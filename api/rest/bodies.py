@@ -11,7 +11,7 @@ from starlette.datastructures import UploadFile
 from starlette.types import Message
 
 from api.rest.problems import UnsupportedMediaType
-from application.intake.ports import MAX_FILE_BYTES
+from application.readers.ports import MAX_FILE_BYTES
 from domain.model import storable
 from domain.refusals import InvalidInput, TooLarge
 

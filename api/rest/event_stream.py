@@ -11,8 +11,8 @@ from starlette.concurrency import run_in_threadpool
 
 from api.rest.access import admit, ledger_of
 from api.settings import Settings
-from application.feeds.views import Batch, follow_events
 from application.ledger.ledger import Ledger
+from application.subscriptions.views import Batch, follow_events
 from domain.refusals import Refusal
 
 MAX_STREAMS = 1000
@@ -73,7 +73,7 @@ async def event_stream(request: Request, position: int, patterns: Collection[str
 
 def _read(request: Request, position: int, patterns: Collection[str]) -> Batch:
     # A stream outlives the head that its request saw.
-    batch = follow_events(replace(request.state.call, glance=None), position, patterns)
+    batch = follow_events(replace(request.state.call, known_head=None), position, patterns)
     # After the read, so that nothing recorded after a revocation can slip out.
     admit(request, follow_events)
     return batch

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.logs import failure
 from api.rest.problems import problem
-from application.monitoring.metrics import Metrics
+from application.metrics import Metrics
 from domain.model import storable
 
 log = structlog.get_logger()

@@ -187,9 +187,9 @@ def _answering(endpoint: Callable[..., Any], status: int) -> Callable[..., Respo
 def _from_memory_first(answer: Callable[..., Response]) -> Callable[..., Awaitable[Response]]:
     @wraps(answer)
     async def attempt(call: Call, **arguments: Any) -> Response:
-        if call.glance:
+        if call.known_head:
             with suppress(WouldWait):
-                return answer(call=replace(call, glance=call.glance.only()), **arguments)
+                return answer(call=replace(call, known_head=call.known_head.only()), **arguments)
         return await run_in_threadpool(answer, call=call, **arguments)
 
     return attempt

@@ -4,17 +4,16 @@ from uuid import UUID
 
 from pydantic import ConfigDict, Field
 
-from application.accounts.corrections import set_aside_warnings
 from application.accounts.lookup import AccountFilter, accounts_meeting
 from application.accounts.matching import account_of, customer_in, record_account, surviving, take_contact
-from application.accounts.profiles import profile_facts
-from application.imports.waiting import file_waiting
-from application.intake.marking import Marker
-from application.intake.rows import AccountRow, ContactRow
+from application.accounts.profiles import profile_facts, set_aside_warnings
+from application.accounts.waiting import file_waiting
 from application.ledger.callers import CASEWORKERS, FEEDERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Reason, Receipt, Upserted, View, command, query, use_case
+from application.readers.marking import Marker
+from application.readers.rows import AccountRow, ContactRow
 from domain.accounts.account import Account, AccountKind, NoteRecorded, Profile
 from domain.accounts.mail_domains import own_domain
 from domain.accounts.sameness import Customer, customer_of, have_one_name

@@ -6,12 +6,11 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-from application.accounts.corrections import without_corrected
-from application.accounts.profiles import profile_facts
-from application.intake.rows import AccountRow, ContactRow
+from application.accounts.profiles import profile_facts, without_corrected
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Outcome
+from application.readers.rows import AccountRow, ContactRow
 from domain.accounts.account import Account, AccountOpened, NoteRecorded
 from domain.accounts.identifiers import is_phone
 from domain.accounts.mail_domains import domain_in
@@ -25,6 +24,7 @@ from domain.accounts.sameness import (
 from domain.actors import Stamp
 from domain.events import Source
 from domain.model import ERASED
+from domain.names import as_id
 from domain.refusals import InvalidInput, NotFound
 from domain.signals import Marks
 from projections.indexes.accounts import KeyKind, accounts_with, erased_holders, holders, keys_sought
@@ -248,3 +248,16 @@ def _is_borne_out(customer: Customer, known: Customer) -> bool:
     postcodes = keys_sought("postcode", *customer.postcodes) & keys_sought("postcode", *known.postcodes)
     are_colleagues = known.kind == "organisation" and customer.work_domains & known.work_domains
     return bool(postcodes or are_colleagues)
+
+
+def named_account(
+    ledger: Reading, name: str | None, external_id: str | None, email: str | None = None
+) -> Account | None:
+    """Exports put an id where a name belongs, and the other way round."""
+    if found := match_account(ledger, name, external_id, email):
+        return found
+    if not (reference := name or external_id) or (name and external_id):
+        return None
+    if (id := as_id(reference)) and ledger.find(Account, id):
+        return surviving(ledger, id)
+    return match_account(ledger, None, name) if name else match_account(ledger, external_id)

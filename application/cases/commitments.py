@@ -5,8 +5,7 @@ from uuid import UUID, uuid4
 
 from pydantic import ConfigDict, Field
 
-from application.cases.lifecycle import caseworker
-from application.cases.lookup import addressed_case, find_case
+from application.cases.lookup import addressed_case, caseworker, find_case
 from application.ledger.callers import CASEWORKERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
@@ -30,8 +29,8 @@ from domain.names import code_key
 from domain.policy.deadlines import DeadlinePreset
 from domain.refusals import Forbidden, InvalidInput
 from projections.dossier import Dossier
+from projections.due_times import received_at
 from projections.paging import Page, Window
-from projections.standing import received_at
 
 NOT_LEGAL_ADVICE = "Presets are not legal advice. Check which rule applies to you, and its current wording."
 

@@ -26,11 +26,11 @@ from domain.cases.reviews import FindingType
 from domain.refusals import InvalidInput
 from domain.sla.results import Clock
 from projections.dossier import Dossier
+from projections.due_times import next_due, waiting_clocks
 from projections.findings.derive import findings_of
 from projections.indexes.cases import cases, field_label, labels, tag_label
 from projections.indexes.principals import remembered_names
 from projections.paging import Page, Window
-from projections.standing import next_due, waiting_clocks
 
 SCANNED_FOR_DUE_TIME = 1000
 SCANNED_FOR_FINDINGS = 200

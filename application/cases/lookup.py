@@ -5,17 +5,15 @@ from uuid import UUID
 
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
+from domain.actors import Role
 from domain.cases.case import Case, CaseOpened
-from domain.refusals import NotFound
+from domain.names import as_id
+from domain.principals import Principal
+from domain.refusals import InvalidInput, NotFound
 from projections.dossier import Dossier
 from projections.indexes.cases import case_with_key
 
-
-def as_id(reference: str) -> UUID | None:
-    try:
-        return UUID(reference)
-    except ValueError:
-        return None
+_OWNER_ROLES = frozenset({Role.AGENT, Role.MANAGER, Role.LEGAL})
 
 
 def match_case(ledger: Reading, reference: str) -> Case | None:
@@ -36,3 +34,12 @@ def addressed_case(tx: Transaction, reference: str) -> Case:
 
 def dossier_of(ledger: Reading, reference: str, as_of: datetime | None = None) -> Dossier:
     return Dossier(ledger, find_case(ledger, reference), as_of)
+
+
+def caseworker(ledger: Reading, principal_id: UUID | None) -> UUID | None:
+    """Checks that work can be given to this principal."""
+    if principal_id is not None:
+        principal = ledger.find(Principal, principal_id)
+        if principal is None or principal.roles.isdisjoint(_OWNER_ROLES):
+            raise InvalidInput("is no principal with the role agent, manager or legal", "owner_id")
+    return principal_id

@@ -1,15 +1,17 @@
+"""Opening a case."""
+
 from typing import Literal
 from uuid import UUID
 
 from pydantic import Field
 
 from application.accounts.matching import surviving
-from application.cases.lookup import as_id
 from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, command
 from domain.cases.case import Case, CaseOpened, numbered_key
 from domain.model import Line, Model
+from domain.names import as_id
 from domain.refusals import InvalidInput, RuleBroken
 from projections.indexes.cases import case_with_key, last_case_number
 

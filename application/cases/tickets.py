@@ -7,11 +7,11 @@ from pydantic import ConfigDict, Field
 from application.accounts.matching import surviving
 from application.cases.lookup import addressed_case, find_case
 from application.cases.ticket_intake import merged_topics, take_ticket
-from application.intake.marking import Marker
 from application.ledger.callers import CASEWORKERS, FEEDERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Outcome, Reason, Receipt, View, command, query, use_case
+from application.readers.marking import Marker
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.cases.tickets import Tickets, TicketState, ticket_fields
@@ -80,7 +80,9 @@ class TicketView(Ticket, View):
 
 @use_case(*FEEDERS)
 def log_ticket(call: Call, reference: str, ticket: Ticket) -> TicketReceipt:
-    return _log_ticket(call, reference, ticket, Marker(call.ledger, glance=call.glance).ticket(ticket))
+    return _log_ticket(
+        call, reference, ticket, Marker(call.ledger, known_head=call.known_head).ticket(ticket)
+    )
 
 
 @command(*FEEDERS, repeatable=True)

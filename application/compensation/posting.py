@@ -5,12 +5,13 @@ from uuid import UUID
 from pydantic import Field
 
 from application.cases.lookup import addressed_case
-from application.compensation.basis import record_basis
+from application.compensation.authority import Authority, record_basis
 from application.compensation.views import CompensationReceipt, receipt_for
 from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, command
 from domain.actors import Role
+from domain.authority.decision import require_still_valid
 from domain.cases.case import Case
 from domain.cases.compensations import (
     Compensation,
@@ -21,10 +22,9 @@ from domain.cases.compensations import (
 )
 from domain.cases.escalations import Escalations, EscalationWithdrawn
 from domain.model import Code, Model, Prose
-from projections.authority import Authority
 
 
-class Remark(Model):
+class CompensationRemark(Model, title="Remark"):
     reason: Prose | None = Field(default=None, examples=["The customer wants a replacement instead."])
 
 
@@ -38,20 +38,24 @@ def issue(tx: Transaction, reference: str, compensation_id: UUID) -> Compensatio
     compensation = Compensations.of(case).get(compensation_id)
     compensation.require_approved()
     authority = Authority(tx, case, leaving_out=compensation)
-    authority.require_still_valid(compensation, compensation.award.event)
+    require_still_valid(authority, compensation, compensation.award.event)
     Compensations.of(case).issue(compensation_id, record_basis(tx, authority, "issue"), tx.by)
     tx.save(case)
     return receipt_for(compensation)
 
 
 @command(*CASEWORKERS, area="compensation")
-def decline(tx: Transaction, reference: str, compensation_id: UUID, remark: Remark) -> CompensationReceipt:
+def decline(
+    tx: Transaction, reference: str, compensation_id: UUID, remark: CompensationRemark
+) -> CompensationReceipt:
     declined = CompensationDeclined(compensation_id=compensation_id, reason=remark.reason)
     return receipt_for(drop(tx, addressed_case(tx, reference), declined))
 
 
 @command(*CASEWORKERS, area="compensation")
-def withdraw(tx: Transaction, reference: str, compensation_id: UUID, remark: Remark) -> CompensationReceipt:
+def withdraw(
+    tx: Transaction, reference: str, compensation_id: UUID, remark: CompensationRemark
+) -> CompensationReceipt:
     withdrawn = CompensationWithdrawn(compensation_id=compensation_id, reason=remark.reason)
     return receipt_for(drop(tx, addressed_case(tx, reference), withdrawn))
 

@@ -6,21 +6,22 @@ from uuid import UUID, uuid4
 
 from pydantic import ConfigDict, Field
 
-from application.cases.lookup import addressed_case, as_id, find_case
-from application.compensation.basis import record_basis
+from application.cases.lookup import addressed_case, find_case
+from application.compensation.authority import Authority, record_basis
 from application.compensation.views import CompensationReceipt, DryRun, offer_fields, receipt_for
 from application.ledger.callers import CASEWORKERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import command, query
 from domain.actors import Role
+from domain.authority.decision import grounds_for
 from domain.authority.rules import exact_money
 from domain.cases.compensations import Award, Basis, CompensationProposed, Compensations, CompensationStatus
 from domain.cases.escalations import MANAGER, MONEY, EscalationRaised, Escalations
 from domain.model import Code, Model, Prose
 from domain.money import Money, Number, Unit
+from domain.names import as_id
 from domain.refusals import InvalidInput
-from projections.authority import Authority
 
 MAX_NAMED_BREACHES = 1000
 
@@ -125,7 +126,7 @@ def _judged(
     payment = None
     if named := request.payment_id:
         payment = authority.payment(named) or authority.payment(as_id(named))
-    grounds = tuple(authority.grounds(award, payment, role, proposer_id))
+    grounds = tuple(grounds_for(authority, award, payment, role, proposer_id))
     return CompensationProposed(
         **dict(award),
         account_id=authority.case.account_id,

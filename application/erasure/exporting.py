@@ -14,10 +14,10 @@ from application.erasure.planning import Plan, loaded, plan_for
 from application.erasure.ports import HeldEvent, Vault
 from application.erasure.records import is_privileged
 from application.erasure.requests import ALSO, FileView, file_views
-from application.intake.ports import File
 from application.ledger.callers import ADMINS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import Call, View, use_case
+from application.readers.ports import File
 from domain.accounts.account import ContactRecorded
 from domain.actors import Role
 from domain.cases.assessments import CaseAssessed

@@ -9,8 +9,8 @@ from uuid import UUID
 from application.erasure.ports import HeldEvent, Vault
 from application.erasure.records import is_agreement
 from application.erasure.watch import Claim, Watch, Wording
-from application.intake.ports import FileKind
 from application.ledger.reading import Reading
+from application.readers.ports import FileKind
 from domain.erasure.erasure import Subject
 from domain.erasure.texts import LOOKUP_FIELDS
 from domain.evidence import Evidence, EvidenceStored

@@ -4,8 +4,8 @@ import re
 
 from sqlalchemy import exists, select
 
-from application.intake.ports import FileKind
 from application.ledger.reading import Reading
+from application.readers.ports import FileKind
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.actors import Role

@@ -1,22 +1,22 @@
 """Asking a question, and approving, rejecting or withdrawing any escalation."""
 
 from typing import Annotated, Literal
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from pydantic import Field
 
 from application.cases.lookup import addressed_case
-from application.compensation.basis import record_basis
-from application.compensation.posting import Remark, drop
+from application.compensation.authority import Authority, record_basis
+from application.compensation.posting import CompensationRemark, drop
 from application.compensation.views import receipt_for
-from application.escalations.raising import raise_escalation
 from application.findings.assessing import record_assessment
 from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, command
-from domain.actors import Role
+from domain.actors import Role, Stamp
 from domain.authority.credits import cut_to
 from domain.authority.deciders import require_decider
+from domain.authority.decision import require_still_valid
 from domain.authority.rules import exact_money
 from domain.authority.wording import tell_of_question
 from domain.cases.case import Case
@@ -30,9 +30,11 @@ from domain.cases.compensations import (
 from domain.cases.escalations import (
     LEGAL,
     MANAGER,
+    QUESTION,
     TAKEOVER,
     Escalation,
     EscalationApproved,
+    EscalationRaised,
     EscalationRejected,
     Escalations,
     EscalationStatus,
@@ -41,7 +43,26 @@ from domain.cases.escalations import (
 from domain.model import Code, Model, Prose
 from domain.money import Number, Unit
 from domain.refusals import Forbidden, InvalidInput, RuleBroken
-from projections.authority import Authority
+
+
+def raise_escalation(
+    tx: Transaction,
+    case: Case,
+    *,
+    reason: str,
+    by: Stamp,
+    to: str = MANAGER,
+    topic: str = QUESTION,
+    subject: str | None = None,
+    tickets: tuple[str, ...] = (),
+) -> Escalation:
+    """Asks a question and saves the case. With a `subject`, it asks once for that topic and subject."""
+    raised = EscalationRaised(
+        escalation_id=uuid4(), to=to, topic=topic, reason=reason, subject=subject, tickets=tickets
+    )
+    escalation = Escalations.of(case).ask(raised, by)
+    tx.save(case)
+    return escalation
 
 
 class MoreThanProposed(RuleBroken):
@@ -56,7 +77,7 @@ class Question(Model):
     )
 
 
-class Approval(Model):
+class EscalationsApproval(Model, title="Approval"):
     reason: Prose = Field(examples=["The calculation is right."])
     amount: Annotated[Number, Field(gt=0)] | None = Field(
         default=None, description="To approve less than was proposed.", examples=[None]
@@ -85,7 +106,9 @@ def ask(tx: Transaction, reference: str, question: Question) -> EscalationReceip
 
 
 @command(Role.MANAGER, area="escalation")
-def approve(tx: Transaction, reference: str, escalation_id: UUID, approval: Approval) -> EscalationReceipt:
+def approve(
+    tx: Transaction, reference: str, escalation_id: UUID, approval: EscalationsApproval
+) -> EscalationReceipt:
     case, escalation, compensation = _to_decide(tx, reference, escalation_id)
     award = _award(tx, case, compensation, approval) if compensation else None
     if award is None and (approval.amount or approval.unit):
@@ -114,7 +137,9 @@ def reject(tx: Transaction, reference: str, escalation_id: UUID, request: Reason
 
 
 @command(*CASEWORKERS, area="escalation")
-def withdraw(tx: Transaction, reference: str, escalation_id: UUID, remark: Remark) -> EscalationReceipt:
+def withdraw(
+    tx: Transaction, reference: str, escalation_id: UUID, remark: CompensationRemark
+) -> EscalationReceipt:
     case = addressed_case(tx, reference)
     escalation, actor = Escalations.of(case).get(escalation_id), tx.by.actor
     escalation.require_open()
@@ -143,7 +168,7 @@ def _to_decide(tx: Transaction, reference: str, id: UUID) -> tuple[Case, Escalat
 
 
 def _award(
-    tx: Transaction, case: Case, compensation: Compensation, approval: Approval
+    tx: Transaction, case: Case, compensation: Compensation, approval: EscalationsApproval
 ) -> CompensationApproved:
     authority, asked, terms = (
         Authority(tx, case, leaving_out=compensation),
@@ -161,7 +186,7 @@ def _award(
     elif approval.amount:
         raise InvalidInput("a remedy has no amount", "amount")
     award = CompensationApproved(**terms)
-    authority.require_still_valid(compensation, award)
+    require_still_valid(authority, compensation, award)
     return CompensationApproved(**terms, assessed_at=record_basis(tx, authority, "approval"))
 
 

@@ -1,3 +1,5 @@
+"""Uploading, reading, correcting and removing a case's files."""
+
 from dataclasses import replace
 from datetime import datetime
 from uuid import UUID
@@ -7,12 +9,13 @@ from pydantic import Field
 from application.cases.lookup import addressed_case, dossier_of, find_case
 from application.evidence.storing import READ_EVIDENCE, digest_of, store_file, stored_as
 from application.evidence.taking import take_file
-from application.intake.marking import Marker
-from application.intake.ports import File, FileReader, ReadOptions
-from application.ledger.callers import CASEWORKERS, READERS
+from application.ledger.callers import CASEWORKERS, EVERYONE, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Reason, Receipt, Upserted, View, command, query, use_case
+from application.readers.marking import Marker
+from application.readers.ports import File, FileReader, ReadOptions
+from domain.audit import AuditNote, EvidenceDownloaded
 from domain.cases.case import Case
 from domain.evidence import Evidence, EvidenceRead, Page
 from domain.model import ERASED, Model, Prose
@@ -157,3 +160,22 @@ def evidence_view(evidence: Evidence) -> EvidenceView:
         position=stored.position,
         version=evidence.version,
     )
+
+
+@use_case(*READERS)
+def download_evidence(call: Call, reference: str, evidence_id: UUID) -> File:
+    with call.ledger.reading(call.caller) as ledger:
+        case = find_case(ledger, reference)
+        evidence = evidence_on(ledger, case, evidence_id)
+        content = ledger.session.files.get(evidence.id)
+    if content is None:
+        raise NotFound("This file was erased.")
+    # If this fails, the file is not handed out.
+    _log_download(call.step, EvidenceDownloaded(case_id=case.id, evidence_id=evidence.id))
+    return File(evidence.name, content)
+
+
+@command(*EVERYONE)
+def _log_download(tx: Transaction, download: EvidenceDownloaded) -> Receipt:
+    tx.save(note := AuditNote.start(download, tx.by))
+    return Receipt(id=note.id)

@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from uuid import UUID
 
-from application.intake.ports import MAX_FILE_BYTES, File
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
+from application.readers.ports import MAX_FILE_BYTES, File
 from domain.evidence import Evidence, EvidenceStored
 from domain.links import Link, LinkKind
 from domain.messages import Message

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from application.accounts.matching import account_of, customer_in, match_account
+from application.evidence.rows import MarkedRow, mark_row, take_row_on_case
+from application.evidence.stated_files import ContractOfAnotherAccount, take_guidance, take_terms
 from application.evidence.storing import READ_EVIDENCE, accounts_of, digest_of, store_file, stored_as
-from application.intake.marked_rows import MarkedRow, mark_row, take_row_on_case
-from application.intake.marking import Marker
-from application.intake.ports import File, FileContents, FileKind, Row
-from application.intake.rows import AccountRow, TicketRow, TransactionRow
-from application.intake.stated_files import ContractOfAnotherAccount, take_guidance, take_terms
 from application.ledger.callers import FEEDERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, Upserted, command
+from application.readers.marking import Marker
+from application.readers.ports import File, FileContents, FileKind, Row
+from application.readers.rows import BATCH, AccountRow, TicketRow, TransactionRow
 from domain.accounts.account import Account
 from domain.cases.case import Case
 from domain.events import Source
@@ -27,7 +27,6 @@ from domain.routing.passage import FileAttached, Passage
 from domain.streams import Stream
 from projections.owners import owners_of
 
-BATCH = 500
 _MAX_REMARKS = 1000
 _ATTACHED_ROWS = "Its rows were not taken as facts, because anyone can attach a table. Add it by itself."
 _OF_ANOTHER_ACCOUNT = "the contract is with another customer than the one that it was uploaded for"

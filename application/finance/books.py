@@ -9,11 +9,11 @@ from sqlalchemy import select
 
 from application.accounts.matching import surviving
 from application.finance.entries import upsert_entry
-from application.intake.rows import TransactionRow
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, Upserted, View, command, query
+from application.readers.rows import TransactionRow
 from domain.actors import Role
 from domain.authority.rules import exact_money
 from domain.finance import Booking, FinanceEntry

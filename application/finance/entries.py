@@ -7,9 +7,9 @@ from hashlib import sha256
 from typing import Any
 
 from application.accounts.matching import surviving
-from application.intake.rows import TransactionRow
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Outcome
+from application.readers.rows import TransactionRow
 from domain.accounts.account import Account
 from domain.events import Source
 from domain.finance import FinanceEntry, TransactionRecorded, account_link

@@ -1,4 +1,4 @@
-"""People read findings, add their own, and confirm or dismiss any."""
+"""A case's findings and report, and what people say of the findings."""
 
 from datetime import datetime
 from uuid import UUID, uuid4
@@ -6,6 +6,7 @@ from uuid import UUID, uuid4
 from pydantic import Field
 
 from application.cases.lookup import addressed_case, dossier_of
+from application.findings.assessing import last_briefed_position
 from application.ledger.callers import CASEWORKERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
@@ -21,6 +22,7 @@ from domain.cases.reviews import (
 )
 from domain.model import Line, Model, Prose
 from domain.refusals import InvalidInput, NotFound
+from projections.case_report import CaseReport, report_on
 from projections.dossier import Dossier
 from projections.findings.alerts import alerts_of
 from projections.findings.derive import findings_of
@@ -108,3 +110,12 @@ def _finding(dossier: Dossier, finding_id: UUID) -> Finding:
         if finding.finding_id == finding_id:
             return finding
     raise NotFound("This case has no finding with that id.")
+
+
+@query(*READERS)
+def case_report(
+    ledger: Reading, reference: str, as_of: datetime | None = None, since: int | None = 0
+) -> CaseReport:
+    """What came after the position `since` counts as new. None stands for the last briefing's."""
+    dossier = dossier_of(ledger, reference, as_of)
+    return report_on(dossier, last_briefed_position(dossier.case) if since is None else since)

@@ -1,15 +1,15 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from application.accounts.corrections import set_aside_warnings
 from application.accounts.matching import account_of, customer_in, duplicate_warning, record_row
+from application.accounts.profiles import set_aside_warnings
+from application.accounts.waiting import file_waiting
 from application.imports.loader import Loaded, Loader, digest
 from application.imports.ports import Warn
-from application.imports.waiting import file_waiting
-from application.intake.rows import AccountRow, Numbered
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call
+from application.readers.rows import AccountRow, Numbered
 from domain.refusals import InvalidInput
 from domain.signals import Marks, Party
 

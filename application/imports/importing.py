@@ -8,20 +8,20 @@ from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO
 from uuid import uuid4
 
-from application.compensation.grant_loader import GrantLoader
-from application.evidence.taking import BATCH
+from pydantic import Field
+
 from application.imports.accounts import AccountLoader
+from application.imports.grants import GrantLoader
 from application.imports.loader import Loaded, Loader, NoAccount
 from application.imports.messages import MessageLoader
 from application.imports.ports import Enclosing, ExportReader, ImportKind
-from application.imports.results import ImportResult
 from application.imports.tickets import TicketLoader
 from application.imports.transactions import TransactionLoader
-from application.intake.ports import ReadOptions, Row
-from application.intake.rows import MessageRow, Numbered, Rejection
 from application.ledger.callers import FEEDERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command, use_case
+from application.readers.ports import ReadOptions, Row
+from application.readers.rows import BATCH, MessageRow, Numbered, Rejection
 from domain.model import Line, Model
 from domain.refusals import InvalidInput, NotFound, RuleBroken
 
@@ -42,6 +42,22 @@ _ROW_FAULTS = (InvalidInput, NotFound, RuleBroken)
 Records = Iterable[Numbered[Row] | Rejection]
 Progress = Callable[[int], None]
 """Is told, after each batch, how many records are done."""
+
+
+class ImportResult(Receipt):
+    """Each record of the file is counted once: imported, updated, unchanged or rejected."""
+
+    imported: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    rejected: tuple[Rejection, ...] = ()
+    unmatched: int = Field(default=0, description="Records for which no account was found.")
+    warnings: tuple[str, ...] = ()
+    rows: tuple[dict[str, Any], ...] | None = Field(
+        default=None,
+        exclude_if=lambda rows: rows is None,
+        description="Only in a dry run: the records as they were understood.",
+    )
 
 
 class Import(Model):

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 from uuid import UUID
 
-from application.accounts.matching import account_named, find_account, match_account, surviving
-from application.cases.lookup import as_id
+from application.accounts.matching import account_named, find_account, surviving
 from application.imports.ports import Warn
-from application.intake.marking import Marker
-from application.intake.ports import Row
-from application.intake.rows import Numbered
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Outcome
+from application.readers.marking import Marker
+from application.readers.ports import Row
+from application.readers.rows import Numbered
 from domain.accounts.account import Account
+from domain.names import as_id
 from domain.refusals import InvalidInput, NotFound
 
 R = TypeVar("R", bound=Row)
@@ -80,19 +80,6 @@ class Loader(ABC, Generic[R, P]):
     def default_account(self, tx: Transaction) -> Account | None:
         """Opens the given account if it is new."""
         return self.given_account(tx) or (account_named(tx, self.account) if self.account else None)
-
-
-def named_account(
-    ledger: Reading, name: str | None, external_id: str | None, email: str | None = None
-) -> Account | None:
-    """Exports put an id where a name belongs, and the other way round."""
-    if found := match_account(ledger, name, external_id, email):
-        return found
-    if not (reference := name or external_id) or (name and external_id):
-        return None
-    if (id := as_id(reference)) and ledger.find(Account, id):
-        return surviving(ledger, id)
-    return match_account(ledger, None, name) if name else match_account(ledger, external_id)
 
 
 def digest(*parts: object) -> bytes:

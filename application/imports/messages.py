@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from application.accounts.matching import AmbiguousAccount, surviving
+from application.accounts.lookup import account_of_address
+from application.accounts.matching import AmbiguousAccount, named_account, surviving
 from application.evidence.taking import attach_file
-from application.imports.loader import Loaded, Loader, digest, named_account
+from application.imports.loader import Loaded, Loader, digest
 from application.imports.ports import AccountMessageRow, Enclosing
-from application.imports.senders import account_of_address
-from application.intake.parties import party_of
-from application.intake.ports import File, FileContents
-from application.intake.rows import MessageRow, Numbered
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.messages.intake import take_message
+from application.readers.parties import party_of
+from application.readers.ports import File, FileContents
+from application.readers.rows import MessageRow, Numbered
 from domain.accounts.account import Account
 from domain.accounts.identifiers import domain_of
 from domain.accounts.mail_domains import is_free_mail

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, Literal, Protocol
 
-from application.intake.ports import File, FileContents, ReadOptions, Row
-from application.intake.rows import MessageRow, Numbered, Rejection
+from application.readers.ports import File, FileContents, ReadOptions, Row
+from application.readers.rows import MessageRow, Numbered, Rejection
 from domain.model import Line, Model
 
 ImportKind = Literal["tickets", "accounts", "transactions", "messages", "grants"]

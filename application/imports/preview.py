@@ -6,8 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from pydantic import Field
 
 from application.imports.ports import ContractReader
-from application.intake.parties import party_of
-from application.intake.ports import (
+from application.ledger.callers import READERS
+from application.ledger.use_cases import Call, View, use_case
+from application.readers.parties import party_of
+from application.readers.ports import (
     File,
     FileContents,
     FileKind,
@@ -16,9 +18,7 @@ from application.intake.ports import (
     TextReader,
     UnreadableFile,
 )
-from application.intake.rows import MessageRow, Rejection
-from application.ledger.callers import READERS
-from application.ledger.use_cases import Call, View, use_case
+from application.readers.rows import MessageRow, Rejection
 from domain.model import Model
 from domain.moments import Moment
 from domain.signals import ChannelMention, Demand, Marks, Party, QuotedAmount, SignalKind

@@ -1,15 +1,15 @@
 from datetime import UTC
 from typing import Any
 
-from application.accounts.matching import account_named, duplicate_warning, keep_address
+from application.accounts.matching import account_named, duplicate_warning, keep_address, named_account
 from application.cases.ticket_intake import take_ticket
-from application.imports.loader import Loaded, Loader, NoAccount, named_account
+from application.imports.loader import Loaded, Loader, NoAccount
 from application.imports.ports import Warn
-from application.intake.parties import is_contact
-from application.intake.rows import Numbered, TicketRow
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call
+from application.readers.parties import is_contact
+from application.readers.rows import Numbered, TicketRow
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.refusals import InvalidInput

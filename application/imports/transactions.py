@@ -1,15 +1,15 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from application.accounts.directory import Directory, Match
 from application.accounts.matching import surviving
 from application.finance.entries import upsert_entry
 from application.imports.loader import Loaded, Loader, digest
-from application.imports.mentions import Directory, Match
 from application.imports.ports import Warn
-from application.intake.rows import Numbered, TransactionRow
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call
+from application.readers.rows import Numbered, TransactionRow
 from domain.finance import reference_key
 from domain.moments import instant, lacks_zone
 from domain.names import name_key

@@ -1,1 +1,1 @@
-"""What matched no case, and waits for a person."""
+"""Messages as they arrive from a channel, their routing, and those that wait for a person."""

@@ -7,9 +7,9 @@ from pydantic import Field
 from application.accounts.matching import account_named, surviving
 from application.cases.lookup import find_case
 from application.cases.opening import OpenedCase, start_case
-from application.inbound.bindings import NewBinding, set_binding
-from application.inbound.ports import READ_MESSAGE
-from application.inbound.reading_jobs import title_for
+from application.inbox.bindings import NewBinding, set_binding
+from application.inbox.jobs import title_for
+from application.inbox.ports import READ_MESSAGE
 from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, command

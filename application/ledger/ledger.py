@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import structlog
 
 from application.ledger.callers import Caller
-from application.ledger.ports import Glance, Session, Store
+from application.ledger.ports import KnownHead, Session, Store
 from application.ledger.reading import Reading
 from domain.refusals import InvalidInput
 from domain.streams import Stream
@@ -61,9 +61,9 @@ class Ledger:
 
     @contextmanager
     def reading(
-        self, caller: Caller, known_at: KnownAt = None, glance: Glance | None = None
+        self, caller: Caller, known_at: KnownAt = None, known_head: KnownHead | None = None
     ) -> Iterator[Reading]:
-        with self.store.reading(glance) as session:
+        with self.store.reading(known_head) as session:
             head, now = session.log.head(), self.clock()
             if isinstance(known_at, int) and known_at > head.position:
                 raise InvalidInput(f"the ledger ends at position {head.position}", "known_at")
@@ -75,12 +75,12 @@ class Ledger:
             yield Reading(session, caller, head.position, now)
 
     def remembered(
-        self, kind: str, ask: Callable[..., A], *arguments: Hashable, glance: Glance | None = None
+        self, kind: str, ask: Callable[..., A], *arguments: Hashable, known_head: KnownHead | None = None
     ) -> A:
         """`Log.remembered`, for a caller that has no transaction."""
-        if glance and (answer := glance.recall(kind, ask, *arguments)) is not None:
+        if known_head and (answer := known_head.recall(kind, ask, *arguments)) is not None:
             return answer
-        with self.store.reading(glance) as session:
+        with self.store.reading(known_head) as session:
             return session.log.remembered(kind, ask, *arguments)
 
     def rebuild(self) -> int:

@@ -10,7 +10,7 @@ from uuid import UUID
 from eventsourcing.persistence import ApplicationRecorder, Mapper
 from sqlalchemy import Connection, Table
 
-from application.jobs.queue import JobQueue
+from application.ledger.job_queue import JobQueue
 from domain.events import Entry, Event
 from projections.indexing import Change
 
@@ -61,13 +61,13 @@ class Log(Protocol):
         """From here on, this transaction reads each stream from the database, and the process keeps none."""
 
 
-class Glance(Protocol):
+class KnownHead(Protocol):
     """One look at the ledger's head. It speaks for any request that had arrived before it was taken."""
 
     def recall(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A | None:
         """What `Log.remembered` would give, or None if that takes the database."""
 
-    def only(self) -> "Glance":
+    def only(self) -> "KnownHead":
         """For a read that must not wait: it has what is remembered, or raises `WouldWait`."""
 
 
@@ -125,10 +125,10 @@ class Store(Protocol):
     @property
     def ledger_id(self) -> UUID: ...
 
-    def glance(self) -> Glance: ...
+    def known_head(self) -> KnownHead: ...
 
-    def reading(self, glance: Glance | None = None) -> AbstractContextManager[Session]:
-        """It starts from the head that `glance` saw, unless this process has written since."""
+    def reading(self, known_head: KnownHead | None = None) -> AbstractContextManager[Session]:
+        """It starts from the head that `known_head` saw, unless this process has written since."""
 
     def writing(self) -> AbstractContextManager[Session]:
         """Holds the ledger lock, and commits unless the block raises."""

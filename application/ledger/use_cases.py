@@ -12,7 +12,7 @@ from pydantic import ConfigDict, Field
 
 from application.ledger.callers import Caller
 from application.ledger.ledger import KnownAt, Ledger
-from application.ledger.ports import Glance, RunAgain, Session
+from application.ledger.ports import KnownHead, RunAgain, Session
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from domain.actors import Role
@@ -75,7 +75,7 @@ class Call:
     causation_id: UUID | None = None
     occurred_at: date | None = None
     quiet: bool = False
-    glance: Glance | None = None
+    known_head: KnownHead | None = None
     """The ledger's head when the request arrived, which spares a query the asking."""
 
     @property
@@ -150,7 +150,7 @@ def use_case(
 def query(*roles: Role) -> Callable[[Callable[Concatenate[Reading, P], A]], UseCase[P, A]]:
     def decorate(function: Callable[Concatenate[Reading, P], A]) -> UseCase[P, A]:
         def run(call: Call, /, *args: P.args, **kwargs: P.kwargs) -> A:
-            with call.ledger.reading(call.caller, call.known_at, call.glance) as reading:
+            with call.ledger.reading(call.caller, call.known_at, call.known_head) as reading:
                 return function(reading, *args, **kwargs)
 
         return UseCase(roles, run, function)

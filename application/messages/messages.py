@@ -4,14 +4,13 @@ from uuid import UUID
 from pydantic import Field
 
 from application.cases.lookup import addressed_case, dossier_of, find_case
-from application.intake.marking import Marker
-from application.intake.rows import MessageRow
 from application.ledger.callers import CASEWORKERS, FEEDERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Reason, Receipt, Upserted, View, command, query, use_case
-from application.messages.intake import take_message
-from application.messages.sameness import copies_of
+from application.messages.intake import copies_of, take_message
+from application.readers.marking import Marker
+from application.readers.rows import MessageRow
 from domain.cases.case import Case
 from domain.links import Link
 from domain.messages import Message
@@ -64,7 +63,7 @@ class MessageView(View):
 
 @use_case(*FEEDERS)
 def post_message(call: Call, reference: str, request: NewMessage) -> Upserted:
-    marker = Marker(call.ledger, glance=call.glance)
+    marker = Marker(call.ledger, known_head=call.known_head)
     marks = marker.message(request.subject, request.text, request.party, request.automatic)
     return _post_message(call, reference, MessageRow(**dict(request)), request.party, marks)
 

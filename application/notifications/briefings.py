@@ -9,13 +9,13 @@ from uuid import UUID
 from pydantic import BeforeValidator, Field
 
 from application.cases.lookup import addressed_case, find_case
+from application.delivery.ports import BriefingWriter, MailSender
+from application.delivery.staff import is_staff
 from application.findings.assessing import last_briefed_position, record_assessment
 from application.ledger.callers import CASEWORKERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, View, command, query, use_case
-from application.notifications.ports import BriefingWriter, MailSender
-from application.notifications.staff import is_staff
 from domain.actors import Role
 from domain.cases.assessments import CaseAssessed
 from domain.cases.case import Case

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from application.delivery.staff import active_among, holders_of
 from application.ledger.reading import Reading
-from application.notifications.staff import active_among, holders_of
-from application.replies.standing import case_of
+from application.replies.loading import case_of
 from domain.accounts.account import Account
 from domain.actors import Role
 from domain.cases.case import Case

@@ -1,8 +1,8 @@
 from typing import Any
 
+from application.delivery.outbox import delivery_job
 from application.ledger.transaction import Transaction, reacts_to
-from application.notifications.notice_jobs import ANNOUNCE
-from application.notifications.outbox import delivery_job
+from application.notifications.jobs import ANNOUNCE
 from domain.cases.commitments import CommitmentNotice
 from domain.cases.escalations import (
     EscalationAnswered,

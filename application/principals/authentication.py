@@ -1,12 +1,14 @@
 """From a bearer token, our own or an identity provider's, to a caller."""
 
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
 from uuid import UUID
 
 from application.ledger.callers import Caller
 from application.ledger.ledger import Ledger
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command
-from application.principals.ports import Claims, IdentityProvider
 from application.principals.tokens import authenticate
 from domain.actors import TOKEN_ROLES, Role
 from domain.model import ERASED
@@ -15,6 +17,21 @@ from domain.refusals import Forbidden
 from projections.indexes.principals import issuers_in, principal_known_as, principal_named, subject_holder
 
 _HOW_TO_LINK = "Ask an admin to link it: `caseledger token link NAME --subject SUBJECT`."
+
+
+@dataclass(frozen=True)
+class Claims:
+    subject: str
+    roles: frozenset[str]
+    name: str | None = None
+    email: str | None = None
+
+
+class IdentityProvider(Protocol):
+    registers_newcomers: bool
+
+    def verify(self, token: str, now: datetime) -> Claims:
+        """Raises `Unauthenticated`, or `Unavailable` if the provider's keys cannot be had."""
 
 
 class SubjectNotLinked(Forbidden):

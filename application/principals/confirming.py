@@ -4,7 +4,7 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import command
 from application.principals.consent import is_standing
 from application.principals.principals import identify_as
-from application.principals.tokens import IssuedToken, Rotation, issue, rotate
+from application.principals.tokens import IssuedToken, PrincipalsRotation, issue, rotate
 from domain.actors import TOKEN_ROLES
 from domain.principals import Access, Principal
 from domain.refusals import NotFound
@@ -26,7 +26,7 @@ def confirm_request(tx: Transaction, position: int) -> IssuedToken:
         tx.save(principal)
         return IssuedToken(id=principal.id, principal_id=principal.id, token=None)
     if asked.replaces:
-        rotation = Rotation(overlap_seconds=asked.overlap_seconds, expires_at=asked.expires_at)
+        rotation = PrincipalsRotation(overlap_seconds=asked.overlap_seconds, expires_at=asked.expires_at)
         return rotate(tx, principal, asked.replaces, rotation)
     principal.set_roles(principal.roles.union(asked.roles), tx.by)
     return issue(tx, principal, asked.roles, asked.expires_at)

@@ -10,7 +10,9 @@ from uuid import UUID
 
 from sqlalchemy import select
 
+from application.jobs import handles
 from application.ledger.callers import Caller
+from application.ledger.job_queue import Job
 from application.ledger.ledger import Ledger
 from application.ledger.ports import Session
 from application.ledger.use_cases import Call, use_case
@@ -86,3 +88,9 @@ def _token_behind(session: Session, kind: str, secret: str, now: datetime) -> UU
 
 def _name(kind: str, secret: str) -> str:
     return f"{kind}:{token_hash(secret)}"
+
+
+@handles(FORGET_SECRET)
+def forget_secret(call: Call, job: Job) -> None:
+    with call.ledger.store.housekeeping() as session:
+        session.bookmarks.drop(job.key)

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, AwareDatetime, Field, WithJsonSchema
 
 from application.ledger.callers import ADMINS, Caller
 from application.ledger.ledger import Ledger
-from application.ledger.ports import Glance
+from application.ledger.ports import KnownHead
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command, use_case
 from application.principals.consent import (
@@ -50,7 +50,7 @@ class NewToken(Model):
     expires_at: Expiry | None = None
 
 
-class Rotation(Model):
+class PrincipalsRotation(Model, title="Rotation"):
     overlap_seconds: int = Field(
         default=86_400, ge=0, le=30 * 86_400, description="How long the old token goes on working."
     )
@@ -82,19 +82,23 @@ def _create_token(tx: Transaction, request: NewToken) -> IssuedToken:
 
 
 @use_case(*ADMINS)
-def rotate_token(call: Call, principal_id: UUID, token_id: UUID, rotation: Rotation) -> IssuedToken:
+def rotate_token(call: Call, principal_id: UUID, token_id: UUID, rotation: PrincipalsRotation) -> IssuedToken:
     return asking_if_refused(call, lambda: _rotate_token(call, principal_id, token_id, rotation))
 
 
 @command(*ADMINS)
-def _rotate_token(tx: Transaction, principal_id: UUID, token_id: UUID, rotation: Rotation) -> IssuedToken:
+def _rotate_token(
+    tx: Transaction, principal_id: UUID, token_id: UUID, rotation: PrincipalsRotation
+) -> IssuedToken:
     principal = tx.about(tx.get(Principal, principal_id))
     if token_id in principal.tokens:
         require_consent(tx, principal, AccessRequested(replaces=token_id, **dict(rotation)))
     return rotate(tx, principal, token_id, rotation)
 
 
-def rotate(tx: Transaction, principal: Principal, token_id: UUID, rotation: Rotation) -> IssuedToken:
+def rotate(
+    tx: Transaction, principal: Principal, token_id: UUID, rotation: PrincipalsRotation
+) -> IssuedToken:
     token = _new_token()
     overlap = timedelta(seconds=rotation.overlap_seconds)
     successor = principal.rotate_token(token_id, token_hash(token), overlap, rotation.expires_at, tx.by)
@@ -146,9 +150,9 @@ def authenticate(ledger: Ledger, token: str, channel: str) -> Caller:
     return _caller(ledger, channel, *holder)
 
 
-def recognise(ledger: Ledger, token: str, channel: str, glance: Glance) -> Caller | None:
+def recognise(ledger: Ledger, token: str, channel: str, known_head: KnownHead) -> Caller | None:
     """As `authenticate`, without waiting for anything. None if that takes the database."""
-    holder = glance.recall(Principal.kind, token_holder, token_hash(token))
+    holder = known_head.recall(Principal.kind, token_holder, token_hash(token))
     return None if holder is None else _caller(ledger, channel, *holder)
 
 

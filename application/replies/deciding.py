@@ -4,14 +4,14 @@ from uuid import UUID
 
 from pydantic import Field, StrictBool
 
+from application.delivery.staff import is_staff
 from application.ledger.callers import CASEWORKERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt
-from application.notifications.staff import is_staff
 from application.replies.commands import reading_command, reply_command
+from application.replies.loading import find_reply, read_content, review_reply
 from application.replies.reading_ahead import Reader
-from application.replies.standing import find_reply, read_content, review_reply
 from domain.actors import Role
 from domain.delivery.channels import delivered_by
 from domain.model import Code, Line, Model, Prose
@@ -31,7 +31,7 @@ class InternalReply(RuleBroken):
     pass
 
 
-class Approval(Model):
+class RepliesApproval(Model, title="Approval"):
     digest: Code = Field(description="Of the reply as you read it.", examples=["9f2c41d0e7"])
     admits_fault: StrictBool = Field(
         description="Your own reading: does it admit a product fault? The checks can miss one.",
@@ -58,7 +58,7 @@ class Approval(Model):
     reason: Prose | None = Field(default=None, description="Needed with `waive`.")
 
 
-class Remark(Model):
+class RepliesRemark(Model, title="Remark"):
     reason: Prose | None = Field(default=None, examples=["The customer has called in the meantime."])
 
 
@@ -67,7 +67,7 @@ def _read_reply(ledger: Reading, reader: Reader, reference: str, reply_id: UUID)
 
 
 def _read_for_approval(
-    ledger: Reading, reader: Reader, reference: str, reply_id: UUID, request: Approval
+    ledger: Reading, reader: Reader, reference: str, reply_id: UUID, request: RepliesApproval
 ) -> None:
     _read_reply(ledger, reader, reference, reply_id)
     reader(_declarations, request)
@@ -79,13 +79,13 @@ def _read_for_resending(
     _read_reply(ledger, reader, reference, reply_id)
 
 
-def _declarations(request: Approval) -> Declarations:
+def _declarations(request: RepliesApproval) -> Declarations:
     return Declarations.of(map(str, request.not_promised))
 
 
 @reading_command(Role.MANAGER, ahead=_read_for_approval)
 def approve_reply(
-    tx: Transaction, reader: Reader, reference: str, reply_id: UUID, request: Approval
+    tx: Transaction, reader: Reader, reference: str, reply_id: UUID, request: RepliesApproval
 ) -> Receipt:
     reply = tx.about(find_reply(tx, reference, reply_id))
     review, asked = review_reply(tx, reader, reply), KINDS[reply.content.kind].checklist
@@ -111,7 +111,7 @@ def reject_reply(tx: Transaction, reference: str, reply_id: UUID, request: Reaso
 
 
 @reply_command(*CASEWORKERS)
-def withdraw_reply(tx: Transaction, reference: str, reply_id: UUID, request: Remark) -> Receipt:
+def withdraw_reply(tx: Transaction, reference: str, reply_id: UUID, request: RepliesRemark) -> Receipt:
     reply = tx.about(find_reply(tx, reference, reply_id))
     reply.withdraw(request.reason, tx.by)
     return _saved(tx, reply)
@@ -135,7 +135,7 @@ def resend_reply(tx: Transaction, reader: Reader, reference: str, reply_id: UUID
 
 
 @reply_command(Role.MANAGER)
-def confirm_sent(tx: Transaction, reference: str, reply_id: UUID, request: Remark) -> Receipt:
+def confirm_sent(tx: Transaction, reference: str, reply_id: UUID, request: RepliesRemark) -> Receipt:
     reply = tx.about(find_reply(tx, reference, reply_id))
     reply.confirm_sent(request.reason, tx.by)
     return _saved(tx, reply)

@@ -13,8 +13,8 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, View, query
 from application.replies.commands import reading_command
 from application.replies.composing import Kind, NewReply, compose
+from application.replies.loading import case_of, find_reply, read_content, review_text
 from application.replies.reading_ahead import Reader
-from application.replies.standing import case_of, find_reply, read_content, review_text
 from application.replies.views import ProblemView, problem_views, words_in
 from domain.accounts.contracts import Contracts
 from domain.actors import Role

@@ -1,5 +1,5 @@
+from application.delivery.outbox import delivery_job
 from application.ledger.transaction import Transaction, reacts_to
-from application.notifications.outbox import delivery_job
 from domain.delivery.channels import delivered_by
 from domain.erasure.erasure import ErasureCleared
 from domain.events import Entry

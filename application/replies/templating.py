@@ -10,8 +10,8 @@ from application.ledger.use_cases import Receipt, View, query
 from application.replies.commands import reading_command
 from application.replies.composing import Kind, NewReply, origin_of
 from application.replies.drafting import read_draft, start_reply
+from application.replies.loading import grants_of, request_slots, review_reply, standing_of
 from application.replies.reading_ahead import Reader
-from application.replies.standing import grants_of, request_slots, review_reply, standing_of
 from domain.actors import Role
 from domain.amounts.prose import Amount
 from domain.cases.case import Case

@@ -11,8 +11,8 @@ from application.cases.lookup import find_case
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
+from application.replies.loading import case_of, case_replies, find_reply, review_reply
 from application.replies.reading_ahead import Reader
-from application.replies.standing import case_of, case_replies, find_reply, review_reply
 from domain.moments import Moment
 from domain.replies.events import Answers, ApprovalBasis
 from domain.replies.kinds import KINDS, ReplyKind
@@ -20,7 +20,7 @@ from domain.replies.problems import DECLARABLE, WAIVABLE, Problem, ProblemCode
 from domain.replies.reply import UNSENT, WAITING, Reply, ReplyStatus
 from domain.replies.wording.benefits import Benefit
 from domain.text import count_words
-from projections.indexes.replies import replies
+from projections.indexes.outgoing import replies
 from projections.paging import Page, Window
 
 

@@ -20,10 +20,10 @@ from domain.moments import day_of
 from domain.money import Money
 from domain.refusals import TooLarge
 from projections.dossier import Dossier
+from projections.due_times import received_at
 from projections.indexes.cases import cases
 from projections.indexes.links import links
 from projections.indexes.principals import names_of
-from projections.standing import received_at
 
 MAX_LINES = 200_000
 

@@ -8,10 +8,10 @@ import hashlib
 from collections.abc import Collection, Sequence
 from uuid import uuid4
 
-from application.intake.ports import Row
-from application.intake.rows import AccountRow, Numbered
 from application.ledger.ledger import Ledger
 from application.ledger.ports import Session
+from application.readers.ports import Row
+from application.readers.rows import AccountRow, Numbered
 from application.sync.ports import SourceName
 from domain.names import name_key
 

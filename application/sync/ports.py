@@ -6,8 +6,8 @@ from datetime import timedelta
 from typing import Literal, Protocol
 
 from application.imports.ports import Warn
-from application.intake.ports import Row
-from application.intake.rows import Numbered, Rejection
+from application.readers.ports import Row
+from application.readers.rows import Numbered, Rejection
 from domain.refusals import RuleBroken, Unavailable
 
 SourceName = Literal["notion", "sheets"]

@@ -7,13 +7,12 @@ from typing import Any
 
 from pydantic import Field
 
-from application.imports.importing import Import, import_rows
+from application.imports.importing import Import, ImportResult, import_rows
 from application.imports.ports import ImportKind
-from application.imports.results import ImportResult
-from application.intake.rows import Numbered, Rejection
 from application.ledger.callers import FEEDERS, READERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, View, command, use_case
+from application.readers.rows import Numbered, Rejection
 from application.sync.memory import Memory
 from application.sync.ports import Link, NotionLink, SheetsLink, SourceName
 from domain.actors import Role

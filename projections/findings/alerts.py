@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from sqlalchemy import func, select
+
 from domain.accounts.account import Account
 from domain.cases.case import Case
 from domain.cases.compensations import BreachPayment, Compensations, CompensationStatus
@@ -14,9 +16,9 @@ from projections.dossier import Dossier
 from projections.findings import cause, legal_alerts
 from projections.findings.finding import Alert, Citation, cited
 from projections.findings.sources import Sources
-from projections.findings.twins import tickets_on_twins
 from projections.findings.wording import counted, fault_name, listed, sentence_case
-from projections.indexes.cases import case_holding
+from projections.indexes.accounts import flagged_against
+from projections.indexes.cases import case_holding, cases, tickets
 from projections.offers import offered_credits
 
 _NOTICES_SPELLED_OUT = 3
@@ -29,6 +31,8 @@ _THREATS = {
     SignalKind.CHURN_THREAT: (Severity.HIGH, "The customer threatens to leave."),
     SignalKind.LEGAL_THREAT: (Severity.CRITICAL, "The customer threatens legal action or a regulator."),
 }
+
+TICKETS_ON_DUPLICATE = "tickets_on_duplicate"
 
 
 def alerts_of(dossier: Dossier) -> list[Alert]:
@@ -215,4 +219,27 @@ def _files(sources: Sources) -> Iterator[Alert]:
                 evidence=cited(
                     Citation(position=position, source=file.name, detail=why) for why in rejections
                 ),
+            )
+
+
+def tickets_on_twins(sources: Sources) -> Iterator[Alert]:
+    """Only for a case with a table among its files, whose rows may name the customer in another way."""
+    dossier = sources.dossier
+    if not any(file.reading and file.reading.event.kind == "table" for file in dossier.evidence):
+        return
+    ledger, own = dossier.ledger, dossier.account
+    for twin in ledger.get_many(
+        Account, [*sorted(own.probable_duplicates), *flagged_against(ledger.db, own.id)]
+    ):
+        held = (
+            select(func.count())
+            .join_from(tickets, cases, cases.c.id == tickets.c.case_id)
+            .where(tickets.c.account_id == twin.id, cases.c.position <= ledger.position)
+        )
+        if count := ledger.db.scalar(held):
+            yield Alert(
+                kind=TICKETS_ON_DUPLICATE,
+                severity=Severity.HIGH,
+                message=f"Not counted here: {counted(count, 'ticket')} of account {twin.id}, a probable "
+                "duplicate of this one. If the two are one customer, merge them and add the table again.",
             )

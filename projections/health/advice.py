@@ -7,7 +7,7 @@ from domain.health.dimensions import counted
 from domain.health.scoring import NEAR_DAYS, Risk
 from domain.money import plain, show_amount
 from domain.signals import SignalKind
-from projections.health.standing import Standing
+from projections.health.figures import AccountFigures
 
 _RENEWAL_TALKS_DAYS = 120
 _DAYS_TO_CALL = {Risk.CRITICAL: 1, Risk.HIGH: 3, Risk.MEDIUM: 7, Risk.LOW: 14}
@@ -21,7 +21,7 @@ _SIGNALS = {
 }
 
 
-def key_findings(standing: Standing) -> Iterator[str]:
+def key_findings(standing: AccountFigures) -> Iterator[str]:
     facts, days = standing.facts, standing.facts.days_to_renewal
     for kind, label in _SIGNALS.items():
         if found := standing.voice.latest(kind):
@@ -50,7 +50,7 @@ def key_findings(standing: Standing) -> Iterator[str]:
         yield f"Missing: {', '.join(gaps)}."
 
 
-def next_actions(standing: Standing, risk: Risk) -> list[str]:
+def next_actions(standing: AccountFigures, risk: Risk) -> list[str]:
     soon = standing.facts.today + timedelta(days=_DAYS_TO_CALL[risk])
     actions = [*_repairs(standing, soon), *_prospects(standing, soon)]
     if gaps := missing_facts(standing):
@@ -58,7 +58,7 @@ def next_actions(standing: Standing, risk: Risk) -> list[str]:
     return actions or [f"Hold a routine review by {standing.facts.today + timedelta(days=NEAR_DAYS)}."]
 
 
-def missing_facts(standing: Standing) -> list[str]:
+def missing_facts(standing: AccountFigures) -> list[str]:
     facts = standing.facts
     known = {
         "annual value": facts.annual_value,
@@ -70,7 +70,7 @@ def missing_facts(standing: Standing) -> list[str]:
     return [name for name, fact in known.items() if not fact]
 
 
-def _repairs(standing: Standing, soon: date) -> Iterator[str]:
+def _repairs(standing: AccountFigures, soon: date) -> Iterator[str]:
     facts = standing.facts
     if facts.churn_threat:
         yield f"Have an executive call the customer by {soon}, and agree a written recovery plan."
@@ -91,7 +91,7 @@ def _repairs(standing: Standing, soon: date) -> Iterator[str]:
         yield f"Decide or issue {counted(standing.unissued, 'pending compensation')}."
 
 
-def _prospects(standing: Standing, soon: date) -> Iterator[str]:
+def _prospects(standing: AccountFigures, soon: date) -> Iterator[str]:
     facts, days = standing.facts, standing.facts.days_to_renewal
     if facts.renewal_date and days is not None:
         if days < 0:

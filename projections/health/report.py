@@ -14,7 +14,7 @@ from domain.model import Model
 from domain.moments import Moment
 from domain.money import Money, Number, round_to_unit, show_amount
 from projections.health.advice import key_findings, missing_facts, next_actions
-from projections.health.standing import Standing
+from projections.health.figures import AccountFigures
 
 
 class Amount(Model):
@@ -74,7 +74,7 @@ class HealthReport(Model):
 
 
 def health_report(
-    standings: Sequence[Standing], unfiled: Iterable[FinanceEntry], rules: HealthRules, as_of: datetime
+    standings: Sequence[AccountFigures], unfiled: Iterable[FinanceEntry], rules: HealthRules, as_of: datetime
 ) -> HealthReport:
     largest: dict[str, Decimal] = {}
     for value in filter(None, (standing.facts.annual_value for standing in standings)):
@@ -91,7 +91,9 @@ def health_report(
     )
 
 
-def _account_health(standing: Standing, rules: HealthRules, largest: dict[str, Decimal]) -> AccountHealth:
+def _account_health(
+    standing: AccountFigures, rules: HealthRules, largest: dict[str, Decimal]
+) -> AccountHealth:
     facts, annual = standing.facts, standing.facts.annual_value
     health = assess_health(facts, rules, largest[annual.unit] if annual else None)
     net = {unit: Amount.of(amount, unit) for unit, amount in standing.net.items()}

@@ -1,8 +1,8 @@
 from application.cases import listing
 from tests.support.casework import WHY, id_of, listed
 from tests.support.compensation import approve, issue, propose
-from tests.support.custody import tables_holding
 from tests.support.fixtures import sqlite_only
+from tests.support.personal_data import tables_holding
 
 WAITING = {"hours": None, "opened_at": "2026-06-01T08:00:00Z"}
 

@@ -82,7 +82,7 @@ def test_a_stream_resumes_from_the_last_event_id(api, http, address):
 
 @sqlite_only
 def test_a_backlog_comes_whole_across_batches(api, http, address, monkeypatch):
-    monkeypatch.setattr("application.feeds.views._BATCH", 2)
+    monkeypatch.setattr("application.subscriptions.views._BATCH", 2)
     api.ticket(api.case())
     with following(http, address, api.agent, after=0) as frames:
         positions = [int(next_event(frames)["id"]) for _ in range(api.position)]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from standardwebhooks import Webhook
 
-from application.jobs.worker import Worker
+from application.jobs import Worker
 from application.ledger.ledger import system_time
 from tests.support.fixtures import sqlite_only
 from tests.support.processes import process_group

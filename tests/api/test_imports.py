@@ -6,8 +6,8 @@ import pytest
 
 from application.imports import importing
 from application.imports.importing import Import, import_rows
-from application.intake.rows import Numbered, TicketRow
 from application.ledger import transaction
+from application.readers.rows import Numbered, TicketRow
 from domain.cases.tickets import TicketLogged
 from tests.support.fixtures import sqlite_only
 from tests.support.imports import counts, upload

@@ -16,7 +16,7 @@ class SlowLedger:
         self.store, self._numbers, self._first_fails = self, count(1), first_fails
         self.is_looking, self.let_go = Event(), Event()
 
-    def glance(self):
+    def known_head(self):
         if (number := next(self._numbers)) == 1:
             self.is_looking.set()
             assert self.let_go.wait(30)

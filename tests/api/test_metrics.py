@@ -7,7 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from adapters.ledger.store import DatabaseUnavailable
 from api.monitoring import monitored, parse_address
-from application.jobs.worker import Worker
+from application.jobs import Worker
 from domain.refusals import Unavailable
 from tests.support.fixtures import sqlite_only
 from tests.support.processes import free_port
@@ -53,7 +53,7 @@ def test_first_server_error_shows_as_a_rise_from_zero(api, monkeypatch, error, s
     assert api.http.get("/v1/me").status_code == 401
     assert "caseledger_http_server_errors_total 0.0" in scrape(api).text
     with monkeypatch.context() as patch:
-        patch.setattr(api.ledger.store, "glance", fail)
+        patch.setattr(api.ledger.store, "known_head", fail)
         assert api.http.get("/v1/me", headers={"Authorization": "Bearer any"}).status_code == status
     assert figure(api, "http_server_errors_total") == 1
 

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from application.notifications.ports import BriefingWriter
+from application.delivery.ports import BriefingWriter
 from domain.replies.templates import LANGUAGES, slots
 from domain.text import Folded
 from tests.support import compensation

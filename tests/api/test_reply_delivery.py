@@ -9,7 +9,7 @@ import pytest
 
 from api.composition import open_ledger
 from api.settings import PREFIX, Settings
-from application.jobs.worker import Worker
+from application.jobs import Worker
 from tests.support import compensation
 from tests.support.fixtures import sqlite_only
 from tests.support.replies import (

@@ -7,8 +7,8 @@ import zipfile
 import pytest
 
 from domain.model import ERASED
-from tests.support.custody import say, texts, upload
 from tests.support.mixing import file_under_both
+from tests.support.personal_data import say, texts, upload
 
 BANK, RATTLE = (
     "Please refund to IBAN DE02 1203 0000 0000 2020 51.",

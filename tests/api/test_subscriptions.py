@@ -6,8 +6,8 @@ import pytest
 from cloudevents.core.bindings.http import HTTPMessage, from_http_event
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from application.feeds.progress import DELIVER
-from application.jobs.worker import Worker
+from application.jobs import Worker
+from application.subscriptions.progress import DELIVER
 from tests.support.compensation import issue, propose
 from tests.support.fixtures import sqlite_only
 from tests.support.receiver import Receiver

@@ -6,7 +6,7 @@ import pytest
 
 from api.composition import open_ledger
 from api.settings import PREFIX, Settings
-from application.jobs.worker import Worker
+from application.jobs import Worker
 from domain.refusals import InvalidInput
 from tests.support.fixtures import sqlite_only
 from tests.support.notion_server import NotionServer

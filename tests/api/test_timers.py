@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from adapters.ledger.tables import jobs
 from api.composition import open_ledger
 from application.cases.tickets import NewTicket, log_ticket
-from application.jobs.worker import Worker
+from application.jobs import Worker
 from application.timers.scheduling import TICKET_TIMER
 from tests.support.casework import WHY, events, id_of, merge
 from tests.support.clients import Api

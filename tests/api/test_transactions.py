@@ -4,8 +4,8 @@ from uuid import UUID
 import pytest
 
 from application.finance.entries import record_transaction
-from application.intake.rows import TransactionRow
 from application.ledger.use_cases import Upserted, command
+from application.readers.rows import TransactionRow
 from domain.accounts.account import Account
 from domain.actors import Role
 from projections.finance import books_of

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from application import registry
-from application.jobs.worker import JobKind
+from application.jobs import JobKind
 from application.ledger.transaction import Reaction
 from domain.events import EVENT_TYPES
 from domain.streams import STREAM_KINDS

@@ -3,8 +3,8 @@ from threading import Event, Thread
 
 import pytest
 
-from application.jobs import worker as worker_module
-from application.jobs.worker import BACKOFF_SECONDS, GiveUp, JobKind, RetryLater, Worker, register_jobs
+from application import jobs as worker_module
+from application.jobs import BACKOFF_SECONDS, GiveUp, JobKind, RetryLater, Worker, register_jobs
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,6 @@ import re
 
 from api.cli.tree import Commands
 from application.discovery import modules
-
 from tests.docs.pages import PAGES, blocks, spans
 from tests.support.fixtures import sqlite_only
 from tests.support.shared import ROOT

@@ -3,10 +3,10 @@
 from sqlalchemy import text
 
 from domain.events import EVENT_TYPES
-from tests.formats.story.custody import ERASED_ADDRESS, ERASED_NAME
+from tests.formats.story.oversight import ERASED_ADDRESS, ERASED_NAME
 from tests.formats.story.plot import play
 from tests.formats.story.stage import MARKER, staged
-from tests.support.custody import files_holding, tables_holding
+from tests.support.personal_data import files_holding, tables_holding
 
 
 def test_personal_text_reaches_no_event_job_feed_or_log(tmp_path):

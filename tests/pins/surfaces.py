@@ -16,7 +16,7 @@ from api.cli.main import COMMANDS, parser_for
 from api.composition import open_ledger
 from api.settings import PREFIX, Settings
 from application.audit.access_log import read_access_log
-from application.jobs.worker import _kinds
+from application.jobs import _kinds
 from application.ledger.callers import EVERYONE, Caller
 from application.ledger.transaction import _reactions, _screens
 from application.ledger.use_cases import Call, UseCase

@@ -8,7 +8,7 @@ from fastapi.testclient import TestClient
 
 from api.app import create_app
 from api.cli.main import main
-from application.jobs.worker import Worker
+from application.jobs import Worker
 from application.ledger.callers import Caller
 from application.ledger.use_cases import Call
 from application.principals.tokens import NewToken, create_token

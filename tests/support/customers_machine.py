@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from tests.support.custody import rows_of, say, upload
+from tests.support.personal_data import rows_of, say, upload
 
 WHY = {"reason": "As asked."}
 # The account's name, and its contact's.

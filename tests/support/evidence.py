@@ -5,7 +5,7 @@ import zipfile
 import zlib
 
 from adapters.files.reader import read_file
-from application.intake.ports import File, ReadOptions
+from application.readers.ports import File, ReadOptions
 
 
 def read(content, name="evidence", **options):

@@ -4,8 +4,8 @@ import io
 import json
 
 from adapters.tables.reader import read_table, stream_rows
-from application.intake.ports import File, ReadOptions
-from application.intake.rows import Rejection
+from application.readers.ports import File, ReadOptions
+from application.readers.rows import Rejection
 
 
 def results(content, kind="tickets", **options):

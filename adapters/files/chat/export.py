@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from application.intake.ports import FileContents, FileKind
-from application.intake.rows import MessageRow, Numbered, Rejection
+from application.readers.ports import FileContents, FileKind
+from application.readers.rows import MessageRow, Numbered, Rejection
 from domain.names import words
 from domain.refusals import explain
 from domain.signals import Party

@@ -13,8 +13,8 @@ from adapters.files.archive import Archive
 from adapters.files.chat.export import Message, chat_contents, party_of_channel
 from adapters.files.layout import one_line, tidy
 from adapters.signatures import ZIP
-from application.intake.ports import FileContents, UnreadableFile
-from application.intake.rows import MessageRow
+from application.readers.ports import FileContents, UnreadableFile
+from application.readers.rows import MessageRow
 
 READER = "slack/1"
 

@@ -7,8 +7,8 @@ from typing import Any
 from adapters.files.chat.export import Message, chat_contents, party_of_channel
 from adapters.files.layout import one_line, tidy
 from adapters.tables.dates import written_moment
-from application.intake.ports import FileContents
-from application.intake.rows import MessageRow
+from application.readers.ports import FileContents
+from application.readers.rows import MessageRow
 from domain.signals import Party
 
 READER = "telegram/1"

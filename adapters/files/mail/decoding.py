@@ -7,7 +7,7 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 
 from adapters.charsets import decode_text
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 
 # Mail programs name a standard, and send its larger Windows dialect.
 _DIALECTS = {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from application.intake.ports import File
+from application.readers.ports import File
 
 MAX_TITLE_LINES = 4
 MAX_HEADER_LINES = 200

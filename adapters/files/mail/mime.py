@@ -11,7 +11,7 @@ from adapters.files.html_text import html_text, is_html
 from adapters.files.layout import one_line, tidy
 from adapters.files.mail.decoding import decode_labelled, decode_words
 from adapters.files.mail.letter import Attachment, Letter
-from application.intake.ports import File, UnreadableFile
+from application.readers.ports import File, UnreadableFile
 
 MAX_PARTS = 1000
 MAX_PART_DEPTH = 30

@@ -13,8 +13,8 @@ from adapters.files.mail.letter import Attachment, Letter
 from adapters.files.mail.mime import is_mbox, parse_mime, split_mbox
 from adapters.files.mail.people import Person, is_automatic, is_bounce, people, signed_name
 from adapters.tables.dates import written_moment
-from application.intake.ports import File, FileContents, FileKind, ReadOptions, UnreadableFile
-from application.intake.rows import MessageRow, Numbered, Rejection
+from application.readers.ports import File, FileContents, FileKind, ReadOptions, UnreadableFile
+from application.readers.rows import MessageRow, Numbered, Rejection
 from domain.model import MAX_TEXT
 
 READER = "mail/1"

@@ -8,12 +8,13 @@ from api.console.figures import renewal_chart
 from api.console.pages.casework import back_to_case
 from api.console.visits import WHOLE, Screen, Visit, go_to
 from api.rest.bodies import download
-from application.accounts import accounts, contracts, merging
+from application.accounts import accounts, contracts
 from application.cases import opening
 from application.cases.listing import CaseFilter, list_cases
+from application.casework import merging_accounts
 from application.compensation.views import read_balance
 from application.finance import books
-from application.health.health import account_health, report_health
+from application.health import account_health, report_health
 from application.ledger.use_cases import Reason
 from domain.refusals import InvalidInput
 
@@ -73,10 +74,10 @@ def confirm_domain(visit: Visit, account_id: UUID) -> Response:
     return go_to("account_page", "contacts", account_id=account_id, done="recorded")
 
 
-@action(_ACCOUNT + "/duplicates/{other_id:uuid}/merge", merging.merge_account, account_page)
+@action(_ACCOUNT + "/duplicates/{other_id:uuid}/merge", merging_accounts.merge_account, account_page)
 def merge_duplicate(visit: Visit, account_id: UUID, other_id: UUID) -> Response:
-    merged = merging.merge_account(
-        visit.call, account_id, visit.sent.parse(merging.AccountMerge, into=other_id)
+    merged = merging_accounts.merge_account(
+        visit.call, account_id, visit.sent.parse(merging_accounts.AccountMerge, into=other_id)
     )
     return go_to("account_page", account_id=merged.id, done="recorded")
 

@@ -13,12 +13,12 @@ from application.cases.listing import CaseFilter, get_case, list_cases
 from application.cases.search import search
 from application.cases.views import read_timeline
 from application.compensation.views import list_compensations
-from application.escalations.queues import list_escalations
+from application.escalations.views import list_escalations
 from application.evidence.evidence import list_evidence
-from application.findings.reports import case_report
-from application.intake.ports import MAX_FILE_BYTES
+from application.findings.reviewing import case_report
 from application.messages.messages import list_messages
 from application.principals.principals import list_principals
+from application.readers.ports import MAX_FILE_BYTES
 from application.replies.views import list_replies
 from domain.actors import Role
 from domain.cases.case import Status

@@ -8,10 +8,12 @@ from fastapi import Response
 from api.console.addresses import action
 from api.console.pages.cases import case_page
 from api.console.visits import Visit, go_to
-from application.cases import commitments, guidance, lifecycle
+from application.cases import commitments
+from application.casework import lifecycle
 from application.escalations import deciding
 from application.findings import reviewing
 from application.ledger.use_cases import Reason
+from application.legal import guidance
 from application.messages import messages
 
 

@@ -37,7 +37,7 @@ def issue(visit: Visit, case: str, offer_id: UUID) -> Response:
 @action(f"{_OFFER}/drop", posting.withdraw, case_page)
 def drop_offer(visit: Visit, case: str, offer_id: UUID) -> Response:
     drop = posting.decline if visit.sent["intent"] == "decline" else posting.withdraw
-    drop(visit.call, case, offer_id, visit.sent.parse(posting.Remark))
+    drop(visit.call, case, offer_id, visit.sent.parse(posting.CompensationRemark))
     return back_to_case(case, anchor="compensation")
 
 

@@ -7,13 +7,13 @@ from fastapi import Response
 from api.console.addresses import action, page
 from api.console.pages.casework import back_to_case, record_guidance
 from api.console.visits import Screen, Visit, go_to
-from application.cases.guidance import give_guidance
-from application.compensation.posting import Remark
+from application.compensation.posting import CompensationRemark
 from application.compensation.views import read_balance
 from application.escalations import deciding
-from application.escalations.queues import get_escalation
-from application.findings.reports import case_report
+from application.escalations.views import get_escalation
+from application.findings.reviewing import case_report
 from application.ledger.use_cases import Reason
+from application.legal.guidance import give_guidance
 from domain.cases.escalations import EXCLUSION
 
 _ESCALATION = "/cases/{case}/escalations/{escalation_id:uuid}"
@@ -32,7 +32,7 @@ def escalation_page(visit: Visit, case: str, escalation_id: UUID) -> Screen:
 
 @action(f"{_ESCALATION}/approve", deciding.approve, escalation_page)
 def approve_escalation(visit: Visit, case: str, escalation_id: UUID) -> Response:
-    deciding.approve(visit.call, case, escalation_id, visit.sent.parse(deciding.Approval))
+    deciding.approve(visit.call, case, escalation_id, visit.sent.parse(deciding.EscalationsApproval))
     return back_to_case(case, "approved", "compensation")
 
 
@@ -44,7 +44,7 @@ def reject_escalation(visit: Visit, case: str, escalation_id: UUID) -> Response:
 
 @action(f"{_ESCALATION}/withdraw", deciding.withdraw, escalation_page)
 def withdraw_escalation(visit: Visit, case: str, escalation_id: UUID) -> Response:
-    deciding.withdraw(visit.call, case, escalation_id, visit.sent.parse(Remark))
+    deciding.withdraw(visit.call, case, escalation_id, visit.sent.parse(CompensationRemark))
     return back_to_case(case, "withdrawn")
 
 

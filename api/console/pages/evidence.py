@@ -11,8 +11,8 @@ from api.console.pages.casework import back_to_case
 from api.console.visits import Visit
 from api.rest.bodies import download
 from application.evidence import evidence
-from application.evidence.downloads import download_evidence
-from application.intake.ports import ReadOptions
+from application.evidence.evidence import download_evidence
+from application.readers.ports import ReadOptions
 from domain.refusals import InvalidInput
 
 _FILE = "/cases/{case}/files/{file_id:uuid}"

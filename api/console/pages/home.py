@@ -11,8 +11,8 @@ from api.console.visits import Screen, Visit
 from api.console.wording import label
 from application.cases.listing import SCANNED_FOR_DUE_TIME, CaseFilter, get_case, list_cases
 from application.compensation.views import CompensationView, search_compensations
-from application.escalations.queues import EVERY, read_queue
-from application.inbox.inbox import list_inbox
+from application.escalations.views import EVERY, read_queue
+from application.inbox.views import list_inbox
 from application.replies.views import ReplyView, reply_queue
 from domain.cases.case import Status
 from domain.cases.compensations import CompensationStatus

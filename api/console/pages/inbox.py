@@ -6,22 +6,22 @@ from api.console.addresses import action, page
 from api.console.pages.casework import back_to_case
 from api.console.visits import Screen, Visit, go_to
 from application.cases.listing import CaseFilter, list_cases
-from application.inbox import inbox, triage
+from application.inbox import triage, views
 from domain.cases.case import Status
 from projections.paging import Window
 
 _ITEM = "/inbox/{message_id:uuid}"
 
 
-@page("/inbox", inbox.list_inbox)
+@page("/inbox", views.list_inbox)
 def inbox_page(visit: Visit) -> Screen:
-    status: inbox.InboxStatus = "dismissed" if visit.asked("view") == "dismissed" else "waiting"
-    return Screen("inbox.html", view=status, inbox=inbox.list_inbox(visit.call, visit.window, status))
+    status: views.InboxStatus = "dismissed" if visit.asked("view") == "dismissed" else "waiting"
+    return Screen("inbox.html", view=status, inbox=views.list_inbox(visit.call, visit.window, status))
 
 
-@page(_ITEM, inbox.get_item)
+@page(_ITEM, views.get_item)
 def inbox_item_page(visit: Visit, message_id: UUID) -> Screen:
-    item = inbox.get_item(visit.call, message_id)
+    item = views.get_item(visit.call, message_id)
     likely = CaseFilter(account_id=item.account_id, status=Status.OPEN, newest_first=True)
     return Screen("inbox_item.html", item=item, cases=list_cases(visit.call, Window(100), likely).items)
 

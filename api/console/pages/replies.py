@@ -8,7 +8,7 @@ from api.console.addresses import action, page
 from api.console.forms import Submission
 from api.console.pages.cases import quotations
 from api.console.visits import WHOLE, Screen, Visit, go_to
-from application.findings.reports import case_report
+from application.findings.reviewing import case_report
 from application.ledger.use_cases import Reason
 from application.messages.messages import list_messages
 from application.replies import deciding, drafting, templating
@@ -98,7 +98,7 @@ def approve_reply(visit: Visit, case: str, reply_id: UUID) -> Response:
     )
     waived = tuple(code for code in sorted(WAIVABLE) if sent[f"waive_{code}"])
     approval = sent.parse(
-        deciding.Approval,
+        deciding.RepliesApproval,
         waive=waived,
         promises=_promises(sent),
         not_promised=sent.ticked("not_promised"),
@@ -115,7 +115,7 @@ def reject_reply(visit: Visit, case: str, reply_id: UUID) -> Response:
 
 @action(f"{_REPLY}/withdraw", deciding.withdraw_reply, reply_page)
 def withdraw_reply(visit: Visit, case: str, reply_id: UUID) -> Response:
-    remark = visit.sent.parse(deciding.Remark)
+    remark = visit.sent.parse(deciding.RepliesRemark)
     return _shown(deciding.withdraw_reply(visit.call, case, reply_id, remark), "withdrawn")
 
 
@@ -131,7 +131,7 @@ def resend_reply(visit: Visit, case: str, reply_id: UUID) -> Response:
 
 @action(f"{_REPLY}/confirm-sent", deciding.confirm_sent, reply_page)
 def confirm_sent(visit: Visit, case: str, reply_id: UUID) -> Response:
-    remark = visit.sent.parse(deciding.Remark)
+    remark = visit.sent.parse(deciding.RepliesRemark)
     return _shown(deciding.confirm_sent(visit.call, case, reply_id, remark), "recorded")
 
 

@@ -28,7 +28,6 @@ def complete(document: Schema) -> None:
     components["headers"] = {
         name: {"description": meaning, "schema": {"type": "string"}} for name, meaning in _HEADERS.items()
     }
-    readable_names(document)
     standard_bounds(document)
     examples = Examples(components["schemas"])
     for operation in operations(document):
@@ -86,7 +85,6 @@ def _header(name: str) -> Schema:
     return {name: {"$ref": f"#/components/headers/{name}"}}
 
 
-_REFERENCE = "#/components/schemas/"
 _BOUNDS = {"gt": "exclusiveMinimum", "ge": "minimum", "lt": "exclusiveMaximum", "le": "maximum"}
 
 
@@ -98,18 +96,6 @@ def standard_bounds(document: dict[str, Any]) -> None:
                 bound = node.pop(name)
                 if node.get("type") != "string":
                     node[_BOUNDS[name]] = bound
-
-
-def readable_names(document: dict[str, Any]) -> None:
-    """Models that share a name are named by their whole path. The package is enough: `RepliesRemark`."""
-    schemas, renamed = document["components"]["schemas"], {}
-    for name in [name for name in schemas if name.count("__") >= 2]:
-        _, package, *_, model = name.split("__")
-        if (short := package.title().replace("_", "") + model) not in schemas:
-            schemas[short], renamed[_REFERENCE + name] = schemas.pop(name), _REFERENCE + short
-    for node in _objects(document):
-        if isinstance(target := node.get("$ref"), str):
-            node["$ref"] = renamed.get(target, target)
 
 
 def _objects(node: Any) -> Iterator[dict[str, Any]]:

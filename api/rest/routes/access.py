@@ -10,7 +10,7 @@ from api.rest.routing import Routes
 from application.ledger.use_cases import Receipt, Upserted
 from application.principals import confirming, principals, tokens
 from application.principals.principals import CallerView, NewPrincipal, PrincipalChange, PrincipalView
-from application.principals.tokens import IssuedToken, NewToken, Rotation
+from application.principals.tokens import IssuedToken, NewToken, PrincipalsRotation
 from projections.paging import Page
 
 routes = Routes("Principals")
@@ -66,7 +66,7 @@ def revoke_token(call: Calling, principal_id: UUID, token_id: UUID) -> Receipt:
 
 @routes.write("/principals/{principal_id}/tokens/{token_id}/rotate", tokens.rotate_token, creates=True)
 def rotate_token(
-    call: Calling, principal_id: UUID, token_id: UUID, body: Rotation | None = None
+    call: Calling, principal_id: UUID, token_id: UUID, body: PrincipalsRotation | None = None
 ) -> IssuedToken:
     """Gives a new token with the same roles. The old one works until the overlap ends."""
-    return tokens.rotate_token(call, principal_id, token_id, body or Rotation())
+    return tokens.rotate_token(call, principal_id, token_id, body or PrincipalsRotation())

@@ -7,14 +7,14 @@ from fastapi import Query
 
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
+from application import products
 from application.accounts import accounts, contracts
 from application.accounts.accounts import AccountChange, AccountReceipt, AccountView, NewAccount, OwnDomain
 from application.accounts.contracts import Amendment, ContractReceipt, ContractView
 from application.accounts.lookup import AccountFilter
-from application.intake.rows import ContactRow
 from application.ledger.use_cases import Reason, Receipt, Upserted
-from application.products import products
-from application.products.products import NewProduct, ProductView
+from application.products import NewProduct, ProductView
+from application.readers.rows import ContactRow
 from domain.sla.terms import Terms
 from projections.paging import Page
 

@@ -14,7 +14,7 @@ from api.rest.bodies import download
 from api.rest.parameters import AsOf, Calling, CaseId, Paging
 from api.rest.routing import Routes
 from application.audit import access_log, bundles, replay, verification
-from application.audit.bundle_ports import Bundler
+from application.audit.bundles import Bundler
 from application.audit.ports import Checkpoint, SigningKey, Verification
 from application.audit.replay import Changes, Replay
 from application.audit.verification import Comparison, RotatedKey

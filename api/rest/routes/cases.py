@@ -10,12 +10,13 @@ from pydantic import BeforeValidator, WithJsonSchema
 from api.parsing import parse_as_of
 from api.rest.parameters import AsOf, Calling, CaseId, Paging
 from api.rest.routing import Routes
-from application.cases import labelling, lifecycle, listing, opening, search
+from application.cases import labelling, listing, opening, search
 from application.cases.labelling import FieldValues, LinkedCase, NewLink, Tagging
-from application.cases.lifecycle import Assignment, CaseChange, Closing, Reopening, WarnedReceipt
 from application.cases.listing import CaseFilter, CaseSummary, CaseView
 from application.cases.opening import NewCase, OpenedCase
 from application.cases.search import Hit, HitKind
+from application.casework import lifecycle
+from application.casework.lifecycle import Assignment, CaseChange, Closing, Reopening, WarnedReceipt
 from application.ledger.use_cases import Receipt
 from domain.cases.case import Status
 from domain.cases.reviews import FindingType

@@ -4,9 +4,7 @@ from uuid import UUID
 
 from api.rest.parameters import AsOf, Calling, CaseId, Paging
 from api.rest.routing import Routes
-from application.accounts import merging as accounts
-from application.accounts.merging import AccountMerge
-from application.cases import commitments, merging, moving, risks
+from application.cases import commitments, risks
 from application.cases.commitments import (
     CommitmentChange,
     CommitmentReceipt,
@@ -15,10 +13,13 @@ from application.cases.commitments import (
     NewCommitment,
     PresetView,
 )
-from application.cases.lifecycle import WarnedReceipt
-from application.cases.merging import CaseMerge
-from application.cases.moving import AccountMove, Move
 from application.cases.risks import NewRisk, RiskView
+from application.casework import merging_accounts as accounts
+from application.casework import merging_cases, moving
+from application.casework.lifecycle import WarnedReceipt
+from application.casework.merging_accounts import AccountMerge
+from application.casework.merging_cases import CaseMerge
+from application.casework.moving import AccountMove, Move
 from application.ledger.use_cases import Reason, Receipt
 from domain.evidence import Evidence
 from domain.messages import Message
@@ -110,10 +111,10 @@ def clear_social_media_risk(call: Calling, case_id: CaseId, risk_id: UUID, body:
 merge_routes = Routes("Merging and moving")
 
 
-@merge_routes.write("/cases/{case_id}/merge", merging.merge_case)
+@merge_routes.write("/cases/{case_id}/merge", merging_cases.merge_case)
 def merge_case(call: Calling, case_id: CaseId, body: CaseMerge) -> WarnedReceipt:
     """Hands this case's facts and commitments to another case of the account, and closes it for good."""
-    return merging.merge_case(call, case_id, body)
+    return merging_cases.merge_case(call, case_id, body)
 
 
 @merge_routes.write("/accounts/{account_id}/merge", accounts.merge_account)

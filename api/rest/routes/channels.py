@@ -8,18 +8,19 @@ from fastapi.responses import JSONResponse
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 
-from adapters.inbound import slack, telegram
+from adapters.slack import receiving as slack
+from adapters.telegram import receiving as telegram
 from api.rest.access import count_request, ledger_of
 from api.rest.bodies import BoundedRequest, parse_json
 from api.rest.parameters import Calling
 from api.rest.problems import documented
 from api.rest.routing import Routes
 from api.settings import PREFIX, Settings
-from application.inbound import bridge
-from application.inbound.bridge import BridgeMessage
-from application.inbound.clicks import Whisperer, decide
-from application.inbound.ports import Delivery, Unusable
-from application.inbound.receiving import Received, receive_or_keep
+from application.inbox import bridge
+from application.inbox.bridge import BridgeMessage
+from application.inbox.clicks import Whisperer, decide
+from application.inbox.ports import Delivery, Unusable
+from application.inbox.receiving import Received, receive_or_keep
 from application.ledger.callers import Caller
 from application.ledger.ledger import Ledger
 from application.ledger.use_cases import Call

@@ -9,7 +9,7 @@ from api.rest.parameters import Calling, CaseId, Paging
 from api.rest.routing import Routes
 from application.compensation import earlier_grants, posting, proposing, views
 from application.compensation.earlier_grants import GrantView, NewGrant
-from application.compensation.posting import Remark, Settlement
+from application.compensation.posting import CompensationRemark, Settlement
 from application.compensation.proposing import Proposal
 from application.compensation.views import Balance, CompensationReceipt, CompensationView, DryRun
 from application.finance import books
@@ -74,18 +74,18 @@ def issue_compensation(
 
 @routes.write(_ONE + "/decline", posting.decline)
 def decline_compensation(
-    call: Calling, case_id: CaseId, compensation_id: UUID, body: Remark | None = None
+    call: Calling, case_id: CaseId, compensation_id: UUID, body: CompensationRemark | None = None
 ) -> CompensationReceipt:
     """The customer turned it down. Nothing is posted, and it stops counting towards limits."""
-    return posting.decline(call, case_id, compensation_id, body or Remark())
+    return posting.decline(call, case_id, compensation_id, body or CompensationRemark())
 
 
 @routes.write(_ONE + "/withdraw", posting.withdraw)
 def withdraw_compensation(
-    call: Calling, case_id: CaseId, compensation_id: UUID, body: Remark | None = None
+    call: Calling, case_id: CaseId, compensation_id: UUID, body: CompensationRemark | None = None
 ) -> CompensationReceipt:
     """Takes back one that is not issued, with its escalation."""
-    return posting.withdraw(call, case_id, compensation_id, body or Remark())
+    return posting.withdraw(call, case_id, compensation_id, body or CompensationRemark())
 
 
 @routes.write(_ONE + "/settle", posting.settle)

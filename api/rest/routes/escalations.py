@@ -7,13 +7,13 @@ from fastapi import Query
 
 from api.rest.parameters import Calling, CaseId, Paging
 from api.rest.routing import Routes
-from application.cases import guidance
-from application.cases.guidance import GuidanceView, NewGuidance, RaisedExclusion
-from application.compensation.posting import Remark
-from application.escalations import deciding, queues
-from application.escalations.deciding import Approval, EscalationReceipt, Question
-from application.escalations.queues import EscalationFile, EscalationView
+from application.compensation.posting import CompensationRemark
+from application.escalations import deciding, views
+from application.escalations.deciding import EscalationReceipt, EscalationsApproval, Question
+from application.escalations.views import EscalationFile, EscalationView
 from application.ledger.use_cases import Reason, Receipt
+from application.legal import guidance
+from application.legal.guidance import GuidanceView, NewGuidance, RaisedExclusion
 from domain.cases.escalations import EscalationStatus
 from projections.paging import Page
 
@@ -23,7 +23,7 @@ _ALL = "/cases/{case_id}/escalations"
 _ONE = _ALL + "/{escalation_id}"
 
 
-@routes.read("/escalations", queues.read_queue)
+@routes.read("/escalations", views.read_queue)
 def read_escalation_queue(
     call: Calling,
     window: Paging,
@@ -33,7 +33,7 @@ def read_escalation_queue(
     status: EscalationStatus | Literal["all"] = EscalationStatus.OPEN,
 ) -> Page[EscalationView]:
     """Oldest first. By default the caller's own queues; a role that decides nothing sees them all."""
-    return queues.read_queue(call, window, to, status)
+    return views.read_queue(call, window, to, status)
 
 
 @routes.write(_ALL, deciding.ask, creates=True)
@@ -42,21 +42,21 @@ def raise_escalation(call: Calling, case_id: CaseId, body: Question) -> Escalati
     return deciding.ask(call, case_id, body)
 
 
-@routes.read(_ALL, queues.list_escalations, past=True)
+@routes.read(_ALL, views.list_escalations, past=True)
 def list_case_escalations(call: Calling, case_id: CaseId, window: Paging) -> Page[EscalationView]:
     """In any status, oldest first."""
-    return queues.list_escalations(call, case_id, window)
+    return views.list_escalations(call, case_id, window)
 
 
-@routes.read(_ONE, queues.get_escalation, past=True)
+@routes.read(_ONE, views.get_escalation, past=True)
 def read_escalation(call: Calling, case_id: CaseId, escalation_id: UUID) -> EscalationFile:
     """With the findings and the calculation as they stood when it was raised."""
-    return queues.get_escalation(call, case_id, escalation_id)
+    return views.get_escalation(call, case_id, escalation_id)
 
 
 @routes.write(_ONE + "/approve", deciding.approve)
 def approve_escalation(
-    call: Calling, case_id: CaseId, escalation_id: UUID, body: Approval
+    call: Calling, case_id: CaseId, escalation_id: UUID, body: EscalationsApproval
 ) -> EscalationReceipt:
     """By a manager other than the proposer. It posts nothing until someone issues it."""
     return deciding.approve(call, case_id, escalation_id, body)
@@ -70,10 +70,10 @@ def reject_escalation(call: Calling, case_id: CaseId, escalation_id: UUID, body:
 
 @routes.write(_ONE + "/withdraw", deciding.withdraw)
 def withdraw_escalation(
-    call: Calling, case_id: CaseId, escalation_id: UUID, body: Remark | None = None
+    call: Calling, case_id: CaseId, escalation_id: UUID, body: CompensationRemark | None = None
 ) -> EscalationReceipt:
     """Takes it out of the queue, with any compensation that it asks for."""
-    return deciding.withdraw(call, case_id, escalation_id, body or Remark())
+    return deciding.withdraw(call, case_id, escalation_id, body or CompensationRemark())
 
 
 legal_routes = Routes("Legal", prefix="/v1/cases/{case_id}")

@@ -8,12 +8,12 @@ from fastapi import Query, Response, UploadFile
 from api.rest.bodies import download
 from api.rest.parameters import Calling, CaseId, Paging
 from api.rest.routing import Routes
-from application.evidence import downloads, evidence
+from application.evidence import evidence
 from application.evidence.evidence import EvidenceView, Transcript, Uploaded
-from application.intake.ports import Encoding, File, ReadOptions
 from application.ledger.use_cases import Reason, Receipt, Upserted
 from application.messages import messages
 from application.messages.messages import MessageCorrection, MessageView, NewMessage
+from application.readers.ports import Encoding, File, ReadOptions
 from domain.model import storable
 from domain.moments import ZoneName
 from projections.paging import Page
@@ -56,13 +56,13 @@ def read_evidence(call: Calling, case_id: CaseId, evidence_id: UUID) -> Evidence
 
 @routes.read(
     "/{evidence_id}/content",
-    downloads.download_evidence,
+    evidence.download_evidence,
     also=("application/octet-stream",),
     response_class=Response,
 )
 def download_evidence(call: Calling, case_id: CaseId, evidence_id: UUID) -> Response:
     """The file as it was uploaded."""
-    file = downloads.download_evidence(call, case_id, evidence_id)
+    file = evidence.download_evidence(call, case_id, evidence_id)
     return download(file.content, file.name.rpartition("/")[2])
 
 

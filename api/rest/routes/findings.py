@@ -14,7 +14,7 @@ from api.rest.parameters import AsOf, Calling, CaseId, Format, Paging
 from api.rest.routing import Routes
 from application.cases import views
 from application.cases.views import SlaView
-from application.findings import reports, reviewing
+from application.findings import reviewing
 from application.findings.reviewing import FindingsView, NewFinding
 from application.ledger.use_cases import Reason, Receipt
 from projections.case_report import CaseReport
@@ -67,7 +67,7 @@ def dismiss_finding(call: Calling, case_id: CaseId, finding_id: UUID, body: Reas
     return reviewing.dismiss_finding(call, case_id, finding_id, body)
 
 
-@routes.read("/report", reports.case_report, past=True, also=("text/markdown",), response_model=CaseReport)
+@routes.read("/report", reviewing.case_report, past=True, also=("text/markdown",), response_model=CaseReport)
 def read_case_report(
     call: Calling,
     case_id: CaseId,
@@ -76,16 +76,16 @@ def read_case_report(
     form: Annotated[Literal["json", "markdown", "md"], Query(alias="format")] = "json",
 ) -> CaseReport | Response:
     """Decisions needed, demands, the credit, findings, alerts and the whole timeline."""
-    report = reports.case_report(call, case_id, as_of, since)
+    report = reviewing.case_report(call, case_id, as_of, since)
     if form == "json":
         return report
     return download(report_markdown(report).encode(), outputs.REPORT_FILE, "text/markdown")
 
 
-@routes.read("/briefing", reports.case_report, past=True, also=("message/rfc822",), response_class=Response)
+@routes.read("/briefing", reviewing.case_report, past=True, also=("message/rfc822",), response_class=Response)
 def read_briefing(call: Calling, case_id: CaseId, as_of: AsOf = None, since: Since = None) -> Response:
     """The manager's mail, as a file. Reading it sends and records nothing."""
-    mail = briefing_mail(reports.case_report(call, case_id, as_of, since), sender=outputs.SENDER, to=None)
+    mail = briefing_mail(reviewing.case_report(call, case_id, as_of, since), sender=outputs.SENDER, to=None)
     return download(mail, outputs.BRIEFING_FILE, "message/rfc822")
 
 

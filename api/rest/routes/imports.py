@@ -10,11 +10,10 @@ from api.parsing import parse_mapping
 from api.rest.parameters import Calling
 from api.rest.routing import Routes
 from application.imports import importing, preview
-from application.imports.importing import Import
+from application.imports.importing import Import, ImportResult
 from application.imports.ports import ImportKind
 from application.imports.preview import FilePreview
-from application.imports.results import ImportResult
-from application.intake.ports import Encoding, File, ReadOptions
+from application.readers.ports import Encoding, File, ReadOptions
 from application.sync import syncing
 from application.sync.ports import SourceName
 from application.sync.syncing import SyncRequest, SyncView

@@ -8,19 +8,18 @@ from fastapi import Query
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
 from application.cases.opening import OpenedCase
-from application.inbound import bindings
-from application.inbound.bindings import BindingView, NewBinding
-from application.inbound.bridge import ChannelName
-from application.inbox import inbox, triage
-from application.inbox.inbox import InboxItem, InboxStatus, KeptUpdate
+from application.inbox import bindings, triage, views
+from application.inbox.bindings import BindingView, NewBinding
+from application.inbox.bridge import ChannelName
 from application.inbox.triage import Dismissal, Linkage, Opening
+from application.inbox.views import InboxItem, InboxStatus, KeptUpdate
 from application.ledger.use_cases import Receipt, Upserted
 from projections.paging import Page
 
 routes = Routes("Inbox", prefix="/v1/inbox")
 
 
-@routes.read("", inbox.list_inbox)
+@routes.read("", views.list_inbox)
 def list_inbox(
     call: Calling,
     window: Paging,
@@ -28,19 +27,19 @@ def list_inbox(
     channel: Annotated[ChannelName | None, Query(examples=["email"])] = None,
 ) -> Page[InboxItem]:
     """Messages that match no case yet, oldest first."""
-    return inbox.list_inbox(call, window, status, channel)
+    return views.list_inbox(call, window, status, channel)
 
 
-@routes.read("/unusable", inbox.list_kept)
+@routes.read("/unusable", views.list_kept)
 def list_unusable_updates(call: Calling, window: Paging) -> Page[KeptUpdate]:
     """Genuine deliveries that held no message that we can use. They were kept, and acknowledged."""
-    return inbox.list_kept(call, window)
+    return views.list_kept(call, window)
 
 
-@routes.read("/{message_id}", inbox.get_item)
+@routes.read("/{message_id}", views.get_item)
 def read_inbox_item(call: Calling, message_id: UUID) -> InboxItem:
     """A message that waits, or was dismissed."""
-    return inbox.get_item(call, message_id)
+    return views.get_item(call, message_id)
 
 
 @routes.write("/{message_id}/link", triage.link_item)

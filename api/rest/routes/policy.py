@@ -9,8 +9,8 @@ from adapters.policy_file import policy_yaml
 from api.rest.bodies import download
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
-from application.policy import policy
-from application.policy.policy import PolicyReceipt, PolicyVersion, PolicyView
+from application import policy
+from application.policy import PolicyReceipt, PolicyVersion, PolicyView
 from domain.model import Model, Prose
 from projections.paging import Page
 

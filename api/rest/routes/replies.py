@@ -12,7 +12,7 @@ from application.notifications import briefings
 from application.notifications.briefings import BriefingReceipt, NewBriefing, NotificationView
 from application.replies import deciding, drafting, templating, views
 from application.replies.composing import NewReply
-from application.replies.deciding import Approval, Remark
+from application.replies.deciding import RepliesApproval, RepliesRemark
 from application.replies.drafting import CheckResult, PhoneAnswer, ReplyChange, Wording
 from application.replies.templating import FromTemplate, KindView
 from application.replies.views import ReplyView
@@ -68,7 +68,7 @@ def edit_reply(call: Calling, case_id: CaseId, reply_id: UUID, body: ReplyChange
 
 
 @routes.write(f"{ONE}/approve", deciding.approve_reply)
-def approve_reply(call: Calling, case_id: CaseId, reply_id: UUID, body: Approval) -> ReplyView:
+def approve_reply(call: Calling, case_id: CaseId, reply_id: UUID, body: RepliesApproval) -> ReplyView:
     """Approves the exact text and recipient. The approver has neither written nor edited it."""
     return deciding.approve_reply(call, case_id, reply_id, body)
 
@@ -80,9 +80,11 @@ def reject_reply(call: Calling, case_id: CaseId, reply_id: UUID, body: Reason) -
 
 
 @routes.write(f"{ONE}/withdraw", deciding.withdraw_reply)
-def withdraw_reply(call: Calling, case_id: CaseId, reply_id: UUID, body: Remark | None = None) -> ReplyView:
+def withdraw_reply(
+    call: Calling, case_id: CaseId, reply_id: UUID, body: RepliesRemark | None = None
+) -> ReplyView:
     """Ends a reply that has not gone, even a queued one."""
-    return deciding.withdraw_reply(call, case_id, reply_id, body or Remark())
+    return deciding.withdraw_reply(call, case_id, reply_id, body or RepliesRemark())
 
 
 @routes.write(f"{ONE}/send", deciding.send_reply)
@@ -99,10 +101,10 @@ def resend_reply(call: Calling, case_id: CaseId, reply_id: UUID, body: Reason) -
 
 @routes.write(f"{ONE}/confirm-sent", deciding.confirm_sent)
 def confirm_reply_sent(
-    call: Calling, case_id: CaseId, reply_id: UUID, body: Remark | None = None
+    call: Calling, case_id: CaseId, reply_id: UUID, body: RepliesRemark | None = None
 ) -> ReplyView:
     """Says that a reply in doubt did arrive, or that a person posted one, as on a review site."""
-    return deciding.confirm_sent(call, case_id, reply_id, body or Remark())
+    return deciding.confirm_sent(call, case_id, reply_id, body or RepliesRemark())
 
 
 @routes.read("/replies", views.reply_queue)

@@ -19,7 +19,7 @@ from adapters.reports.service_levels import sla_report_csv, sla_report_markdown
 from api.rest.bodies import download
 from api.rest.parameters import AsOf, Calling
 from api.rest.routing import Routes
-from application.health import health
+from application import health
 from application.reports.register import Register, report_register
 from application.reports.service_levels import SlaReport, report_service_levels
 from application.reports.shared_faults import SharedFaults, report_shared_faults

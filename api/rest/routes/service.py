@@ -12,10 +12,9 @@ from api.rest.access import ledger_of
 from api.rest.parameters import Calling, Paging
 from api.rest.problems import documented
 from api.rest.routing import Routes
-from application.jobs import failures
-from application.jobs.failures import FailedJob
+from application import jobs, metrics
+from application.jobs import FailedJob
 from application.ledger.use_cases import Receipt
-from application.monitoring import metrics
 from projections.paging import Page
 
 routes = Routes("Service", prefix="")
@@ -56,16 +55,16 @@ def read_metrics(call: Calling) -> Response:
 job_routes = Routes("Background work")
 
 
-@job_routes.read("/jobs/failed", failures.list_failed_jobs)
+@job_routes.read("/jobs/failed", jobs.list_failed_jobs)
 def list_failed_jobs(call: Calling, window: Paging) -> Page[FailedJob]:
     """Jobs that gave up after their retries."""
-    return failures.list_failed_jobs(call, window)
+    return jobs.list_failed_jobs(call, window)
 
 
-@job_routes.write("/jobs/{job_id}/retry", failures.retry_job)
+@job_routes.write("/jobs/{job_id}/retry", jobs.retry_job)
 def retry_job(call: Calling, job_id: Annotated[int, Path(ge=1, le=2**53)]) -> Receipt:
     """Queues a failed job again."""
-    return failures.retry_job(call, job_id)
+    return jobs.retry_job(call, job_id)
 
 
 reference_routes = Routes("Service", prefix="/docs")

@@ -10,18 +10,18 @@ from starlette.concurrency import run_in_threadpool
 from api.rest.event_stream import MAX_STREAMS, event_stream, streams_of
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
-from application.feeds import subscriptions, views
-from application.feeds.subscriptions import (
+from application.ledger.use_cases import Receipt
+from application.subscriptions import subscriptions, views
+from application.subscriptions.subscriptions import (
     CheckedReceipt,
+    FeedsRotation,
     IssuedSecret,
     NewSubscription,
     Redelivery,
-    Rotation,
     Skip,
     SubscriptionChange,
 )
-from application.feeds.views import DeadLetter, EventType, SubscriptionView
-from application.ledger.use_cases import Receipt
+from application.subscriptions.views import DeadLetter, EventType, SubscriptionView
 from domain.refusals import InvalidInput, Unavailable
 from domain.subscriptions import require_known
 from projections.paging import Page
@@ -74,9 +74,9 @@ def enable_subscription(call: Calling, subscription_id: UUID) -> Receipt:
 
 
 @routes.write(f"{_ONE}/rotate-secret", subscriptions.rotate_secret)
-def rotate_secret(call: Calling, subscription_id: UUID, body: Rotation | None = None) -> IssuedSecret:
+def rotate_secret(call: Calling, subscription_id: UUID, body: FeedsRotation | None = None) -> IssuedSecret:
     """During the overlap, each delivery carries a signature by the old secret and one by the new."""
-    return subscriptions.rotate_secret(call, subscription_id, body or Rotation())
+    return subscriptions.rotate_secret(call, subscription_id, body or FeedsRotation())
 
 
 @routes.read(f"{_ONE}/dead-letters", views.list_dead_letters)

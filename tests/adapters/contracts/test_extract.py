@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.contracts.extract import MAX_CHARACTERS, MAX_TARGETS, Proposal, is_contract, propose_terms
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 from domain.sla.terms import Terms
 from tests.adapters.contracts.citations import citations
 

@@ -7,7 +7,7 @@ import yaml
 
 from adapters.contracts.extract import is_contract, propose_terms
 from adapters.files.reader import pages_of
-from application.intake.ports import File
+from application.readers.ports import File
 from domain.names import name_key
 from domain.sla.durations import parse_duration
 from domain.sla.terms import Terms

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from adapters.files.chat.export import party_of_channel
-from application.intake.ports import FileKind
+from application.readers.ports import FileKind
 from domain.signals import Party
 from tests.support.evidence import messages, read, zipped
 

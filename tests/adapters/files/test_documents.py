@@ -6,7 +6,7 @@ import pytest
 from adapters.files import archive, documents, pdf_process
 from adapters.files.html_text import html_text
 from adapters.files.reader import pages_of
-from application.intake.ports import File, FileKind, UnreadableFile
+from application.readers.ports import File, FileKind, UnreadableFile
 from tests.support.evidence import pdf, read, zipped
 
 

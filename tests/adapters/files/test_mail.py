@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from adapters.files.mail.mime import MAX_PART_DEPTH, MAX_PARTS
 from adapters.files.reader import MAX_ATTACHMENT_DEPTH
-from application.intake.ports import FileKind
+from application.readers.ports import FileKind
 from domain.model import MAX_TEXT
 from tests.support.evidence import messages, read
 from tests.support.shared import CASES, needs_shared

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.files import reader
-from application.intake.ports import FileKind
+from application.readers.ports import FileKind
 from tests.support.evidence import CALL, PHOTO, read, zipped
 from tests.support.shared import CASES, ROOT, needs_shared
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from application.intake.ports import FileKind
+from application.readers.ports import FileKind
 from tests.support.evidence import read
 
 TERMS = """\

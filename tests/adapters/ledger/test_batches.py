@@ -11,8 +11,8 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 
 from adapters.ledger.tables import jobs
 from application.audit.ports import Notary
-from application.cases.lifecycle import CaseChange, change_case
 from application.cases.tickets import NewTicket, log_ticket
+from application.casework.lifecycle import CaseChange, change_case
 from application.ledger.callers import Caller
 from application.ledger.use_cases import Call, Receipt, command
 from domain.actors import Role

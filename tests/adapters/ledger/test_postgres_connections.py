@@ -2,8 +2,7 @@ import psycopg
 import pytest
 from sqlalchemy import create_engine
 
-from adapters.ledger.engines import parse_url
-from adapters.ledger.postgres import connection_arguments
+from adapters.ledger.engines import connection_arguments, parse_url
 from tests.support.fixtures import postgres_only
 
 

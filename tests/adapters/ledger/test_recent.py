@@ -10,8 +10,8 @@ from adapters.ledger import store
 from adapters.ledger.recent import MAX_ANSWER_ROWS, Memory, Recent
 from adapters.ledger.records import LoadedRecord
 from api.composition import open_ledger
-from application.cases.lifecycle import CaseChange, change_case
 from application.cases.listing import get_case
+from application.casework.lifecycle import CaseChange, change_case
 from application.erasure.clearing import ERASURES
 from application.ledger.callers import Caller
 from application.ledger.ports import Head, WouldWait
@@ -124,7 +124,7 @@ def test_a_read_from_memory_alone_gives_up_where_it_would_wait(api, monkeypatch)
     api.ticket(api.case(title="Ovens"))
 
     def from_memory():
-        return get_case(replace(api.operator, glance=api.ledger.store.glance().only()), "CL-1")
+        return get_case(replace(api.operator, known_head=api.ledger.store.known_head().only()), "CL-1")
 
     with pytest.raises(WouldWait):
         from_memory()
@@ -135,9 +135,9 @@ def test_a_read_from_memory_alone_gives_up_where_it_would_wait(api, monkeypatch)
     assert api.agent.get("/cases/CL-1")["title"] == "Ovens"
 
 
-def test_a_query_sees_its_own_calls_command_although_it_has_a_glance(api):
+def test_a_query_sees_its_own_calls_command_although_it_knew_an_earlier_head(api):
     api.case(title="Before")
-    call = replace(api.operator, glance=api.ledger.store.glance())
+    call = replace(api.operator, known_head=api.ledger.store.known_head())
     change_case(call, "CL-1", CaseChange(title="After"))
     assert get_case(call, "CL-1").title == "After"
 

@@ -3,7 +3,7 @@ from email.message import EmailMessage
 import pytest
 
 from adapters.media.extras import Extra
-from application.intake.ports import FileKind
+from application.readers.ports import FileKind
 from tests.support.evidence import CALL, PHOTO, SCANNED_PAGE, pdf, read
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from adapters.reports.briefing import briefing_mail
 from adapters.reports.outputs import SENDER, summary_text
-from application.findings.reports import case_report
+from application.findings.reviewing import case_report
 from domain.replies.checks import admits_fault
 from tests.projections.findings.given import BLAME, BUG, brief, csv_rows, download, reporting, say
 from tests.support.fixtures import sqlite_only

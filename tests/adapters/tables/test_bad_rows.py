@@ -5,8 +5,8 @@ import io
 import pytest
 
 from adapters.tables.reader import stream_rows
-from application.intake.ports import ReadOptions, UnreadableFile
-from application.intake.rows import Numbered, Rejection
+from application.readers.ports import ReadOptions, UnreadableFile
+from application.readers.rows import Numbered, Rejection
 from tests.support.tables import evidence, results
 
 

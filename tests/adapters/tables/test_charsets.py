@@ -3,7 +3,7 @@ import random
 import pytest
 
 from adapters.charsets import decode_text
-from application.intake.ports import UnreadableFile
+from application.readers.ports import UnreadableFile
 
 SIMPLIFIED = "编号,问题\n1,打印机无法连接网络，请尽快处理。\n"
 

@@ -16,7 +16,7 @@ from adapters.tables.dates import read_moment
 from adapters.tables.grid import BadCell
 from adapters.tables.numbers import read_amount, read_hours
 from adapters.tables.reader import read_table, stream_rows
-from application.intake.ports import File, ReadOptions, UnreadableFile
+from application.readers.ports import File, ReadOptions, UnreadableFile
 
 HEADER = ["Ticket ID", "Subject", "Created time", "Closed time", "First response time (in hrs)"]
 ROW = [7, "Café & <fan>", datetime(2026, 5, 14, 9, 30), date(2026, 5, 16), timedelta(hours=26.5)]

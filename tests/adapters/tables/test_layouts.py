@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from adapters.tables.reader import map_records
-from application.intake.ports import ReadOptions
+from application.readers.ports import ReadOptions
 from tests.support.tables import evidence, results, rows
 
 OPENED = datetime(2026, 5, 14, 9, 30)

@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from adapters.tables.reader import read_table, stream_rows
-from application.intake.ports import File, ReadOptions, UnreadableFile
-from application.intake.rows import Numbered, ProductRow
+from application.readers.ports import File, ReadOptions, UnreadableFile
+from application.readers.rows import Numbered, ProductRow
 from tests.support.shared import CASES, needs_shared
 
 pytestmark = needs_shared

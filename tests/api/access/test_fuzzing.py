@@ -19,9 +19,9 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi import checks
 
-from adapters.feeds.destinations import AllowList, Guard
-from adapters.feeds.webhooks import HttpWebhooks
-from application.feeds.ports import Webhooks
+from adapters.subscriptions.destinations import AllowList, Guard
+from adapters.subscriptions.webhooks import HttpWebhooks
+from application.subscriptions.ports import Webhooks
 from tests.support.seeded import document, ids_for, operations, seed
 from tests.support.serving import serving
 

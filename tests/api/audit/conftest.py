@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.custody import complaint
+from tests.support.personal_data import complaint
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ import pytest
 from adapters.ledger import presence
 from application.ledger.ledger import system_time
 from tests.faults.databases import pgbouncer
-from tests.support.custody import ADDRESS, COMPLAINT, NAME, erase, files_holding, rows_of
 from tests.support.fixtures import postgres_only, sqlite_only
+from tests.support.personal_data import ADDRESS, COMPLAINT, NAME, erase, files_holding, rows_of
 from tests.support.processes import process_group
 from tests.support.shared import ROOT
 

@@ -5,7 +5,8 @@ import pytest
 from adapters.ledger.tables import events, vault
 from api.composition import open_ledger
 from api.settings import Settings
-from tests.support.custody import (
+from tests.support.fixtures import sqlite_only
+from tests.support.personal_data import (
     ADDRESS,
     COMPLAINT,
     NAME,
@@ -15,7 +16,6 @@ from tests.support.custody import (
     say,
     tables_holding,
 )
-from tests.support.fixtures import sqlite_only
 from tests.support.replies import queued
 from tests.support.tampering import members, repack, unguarded
 

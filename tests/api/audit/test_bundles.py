@@ -13,8 +13,18 @@ from adapters.audit.archives import BadArchive
 from adapters.audit.bundle_reader import verify_bundle
 from adapters.ledger.tables import vault
 from tests.support import outside_verifier
-from tests.support.custody import ADDRESS, COMPLAINT, NAME, NOTE, complaint, draft, pay_credit, say, upload
 from tests.support.fixtures import sqlite_only
+from tests.support.personal_data import (
+    ADDRESS,
+    COMPLAINT,
+    NAME,
+    NOTE,
+    complaint,
+    draft,
+    pay_credit,
+    say,
+    upload,
+)
 from tests.support.tampering import members, repack, unguarded
 
 OTHER, THEIR_WORDS = "Tidewater Foods", "Burners cut out at the Gdynia plant"

@@ -10,7 +10,9 @@ from application.erasure.requests import ErasureRequest
 from application.erasure.requests import erase as erase_as_operator
 from domain.model import ERASED
 from tests.support.compensation import issued, proposal
-from tests.support.custody import (
+from tests.support.fixtures import sqlite_only
+from tests.support.folders import Outputs
+from tests.support.personal_data import (
     ACCOUNT,
     ADDRESS,
     COMPLAINT,
@@ -28,8 +30,6 @@ from tests.support.custody import (
     texts,
     upload,
 )
-from tests.support.fixtures import sqlite_only
-from tests.support.folders import Outputs
 from tests.support.shared import CASES, needs_shared
 
 TRACES = ("Varnhagen", "Ilse", ADDRESS)

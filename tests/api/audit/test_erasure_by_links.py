@@ -5,7 +5,9 @@ import json
 import pytest
 
 from domain.model import ERASED
-from tests.support.custody import (
+from tests.support.fixtures import sqlite_only
+from tests.support.mixing import file_under_both
+from tests.support.personal_data import (
     ADDRESS,
     COMPLAINT,
     CONTACT,
@@ -20,8 +22,6 @@ from tests.support.custody import (
     texts,
     upload,
 )
-from tests.support.fixtures import sqlite_only
-from tests.support.mixing import file_under_both
 
 WHY = {"reason": "They asked."}
 MANUAL = b"Keep the vents clear."

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.channels import SECRETS, Channels
 from tests.support.compensation import pay
-from tests.support.custody import ADDRESS, NAME, complaint, files_holding, tables_holding
+from tests.support.personal_data import ADDRESS, NAME, complaint, files_holding, tables_holding
 from tests.support.receiver import Receiver
 from tests.support.replies import known_as, queued
 from tests.support.smtp_server import SmtpServer

@@ -3,7 +3,8 @@
 import pytest
 
 from domain.model import ERASED
-from tests.support.custody import (
+from tests.support.fixtures import sqlite_only
+from tests.support.personal_data import (
     ADDRESS,
     COMPLAINT,
     NAME,
@@ -16,7 +17,6 @@ from tests.support.custody import (
     texts,
     upload,
 )
-from tests.support.fixtures import sqlite_only
 
 WHY = {"reason": "A claim was filed."}
 LETTER = f"We act for {NAME}, who was burnt by your oven."

@@ -1,16 +1,8 @@
 import json
 import zipfile
 
-from tests.support.custody import (
-    ADDRESS,
-    COMPLAINT,
-    NAME,
-    complaint_with_a_note,
-    consumer,
-    say,
-    upload,
-)
 from tests.support.fixtures import sqlite_only
+from tests.support.personal_data import ADDRESS, COMPLAINT, NAME, complaint_with_a_note, consumer, say, upload
 
 
 @sqlite_only

@@ -2,8 +2,8 @@ from decimal import Decimal
 
 from application.audit import decisions
 from tests.support.compensation import proposal, set_policy
-from tests.support.custody import NOTE, complaint, draft, pay_credit
 from tests.support.fixtures import sqlite_only
+from tests.support.personal_data import NOTE, complaint, draft, pay_credit
 from tests.support.shared import CASES, needs_shared
 
 

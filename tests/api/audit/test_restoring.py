@@ -10,8 +10,8 @@ from api.settings import Settings
 from application.principals.sessions import end_session, resume_session, start_session
 from domain.refusals import Unauthenticated
 from tests.support.clients import Api, Client
-from tests.support.custody import ADDRESS, COMPLAINT, NAME, PERSON, erase, files_holding, rows_of, say
 from tests.support.fixtures import sqlite_only
+from tests.support.personal_data import ADDRESS, COMPLAINT, NAME, PERSON, erase, files_holding, rows_of, say
 
 
 @pytest.fixture

@@ -2,18 +2,10 @@
 
 import pytest
 
-from application.jobs.worker import Worker
+from application.jobs import Worker
 from domain.model import ERASED
-from tests.support.custody import (
-    ACCOUNT,
-    COMPLAINT,
-    PERSON,
-    complaint_with_a_note,
-    erase,
-    say,
-    texts,
-)
 from tests.support.fixtures import sqlite_only
+from tests.support.personal_data import ACCOUNT, COMPLAINT, PERSON, complaint_with_a_note, erase, say, texts
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ from sqlalchemy import select
 
 from adapters.ledger.tables import events, files, vault
 from application.audit.ports import Notary
-from application.jobs.worker import Worker
-from tests.support.custody import ADDRESS, complaint, say
+from application.jobs import Worker
 from tests.support.fixtures import sqlite_only
+from tests.support.personal_data import ADDRESS, complaint, say
 from tests.support.tampering import edit_record, position_of, rehash, unguarded
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from tests.formats.story.complaint import CASE, KEY
 from tests.formats.story.stage import WHY
-from tests.support.custody import say, upload
+from tests.support.personal_data import say, upload
 
 RULING = {"exclusion": "non_authorized_channel", "exclusion_applies": False, "summary": "As for Quokka."}
 

@@ -1,6 +1,6 @@
 """A dairy's chillers fail. The story goes on until every type of event has been recorded."""
 
-from tests.formats.story import casework, channels, complaint, custody, money
+from tests.formats.story import casework, channels, complaint, money, oversight
 
 CHAPTERS = (
     complaint.staff_and_policy,
@@ -16,9 +16,9 @@ CHAPTERS = (
     channels.replies,
     channels.briefings,
     channels.feeds,
-    custody.oversight,
-    custody.erasure,
-    custody.unfinished_work,
+    oversight.oversight,
+    oversight.erasure,
+    oversight.unfinished_work,
 )
 
 

@@ -1,1 +1,0 @@
-"""Chooses the reader for a file that is imported."""

@@ -1,1 +1,0 @@
-"""Slack, Telegram and IMAP, in their own formats."""

@@ -1,0 +1,113 @@
+"""What every request starts from: the ledger's head, and what this process remembers up to there."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NoReturn, TypeVar, cast
+
+from sqlalchemy import Connection, bindparam, column, select, table
+
+from adapters.ledger.recent import Memory, Recent
+from adapters.ledger.records import GENESIS
+from adapters.ledger.schema import INDEXES
+from adapters.ledger.tables import bookmarks, events
+from application.erasure.clearing import ERASURES
+from application.ledger.ports import Head, WouldWait
+from domain.refusals import Unavailable
+
+A = TypeVar("A")
+
+MOVED_TO = "moved_to"
+"""The bookmark of a database that the ledger has left."""
+EMPTY = Head(0, GENESIS, None)
+MOST_BYTES_FROM_MEMORY = 64 * 1024
+"""Of records and their texts. The work on them grows with that, and an event loop can spare only so much."""
+
+_MOVED_TO = select(bookmarks.c.value).where(bookmarks.c.name == MOVED_TO)
+_STATE = (
+    select(
+        events.c.position,
+        events.c.hash,
+        events.c.recorded_at,
+        select(bookmarks.c.value).where(bookmarks.c.name == ERASURES).scalar_subquery(),
+        select(table("alembic_version", column("version_num"))).scalar_subquery(),
+        select(bookmarks.c.value).where(bookmarks.c.name == INDEXES).scalar_subquery(),
+        _MOVED_TO.scalar_subquery(),
+    )
+    .order_by(events.c.position.desc())
+    .limit(1)
+)
+_SINCE = (
+    select(events.c.stream, events.c.type, events.c.hash)
+    .where(events.c.position.between(bindparam("first"), bindparam("last")))
+    .order_by(events.c.position)
+)
+
+
+class ReleaseChanged(Unavailable):
+    def __init__(self) -> None:
+        super().__init__(
+            "Another release of Caseledger has migrated this ledger since this process started, so nothing "
+            "was changed. Restart this process on that release."
+        )
+
+
+class LedgerMoved(Unavailable):
+    def __init__(self, destination: str) -> None:
+        super().__init__(
+            f"This ledger was moved to {destination}, and takes no more writes here. "
+            "Set CASELEDGER_DATABASE_URL to that database. If that one is lost, run `caseledger move --undo`."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class SqlKnownHead:
+    """A `KnownHead`."""
+
+    head: Head = EMPTY
+    erasures: str | None = None
+    recent: Recent | None = None
+    commits: int = 0
+    """How many this process had made before it looked."""
+    is_all: bool = False
+    """The database is not to be asked."""
+
+    def only(self) -> "SqlKnownHead":
+        return replace(self, is_all=True)
+
+    def recall(self, kind: str, ask: Callable[..., A], *arguments: Hashable) -> A | None:
+        return cast(A | None, self.recent.answer(kind, (ask, arguments))) if self.recent else None
+
+
+class _NoDatabase:
+    def __getattr__(self, name: str) -> NoReturn:
+        raise WouldWait
+
+
+NO_DATABASE = cast(Connection, _NoDatabase())
+
+
+def moved_to(db: Connection) -> str | None:
+    destination: str | None = db.scalar(_MOVED_TO)
+    return destination
+
+
+def look(db: Connection, memory: Memory | None, to_write: bool = False) -> SqlKnownHead:
+    """With `memory`, it is brought up to the head, and a ledger that another release took over is refused."""
+    commits, earlier = (memory.commits, memory.position) if memory else (0, 0)
+    row = db.execute(_STATE).first()
+    if to_write and (destination := row[-1] if row else moved_to(db)):
+        raise LedgerMoved(destination)
+    if row is None:
+        return SqlKnownHead(commits=commits)
+    position, digest, recorded_at, erasures, revision, indexes, _ = row
+    head = Head(position, digest, recorded_at)
+    if memory is None:
+        return SqlKnownHead(head, erasures)
+    if memory.layout and indexes and (revision, indexes) != memory.layout:
+        raise ReleaseChanged
+    return SqlKnownHead(head, erasures, memory.at(head, erasures, partial(_since, db), earlier), commits)
+
+
+def _since(db: Connection, first: int, last: int) -> Sequence[Sequence[Any]]:
+    return db.execute(_SINCE, {"first": first, "last": last}).all()

@@ -1,0 +1,1 @@
+"""Slack's events and clicks, and posting to it."""

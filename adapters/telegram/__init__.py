@@ -1,0 +1,1 @@
+"""Telegram's updates, and posting to it."""

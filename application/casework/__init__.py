@@ -1,0 +1,1 @@
+"""Closing, merging and moving, which reach across cases, replies and money."""

@@ -1,1 +1,0 @@
-"""Takes in what arrives by webhook or mailbox, and routes it to its case."""

@@ -1,1 +1,0 @@
-"""Taking files into the ledger."""

@@ -1,0 +1,1 @@
+"""Legal's guidance, and the questions that the ledger puts to legal."""

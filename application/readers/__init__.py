@@ -1,0 +1,1 @@
+"""What file and text readers give, and the ports through which they are reached."""

@@ -1,1 +1,0 @@
-"""What a restored ledger must not forget."""

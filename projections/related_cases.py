@@ -1,0 +1,107 @@
+"""Which of an account's other cases can bear on a case's credits, through a cap, a tier or an outage."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, timedelta
+from functools import cache
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, false, or_, select, true
+
+from domain.moments import day_of
+from domain.sla.facts import CaseFacts, Contract
+from domain.sla.periods import Period, PeriodKind
+from domain.sla.rulebook import Rulebook
+from domain.sla.schedule import NEVER
+from domain.sla.terms import Target, Terms
+from domain.sla.uptime import period_kind
+from projections.indexes.clock_spans import SEVERAL_PRIORITIES, UNBOUNDED, clock_spans
+from projections.indexes.compensations import breach_offers
+from projections.offers import with_absorbed
+from projections.view import LedgerView
+
+_METRICS = ("response", "update", "resolution")
+_ANY_ZONE = timedelta(days=2)
+_FURTHEST = timedelta(days=366 + 92)
+"""As far as an assessment looks."""
+
+
+def related_cases(
+    ledger: LedgerView, account_id: UUID, case: CaseFacts, contracts: Sequence[Contract], as_of: datetime
+) -> list[UUID]:
+    """A superset, oldest first: loading only these gives the same assessment as loading every case."""
+    own, books = clock_spans.c, [Rulebook(contract) for contract in contracts]
+    first, last = _periods_around(case, [contract.terms for contract in contracts], as_of)
+    # Attainment counts the tickets that were on time too.
+    all_count = any(credit.tiers_by == "attainment" for book in books for credit in book.terms.credits)
+    safe_within = cache(lambda metric, priority: _safe_within(books, metric, priority))
+    in_period = own.opened_at.between(first - _ANY_ZONE, last + _ANY_ZONE)
+    is_slow = or_(*(own[metric] > safe_within(metric, SEVERAL_PRIORITIES) for metric in _METRICS))
+    is_certain = or_(
+        own.position > ledger.position,
+        own.opened_at.is_(None),
+        in_period & (true() if all_count else _was_offered_for(ledger, account_id, books)),
+    )
+    columns = own.case_id, is_certain, own.priority, *(own[metric] for metric in _METRICS)
+    candidates = select(*columns).where(
+        own.account_id == account_id, own.case_position <= ledger.position, is_certain | (in_period & is_slow)
+    )
+    found = (
+        id
+        for id, certain, priority, *spans in ledger.db.execute(candidates.order_by(own.case_position)).all()
+        if certain or any(span > safe_within(m, priority) for m, span in zip(_METRICS, spans, strict=True))
+    )
+    return [id for id in dict.fromkeys(found) if id != case.case_id]
+
+
+def _was_offered_for(ledger: LedgerView, account_id: UUID, books: Sequence[Rulebook]) -> ColumnElement[bool]:
+    """Money that went out uses up a cap even after a correction has undone the breach."""
+    offers = breach_offers.c
+    keys = select(offers.breach_key).where(offers.account_id.in_(with_absorbed(ledger, account_id)))
+    credited = sorted({metric for book in books for metric in book.credited})
+    return or_(false(), *((clock_spans.c.ticket_key + f":{metric}").in_(keys) for metric in credited))
+
+
+def _safe_within(books: Sequence[Rulebook], metric: str, priority: str | None) -> int:
+    """The seconds within which a ticket of this priority misses no credited target of any version."""
+    targets: list[Target | None] = []
+    for book in (book for book in books if metric in book.credited):
+        if priority == SEVERAL_PRIORITIES:
+            targets += (target for target in book.terms.targets if target.metric == metric)
+        else:
+            targets.append(book.stage(metric, priority, NEVER).target)
+    return min((_shortest(target) for target in targets if target), default=UNBOUNDED)
+
+
+def _shortest(target: Target) -> int:
+    if days := target.duration.business_days:
+        # A response time may be stated in working hours, of which a business day can have very few.
+        return 0 if target.metric == "response" else max(days - 3, 0) * 86_400
+    return int(target.duration.length.total_seconds())
+
+
+def _periods_around(case: CaseFacts, versions: Sequence[Terms], as_of: datetime) -> tuple[date, date]:
+    """The case's days, widened until no period of a cap or a tier crosses either end."""
+    moments = [ticket.opened_at for ticket in case.tickets]
+    moments += (at for outage in case.outages for at in (outage.started_at, outage.ended_at or as_of))
+    days = [day_of(at, zone) for zone in {terms.zone for terms in versions} for at in moments or [as_of]]
+    kinds = {(kind, terms.starts) for terms in versions for kind in _period_kinds(terms)}
+    span = first, last = min(days), max(days)
+    while True:
+        periods = [Period.around(day, *kind) for day in span for kind in kinds] or [Period(*span)]
+        wider = (
+            max(min(period.first for period in periods), first - _FURTHEST - _ANY_ZONE),
+            min(max(period.last for period in periods), last + _FURTHEST + _ANY_ZONE),
+        )
+        if wider == span:
+            return span
+        span = wider
+
+
+def _period_kinds(terms: Terms) -> Iterator[PeriodKind]:
+    yield from (cap.period for cap in terms.caps)
+    for credit in terms.credits:
+        yield from (cap.period for cap in credit.all_caps)
+        if credit.tiers:
+            yield credit.period or "month"
+    if terms.uptime or terms.credit_for("uptime"):
+        yield period_kind(terms)
