@@ -1,5 +1,7 @@
 """Precision and recall of the signal reader on a labelled CSV with the columns party, text and expected.
 
+Spaces or semicolons separate kinds. Those in an optional column `unsure` are not scored.
+
 python -m benchmarks.signals_accuracy ../shared/cases/signals.csv --half held-out
 """
 
@@ -18,6 +20,10 @@ def half_of(text: str) -> str:
     return "held-out" if hashlib.sha256(text.encode()).digest()[0] % 2 else "tuning"
 
 
+def _kinds(cell: str) -> set[str]:
+    return set(cell.replace(";", " ").split())
+
+
 def _share(right: int, wrong: int) -> str:
     return f"{right / (right + wrong):.2f} ({right}/{right + wrong})" if right + wrong else "none"
 
@@ -34,9 +40,9 @@ def main() -> None:
     reader = SignalReader()
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for row in rows:
-        expected = set(row["expected"].split())
+        expected = _kinds(row["expected"])
         found = {signal.kind.value for signal in reader.read(row["text"], Party(row["party"])).signals}
-        for kind in expected | found:
+        for kind in (expected | found) - _kinds(row.get("unsure", "")):
             outcome = "missed" if kind not in found else "right" if kind in expected else "wrong"
             for group in ("All", "Chinese" if HAN.search(row["text"]) else "English", f"`{kind}`"):
                 counts[group][outcome] += 1
