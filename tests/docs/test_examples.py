@@ -1,4 +1,4 @@
-"""Runs each page's examples as written, in the folder that docs/api.md tells a reader to set up."""
+"""Runs each page's examples as written, in the folder that the manual's index tells a reader to set up."""
 
 import json
 import os
@@ -15,7 +15,7 @@ import pytest
 from api.cli.main import main
 from api.composition import open_ledger
 from api.settings import Settings
-from tests.docs.pages import PAGES, blocks
+from tests.docs.pages import INDEX, PAGES, blocks
 from tests.support.clients import Cli
 from tests.support.processes import fresh_environment
 from tests.support.serving import serving
@@ -23,7 +23,7 @@ from tests.support.serving import serving
 SERVER = "http://127.0.0.1:8000"
 # Other blocks install, measure, never end, or need another service. test_names.py still checks their flags.
 LOCAL_LINE = re.compile(
-    r"$|[ #]|(CASELEDGER_HOME=\w+ )?caseledger (?!serve)|curl (?!-N)|(echo|printf|post|field)\b|[A-Z]+=[$h]"
+    r"$|[ #]|(CASELEDGER_HOME=\w+ )?caseledger (?!serve)|curl (?!-N)|(echo|printf|api|field)\b|[A-Z]+=[$h]"
 )
 
 
@@ -35,6 +35,7 @@ SCRIPTS = {page: script for page in PAGES if (script := "".join(filter(is_local,
 # Starting Python for each command would take minutes, so the shell hands each one to the test's process.
 PRELUDE = f"""
 set -eo pipefail
+shopt -s inherit_errexit
 exec 3>&1 4<&0 >printed </dev/null
 python() {{ "{sys.executable}" -S "$@"; }}
 curl() {{ command curl --silent --show-error --fail-with-body --noproxy '*' "$@"; }}
@@ -49,7 +50,7 @@ caseledger() {{
 def example(tmp_path_factory):
     folder = tmp_path_factory.mktemp("example")
     with chdir(folder), patch.dict(os.environ, fresh_environment(), clear=True):
-        for line in blocks("api.md", "sh")[0].splitlines()[:2]:
+        for line in blocks(INDEX, "sh")[0].splitlines()[:2]:
             assert main(line.partition("#")[0].split()[1:]) == 0
     return folder
 
@@ -91,9 +92,15 @@ def test_shell_examples_succeed(page, caseledger):
             script = script.replace(SERVER, stack.enter_context(serving(ledger)))
         printed = run_in_bash(script, caseledger)
     assert printed
-    if page == "compensation.md":
-        answer, _ = json.JSONDecoder().raw_decode(printed)
-        assert json.loads(blocks(page, "json")[0]).items() <= answer.items()
+    if page == "for-managers.md":
+        answer = json.loads(Path("offer.json").read_text())
+        assert json.loads(blocks("compensation.md", "json")[0]).items() <= answer.items()
+
+
+def test_every_command_of_a_guide_is_run():
+    guides = [page for page in PAGES if page.startswith("for-")]
+    assert guides
+    assert [page for page in guides if SCRIPTS[page] != "".join(blocks(page, "sh"))] == []
 
 
 def test_no_request_to_the_server_is_left_untried():
@@ -120,7 +127,6 @@ def test_policy_examples_load(page, caseledger):
 @pytest.mark.parametrize(
     ("page", "kind"),
     [
-        ("analyze.md", "guidance"),
         ("evidence.md", "guidance"),
         ("sla.md", "terms"),
         ("contract-extraction.md", "terms"),
