@@ -23,7 +23,7 @@ from tests.support.serving import serving
 SERVER = "http://127.0.0.1:8000"
 # Other blocks install, measure, never end, or need another service. test_names.py still checks their flags.
 LOCAL_LINE = re.compile(
-    r"$|[ #]|(CASELEDGER_HOME=\w+ )?caseledger (?!serve)|curl (?!-N)|(echo|printf|api|field)\b|[A-Z]+=[$h]"
+    r"$|[ #]|(CASELEDGER_HOME=\w+ )?caseledger (?!serve)|curl (?!-N)|(echo|printf|api|field)\b|[A-Z]+="
 )
 
 

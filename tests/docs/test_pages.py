@@ -34,5 +34,5 @@ def test_index_lists_every_page_and_the_readme_leads_to_it():
 
 
 def test_only_the_pages_for_developers_name_a_source_path():
-    path = re.compile(rf"(?<![\w/.-])(?:\.\./)?(?:{FOLDERS})/[\w./-]+")
+    path = re.compile(rf"(?<![\w/.-])(?:\.\./)?(?:{FOLDERS})/(?!json)[\w./-]+")
     assert {page for page, text in PAGES.items() if path.search(text)} <= FOR_DEVELOPERS
