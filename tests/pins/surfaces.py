@@ -33,8 +33,12 @@ DOCUMENTED_NAMES = """
     adapters.files.reader:read_file adapters.signals.reader:SignalReader adapters.signals.train:main
     adapters.tables.reader:map_records adapters.tables.reader:read_table adapters.tables.reader:stream_rows
     application.imports.importing:Import application.imports.importing:import_rows
-    domain.money:Money domain.replies.checks:Standing domain.replies.checks:check_reply
-    domain.replies.kinds:ReplyKind domain.replies.rules:ReplyRules domain.signals:Party
+    application.readers.ports:ReadOptions domain.money:Money domain.replies.checks:CHECKS_VERSION
+    domain.replies.checks:Standing domain.replies.checks:admits_fault domain.replies.checks:check_reply
+    domain.replies.checks:check_wording domain.replies.checks:holds_money domain.replies.kinds:KINDS
+    domain.replies.kinds:ReplyKind domain.replies.rules:ReplyRules domain.replies.templates:fill
+    domain.replies.templates:slots domain.signals:Party domain.sla.assessment:assess
+    domain.sla.calendars:business_days_after domain.sla.performance:performance domain.sla.timers:timers_for
 """.split()  # noqa: SIM905
 
 # Opening a ledger connects to none of them.
@@ -153,6 +157,8 @@ def python_names():
         found = pkgutil.resolve_name(name)
         if members := getattr(found, "__members__", None):
             yield f"{name} {' '.join(members)}"
+        elif not callable(found):
+            yield f"{name} {type(found).__name__}"
         else:
             taken = inspect.signature(found).parameters.values()
             yield f"{name}({', '.join(one.name + '=' * (one.default is not one.empty) for one in taken)})"
