@@ -239,7 +239,7 @@ def _named_by(tx: Transaction, readings: Sequence[_Read], crm: Sequence[AccountR
         return _account_for(tx, named, crm)
     tickets = [row for reading in readings for row in reading.rows if isinstance(row, TicketRow)]
     written = dict.fromkeys(
-        (row.account, row.account_external_id, row.account_email) for row in tickets if row.account
+        (row.account, row.account_external_id, row.account_contact) for row in tickets if row.account
     )
     names = distinct(map(customer_in, crm)) or distinct(customer_called(*named) for named in written)
     if len(names) == 1:

@@ -1,18 +1,21 @@
 """Whose data is whose. Only links and ids answer that, never a name or a word."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 from uuid import UUID
 
 from domain.accounts.account import Account
 from domain.accounts.merging import absorbed_by
 from domain.cases.case import Case
+from domain.cases.tickets import TicketRemoved
 from domain.erasure.erasure import Hold
 from domain.erasure.texts import Texts
+from domain.events import Entry
 from domain.evidence import Evidence
 from domain.links import Linking, LinkKind, Links
 from domain.messages import Message
+from domain.names import ticket_key
 from domain.streams import Stream
 from projections.view import LedgerView
 
@@ -52,17 +55,46 @@ def is_anothers(ledger: LedgerView, stream: Stream, account_id: UUID) -> bool:
     return bool(owners) and account_id not in owners
 
 
+def given_away(ledger: LedgerView, stream: Stream) -> dict[int, UUID]:
+    """A case's events about tickets that are now another account's: that account, by position."""
+    found: dict[int, UUID] = {}
+    if isinstance(stream, Case):
+        moves = (entry for entry in stream.entries(TicketRemoved) if entry.event.moved_to)
+        for key, position in {ticket_key(move.event.ticket_id): move.position for move in moves}.items():
+            if (account_id := _last_home(ledger, stream, key).account_id) != stream.account_id:
+                earlier = (entry.position for entry in _about(stream, key) if entry.position < position)
+                found |= dict.fromkeys(earlier, account_id)
+    return found
+
+
+def _last_home(ledger: LedgerView, case: Case, key: str, since: int = 0) -> Case:
+    for entry in _about(case, key):
+        if entry.position > since and isinstance(entry.event, TicketRemoved) and entry.event.moved_to:
+            return _last_home(ledger, ledger.get(Case, entry.event.moved_to), key, entry.position)
+    return case
+
+
+def _about(case: Case, key: str) -> list[Entry[Any]]:
+    return [
+        entry for entry in case.history if ticket_key(getattr(entry.event, "ticket_id", None) or "") == key
+    ]
+
+
 def as_seen_by(ledger: LedgerView, account_id: UUID, stream: Stream) -> Stream:
     """What was misfiled under an account, and is now another's, shows there without its text."""
     has_left = account_id not in Links.of(stream) and is_anothers(ledger, stream, account_id)
-    return without_text(stream) if has_left else stream
+    if has_left:
+        return without_text(stream)
+    return without_text(stream, at=gone) if (gone := given_away(ledger, stream)) else stream
 
 
-def without_text(stream: S, but: frozenset[str] = frozenset()) -> S:
-    """A copy in which all personal text reads as erased, but that of the fields named."""
+def without_text(stream: S, but: frozenset[str] = frozenset(), at: Container[int] | None = None) -> S:
+    """A copy in which all personal text, or that `at` these positions, reads as erased, `but` some fields."""
     texts = ((entry, Texts(entry.event)) for entry in stream.history)
     entries = (
         replace(entry, event=held.event_without([s for s, name in held.fields.items() if name not in but]))
+        if at is None or entry.position in at
+        else entry
         for entry, held in texts
     )
     return cast(S, Stream.replay(entries))

@@ -60,9 +60,13 @@ class PublicEvent(TimelineItem):
 
 def case_entries(dossier: Dossier) -> list[Entry[Event]]:
     """The case's own events, and those of its account, products and whatever was filed under it."""
-    filed = (as_seen_by(dossier.ledger, dossier.case.account_id, stream) for stream in dossier.ever_filed)
-    streams = [dossier.case, dossier.account, *filed, *dossier.products]
-    streams += dossier.ledger.get_many(Case, dossier.case.absorbed)
+    ledger, case = dossier.ledger, dossier.case
+    filed = [case, *dossier.ever_filed, *ledger.get_many(Case, case.absorbed)]
+    streams = [
+        dossier.account,
+        *dossier.products,
+        *(as_seen_by(ledger, case.account_id, one) for one in filed),
+    ]
     return sorted((entry for stream in streams for entry in stream.history), key=lambda entry: entry.position)
 
 

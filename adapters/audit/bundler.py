@@ -80,6 +80,7 @@ class _Contents:
         self._own = {id.hex.encode() for id in selection.own} if selection else set()
         self._related = {id.hex.encode() for id in selection.related} if selection else set()
         self._topics = selection.topics if selection else frozenset()
+        self._given_away = selection.given_away if selection else frozenset()
         self._shared = _files_of_others(tables, selection) if selection else set()
 
     def lines(self) -> Iterator[dict[str, Any]]:
@@ -106,6 +107,7 @@ class _Contents:
             slot
             for slot in texts
             if is_own
+            and parsed["position"] not in self._given_away
             and not is_secret(parsed["type"], fields[slot])
             and (not is_shared or fields[slot] in _OF_A_SHARED_FILE)
         }

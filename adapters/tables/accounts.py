@@ -116,11 +116,14 @@ def read_account(record: Record) -> AccountRow:
     return AccountRow.model_validate({field: value for field, value in fields.items() if value is not None})
 
 
-def customer_address(record: Record) -> str | None:
-    """Of a ticket's or a transaction's customer. Beside a company, an address is only some employee's."""
+def customer_contact(record: Record) -> dict[str, str | None]:
+    """Of a ticket's or a transaction's customer. Beside a company, these are only some employee's."""
     if not record.label("account") or _is_under_company(record, "account"):
-        return None
-    return next(iter(_ADDRESS.findall(record.label("account_email") or "")), None)
+        return {}
+    return {
+        "account_email": next(iter(_ADDRESS.findall(record.label("account_email") or "")), None),
+        "account_phone": next(iter(_phones(record, "account_phone")), None),
+    }
 
 
 def _is_under_company(record: Record, field: str = "name") -> bool:
@@ -150,8 +153,8 @@ def _kind(record: Record) -> AccountKind | None:
     return kind
 
 
-def _phones(record: Record) -> list[str]:
-    written = [phone.removeprefix("'") for _, cell in record.filled("phone") for phone in _listed(cell)]
+def _phones(record: Record, field: str = "phone") -> list[str]:
+    written = [phone.removeprefix("'") for _, cell in record.filled(field) for phone in _listed(cell)]
     # What a spreadsheet has rounded to 4.48E+11 is many people's number.
     usable = [re.sub(r"^(\d+)\.0$", r"\1", phone) for phone in written if not re.search(r"\d[eE]\+\d", phone)]
     usable = [phone for phone in usable if phone_key(phone)]

@@ -5,8 +5,7 @@ import re
 from adapters.tables.grid import quoted
 from adapters.tables.headings import key_of
 from adapters.tables.records import Record
-from application.imports.ports import AccountMessageRow
-from application.readers.rows import MessageRow
+from application.readers.rows import AccountMessageRow, MessageRow
 from domain.signals import Party
 
 _PARTIES = {

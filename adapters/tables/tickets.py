@@ -8,14 +8,14 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
-from adapters.tables.accounts import customer_address
+from adapters.tables.accounts import customer_contact
 from adapters.tables.dates import looks_like_date, means_never, time_of_day
 from adapters.tables.grid import BadCell, BadRow, label_of, text_of
 from adapters.tables.headings import Column
 from adapters.tables.numbers import read_hours
 from adapters.tables.records import Record, reading
 from application.readers.rows import TicketRow
-from domain.accounts.identifiers import address_key
+from domain.accounts.identifiers import address_key, phone_key
 from domain.moments import instant
 from domain.names import name_key
 from domain.statuses import means_closed
@@ -85,7 +85,7 @@ def read_ticket(record: Record) -> TicketState:
         "updated_at": opened_at if _is_event_log(record) else _updated_at(record),
         "account": account,
         "account_external_id": account_id,
-        "account_email": customer_address(record) if account else None,
+        **(customer_contact(record) if account else {}),
         "case": record.label("case"),
     }
     fields |= {name: cell for name in _LISTS for _, cell in record.filled(name) if isinstance(cell, list)}
@@ -112,8 +112,10 @@ def _updated_at(record: Record) -> date | None:
 
 def account_key(state: TicketState) -> str | None:
     ticket = state.ticket
-    if ticket.account_email and not ticket.account_external_id:
-        return address_key(ticket.account_email)
+    if ticket.account_contact and not ticket.account_external_id:
+        return (
+            address_key(ticket.account_email) if ticket.account_email else phone_key(ticket.account_contact)
+        )
     named = ticket.account_external_id or ticket.account
     return named and name_key(named)
 

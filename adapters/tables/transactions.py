@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Literal
 
-from adapters.tables.accounts import customer_address
+from adapters.tables.accounts import customer_contact
 from adapters.tables.grid import BadRow, quoted
 from adapters.tables.headings import key_of
 from adapters.tables.records import Record
@@ -36,7 +36,7 @@ def read_transaction(record: Record) -> TransactionRow:
         unit=unit,
         date=moment,
         account=record.label("account"),
-        account_email=customer_address(record),
+        **customer_contact(record),
         account_external_id=record.identifier("account_external_id"),
         description=record.text("description"),
         category=record.label("category"),

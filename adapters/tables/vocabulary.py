@@ -20,6 +20,9 @@ _ACCOUNT_ID = """account external id, account id, company id, organization id, o
     客戶編號, id de cliente, id del cliente, id cliente, código de cliente"""
 _CUSTOMER_EMAIL = """~ account email, customer email, customer email address, client email, requester email,
     contact email, email, email address, 客户邮箱, 邮箱, correo del cliente, correo, correo electrónico"""
+_CUSTOMER_PHONE = """~ account phone, customer phone, customer phone number, client phone, requester phone,
+    contact phone, phone, phone number, telephone, mobile, 客户电话, 联系电话, 电话, 手机, 手机号,
+    teléfono, móvil"""
 _UNIT = "unit, currency, currency code, currency iso code, 币种, 货币, 幣別, moneda, divisa"
 _ZONE = "~ time zone, tz, 时区, zona horaria"
 _NOTE = "note, notes, remarks, remark, comments, comment, 备注, 備註, 说明, notas, nota, observaciones"
@@ -87,6 +90,7 @@ HEADINGS: dict[Kind, dict[str, str]] = {
         "account": f"~ {_COMPANY}, {_CUSTOMER}",
         "account_external_id": f"~ {_ACCOUNT_ID}",
         "account_email": _CUSTOMER_EMAIL,
+        "account_phone": _CUSTOMER_PHONE,
         "case": "~ case key, case",
         "updated_at": """~ sys updated at, sys updated on, updated at, updated, updated on, last update time,
             last updated, last modified date, edit date, event time, changed at, 更新时间, 更新時間,
@@ -182,6 +186,7 @@ HEADINGS: dict[Kind, dict[str, str]] = {
         "account": f"~ {_COMPANY}, {_CUSTOMER}, name, counterparty",
         "account_external_id": f"~ {_ACCOUNT_ID}",
         "account_email": _CUSTOMER_EMAIL,
+        "account_phone": _CUSTOMER_PHONE,
         "description": f"""~ description, desc, memo, details, memo description, narrative, 描述, 摘要,
             descripción, concepto, {_NOTE}""",
         "category": "~ category, 类别, 分类, categoría",

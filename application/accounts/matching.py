@@ -59,12 +59,18 @@ def customer_in(row: AccountRow) -> Customer:
 def customer_called(
     written: str | None, external_id: str | None = None, email: str | None = None
 ) -> Customer:
-    """A customer may be written as a name, an address, a phone number, or as "Ada Byrne <ada@…>"."""
+    """A customer may be written as a name, an address, a phone number, or as "Ada Byrne <ada@…>".
+
+    A record that has no address may give a phone number as `email`.
+    """
     name, phones = written, []
     if addressed := _WITH_ADDRESS.fullmatch(written or ""):
         name, email = (addressed[1] or "").strip('" ') or None, addressed[2] or addressed[3]
     elif written and is_phone(written):
         name, phones = None, [written]
+    if email and "@" not in email:
+        phones = [email]
+        email = None
     ids = [external_id] if external_id else []
     return Customer(name, external_ids=ids, addresses=[email] if email else [], phones=phones)
 

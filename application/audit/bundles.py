@@ -35,7 +35,7 @@ from projections.indexes.erasures import erasures
 from projections.indexes.faults import pairs_in, reports_by_account
 from projections.indexes.fingerprints import products
 from projections.indexes.links import ever_linked_to
-from projections.owners import is_anothers, without_text
+from projections.owners import given_away, is_anothers, without_text
 
 S = TypeVar("S", bound=Stream)
 
@@ -60,6 +60,8 @@ class Selection:
     """All that is the account's. A file from which any other stream was filled is left out."""
     topics: frozenset[str]
     """The keys of the case's products and faults. Related streams show these, for a replay to count."""
+    given_away: frozenset[int] = frozenset()
+    """The positions in the case that are another account's by now. They go in without their texts."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,8 @@ class Masked:
 
     def _mask(self, stream: Stream) -> Stream | None:
         if stream.id in self._own:
-            return stream
+            gone = given_away(self._ledger, stream)
+            return without_text(stream, TOPIC_FIELDS, gone) if gone else stream
         if stream.id not in self.others:
             self.others[stream.id] = without_text(stream, but=TOPIC_FIELDS)
         return self.others[stream.id]
@@ -172,6 +175,7 @@ def _selection(ledger: Reading, case: Case, read: set[UUID]) -> Selection:
         frozenset(related - own),
         frozenset(theirs | own),
         frozenset(map(code_key, topics)),
+        frozenset(given_away(ledger, case)),
     )
 
 

@@ -18,7 +18,7 @@ from application.ledger.callers import ADMINS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import Call, View, use_case
 from application.readers.ports import File
-from domain.accounts.account import ContactRecorded
+from domain.accounts.account import Account, ContactRecorded
 from domain.actors import Role
 from domain.cases.assessments import CaseAssessed
 from domain.cases.case import Case
@@ -29,7 +29,8 @@ from domain.links import LinkKind, Links
 from domain.model import ERASED, Line, Model
 from domain.moments import Moment, show_moment
 from domain.streams import Stream
-from projections.owners import owners_of
+from projections.indexes.accounts import holders, keys_sought
+from projections.owners import given_away, owners_of
 
 DOCUMENT_FILE = "your-data.txt"
 
@@ -111,6 +112,7 @@ def _gathered(call: Call, request: PersonQuery, with_files: bool) -> PersonArchi
             "legal advice and internal notices": len(privileged),
             "files that hold other people's data too": len(mixed),
             "mentions in other people's or business records": len(plan.elsewhere),
+            "accounts that are not known to be theirs": len(identity.doubted_accounts),
         }
         export = PersonExport(
             position=ledger.position,
@@ -150,7 +152,8 @@ def _held(
     texts, records, privileged = list[HeldText](), list[HeldRecord](), set[UUID]()
     for stream in loaded(ledger, ids):
         is_own, case = stream.id in plan.whole, _case_key(ledger, stream)
-        for entry in stream.history:
+        gone = {*given_away(ledger, stream), *_misfiled_contacts(ledger, stream)} if is_own else ()
+        for entry in (entry for entry in stream.history if entry.position not in gone):
             found = said.get(entry.position, [])
             if not (is_own or found) or isinstance(entry.event, CaseAssessed):
                 continue
@@ -164,6 +167,16 @@ def _held(
                 records.append(HeldRecord(**when, case=case, what=entry.event.describe(), details=details))
     in_order = attrgetter("position")
     return sorted(texts, key=in_order), sorted(records, key=in_order), privileged
+
+
+def _misfiled_contacts(ledger: Reading, stream: Stream) -> Iterator[int]:
+    """The positions of those that were removed, and are another account's."""
+    for entry in stream.entries(ContactRecorded):
+        contact = entry.event
+        if isinstance(stream, Account) and contact.contact_id not in stream.contacts:
+            keys = keys_sought("email", contact.email or "") | keys_sought("phone", contact.phone or "")
+            if set(holders(ledger.db, keys)) - owners_of(ledger, stream):
+                yield entry.position
 
 
 def _texts(plan: Plan, event: HeldEvent) -> list[HeldText]:

@@ -1,6 +1,7 @@
 """Finds the one person that an address, a number or a name means."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import combinations
 from uuid import UUID
 
@@ -15,6 +16,7 @@ from application.erasure.subjects import (
 )
 from application.ledger.reading import Reading
 from domain.accounts.account import Account, ContactRecorded
+from domain.accounts.sameness import customer_of
 from domain.erasure.mentions import addresses_in, forms_of
 from domain.messages import Message
 from domain.model import ERASED
@@ -23,7 +25,7 @@ from domain.principals import Principal
 from domain.refusals import InvalidInput
 from domain.signals import Party
 from domain.streams import Stream
-from projections.indexes.accounts import accounts_with
+from projections.indexes.accounts import accounts_with, erased_holders
 from projections.indexes.links import ever_linked_to
 from projections.owners import family_of, owners_of
 
@@ -37,7 +39,12 @@ class AmbiguousPerson(InvalidInput):
 
 
 def identify_person(
-    ledger: Reading, vault: Vault, person: str, also: Sequence[str], account: str | None = None
+    ledger: Reading,
+    vault: Vault,
+    person: str,
+    also: Sequence[str],
+    account: str | None = None,
+    chosen: Collection[UUID] = (),
 ) -> Identity:
     """`person` is an address, else a chat id, a phone or a full name. `account` says which one is meant."""
     if "@" in person[1:] and not addresses_in(person):
@@ -46,9 +53,8 @@ def identify_person(
     identity.learn_more([person])
     name = next(iter(identity.people), None)
     identity.learn_more(also)
-    search = _Search(
-        ledger, identity, family_of(ledger, [find_account(ledger, account).id]) if account else None
-    )
+    within = family_of(ledger, [find_account(ledger, account).id]) if account else None
+    search = _Search(ledger, identity, within, chosen)
     search.among(_streams_saying(ledger, vault, identity, name), name)
     for address in sorted(identity.addresses):
         identity.learn_name(name_in_address(address))
@@ -58,8 +64,10 @@ def identify_person(
 class _Search:
     """Finds one person's contacts, messages and accounts, and refuses to choose between two people."""
 
-    def __init__(self, ledger: Reading, identity: Identity, within: set[UUID] | None) -> None:
-        self._ledger, self._identity, self._within = ledger, identity, within
+    def __init__(
+        self, ledger: Reading, identity: Identity, within: set[UUID] | None, chosen: Collection[UUID]
+    ) -> None:
+        self._ledger, self._identity, self._within, self._chosen = ledger, identity, within, chosen
         self._given = {form for address in identity.addresses for form in forms_of(address)}
 
     def among(self, streams: Sequence[Stream], name: str | None) -> None:
@@ -72,11 +80,14 @@ class _Search:
             contacts, written, named = self._by_name(accounts, messages, name)
             identity.accounts |= named
         else:
-            contacts, written = self._of_one_person(contacts, written)
+            contacts, written = self._of_one_person(contacts + self._erased_contacts(), written)
         for stream in streams:
             if isinstance(stream, Principal) and self._is_given(*stream.identities.values()):
                 identity.learn_name(stream.name)
-        identity.accounts |= {account.id for account, _ in contacts}
+        # An address that was taken off an account, and is now another's, had been misfiled there.
+        current = [(a, c) for a, c in contacts if c.contact_id in a.contacts]
+        identity.accounts |= {a.id for a, _ in contacts if not (current and a.contacts)}
+        identity.accounts |= {account.id for account, _ in current}
         identity.contacts |= {contact.contact_id for _, contact in contacts}
         identity.messages |= {message.id for message in written}
         # Someone who is a contact somewhere may also write, in copy, on another customer's case.
@@ -90,6 +101,15 @@ class _Search:
 
     def _is_given(self, *identifiers: str | None) -> bool:
         return any(one and not self._given.isdisjoint(forms_of(one)) for one in identifiers)
+
+    def _erased_contacts(self) -> list[tuple[Account, ContactRecorded]]:
+        """An earlier erasure may have taken the contact, and left the account that it leads to."""
+        ledger, identity = self._ledger, self._identity
+        theirs = identity.subject(ledger).contacts
+        ids = erased_holders(ledger.db, "email", *identity.addresses)
+        ids += erased_holders(ledger.db, "phone", *identity.addresses)
+        accounts = ledger.get_many(Account, ids)
+        return [(a, c) for a in accounts for c in contacts_ever(a) if c.contact_id in theirs]
 
     def _is_within(self, stream: Stream) -> bool:
         return self._within is None or not self._within.isdisjoint(owners_of(self._ledger, stream))
@@ -151,8 +171,11 @@ class _Search:
             # A contact with no address is the person if it alone bears the name that they write under.
             if len(bearers) == 1 and not bearers & addressed:
                 identity.contacts |= bearers
-            if not account.merged_into and self._is_the_person(account, known):
+            is_theirs = False if account.merged_into else self._is_the_person(account, known)
+            if is_theirs or (is_theirs is None and account.id in self._chosen):
                 identity.own_accounts |= family_of(ledger, [account.id])
+            elif is_theirs is None:
+                identity.doubted_accounts.add(account.id)
         for account in accounts:
             is_own = account.id in identity.own_accounts
             identity.learn_name(account.name if is_own else None)
@@ -160,8 +183,8 @@ class _Search:
                 if is_own or contact.contact_id in identity.contacts:
                     self._learn_contact(contact, is_own)
 
-    def _is_the_person(self, account: Account, names: set[str]) -> bool:
-        """As opposed to their employer, or a relative who gave them as a contact."""
+    def _is_the_person(self, account: Account, names: set[str]) -> bool | None:
+        """As opposed to their employer, or a relative who gave them as a contact. None if nothing tells."""
         theirs = [c for c in contacts_ever(account) if c.contact_id in self._identity.contacts]
         if not _may_be_person(account):
             return False
@@ -170,12 +193,20 @@ class _Search:
         ):
             return True
         others = [contact for contact in account.contacts.values() if contact not in theirs]
-        return (
-            account.is_person
-            and bool(theirs)
-            and not others
-            and not any(c.name for c in theirs if c.name != ERASED)
+        if any(c.name not in {None, ERASED} for c in (*theirs, *others)):
+            return False
+        if account.is_person:
+            return True if theirs and not others else None
+        # As an import would have read the row, had it known of people.
+        addresses = [one for one in self._identity.addresses if "@" in one]
+        customer = replace(customer_of(account), addresses=addresses)
+        if customer.kind == "organisation" or customer.has_contract:
+            return False
+        # An earlier erasure of theirs took the account's name only if it was theirs.
+        is_theirs = (
+            any(c.name == ERASED for c in theirs) if account.name == ERASED else customer.own_contact_name
         )
+        return True if is_theirs and theirs and not others else None
 
     def _learn_contact(self, contact: ContactRecorded, is_of_own_account: bool) -> None:
         ledger, identity = self._ledger, self._identity
@@ -235,4 +266,5 @@ def _is_called(text: str | None, name: str | None) -> bool:
 
 def _may_be_person(account: Account) -> bool:
     """An account with no kind and no named contact may be either, and is told by its name."""
-    return account.is_person or not (account.profile.kind or any(c.name for c in account.contacts.values()))
+    is_unnamed = not (account.profile.kind or any(c.name for c in account.contacts.values()))
+    return account.is_person or is_unnamed or customer_of(account).kind is None

@@ -7,10 +7,11 @@ from typing import TypeVar
 from uuid import UUID
 
 from application.erasure.ports import HeldEvent, Vault
-from application.erasure.records import is_agreement
+from application.erasure.records import is_agreement, is_unread_table
 from application.erasure.watch import Claim, Watch, Wording
 from application.ledger.reading import Reading
 from application.readers.ports import FileKind
+from domain.cases.tickets import TicketLogged
 from domain.erasure.erasure import Subject
 from domain.erasure.texts import LOOKUP_FIELDS
 from domain.evidence import Evidence, EvidenceStored
@@ -22,7 +23,7 @@ from domain.streams import Stream
 from projections.indexes.cases import cases_ever_of
 from projections.indexes.fingerprints import files_with_rows_of
 from projections.indexes.links import ever_linked_to
-from projections.owners import owners_of
+from projections.owners import given_away, owners_of
 
 T = TypeVar("T")
 
@@ -44,6 +45,8 @@ class Plan:
     """Those of `whole` that are the subject's by themselves, and not through an account."""
     elsewhere: dict[UUID, str] = field(default_factory=dict)
     """Streams that stay unless they are chosen, each with the words around its first mention."""
+    spared: set[UUID] = field(default_factory=set)
+    left_behind: set[tuple[UUID, int]] = field(default_factory=set)
     commands: set[UUID] = field(default_factory=set)
     cases: set[UUID] = field(default_factory=set)
     """Those under which the personal streams are filed."""
@@ -121,14 +124,16 @@ class _Planner:
         cases = {id for account in self.accounts for id in cases_ever_of(db, account, position)}
         for stream in loaded(ledger, self.accounts | cases):
             self.place(stream)
-        targets = plan.whole & (self.accounts | cases)
+        targets = (plan.whole & (self.accounts | cases)).difference(subject.spared)
         for stream in loaded(
             ledger, {id for target in targets for id in ever_linked_to(db, target, position)}
         ):
             # What was taken off their case, and filed nowhere else, is still theirs.
             if not self.place(stream):
                 plan.whole.add(stream.id)
+        plan.whole.difference_update(subject.spared)
         plan.files.update(files_with_rows_of(db, self.accounts))
+        self._take_left_behind(cases)
         written = {
             id for contact in subject.contacts for id in ever_linked_to(db, contact, position, Message)
         }
@@ -143,6 +148,8 @@ class _Planner:
                 self.plan.whole.add(stream.id)
             else:
                 self.plan.elsewhere[stream.id] = ""
+        elif owners:
+            self.plan.spared.add(stream.id)
         return owners
 
     def search(self, among: Collection[UUID] | None) -> None:
@@ -178,6 +185,20 @@ class _Planner:
             plan.elsewhere.pop(id, None)
         return plan
 
+    def _take_left_behind(self, cases: set[UUID]) -> None:
+        """A ticket that was moved to them has its earlier texts on another customer's case."""
+        ledger, found, waiting, seen = self._ledger, self.plan.left_behind, cases, set(cases)
+        while waiting:
+            former: set[UUID] = set()
+            for case in loaded(ledger, waiting):
+                former.update(filter(None, (one.event.moved_from for one in case.entries(TicketLogged))))
+                gone = given_away(ledger, case)
+                found.update((case.id, at) for at, owner in gone.items() if owner in self.accounts)
+            waiting, seen = former - seen, seen | former
+        found.update(self._subject.left_behind)
+        for event in self._vault.held(ledger.db, {id for id, _ in found}):
+            self.plan.take(event, event.texts if (event.stream, event.position) in found else ())
+
     def _take_claimed(self, event: HeldEvent, wording: Wording) -> None:
         for claim in self._claims(event.stream, wording):
             self.plan.take(event, claim.taken)
@@ -196,7 +217,7 @@ class _Planner:
         return claims
 
     def _search_file(self, id: UUID) -> None:
-        reading = self._ledger.get(Evidence, id).reading
+        reading = (file := self._ledger.get(Evidence, id)).reading
         texts = self._vault.texts_in_file(self._ledger.session.files.get(id) or b"")
         wordings = (Wording("evidence.content", {0: text}, {0: "content"}) for text in texts)
         if not any(claim.taken for wording in wordings for claim in self._claims(id, wording)):
@@ -204,7 +225,7 @@ class _Planner:
         # Such a file goes with any message of it that loses text, and is otherwise its writers'.
         if reading and reading.event.rows and reading.event.kind in {FileKind.MAIL, FileKind.CHAT}:
             self.plan.elsewhere.setdefault(id, "")
-        if id in self._subject.chosen or id not in self.plan.elsewhere:
+        if id in self._subject.chosen or id not in self.plan.elsewhere or is_unread_table(file):
             self.plan.files.add(id)
 
     def _spares(self, event: HeldEvent, slot: int) -> bool:

@@ -40,6 +40,10 @@ def is_agreement(file: Evidence) -> bool:
     return file.reading is not None and file.reading.event.kind in _AGREEMENTS
 
 
+def is_unread_table(stream: Stream) -> bool:
+    return isinstance(stream, Evidence) and bool(stream.unread and stream.unread.event.kind == FileKind.TABLE)
+
+
 def is_business_record(file: Evidence) -> bool:
     """A contract or another formal document, as opposed to a note, a mail or a table. In doubt it is one."""
     reading = file.reading.event if file.reading else None

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from uuid import UUID
 
 from pydantic import Field, model_validator
@@ -163,7 +163,13 @@ def erase(call: Call, request: ErasureRequest) -> ErasureView:
             "See the preview's `elsewhere`, and name those to erase in `also_erase`."
         )
     # Once part of it is cleared, the rest could not be found again by what it was linked to.
-    subject = subject.model_copy(update={"streams": tuple(sorted({*subject.streams, *plan.personal}))})
+    # Nor would an older backup know what had been moved to or from them.
+    found: dict[str, set[Any]] = {
+        "streams": {*subject.streams, *plan.personal},
+        "spared": plan.spared - plan.whole,
+        "left_behind": plan.left_behind,
+    }
+    subject = subject.model_copy(update={name: tuple(sorted(ids)) for name, ids in found.items()})
     erasure_id = earlier or start_erasure(call, subject, request.reason, left=len(plan.elsewhere)).id
     carry_out(call, erasure_id)
     return get_erasure(call.step, erasure_id)
@@ -185,7 +191,9 @@ def _planned(
 ) -> tuple[Identity, Subject, Plan, UUID | None]:
     """The last is an earlier erasure, if it already covers all that this one would."""
     if request.person:
-        identity = identify_person(ledger, vault, request.person, request.also, request.account)
+        identity = identify_person(
+            ledger, vault, request.person, request.also, request.account, request.also_erase
+        )
     else:
         identity = identify_account(ledger, request.account or "", request.also)
     subject = identity.subject(ledger)
@@ -194,11 +202,13 @@ def _planned(
     plan, standing = plan_for(ledger, vault, subject), kept_out(ledger.db)
     if request.also_erase:
         chosen_before = {id for known in standing.values() for id in known.chosen}
-        if stray := set(request.also_erase) - plan.elsewhere.keys() - chosen_before - plan.slots.keys():
+        offered = {*plan.elsewhere, *chosen_before, *plan.slots, *subject.own_accounts}
+        if stray := set(request.also_erase) - offered:
             raise InvalidInput(f"{min(stray)} is not in the preview's `elsewhere`", "also_erase")
     if chosen := {*request.also_erase, *files}:
         subject = subject.model_copy(update={"chosen": tuple(sorted(chosen))})
         plan = plan_for(ledger, vault, subject)
+    plan.elsewhere = dict.fromkeys(sorted(identity.doubted_accounts), "") | plan.elsewhere
     earlier = next((id for id, known in standing.items() if _covers(known, subject)), None)
     if earlier is None and not (plan.streams or plan.elsewhere):
         raise NotFound("Nothing is held about that person. Check the spelling, or give their name too.")

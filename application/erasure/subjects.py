@@ -35,6 +35,8 @@ class Identity:
         self.companies: set[str] = set()
         self.accounts: set[UUID] = set()
         self.own_accounts: set[UUID] = set()
+        self.doubted_accounts: set[UUID] = set()
+        """Those that may be the person's own, and may be a firm's or a relative's."""
         self.contacts: set[UUID] = set()
         self.messages: set[UUID] = set()
         self.shares_address = False

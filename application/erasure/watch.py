@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from uuid import UUID
 
-from application.erasure.records import is_business_record, is_in_use
+from application.erasure.records import is_business_record, is_in_use, is_unread_table
 from application.ledger.reading import Reading
 from domain.accounts.account import Account, ContactRecorded
 from domain.erasure.erasure import Subject
-from domain.erasure.mentions import Finder, Kind, Mention
+from domain.erasure.mentions import Finder, Kind, Mention, may_be_a_word
 from domain.erasure.texts import EXCERPT_FIELDS, LOOKUP_FIELDS, PARTY_FIELDS, is_secret
 from domain.evidence import Evidence
 from domain.messages import Message
@@ -159,6 +159,9 @@ class _Weighing:
     def _is_about_them(self, slot: int, found: list[Mention]) -> bool:
         """As opposed to somebody else's words, or a record that merely names them."""
         stream = self._stream
+        text = self._wording.texts[slot]
+        if is_unread_table(stream) and self._identifiers_count and any(_is_a_cell(text, m) for m in found):
+            return True
         if isinstance(stream, Evidence) and is_business_record(stream):
             return False
         if isinstance(stream, Message) and self._is_by_someone_else(stream):
@@ -167,7 +170,8 @@ class _Weighing:
             return False
         if self._is_unfiled:
             return any(mention.is_identifier for mention in found)
-        return self._is_home and any(m.is_identifier or not self._has_namesake(m) for m in found)
+        sure = (m for m in found if not may_be_a_word(text, m))
+        return self._is_home and any(m.is_identifier or not self._has_namesake(m) for m in sure)
 
     def _is_by_someone_else(self, message: Message) -> bool:
         received = message.received.event
@@ -206,6 +210,12 @@ class _Weighing:
             m.kind is not Kind.PART for m in self._watch.mentions_of(self._id, contact.name)
         )
         return not is_them
+
+
+def _is_a_cell(text: str, mention: Mention) -> bool:
+    """An address with a cell to itself says whose row it is."""
+    before, after = text[mention.start - 1 : mention.start], text[mention.end : mention.end + 1]
+    return mention.kind is Kind.ADDRESS and before in ',;|"\t\r\n>' and after in ',;|"\t\r\n<'
 
 
 def _may_name_someone(wording: Wording, slot: int) -> bool:

@@ -18,6 +18,7 @@ from application.readers.ports import File, FileReader, ReadOptions
 from domain.audit import AuditNote, EvidenceDownloaded
 from domain.cases.case import Case
 from domain.evidence import Evidence, EvidenceRead, Page
+from domain.links import LinkKind
 from domain.model import ERASED, Model, Prose
 from domain.refusals import InvalidInput, NotFound
 from projections import paging
@@ -117,7 +118,11 @@ def read_again(tx: Transaction, reference: str, evidence_id: UUID) -> Receipt:
 def remove_evidence(tx: Transaction, reference: str, evidence_id: UUID, request: Reason) -> Receipt:
     case = find_case(tx, reference)
     evidence = tx.about(evidence_on(tx, case, evidence_id))
-    evidence.unlink(case.filing[0], reason=request.reason, by=tx.by)
+    others = (one for one in tx.get_many(Case, evidence.links.to(LinkKind.CASE)) if one.id != case.id)
+    # A file that another customer has too leaves this account with its last case there.
+    is_last = all(one.account_id != case.account_id for one in others)
+    leaves = is_last and len(evidence.links.to(LinkKind.ACCOUNT)) > 1
+    evidence.unlink(*case.filing[: None if leaves else 1], reason=request.reason, by=tx.by)
     tx.save(evidence)
     return Receipt(id=evidence.id)
 

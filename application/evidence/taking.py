@@ -1,12 +1,10 @@
 """Takes a file that was read into a case: its bytes, its rows, its text and its attachments."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from uuid import UUID
 
-from application.accounts.matching import account_of, customer_in, match_account
-from application.evidence.rows import MarkedRow, mark_row, take_row_on_case
+from application.evidence.rows import MarkedRow, account_in, mark_row, take_row_on_case
 from application.evidence.stated_files import ContractOfAnotherAccount, take_guidance, take_terms
 from application.evidence.storing import READ_EVIDENCE, accounts_of, digest_of, store_file, stored_as
 from application.ledger.callers import FEEDERS
@@ -14,8 +12,8 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, Upserted, command
 from application.readers.marking import Marker
-from application.readers.ports import File, FileContents, FileKind, Row
-from application.readers.rows import BATCH, AccountRow, TicketRow, TransactionRow
+from application.readers.ports import File, FileContents, FileKind
+from application.readers.rows import BATCH
 from domain.accounts.account import Account
 from domain.cases.case import Case
 from domain.events import Source
@@ -173,19 +171,9 @@ def _take_rows(tx: Transaction, intake: _Intake, rows: Sequence[MarkedRow]) -> E
             intake.warnings += take_row_on_case(tx, case, marked, source) if case else ()
         except InvalidInput as error:
             intake.rejections.append(f"row {marked.number}: {error}")
-        if account := _account_named(tx, marked.row):
+        if account := account_in(tx, marked):
             intake.row_accounts.add(account.id)
     return evidence
-
-
-def _account_named(ledger: Reading, row: Row) -> Account | None:
-    """Whose row it is, even where it was refused or said nothing new."""
-    with suppress(InvalidInput):
-        if isinstance(row, AccountRow):
-            return account_of(ledger, customer_in(row))
-        if isinstance(row, TicketRow | TransactionRow):
-            return match_account(ledger, row.account, row.account_external_id, row.account_email)
-    return None
 
 
 def _reading(intake: _Intake, owners: set[UUID]) -> EvidenceRead:

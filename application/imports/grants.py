@@ -20,7 +20,7 @@ class GrantLoader(Loader[TransactionRow, TransactionRow]):
     def load(self, tx: Transaction, prepared: TransactionRow) -> Loaded:
         row, named = prepared, prepared.account or prepared.account_external_id
         account = (
-            named_account(tx, row.account, row.account_external_id, row.account_email)
+            named_account(tx, row.account, row.account_external_id, row.account_contact)
             if named
             else self.given_account(tx)
         )

@@ -10,13 +10,13 @@ from application.accounts.lookup import account_of_address
 from application.accounts.matching import AmbiguousAccount, named_account, surviving
 from application.evidence.taking import attach_file
 from application.imports.loader import Loaded, Loader, digest
-from application.imports.ports import AccountMessageRow, Enclosing
+from application.imports.ports import Enclosing
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.messages.intake import take_message
 from application.readers.parties import party_of
 from application.readers.ports import File, FileContents
-from application.readers.rows import MessageRow, Numbered
+from application.readers.rows import AccountMessageRow, MessageRow, Numbered
 from domain.accounts.account import Account
 from domain.accounts.identifiers import domain_of
 from domain.accounts.mail_domains import is_free_mail

@@ -5,18 +5,11 @@ from dataclasses import dataclass
 from typing import BinaryIO, Literal, Protocol
 
 from application.readers.ports import File, FileContents, ReadOptions, Row
-from application.readers.rows import MessageRow, Numbered, Rejection
-from domain.model import Line, Model
+from application.readers.rows import Numbered, Rejection
+from domain.model import Model
 
 ImportKind = Literal["tickets", "accounts", "transactions", "messages", "grants"]
 Warn = Callable[[str], None]
-
-
-class AccountMessageRow(MessageRow):
-    """A message from a table that says whose it is."""
-
-    account: Line | None = None
-    account_external_id: Line | None = None
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ class TicketLoader(Loader[TicketRow, tuple[TicketRow, Topics]]):
             row.check(UTC)
             account = self._new_account(tx, row)
         taken = take_ticket(tx, account.id, row, topics, case=row.case)
-        keep_address(tx, account, row.account, row.account_email)
+        keep_address(tx, account, row.account, row.account_contact)
         if is_new and account.probable_duplicates:
             self.warn(duplicate_warning(account))
         is_elsewhere = self.account and row.account and not self._is_given(tx, account)
@@ -57,20 +57,20 @@ class TicketLoader(Loader[TicketRow, tuple[TicketRow, Topics]]):
         # Most tickets of a batch name the same few accounts. Between batches, one may be merged or renamed.
         if ledger is not self._found_in:
             self._found_in, self._found = ledger, {}
-        key = row.account, row.account_external_id, row.account_email
+        key = row.account, row.account_external_id, row.account_contact
         if named := self._found.get(key) or named_account(ledger, *key):
             return self._found.setdefault(key, named)
         given = self.given_account(ledger)
         # A customer column may hold a person, and a raw export an id that only its helpdesk knows.
         return (
             given
-            if given and (not row.account or is_contact(given, row.account, row.account_email))
+            if given and (not row.account or is_contact(given, row.account, row.account_contact))
             else None
         )
 
     def _new_account(self, tx: Transaction, row: TicketRow) -> Account:
         if row.account:
-            return account_named(tx, row.account, row.account_external_id, row.account_email)
+            return account_named(tx, row.account, row.account_external_id, row.account_contact)
         if default := self.default_account(tx):
             return default
         fix = "import the accounts first, or pass --account NAME"

@@ -42,7 +42,7 @@ class TransactionLoader(Loader[TransactionRow, _Prepared]):
         row, match = numbered.value, None
         if row.account or row.account_external_id or not self.account:
             match = self._directory.match(
-                ledger, row.account, row.account_external_id, row.description, row.account_email
+                ledger, row.account, row.account_external_id, row.description, row.account_contact
             )
         payer = name_key(row.account or row.account_external_id or "")
         described = (row.description or "").casefold().split()

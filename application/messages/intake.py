@@ -92,7 +92,12 @@ def _is_same(known: Message, row: MessageRow, links: Sequence[Link], shares_acco
     is_apart = not Passage.of(known).arrived and (
         _differ(first.conversation, row.conversation) or _differ(first.sender, row.sender)
     )
-    return (same_moment or not is_apart) if same_words else (same_moment and not is_apart)
+    if same_words:
+        return same_moment or not is_apart
+    # Other words are an edit only where the message is filed. Anywhere else they would be lost.
+    is_here = all(link.id in known.links for link in links if link.kind is LinkKind.CASE)
+    is_edit = Passage.of(known).arrived or not known.links.to(LinkKind.CASE) or is_here
+    return same_moment and not is_apart and bool(is_edit)
 
 
 def _differ(one: str | None, other: str | None) -> bool:

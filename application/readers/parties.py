@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from application.readers.rows import MessageRow
 from domain.accounts.account import Account
-from domain.accounts.identifiers import domain_of
+from domain.accounts.identifiers import domain_of, same_phone
 from domain.accounts.mail_domains import is_free_mail, with_parents
-from domain.accounts.sameness import is_named_like
+from domain.accounts.sameness import customer_of, is_named_like
 from domain.names import untitled, words
 from domain.signals import Party
 
@@ -39,4 +39,10 @@ def is_contact(account: Account, written: str | None, email: str | None = None) 
     name, _, address = (written or "").rstrip("> ").partition("<")
     if address or "@" in name:
         return account.contact_for(None, (address or name).strip()) is not None
+    if email and "@" not in email:
+        # A phone tells two consumers apart. A firm's contact may well call from another.
+        phones = customer_of(account).phones if account.is_person else ()
+        if phones and not any(same_phone(email, phone) for phone in phones):
+            return False
+        email = None
     return any(account.contact_for(spelling, email) for spelling in (name, untitled(name)))

@@ -33,10 +33,19 @@ class Rejection(Model):
     reason: str
 
 
-class TicketRow(Ticket):
+class _OfAccount(Model):
     account: Line | None = None
     account_external_id: Line | None = None
     account_email: Line | None = None
+    account_phone: Line | None = None
+
+    @property
+    def account_contact(self) -> str | None:
+        """What tells the customer from a namesake."""
+        return self.account_email or self.account_phone
+
+
+class TicketRow(_OfAccount, Ticket):
     case: Line | None = None
 
 
@@ -74,15 +83,12 @@ class ProductRow(Model):
     note: Prose | None = None
 
 
-class TransactionRow(Model):
+class TransactionRow(_OfAccount):
     transaction_id: Line | None = None
     type: Literal["revenue", "expense"]
     amount: Annotated[Number, Field(gt=0)]
     unit: Unit | None = None
     date: Moment
-    account: Line | None = None
-    account_external_id: Line | None = None
-    account_email: Line | None = None
     description: Prose | None = None
     category: Line | None = None
 
@@ -106,6 +112,13 @@ class MessageRow(Model):
     """Earlier mail that this one repeats. No signal is read from it."""
     automatic: bool = False
     attachments: tuple[Line, ...] = ()
+
+
+class AccountMessageRow(MessageRow):
+    """A message from a table that says whose it is."""
+
+    account: Line | None = None
+    account_external_id: Line | None = None
 
 
 class GuidanceRow(Model):

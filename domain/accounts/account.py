@@ -187,6 +187,9 @@ class Account(Stream, kind="account"):
     ) -> UUID:
         """Completes the contact that this is, or adds one. A newer phone or postcode replaces the older."""
         candidates = self._candidates(name, email, phone)
+        if postcode and not (name or email or phone):
+            key = postcode_key(postcode)
+            candidates = [c for c in self.contacts.values() if postcode_key(c.postcode or "") == key]
         is_clear = len(candidates) == 1 or not (email or phone)
         known = candidates[0] if candidates and is_clear else ContactRecorded(contact_id=new_id or uuid4())
         facts: dict[str, Any] = {"name": known.name or name, "email": known.email or email}

@@ -30,6 +30,8 @@ _TRADES = frozenset(
     robotics school services shipping software solutions stores studio supplies
     systems tech technologies telecom trading transport university works""".split()  # noqa: SIM905
 )
+_SURNAMES = frozenset({"banks", "holding"})
+"""Family names that differ from a word of trade only by a plural."""
 _CHINESE_TRADES = (
     "科技",
     "集团",
@@ -83,7 +85,7 @@ class Customer:
             or has_legal_form(self.name)
             or any(not could_be_one_person(name, self.name) for name in contacts)
             or any(is_named_like(domain, self.name) for domain in self.work_domains)
-            or any(name_key(word) in _TRADES for word in words(self.name))
+            or any(name_key(word) in _TRADES for word in set(words(self.name)) - _SURNAMES)
             or self.name.endswith(_CHINESE_TRADES)
         )
         return "organisation" if is_firm else None

@@ -28,6 +28,10 @@ class Subject(Model):
     contacts: tuple[UUID, ...] = ()
     chosen: tuple[UUID, ...] = ()
     """Records that are not the subject's, whose mentions of them a person chose to erase."""
+    spared: tuple[UUID, ...] = ()
+    """What was once filed under them, and had been moved to another customer."""
+    left_behind: tuple[tuple[UUID, int], ...] = ()
+    """Their events on another customer's case, as its id and their position."""
     shares_address: bool = False
     """Another customer uses an address of theirs too, so it says nothing in other accounts."""
     key: Personal

@@ -28,6 +28,8 @@ _BEFORE_A_NAME = frozenset(
     {"mr", "mrs", "ms", "miss", "dr", "prof", "herr", "frau", "dear", "hi", "hello", "thanks", "customer"}
     | {"call", "called", "ask", "asked", "told", "tell", "email", "contact", "from", "to", "for", "with"}
 )
+_BEFORE_AN_UNSPACED_NAME = ("客户", "联系人", "致电", "回电", "联系", "经理")
+_AFTER_A_NAME = ("先生", "女士", "小姐", "经理", "说", "来电", "表示", "反映", "投诉", "要求")
 _MOST_WORDS = 24
 
 
@@ -156,6 +158,16 @@ class Finder:
                 for kind in self._names.get(digest, ()):
                     if kind in {Kind.NAME, Kind.NUMBER} or _reads_as_a_name(kind, words, index):
                         yield Mention(kind, digest, first.start(), phrase[-1].end())
+
+
+def may_be_a_word(text: str, mention: Mention) -> bool:
+    """Two characters that run on into others may well be an everyday word, as 高峰 is in 高峰期."""
+    is_short = re.fullmatch(f"[{_UNSPACED}]{{2}}", text[mention.start : mention.end])
+    around = text[mention.start - 1 : mention.start] + text[mention.end : mention.end + 1]
+    return bool(is_short and re.search(f"[{_UNSPACED}]", around)) and not (
+        text.startswith(_AFTER_A_NAME, mention.end)
+        or text.endswith(_BEFORE_AN_UNSPACED_NAME, 0, mention.start)
+    )
 
 
 def _is_number(handle: str) -> bool:

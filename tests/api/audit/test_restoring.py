@@ -11,7 +11,18 @@ from application.principals.sessions import end_session, resume_session, start_s
 from domain.refusals import Unauthenticated
 from tests.support.clients import Api, Client
 from tests.support.fixtures import sqlite_only
-from tests.support.personal_data import ADDRESS, COMPLAINT, NAME, PERSON, erase, files_holding, rows_of, say
+from tests.support.personal_data import (
+    ADDRESS,
+    COMPLAINT,
+    NAME,
+    PERSON,
+    consumer,
+    erase,
+    files_holding,
+    rows_of,
+    say,
+    tables_holding,
+)
 
 
 @pytest.fixture
@@ -221,3 +232,17 @@ def test_a_ledger_returns_without_what_was_erased_meanwhile(api, case, cli, use,
         cli("move", "--undo")
     say(api, case, "We are back.", party="support")
     assert COMPLAINT not in str(rows_of(api.ledger))
+
+
+def test_a_repeated_erasure_heeds_what_was_moved_after_the_backup(api, cli, restore, tmp_path_factory):
+    hers, his = consumer(api, ADDRESS, "Sparks"), consumer(api, "bo@post.example", "Late", "Bo Ek")
+    message = say(api, hers, "Bo's wheelchair tipped.")
+    api.ticket(his, "T-9", issue="Her hand was scalded")
+    cli("backup", backup := tmp_path_factory.mktemp("backups") / "backup.zip")
+    for path, to in ((f"{hers}/messages/{message['id']}", his), (f"{his}/tickets/T-9", hers)):
+        api.manager.post(f"{path}/move", {"to": to.rpartition("/")[2], "reason": "Misfiled."})
+    erase(api)
+    restore(backup)
+    with reopened() as restored:
+        assert tables_holding(restored.ledger, "scalded", "Sparks") == []
+        assert "vault" in tables_holding(restored.ledger, "wheelchair")
