@@ -24,6 +24,7 @@ SELLER_FIELDS = frozenset({"purchase_channel", "channel"})
 
 _MODEL = re.compile(r"[A-Za-z]{0,4}[ -]?\d{1,6}[A-Za-z]{0,3}")
 _FAULT = re.compile(rf"{_MODEL.pattern}|[a-z_]{{1,30}}|text:[0-9a-f]+")
+_TIER = re.compile(r"\w{1,12}(?:[ -]?\d)?")
 _MEDIUM = re.compile(
     r"[a-z0-9_-]{1,40}|(?i:e-?mail|phone|chat|sms|web|letter|slack|telegram|whatsapp|wechat"
     r"|x|twitter|weibo|facebook|instagram|linkedin|reddit|tiktok|youtube|trustpilot)"
@@ -65,6 +66,7 @@ TicketStatus = Annotated[Code, BeforeValidator(_load_status), PlainSerializer(_s
 ProductName = Annotated[Code, _LOADED, _vaulted_unless(_MODEL.fullmatch), _AS_TEXT]
 FaultName = Annotated[Code, _LOADED, _vaulted_unless(_FAULT.fullmatch), _AS_TEXT]
 Medium = Annotated[Code, _LOADED, _vaulted_unless(is_stock_medium), _AS_TEXT]
+Tier = Annotated[Code, _LOADED, _vaulted_unless(_TIER.fullmatch), _AS_TEXT]
 Seller = Annotated[Code, _LOADED, _vaulted_unless(lambda name: name.casefold() == "direct"), _AS_TEXT]
 
 # Two labels that were erased are not one product, or one fault.

@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 from domain.accounts.identifiers import address_key, is_phone, postcode_key, same_phone
 from domain.actors import Stamp
 from domain.events import Entry, Event, Source
-from domain.labels import Seller
+from domain.labels import Seller, Tier
 from domain.model import ERASED, Code, Model, Personal
 from domain.money import Money, Number
 from domain.names import could_be_one_person, person_key
@@ -32,7 +32,7 @@ class Profile(Model):
     aliases: tuple[Personal, ...] = ()
     domains: tuple[Personal, ...] = ()
     """Mail from anyone at these is the account's."""
-    tier: Code | None = None
+    tier: Tier | None = None
     annual_value: Number | None = None
     unit: Code | None = None
     purchase_channel: Seller | None = None

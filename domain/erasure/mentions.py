@@ -161,7 +161,7 @@ class Finder:
 
 
 def may_be_a_word(text: str, mention: Mention) -> bool:
-    """Two characters that run on into others may well be an everyday word, as 高峰 is in 高峰期."""
+    """Two characters that run on into others may well be an everyday word, as 黎明 is in 黎明时分."""
     is_short = re.fullmatch(f"[{_UNSPACED}]{{2}}", text[mention.start : mention.end])
     around = text[mention.start - 1 : mention.start] + text[mention.end : mention.end + 1]
     return bool(is_short and re.search(f"[{_UNSPACED}]", around)) and not (

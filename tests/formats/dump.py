@@ -14,6 +14,8 @@ from sqlalchemy import inspect, text
 from adapters.ledger.engines import connect, parse_url
 
 LEFT_OUT = ("ix_", "sqlite_")
+OF_THIS_DATABASE = ("indexes", "journal:")
+"""Bookmarks that speak of what the dump leaves out."""
 
 
 def write_tables(engine, folder):
@@ -22,6 +24,8 @@ def write_tables(engine, folder):
         for name in (name for name in inspect(db).get_table_names() if not name.startswith(LEFT_OUT)):
             key = ", ".join(inspect(db).get_pk_constraint(name)["constrained_columns"])
             rows = [dict(row) for row in db.execute(text(f"SELECT * FROM {name} ORDER BY {key}")).mappings()]
+            if name == "bookmarks":
+                rows = [row for row in rows if not row["name"].startswith(OF_THIS_DATABASE)]
             if name == "events":
                 (folder / "records.jsonl").write_bytes(b"".join(row.pop("record") + b"\n" for row in rows))
             lines = (json.dumps(row, ensure_ascii=False, default=_as_hex) + "\n" for row in rows)

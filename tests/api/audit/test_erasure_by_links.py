@@ -221,7 +221,8 @@ def test_an_erased_account_takes_over_no_living_customer(api):
 
 
 def test_free_text_in_a_status_product_or_channel_is_erased_and_changes_no_credit(api, ledger, tmp_path):
-    account = api.account("Quayside Mills Ltd", purchase_channel=f"Stall of {NAME}", contacts=[CONTACT])
+    typed = {"purchase_channel": f"Stall of {NAME}", "tier": f"Gold, says {NAME}"}
+    account = api.account("Quayside Mills Ltd", contacts=[CONTACT], **typed)
     case = api.case(account)
     labels = {"status": f"Closed by {NAME}", "product": f"Oven for {NAME}", "fault": f"{NAME} dropped it"}
     api.ticket(case, **labels)
