@@ -35,13 +35,13 @@ def account_health(ledger: Reading, account_id: UUID, as_of: datetime | None = N
 
 
 def _report(ledger: Reading, as_of: datetime) -> HealthReport:
-    standings = []
+    all_figures = []
     for account_id in ledger.db.scalars(select(accounts.c.id).order_by(accounts.c.position)).all():
         account = ledger.find(Account, account_id)
         if account and not account.merged_into and account.name != ERASED:
-            standings.append(figures_of(ledger, account, as_of))
+            all_figures.append(figures_of(ledger, account, as_of))
         ledger.forget()
-    return health_report(standings, _unfiled(ledger), ledger.rules.health, as_of)
+    return health_report(all_figures, _unfiled(ledger), ledger.rules.health, as_of)
 
 
 def _unfiled(ledger: Reading) -> list[FinanceEntry]:

@@ -143,7 +143,7 @@ class Dossier:
             rulings={exclusion: ruling_in(entry) for exclusion, entry in legal.rulings.items()},
             claimed_at=self.claimed_at,
             outages=outages,
-            standings=self.rulings.standings(ids),
+            exclusion_states=self.rulings.exclusion_states(ids),
             former_channels=self._former_channels(ids),
         )
 

@@ -18,7 +18,7 @@ from domain.cases.stays import Departure, Stays, start_of
 from domain.events import Entry
 from domain.moments import instant
 from domain.names import code_key, ticket_key
-from domain.sla.facts import Contract, Standing, contract_for
+from domain.sla.facts import Contract, ExclusionState, contract_for
 from domain.sla.terms import Terms
 from projections.indexes.cases import case_holding, case_with_outage
 from projections.indexes.rulings import LEADS, Leads, leads_of
@@ -112,19 +112,19 @@ class Rulings:
         self._trails: dict[str, _Trail] = {}
         self._versions: dict[tuple[UUID, int], list[Contract]] = {}
 
-    def standings(self, ids: Iterable[str]) -> dict[str, list[Standing]]:
+    def exclusion_states(self, ids: Iterable[str]) -> dict[str, list[ExclusionState]]:
         """By key, for those of the case's tickets and outages that have any."""
         if not self._matters_of(self._case) and not any(self._leads_of(self._case)):
             return {}
         found = {}
         for trail in (self._trail(ticket_key(id)) for id in ids):
-            standings = {name: self._standing(word) for name, word in trail.words.items()}
+            exclusion_states = {name: self._state(word) for name, word in trail.words.items()}
             for name, word in self._resembled(trail):
                 own = trail.words.get(name)
-                ruling = standings[name].ruling if own and own.applies else None
-                standings[name] = replace(self._standing(word), ruling=ruling)
-            if standings:
-                found[trail.key] = list(standings.values())
+                ruling = exclusion_states[name].ruling if own and own.applies else None
+                exclusion_states[name] = replace(self._state(word), ruling=ruling)
+            if exclusion_states:
+                found[trail.key] = list(exclusion_states.values())
         return found
 
     def former_homes(self, id: str) -> list[tuple[Case, int]]:
@@ -170,9 +170,9 @@ class Rulings:
                     if (is_close and word.applies) or self._was_retracted(other):
                         yield name, word
 
-    def _standing(self, word: _Word) -> Standing:
+    def _state(self, word: _Word) -> ExclusionState:
         ruling = None if word.applies is None else ruling_in(word.entry)
-        return Standing(_exclusion_in(word.entry), ruling, self._terms_behind(word))
+        return ExclusionState(_exclusion_in(word.entry), ruling, self._terms_behind(word))
 
     def _terms_behind(self, word: _Word) -> Contract | None:
         """The version whose exclusion it is about, whatever has been amended or withdrawn since."""

@@ -140,10 +140,10 @@ def _exclusions_for(dossier: Dossier, tickets: Sequence[str] = ()) -> list[str]:
     names = [one.id for contract in covering or contracts for one in contract.terms.exclusions]
     # The terms may have dropped one that legal still has to answer for, or to think again about.
     names += (
-        standing.exclusion
+        state.exclusion
         for key, _ in starts
-        for standing in facts.standings.get(key, ())
-        if standing.contract
+        for state in facts.exclusion_states.get(key, ())
+        if state.contract
     )
     names += (q.exclusion for q in Escalations.of(dossier.case).open if q.exclusion and not wanted)
     return list({code_key(name): name for name in reversed(names)}.values())[::-1]

@@ -54,7 +54,7 @@ def ask_legal_if_pending(tx: Transaction, case: Case, only: TicketState | None =
     if case.opened.stamp.command_id == tx.by.command_id and case.opened.event.origin == "ticket":
         # Nothing is filed under it yet, which spares a bulk import one query for each ticket.
         dossier.ever_filed = []
-    if only and not exclusions_of(dossier.account) and not dossier.rulings.standings([only.ticket_id]):
+    if only and not exclusions_of(dossier.account) and not dossier.rulings.exclusion_states([only.ticket_id]):
         return
     facts = dossier.facts_about([only], []) if only else dossier.facts
     subjects = [(t.ticket_id, contract_for(contracts, t.opened_at)) for t in facts.tickets]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from domain.names import code_key, ticket_key
-from domain.sla.facts import CaseFacts, Contract, Standing
+from domain.sla.facts import CaseFacts, Contract, ExclusionState
 from domain.sla.results import Exemption, TriggeredExclusion
 from domain.sla.terms import Exclusion
 
@@ -15,21 +15,23 @@ def triggered(
 ) -> list[TriggeredExclusion]:
     """For the ticket or outage `subject`, or else for the case as a whole."""
     key = ticket_key(subject or "")
-    standings = {code_key(name): Standing(name) for name in case.raised}
-    standings |= {code_key(name): Standing(name, ruling) for name, ruling in case.rulings.items()}
-    standings |= {code_key(standing.exclusion): standing for standing in case.standings.get(key, ())}
+    exclusion_states = {code_key(name): ExclusionState(name) for name in case.raised}
+    exclusion_states |= {
+        code_key(name): ExclusionState(name, ruling) for name, ruling in case.rulings.items()
+    }
+    exclusion_states |= {code_key(state.exclusion): state for state in case.exclusion_states.get(key, ())}
     raised = set(map(code_key, case.raised))
     former = [*case.former_channels.get("", ()), *case.former_channels.get(key, ())]
     found: dict[str, TriggeredExclusion] = {}
-    for exclusion, terms in _exclusions(contract, standings):
+    for exclusion, terms in _exclusions(contract, exclusion_states):
         name = code_key(exclusion.id)
         if name in found or (metric and exclusion.metrics and metric not in exclusion.metrics):
             continue
-        standing = standings.get(name)
-        ruling = standing.ruling if standing else None
+        state = exclusion_states.get(name)
+        ruling = state.ruling if state else None
         channel = _unauthorized(exclusion, case.channels) if terms is contract else None
         # A ruling that it applies, or a question that waits for one, needs no other trigger.
-        is_held = standing is not None and (ruling is None or ruling.applies)
+        is_held = state is not None and (ruling is None or ruling.applies)
         if channel or is_held or name in raised or _unauthorized(exclusion, former):
             found[name] = TriggeredExclusion(
                 id=exclusion.id,
@@ -63,11 +65,13 @@ def summed_up(by_subject: Mapping[str, Sequence[TriggeredExclusion]]) -> dict[st
     return whole
 
 
-def _exclusions(contract: Contract, standings: dict[str, Standing]) -> Iterator[tuple[Exclusion, Contract]]:
+def _exclusions(
+    contract: Contract, exclusion_states: dict[str, ExclusionState]
+) -> Iterator[tuple[Exclusion, Contract]]:
     """The contract's, and those that an amendment has dropped or narrowed since they came to hold."""
     yield from ((exclusion, contract) for exclusion in contract.terms.exclusions)
-    for name, standing in standings.items():
-        if (then := standing.contract) and (standing.ruling is None or standing.ruling.applies):
+    for name, state in exclusion_states.items():
+        if (then := state.contract) and (state.ruling is None or state.ruling.applies):
             yield from ((one, then) for one in then.terms.exclusions if code_key(one.id) == name)
 
 

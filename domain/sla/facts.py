@@ -57,7 +57,7 @@ class Ruling:
 
 
 @dataclass(frozen=True)
-class Standing:
+class ExclusionState:
     """Where an exclusion stands for one ticket or outage."""
 
     exclusion: str
@@ -80,7 +80,7 @@ class CaseFacts:
     claimed_at: date | None = None
     """The customer's first written complaint."""
     outages: Sequence[Outage] = ()
-    standings: Mapping[str, Sequence[Standing]] = field(default_factory=dict)
+    exclusion_states: Mapping[str, Sequence[ExclusionState]] = field(default_factory=dict)
     """By the key of a ticket or an outage. They go before `rulings`."""
     former_channels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Purchase channels that a move left behind: by a ticket's key, and under "" the whole case's."""

@@ -21,17 +21,17 @@ _SIGNALS = {
 }
 
 
-def key_findings(standing: AccountFigures) -> Iterator[str]:
-    facts, days = standing.facts, standing.facts.days_to_renewal
+def key_findings(figures: AccountFigures) -> Iterator[str]:
+    facts, days = figures.facts, figures.facts.days_to_renewal
     for kind, label in _SIGNALS.items():
-        if found := standing.voice.latest(kind):
+        if found := figures.voice.latest(kind):
             yield f"{label}, in {found[0].source}: {_quoted(found[1])}"
     if days is not None:
         when = f"in {counted(days, 'day')}" if days >= 0 else f"{counted(-days, 'day')} ago"
         yield f"The renewal {'is' if days >= 0 else 'was'} due on {facts.renewal_date}, {when}."
     if facts.satisfaction:
         yield f"The CRM rates satisfaction {facts.satisfaction}."
-    if loss := standing.voice.loss:
+    if loss := figures.voice.loss:
         amount = show_amount(loss.amount, loss.unit) if loss.unit else plain(loss.amount)
         yield f"The customer quotes a loss of {amount}."
     if facts.budget:
@@ -42,36 +42,36 @@ def key_findings(standing: AccountFigures) -> Iterator[str]:
         yield f"{counted(facts.open_cases, 'open case')}."
     if facts.expenses and facts.unit:
         yield f"Expenses and credits come to {show_amount(facts.expenses, facts.unit)}."
-    if standing.issued:
-        yield f"Compensation issued, and counted as an expense: {', '.join(map(str, standing.issued))}."
-    if others := [show_amount(net, unit) for unit, net in standing.net.items() if unit != facts.unit]:
+    if figures.issued:
+        yield f"Compensation issued, and counted as an expense: {', '.join(map(str, figures.issued))}."
+    if others := [show_amount(net, unit) for unit, net in figures.net.items() if unit != facts.unit]:
         yield f"Not converted or scored: {', '.join(others)} net."
-    if gaps := missing_facts(standing):
+    if gaps := missing_facts(figures):
         yield f"Missing: {', '.join(gaps)}."
 
 
-def next_actions(standing: AccountFigures, risk: Risk) -> list[str]:
-    soon = standing.facts.today + timedelta(days=_DAYS_TO_CALL[risk])
-    actions = [*_repairs(standing, soon), *_prospects(standing, soon)]
-    if gaps := missing_facts(standing):
+def next_actions(figures: AccountFigures, risk: Risk) -> list[str]:
+    soon = figures.facts.today + timedelta(days=_DAYS_TO_CALL[risk])
+    actions = [*_repairs(figures, soon), *_prospects(figures, soon)]
+    if gaps := missing_facts(figures):
         actions.append(f"Supply what is missing: {', '.join(gaps)}.")
-    return actions or [f"Hold a routine review by {standing.facts.today + timedelta(days=NEAR_DAYS)}."]
+    return actions or [f"Hold a routine review by {figures.facts.today + timedelta(days=NEAR_DAYS)}."]
 
 
-def missing_facts(standing: AccountFigures) -> list[str]:
-    facts = standing.facts
+def missing_facts(figures: AccountFigures) -> list[str]:
+    facts = figures.facts
     known = {
         "annual value": facts.annual_value,
-        "revenue": facts.revenue or any(net > 0 for net in standing.net.values()),
+        "revenue": facts.revenue or any(net > 0 for net in figures.net.values()),
         "renewal date": facts.renewal_date,
         "satisfaction": facts.satisfaction or facts.nps is not None,
-        "manager": standing.manager,
+        "manager": figures.manager,
     }
     return [name for name, fact in known.items() if not fact]
 
 
-def _repairs(standing: AccountFigures, soon: date) -> Iterator[str]:
-    facts = standing.facts
+def _repairs(figures: AccountFigures, soon: date) -> Iterator[str]:
+    facts = figures.facts
     if facts.churn_threat:
         yield f"Have an executive call the customer by {soon}, and agree a written recovery plan."
     elif facts.satisfaction == "low" or facts.complaints:
@@ -80,19 +80,19 @@ def _repairs(standing: AccountFigures, soon: date) -> Iterator[str]:
         yield "Brief legal before anyone replies."
     if facts.public_post:
         yield "Find the post, and invite its author to talk in private."
-    for quote in list(dict.fromkeys(demand.quote for demand in standing.voice.demands))[:3]:
+    for quote in list(dict.fromkeys(demand.quote for demand in figures.voice.demands))[:3]:
         yield f"Make sure that this has an answer: {_quoted(quote)}"
     if facts.open_cases:
-        more = facts.open_cases - len(standing.open_case_keys)
-        yield f"Resolve {', '.join(standing.open_case_keys)}{f' and {more:,} more' if more else ''}."
+        more = facts.open_cases - len(figures.open_case_keys)
+        yield f"Resolve {', '.join(figures.open_case_keys)}{f' and {more:,} more' if more else ''}."
     if facts.breaches:
         yield "Check each breached case's SLA analysis for a credit that is owed and not yet offered."
-    if standing.unissued:
-        yield f"Decide or issue {counted(standing.unissued, 'pending compensation')}."
+    if figures.unissued:
+        yield f"Decide or issue {counted(figures.unissued, 'pending compensation')}."
 
 
-def _prospects(standing: AccountFigures, soon: date) -> Iterator[str]:
-    facts, days = standing.facts, standing.facts.days_to_renewal
+def _prospects(figures: AccountFigures, soon: date) -> Iterator[str]:
+    facts, days = figures.facts, figures.facts.days_to_renewal
     if facts.renewal_date and days is not None:
         if days < 0:
             yield "Confirm that the contract was renewed, and record the new date."

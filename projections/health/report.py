@@ -74,12 +74,15 @@ class HealthReport(Model):
 
 
 def health_report(
-    standings: Sequence[AccountFigures], unfiled: Iterable[FinanceEntry], rules: HealthRules, as_of: datetime
+    all_figures: Sequence[AccountFigures],
+    unfiled: Iterable[FinanceEntry],
+    rules: HealthRules,
+    as_of: datetime,
 ) -> HealthReport:
     largest: dict[str, Decimal] = {}
-    for value in filter(None, (standing.facts.annual_value for standing in standings)):
+    for value in filter(None, (figures.facts.annual_value for figures in all_figures)):
         largest[value.unit] = max(value.amount, largest.get(value.unit, value.amount))
-    accounts = sorted((_account_health(standing, rules, largest) for standing in standings), key=_urgency)
+    accounts = sorted((_account_health(figures, rules, largest) for figures in all_figures), key=_urgency)
     expanding = sorted((account for account in accounts if account.wants_to_expand), key=_size_of_expansion)
     return HealthReport(
         as_of=as_of,
@@ -92,15 +95,15 @@ def health_report(
 
 
 def _account_health(
-    standing: AccountFigures, rules: HealthRules, largest: dict[str, Decimal]
+    figures: AccountFigures, rules: HealthRules, largest: dict[str, Decimal]
 ) -> AccountHealth:
-    facts, annual = standing.facts, standing.facts.annual_value
+    facts, annual = figures.facts, figures.facts.annual_value
     health = assess_health(facts, rules, largest[annual.unit] if annual else None)
-    net = {unit: Amount.of(amount, unit) for unit, amount in standing.net.items()}
+    net = {unit: Amount.of(amount, unit) for unit, amount in figures.net.items()}
     return AccountHealth(
-        id=standing.id,
-        name=standing.name,
-        manager=standing.manager,
+        id=figures.id,
+        name=figures.name,
+        manager=figures.manager,
         annual_value=_amount(annual),
         cumulative_revenue=net.get(facts.unit or ""),
         net_by_unit=tuple(net.values()),
@@ -115,9 +118,9 @@ def _account_health(
         expansion=_amount(facts.budget),
         open_cases=facts.open_cases,
         breaches=facts.breaches,
-        missing=tuple(missing_facts(standing)),
-        key_findings=tuple(key_findings(standing)),
-        next_actions=tuple(next_actions(standing, health.risk)),
+        missing=tuple(missing_facts(figures)),
+        key_findings=tuple(key_findings(figures)),
+        next_actions=tuple(next_actions(figures, health.risk)),
     )
 
 

@@ -41,7 +41,7 @@ def test_no_trick_gets_one_person_past_a_limit_a_cap_or_a_ruling(api, clock):
     ("rule", "nothing", "found"),
     [
         ("application.compensation.authority.own_word", lambda *_: iter(()), (PaidOnOwnWord, OverTheCap)),
-        ("projections.rulings.Rulings.standings", lambda *_: {}, RulingShed),
+        ("projections.rulings.Rulings.exclusion_states", lambda *_: {}, RulingShed),
     ],
     ids=["own word", "rulings"],
 )

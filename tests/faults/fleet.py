@@ -121,7 +121,8 @@ def fleet_on(url, home, logs, apis=2, workers=2, prelude="", **more_settings):
         for node in [*fleet.apis, *fleet.workers]:
             stack.callback(node.kill)
         fleet.revive()
-        # Without the rule on a second grant, only the limit stands between proposals that race.
-        fleet.client.post("/policy", {"rules": {"compensation": {"goodwill_months": 0}}}, method="PUT")
+        # Without the budget and the rule on a second grant, only the limit stands between racing proposals.
+        only_the_limit = {"goodwill_months": 0, "budget_multiple": 1_000_000}
+        fleet.client.post("/policy", {"rules": {"compensation": only_the_limit}}, method="PUT")
         fleet.client.post("/subscriptions", {"url": fleet.billing.url, "types": ["case.compensation_issued"]})
         yield fleet

@@ -25,6 +25,7 @@ def under_load(fleet):
         load.flows()
         yield load
         load.flows()
+    assert load.acknowledged("issue"), "nothing was paid, so no limit was put to the test"
     broken = broken_promises(load)
     assert not broken, broken
     if fleet.workers:
