@@ -57,22 +57,21 @@ def customer_in(row: AccountRow) -> Customer:
 
 
 def customer_called(
-    written: str | None, external_id: str | None = None, email: str | None = None
+    written: str | None, external_id: str | None = None, reached_at: str | None = None
 ) -> Customer:
     """A customer may be written as a name, an address, a phone number, or as "Ada Byrne <ada@…>".
 
-    A record that has no address may give a phone number as `email`.
+    `reached_at` is the address or the phone number that the record gives beside that.
     """
     name, phones = written, []
     if addressed := _WITH_ADDRESS.fullmatch(written or ""):
-        name, email = (addressed[1] or "").strip('" ') or None, addressed[2] or addressed[3]
+        name, reached_at = (addressed[1] or "").strip('" ') or None, addressed[2] or addressed[3]
     elif written and is_phone(written):
         name, phones = None, [written]
-    if email and "@" not in email:
-        phones = [email]
-        email = None
+    if reached_at and "@" not in reached_at:
+        phones, reached_at = [reached_at], None
     ids = [external_id] if external_id else []
-    return Customer(name, external_ids=ids, addresses=[email] if email else [], phones=phones)
+    return Customer(name, external_ids=ids, addresses=[reached_at] if reached_at else [], phones=phones)
 
 
 def account_of(ledger: Reading, customer: Customer) -> Account | None:
@@ -84,9 +83,9 @@ def account_of(ledger: Reading, customer: Customer) -> Account | None:
 
 
 def match_account(
-    ledger: Reading, name: str | None, external_id: str | None = None, email: str | None = None
+    ledger: Reading, name: str | None, external_id: str | None = None, reached_at: str | None = None
 ) -> Account | None:
-    customer = customer_called(name, external_id, email)
+    customer = customer_called(name, external_id, reached_at)
     if found := account_of(ledger, customer):
         return found
     # An account may be called by an address or a number that none of its contacts has.
@@ -109,23 +108,23 @@ def find_account(ledger: Reading, reference: str) -> Account:
 
 
 def account_named(
-    tx: Transaction, name: str, external_id: str | None = None, email: str | None = None
+    tx: Transaction, name: str, external_id: str | None = None, reached_at: str | None = None
 ) -> Account:
     """Opens the account if it is new."""
-    known = match_account(tx, name, external_id, email) or match_account(
+    known = match_account(tx, name, external_id, reached_at) or match_account(
         tx, None, None if external_id else name
     )
-    customer = customer_called(name, external_id, email)
+    customer = customer_called(name, external_id, reached_at)
     account = (
         known or record_row(tx, None, AccountRow(name=customer.name or name, external_id=external_id))[0]
     )
-    keep_address(tx, account, name, email)
+    keep_address(tx, account, name, reached_at)
     return account
 
 
-def keep_address(tx: Transaction, account: Account, name: str | None, email: str | None) -> None:
+def keep_address(tx: Transaction, account: Account, name: str | None, reached_at: str | None) -> None:
     """An account with only a name takes a record's address, so that no namesake joins it."""
-    customer = customer_called(name, None, email)
+    customer = customer_called(name, None, reached_at)
     if (customer.addresses or customer.phones) and account.name != ERASED:
         known = customer_of(account)
         if known.kind != "organisation" and not (known.addresses or known.phones):
@@ -257,10 +256,10 @@ def _is_borne_out(customer: Customer, known: Customer) -> bool:
 
 
 def named_account(
-    ledger: Reading, name: str | None, external_id: str | None, email: str | None = None
+    ledger: Reading, name: str | None, external_id: str | None, reached_at: str | None = None
 ) -> Account | None:
     """Exports put an id where a name belongs, and the other way round."""
-    if found := match_account(ledger, name, external_id, email):
+    if found := match_account(ledger, name, external_id, reached_at):
         return found
     if not (reference := name or external_id) or (name and external_id):
         return None

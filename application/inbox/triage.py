@@ -94,7 +94,7 @@ def _account_for(tx: Transaction, message: Message, request: Opening) -> Account
         is_own = "@" in (received.sender or "") and could_be_one_person(
             received.author or "", request.account
         )
-        return account_named(tx, request.account, email=received.sender if is_own else None)
+        return account_named(tx, request.account, reached_at=received.sender if is_own else None)
     if id := request.account_id or next(reversed(message.links.to(LinkKind.ACCOUNT)), None):
         return surviving(tx, id)
     raise InvalidInput("the sender belongs to no account, so give one, by its id or by name", "account_id")

@@ -34,15 +34,15 @@ def writes_for(account: Account, row: MessageRow) -> bool:
     return is_named_like(domain, account.name) or not set(account.domains).isdisjoint(with_parents(domain))
 
 
-def is_contact(account: Account, written: str | None, email: str | None = None) -> bool:
+def is_contact(account: Account, written: str | None, reached_at: str | None = None) -> bool:
     """Helpdesks name a ticket's customer by the person, the address or both: "Dr Ada Byrne <ada@…>"."""
     name, _, address = (written or "").rstrip("> ").partition("<")
     if address or "@" in name:
         return account.contact_for(None, (address or name).strip()) is not None
-    if email and "@" not in email:
+    if reached_at and "@" not in reached_at:
         # A phone tells two consumers apart. A firm's contact may well call from another.
         phones = customer_of(account).phones if account.is_person else ()
-        if phones and not any(same_phone(email, phone) for phone in phones):
+        if phones and not any(same_phone(reached_at, phone) for phone in phones):
             return False
-        email = None
-    return any(account.contact_for(spelling, email) for spelling in (name, untitled(name)))
+        reached_at = None
+    return any(account.contact_for(spelling, reached_at) for spelling in (name, untitled(name)))
