@@ -66,4 +66,4 @@ def _view(call: Call, receipt: Receipt, reader: Reader) -> ReplyView:
     """Read afterwards, so that no customer's text is kept among the answers to retries."""
     with call.ledger.reading(call.caller, receipt.position) as ledger:
         view = reply_view(ledger, reader, ledger.get(Reply, receipt.id))
-    return view.model_copy(update={"position": receipt.position})
+    return view.model_copy(update={"position": receipt.position, "erased": receipt.erased})

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from application.cases.lookup import find_case
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
-from application.ledger.use_cases import View, query
+from application.ledger.use_cases import Receipt, View, query
 from application.replies.loading import case_of, case_replies, find_reply, review_reply
 from application.replies.reading_ahead import Reader
 from domain.moments import Moment
@@ -57,8 +57,7 @@ class DeliveryView(View):
     sent_at: datetime | None
 
 
-class ReplyView(View):
-    id: UUID
+class ReplyView(Receipt):
     position: int = Field(description="Of its latest event; in the answer to a write, the ledger's.")
     version: int
     case_id: UUID

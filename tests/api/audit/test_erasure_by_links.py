@@ -114,6 +114,17 @@ def test_a_consumer_loses_her_whole_account_and_her_namesake_nothing(api, ledger
     assert texts(api, third) == ["The iron drips."]
 
 
+def test_a_reply_whose_text_is_kept_out_says_so(api):
+    own = consumer(api, ADDRESS, "The kettle scalded my wrist")
+    other = consumer(api, "ilse@elsewhere.example", "The toaster smokes")
+    erase(api)
+    draft = {"kind": "acknowledgement", "channel": "email", "text": "Thank you for writing to us."}
+    kept = api.agent.post(f"{other}/replies", draft | {"to": "ilse@elsewhere.example"})
+    blanked = api.agent.post(f"{own}/replies", draft | {"to": ADDRESS})
+    assert (kept["text"], "erased" in kept) == (draft["text"], False)
+    assert (blanked["text"], ERASED in blanked["erased"]) == (ERASED, True)
+
+
 @sqlite_only
 def test_a_name_that_two_people_have_erases_neither(api):
     own = consumer(api, ADDRESS, "The kettle leaks")
