@@ -79,7 +79,6 @@ def test_a_placeholder_address_joins_nobody_and_the_answer_names_a_twin(api):
     assert api.agent.post("/accounts", {"name": "John Smiths"})["probable_duplicate_of"] == [smith]
 
 
-@sqlite_only
 def test_a_persons_name_is_never_stemmed(api):
     assert api.account("Tom Richard", None) != api.account("Tom Richards", None)
     assert api.account("Eva Mill", None, kind="person") != api.account("Eva Mills Ltd", None)
@@ -206,7 +205,6 @@ def test_an_erased_person_is_known_again_by_address_and_a_namesake_is_not(api, c
     assert (namesake["name"], namesake["probable_duplicate_of"]) == ("Anna Berg", [])
 
 
-@sqlite_only
 @pytest.mark.parametrize(
     "form", ["AS", "Oy", "SpA", "S.p.A.", "A/S", "ApS", "Pvt. Ltd.", "Sp. z o.o.", "K.K."]
 )

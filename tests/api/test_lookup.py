@@ -3,7 +3,6 @@
 import pytest
 
 from tests.support.casework import listed
-from tests.support.fixtures import sqlite_only
 from tests.support.imports import upload
 from tests.support.seeded import operations
 
@@ -64,7 +63,6 @@ def test_search_finds_accounts_and_cases_by_their_customer_until_they_are_erased
         assert api.agent.get("/search", q=q)["items"] == api.agent.get("/accounts", q=q)["items"] == []
 
 
-@sqlite_only
 def test_every_route_refuses_a_query_parameter_that_it_lacks(api):
     everyone = api.person("Everyone", "agent", "manager", "legal", "auditor", "admin", "bridge")
     start = api.position

@@ -41,7 +41,6 @@ def leftovers(*folders):
     return [path for folder in folders for path in folder.iterdir() if path.name.startswith(".")]
 
 
-@sqlite_only
 @pytest.mark.parametrize("command", ["backup", "restore", "move", "export"])
 def test_a_command_stopped_by_sigterm_leaves_no_copy(backup, tmp_path, command):
     arguments = {
