@@ -40,7 +40,7 @@ _IDENTIFIER_LABEL = re.compile(
     r"|工单|订单|合同|序列|版本|编|单)号?[ .:：#]{0,3}$",
     re.I,
 )
-# Two capitals and a number make a model's name, as in "AquaPure 300"; no person or company is called so.
+# Two capitals and a number make a model's name, as in "SteamLine 30"; no person or company is called so.
 _NAMED_MODEL = re.compile(
     rf"{_START}(?!Ma?c[A-Z])[A-Z][a-z]{{1,20}}[A-Z][a-z]{{1,20}}[ -]?\d{{1,4}}{_STOP}"
     r"(?![-./:]\d| ?(?:times|days|hours|minutes|GHz|%))"

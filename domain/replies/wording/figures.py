@@ -157,7 +157,7 @@ def _shares_a_noun(text: str, number: Amount, other: Amount) -> bool:
 
 
 def _is_in_a_name(draft: Folded, number: Amount) -> bool:
-    """As in "your XR500", "E17" or "AquaPure 300". But N5000 may well be naira."""
+    """As in "your KM400", "F12" or "SteamLine 300". But N5000 may well be naira."""
     lead = _lead(draft.text, number)
     if number.value is None or not draft.text[number.start : number.end].isdecimal():
         return False

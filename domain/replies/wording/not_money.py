@@ -76,7 +76,7 @@ _REFERENCES = (
     # Streets and British postcodes.
     r"\b\d{1,5}[a-z]? (?:[a-z]{2,20} ){1,2}(?:street|st|road|rd|avenue|ave|lane|drive|boulevard|square)\b",
     r"\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b",
-    # Codes, such as XR-500 and 1Z999AA1.
+    # Codes, such as KM-40 and 1Z999AA1.
     r"\b(?!refund|credit|goodwill|bonus|plus)[a-z][a-z\d]{0,11}(?:[-_][a-z]{0,4}\d{1,24}){1,4}[a-z]{0,3}\b",
     r"\b(?:[a-z]{1,12}\d{1,12}[a-z]|\d{1,12}(?!x\d)[a-z]{1,12}\d)\w{0,30}",
 )
