@@ -11,8 +11,7 @@ from sqlalchemy import ColumnElement, bindparam, select
 from domain.accounts.account import Account
 from domain.accounts.merging import absorbed_by
 from domain.cases.case import Case
-from domain.cases.compensations import Compensation, Compensations, CompensationStatus
-from domain.money import Money
+from domain.cases.compensations import Compensation, Compensations
 from projections.indexes.compensations import breach_offers, compensations
 from projections.view import LedgerView
 
@@ -91,9 +90,3 @@ def account_compensations(ledger: LedgerView, account_id: UUID) -> list[Compensa
     accounts = with_absorbed(ledger, account_id)
     candidates = compensations_where(ledger, compensations.c.account_id.in_(accounts))
     return [c for c in candidates if ledger.get(Case, c.case_id).account_id in accounts]
-
-
-def issued_totals(ledger: LedgerView, account_id: UUID) -> list[Money]:
-    """What has been posted to the account and not reversed, a total for each unit."""
-    issued = (c for c in account_compensations(ledger, account_id) if c.status is CompensationStatus.ISSUED)
-    return Money.totals(compensation.money for compensation in issued if compensation.money)
