@@ -16,6 +16,7 @@ from application.accounts.matching import (
     record_account,
     surviving,
 )
+from application.cases.gathering import gather_tickets
 from application.cases.lookup import match_case
 from application.cases.opening import start_case
 from application.cases.reactions import flag_posts, posts_in
@@ -83,6 +84,7 @@ class TakenFolder:
     files: Sequence[TakenFile]
     changed: bool
     """False for a run that recorded no event."""
+    remarks: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,8 @@ def take_folder(
         account = ledger.get(Account, ledger.get(Case, opened.id).account_id)
         readings = [_warned_if_of_others(ledger, reading, account) for reading in readings]
     outcomes = {r.file.name: take_file(call, opened.id, r.file, r.contents).outcome for r in readings}
-    changed = opened.outcome == "created" or set(outcomes.values()) - {"unchanged"}
+    gathered = _gather(call, opened.id)
+    changed = {opened.outcome, gathered.outcome, *outcomes.values()} - {"unchanged"}
     if changed:
         _flag_posts_in_note(call, opened.id)
     with call.ledger.reading(call.caller) as ledger:
@@ -136,7 +139,7 @@ def take_folder(
         for name, file in stored
         if file
     ]
-    return TakenFolder(opened.id, files, bool(changed))
+    return TakenFolder(opened.id, files, bool(changed), gathered.remarks)
 
 
 def _warned_if_of_others(ledger: Reading, reading: _Read, account: Account) -> _Read:
@@ -282,6 +285,16 @@ def _title(readings: Sequence[_Read], account: Account) -> str:
     issues = [row.issue for row in rows if isinstance(row, TicketRow)]
     title = next(filter(None, [*subjects, *issues[::-1]]), f"Complaint from {account.name}")
     return " ".join(title.split())[:_MAX_TITLE]
+
+
+class _Gathered(Upserted):
+    remarks: list[str]
+
+
+@command(Role.OPERATOR)
+def _gather(tx: Transaction, case_id: UUID) -> _Gathered:
+    before, remarks = tx.position, gather_tickets(tx, tx.get(Case, case_id))
+    return _Gathered(id=case_id, outcome="updated" if tx.position > before else "unchanged", remarks=remarks)
 
 
 @command(Role.OPERATOR)

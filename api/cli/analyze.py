@@ -96,6 +96,8 @@ def _analyze(options: Namespace) -> int:
         notified = _notify(call, analysis.report, recipients)
 
     is_sound = _name_faults(listing, analysis)
+    for remark in analysis.taken.remarks:
+        note(remark)
     if options.json:
         say_json(
             dict(analysis.report) | {"outputs": [str(out / name) for name in files], "notified": notified}

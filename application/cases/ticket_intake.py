@@ -79,19 +79,25 @@ def take_ticket(
     ticket.check(zone or UTC)
     warnings += verdict.set_aside
 
-    if case is not None and _only_holds_its_ticket(tx, holder):
+    if case is not None and only_holds_its_ticket(tx, holder):
         target = _target(tx, account_id, ticket, case)
     elif case is not None and (match_case(tx, case) if isinstance(case, str) else case) is not target:
         warnings.append(f"Ticket {ticket.ticket_id} is on case {target.key}, and stays there.")
     changed = holder.revise(ticket, topics, source, tx.by, confirmed=verdict.confirmed)
     if moved := target is not holder.stream:
-        holder.move(ticket.ticket_id, Tickets.of(target), "It belongs to a complaint.", tx.by)
-        if holder.stream.status is Status.OPEN:
-            holder.stream.close(CaseClosed(outcome="merged"), tx.by)
-    tx.save(holder.stream, target)
+        give_up_ticket(tx, holder, ticket.ticket_id, target)
+    tx.save(target)
     return Taken(
         target, "updated" if changed or moved else "unchanged", tuple(warnings), bool(verdict.set_aside)
     )
+
+
+def give_up_ticket(tx: Transaction, holder: Tickets, ticket_id: str, complaint: Case) -> None:
+    """A case that only held the ticket has no further use."""
+    holder.move(ticket_id, Tickets.of(complaint), "It belongs to a complaint.", tx.by)
+    if holder.stream.status is Status.OPEN:
+        holder.stream.close(CaseClosed(outcome="merged"), tx.by)
+    tx.save(holder.stream, complaint)
 
 
 def merged_topics(known: TicketState, update: Ticket, found: Topics) -> Topics:
@@ -130,7 +136,7 @@ def _target(tx: Transaction, account_id: UUID, ticket: Ticket, case: Case | str 
     return known or start_case(tx, account_id, title, key, "person" if key else "ticket")
 
 
-def _only_holds_its_ticket(tx: Transaction, holder: Tickets) -> bool:
+def only_holds_its_ticket(tx: Transaction, holder: Tickets) -> bool:
     """The case was opened for this ticket, and nobody has worked on it."""
     case = holder.stream
     by_people = (entry for entry in case.history[1:] if entry.actor.principal_id is not None)
