@@ -49,7 +49,7 @@ def payable(miss: Miss) -> Credit | None:
     credit, terms = miss.credit, miss.contract.terms
     if credit is None or miss.exemption == "yes":
         return None
-    needs_fee = credit.needs_annual_value or any(not cap.amount for cap in terms.caps)
+    needs_fee = credit.needs_fee or any(not cap.amount for cap in terms.caps)
     if (needs_fee and not terms.annual_value) or any(money.unit != terms.unit for money in credit.fixed_sums):
         miss.arithmetic = (
             "the terms lack an annual value in the credit's unit, so no amount can be worked out"

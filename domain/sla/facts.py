@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Annotated
 from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
 from domain.model import Code, Model
 from domain.moments import day_of, parse_moment, show_moment
+from domain.money import Number
 from domain.refusals import InvalidInput
 from domain.sla.terms import Terms
 from domain.sla.tickets import Ticket
@@ -19,6 +21,10 @@ class Outage(Model):
     started_at: AwareDatetime
     ended_at: AwareDatetime | None = Field(None, description="Left out while the outage lasts.")
     excluded: bool = Field(False, description="Time that is not downtime, such as planned maintenance.")
+    component: Code | None = Field(None, description="The resource that was down. Left out, all of them.")
+    error_rate: Annotated[Number, Field(ge=0, le=1)] | None = Field(
+        None, description="The share of requests that failed, from 0 to 1. Left out, all of them."
+    )
 
     def check(self) -> None:
         for name in ("started_at", "ended_at"):

@@ -18,14 +18,20 @@ class Period:
     last: date
 
     @classmethod
-    def around(cls, day: date, kind: PeriodKind, anniversary: date | None = None) -> "Period":
-        """Months and quarters are the calendar's. A year runs from the `anniversary`, if there is one."""
+    def around(
+        cls, day: date, kind: PeriodKind, anniversary: date | None = None, billing_day: int = 1
+    ) -> "Period":
+        """Months run from the `billing_day`, years from the `anniversary`, quarters by the calendar."""
         months = MONTHS[kind]
-        origin = anniversary if anniversary and kind == "year" else date(day.year, 1, 1)
+        origin = (
+            anniversary
+            if anniversary and kind == "year"
+            else date(day.year, 1, billing_day if kind == "month" else 1)
+        )
         passed = ((day.year - origin.year) * 12 + day.month - origin.month) // months * months
-        if _months_after(origin, passed) > day:
+        if months_after(origin, passed) > day:
             passed -= months
-        return cls(_months_after(origin, passed), _months_after(origin, passed + months) - timedelta(days=1))
+        return cls(months_after(origin, passed), months_after(origin, passed + months) - timedelta(days=1))
 
     def span(self, zone: tzinfo) -> Span:
         return instant(self.first, zone), instant(self.last + timedelta(days=1), zone)
@@ -37,6 +43,6 @@ class Period:
         return f"{self.first} to {self.last}"
 
 
-def _months_after(day: date, months: int) -> date:
+def months_after(day: date, months: int) -> date:
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))

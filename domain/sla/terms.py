@@ -4,110 +4,71 @@ Validation refuses what can never be right. `Terms.check` also refuses what is m
 proposal read from a document may be, and confirmed terms may not.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from domain.model import Code, Model, Personal
 from domain.moments import YEARS, ZoneName, day_of, parse_zone
-from domain.money import Money
+from domain.money import Money, Unit
 from domain.names import code_key
 from domain.refusals import InvalidInput
 from domain.sla.calendars import Calendar, Day
-from domain.sla.durations import Delay, Duration, Within, parse_duration
-from domain.sla.periods import PeriodKind
+from domain.sla.clauses import OtherCredit, UnreadClause
+from domain.sla.example import EXAMPLE
+from domain.sla.offerings import Plan, Resource
+from domain.sla.periods import Period, PeriodKind
 from domain.sla.priorities import numbered_level
-from domain.sla.remedies import Cap, ClockMetric, Credit, Exclusion, Percent, Tier
+from domain.sla.remedies import Cap, Credit, Exclusion, Percent, Tier
+from domain.sla.targets import Rung, Target, UptimeTarget
 
 __all__ = ["Calendar", "Cap", "Credit", "Exclusion", "Rung", "Target", "Terms", "Tier", "UptimeTarget"]
 
 # The years whose national holidays are stored where the terms leave a date open.
 _UNDATED_YEARS = range(2015, 2046)
 _MAX_YEARS = 100
+MAX_UNREAD = 1000
 
-_NamedOrInline = Annotated[
-    Annotated[Code, Tag("name")] | Annotated[Calendar, Tag("inline")],
-    Discriminator(lambda value: "inline" if isinstance(value, dict | Calendar) else "name"),
-]
-_EXAMPLE: dict[str, Any] = {
-    "reference": "MSA-204",
-    "starts": "2026-01-01",
-    "ends": "2026-12-31",
-    "annual_value": {"amount": "48000", "unit": "EUR"},
-    "timezone": "Europe/Madrid",
-    "calendars": {
-        "office": {
-            "country": "ES",
-            "hours": {day: [["09:00", "18:00"]] for day in ("mon", "tue", "wed", "thu", "fri")},
-        }
-    },
-    "priorities": {"Urgent": "P1", "High": "P2"},
-    "targets": [
-        {"clause": "4.1", "metric": "response", "priority": "P1", "within": "2h"},
-        {
-            "clause": "4.1",
-            "metric": "response",
-            "priority": "P2",
-            "within": "1 business day",
-            "calendar": "office",
-        },
-    ],
-    "credits": [
-        {"clause": "7", "metric": "response", "percent_per_breach": "0.25", "cap_percent_per_year": "10"}
-    ],
-    "ladder": [{"after": "1h", "to": "manager"}],
-}
-
-
-class Target(Model):
-    clause: Code | None = None
-    metric: ClockMetric
-    priority: Code | None = Field(
-        None, description="Left out, it covers every priority with no target of its own."
-    )
-    within: Within
-    calendar: _NamedOrInline | None = Field(None, description="Left out, the clock runs round the clock.")
-    binding: bool = Field(True, description="Missing a target that is not binding is an alert, not a breach.")
-
-    @property
-    def duration(self) -> Duration:
-        return parse_duration(self.within)
-
-
-class UptimeTarget(Model):
-    clause: Code | None = None
-    percent: Percent
-    period: PeriodKind = "month"
-    excluded_time: Literal["counts_as_up", "leaves_the_period"] = Field(
-        "counts_as_up", description="How excluded outages, such as planned maintenance, enter the figure."
-    )
-    binding: bool = True
-
-
-class Rung(Model):
-    """Who hears of a breach that is still running, and when."""
-
-    after: Delay = Field("0m", description="Time since the target was missed, round the clock.")
-    to: Code = Field(description="A role or desk. It is stored for ever, so never a person's name.")
-    metric: ClockMetric | None = None
-    priority: Code | None = None
+_BY_PLAN = ("targets", "credits", "caps", "other_credits")
 
 
 class Terms(Model):
     """One version of a contract's service levels. A key that is not listed here is refused."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
     reference: Personal | None = Field(None, description="The contract's number.")
     starts: Day | None = Field(
         None, description="The first day covered, and the start of each contract year."
     )
-    ends: Day | None = Field(None, description="The last day covered.")
+    ends: Day | None = Field(None, description="The last day covered, unless the contract renews.")
+    renews_every_months: Annotated[int, Field(ge=1, le=120)] | None = Field(
+        None, title="Renews automatically for (months)", description="Again and again, after its last day."
+    )
+    uplift_percent: Percent | None = Field(None, description="By which the fees rise at each renewal.")
     annual_value: Money | None = Field(None, description="The fee that percentages are taken of.")
+    monthly_fee: Money | None = Field(None, description="In place of an annual value.")
+    invoiced_in: Unit | None = Field(
+        None,
+        title="The fee is each month's invoice, in",
+        description="A currency. Credits are then shares of what was invoiced, not of a fixed fee.",
+    )
+    billing_day: Annotated[int, Field(ge=1, le=31)] = Field(
+        1, title="Billing cycle starts on day", description="The contract's months run from this day."
+    )
+    resources: tuple[Resource, ...] = Field(
+        (), max_length=500, description="If uptime and its credit are worked out for each resource."
+    )
+    ignores_other_components: bool = Field(
+        False,
+        description="Outages of components that are not among the resources do not concern the account.",
+    )
+    plans: tuple[Plan, ...] = Field((), max_length=50, description="If the contract lists several.")
+    plan: Code | None = Field(None, title="The account's plan")
     timezone: ZoneName | None = Field(None, description="Where the contract's days begin; UTC by default.")
     calendars: dict[Code, Calendar] = Field({}, max_length=50, description="Opening hours, by name.")
     priorities: dict[Code, Code] = Field({}, max_length=500, description="A tool's names to the contract's.")
@@ -117,9 +78,19 @@ class Terms(Model):
     uptime: UptimeTarget | None = Field(None, description="Measured from recorded outages.")
     credits: tuple[Credit, ...] = Field((), max_length=100, description="What a breach earns.")
     caps: tuple[Cap, ...] = Field((), max_length=10, description="Caps on all credits together.")
+    other_credits: tuple[OtherCredit, ...] = Field(
+        (), max_length=50, description="Credits that no formula fits, whose amounts are entered."
+    )
+    minimum_credit: Money | None = Field(None, description="For a month's credits together.")
+    under_minimum: Literal["not_paid", "raised"] = Field(
+        "not_paid", title="A credit under the minimum is", description="Not paid, or raised to the minimum."
+    )
     exclusions: tuple[Exclusion, ...] = Field((), max_length=100, description="What may void a credit.")
     ladder: tuple[Rung, ...] = Field((), max_length=50, description="Escalation after a breach.")
     warn_at_percent: Percent = Field(Decimal(75), description="The share of a target at which a timer warns.")
+    unread: tuple[UnreadClause, ...] = Field(
+        (), max_length=MAX_UNREAD, description="Each stays until a manager enters it or rules it irrelevant."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -141,6 +112,21 @@ class Terms(Model):
         for index, target in enumerate(self.targets):
             if isinstance(target.calendar, str) and target.calendar not in self.calendars:
                 raise ValueError(f"targets.{index}.calendar: no calendar is named {target.calendar!r}")
+        for index, credit in enumerate(self.credits):
+            if (name := credit.claim_calendar) and name not in self.calendars:
+                raise ValueError(f"credits.{index}.claim_calendar: no calendar is named {name!r}")
+        if self.annual_value and self.monthly_fee:
+            raise ValueError("give annual_value or monthly_fee, not both")
+        if self.renews_every_months and not self.ends:
+            raise ValueError("renews_every_months needs ends, the last day before the first renewal")
+        if self.uplift_percent and not self.renews_every_months:
+            raise ValueError("uplift_percent goes with renews_every_months")
+        named = {
+            f"{field}.{n}.plan": one.plan for field in _BY_PLAN for n, one in enumerate(getattr(self, field))
+        }
+        for place, name in {"plan": self.plan, **named}.items():
+            if name and code_key(name) not in {code_key(plan.name) for plan in self.plans}:
+                raise ValueError(f"{place}: no plan is named {name!r}")
         return self
 
     @property
@@ -150,12 +136,41 @@ class Terms(Model):
     @property
     def unit(self) -> str | None:
         """The unit that credits are paid in."""
-        if self.annual_value:
-            return self.annual_value.unit
-        return next((money.unit for money in self._sums()), None)
+        return self.invoiced_in or next((money.unit for money in self.sums), None)
+
+    @property
+    def sums(self) -> list[Money]:
+        fees = (self.annual_value, self.monthly_fee, *(one.monthly_fee for one in self.resources))
+        fixed = (money for credit in self.credits for money in credit.fixed_sums)
+        limits = (*(cap.amount for cap in self.caps), self.minimum_credit)
+        return [money for money in (*fees, *fixed, *limits) if money]
+
+    def period(self, day: date, kind: PeriodKind = "month") -> Period:
+        """The contract's month, quarter or year around the day."""
+        return Period.around(day, kind, self.starts, self.billing_day)
+
+    def on_plan(self, name: str | None) -> Self:
+        """What holds on that plan: its own terms, and the general ones that they do not replace."""
+        if not self.plans:
+            return self
+        key = code_key(name or "")
+        held: dict[str, Any] = {
+            field: tuple(one for one in getattr(self, field) if not one.plan or code_key(one.plan) == key)
+            for field in _BY_PLAN
+        }
+        for field in ("targets", "credits"):
+            own = {subject_of(one) for one in held[field] if one.plan}
+            held[field] = tuple(one for one in held[field] if one.plan or subject_of(one) not in own)
+        plan = next((plan for plan in self.plans if code_key(plan.name) == key), None)
+        if plan and (percent := plan.uptime_percent):
+            general = self.uptime or UptimeTarget(percent=percent)
+            held["uptime"] = general.model_copy(update={"percent": percent})
+        if plan and plan.monthly_fee and not (self.annual_value or self.monthly_fee):
+            held["monthly_fee"] = plan.monthly_fee
+        return self.model_copy(update=held)
 
     def covers(self, day: date) -> bool:
-        """An instant is covered if its day in the contract's zone is."""
+        """Before any renewal. An instant is covered if its day in the contract's zone is."""
         if isinstance(day, datetime):
             day = day_of(day, self.zone)
         return (self.starts or date.min) <= day <= (self.ends or date.max)
@@ -183,37 +198,15 @@ class Terms(Model):
         by_priority = {code_key(c.priority or ""): c for c in self.credits if c.metric == metric}
         return by_priority.get(code_key(priority or "")) or by_priority.get("")
 
-    def check(self) -> None:
+    def check(self, *, fee_may_be_missing: bool = False) -> None:
         """Refuses terms that cannot be confirmed, because some clock or credit could not be worked out."""
-        _refuse_repeats(
-            "targets", "metric and priority", ((t.metric, code_key(t.priority or "")) for t in self.targets)
-        )
-        _refuse_repeats(
-            "credits", "metric and priority", ((c.metric, code_key(c.priority or "")) for c in self.credits)
-        )
-        _refuse_repeats("exclusions", "id", (code_key(exclusion.id) for exclusion in self.exclusions))
-        for theirs, ours in self.priorities.items():
-            if code_key(self.priority_of(theirs) or "") != code_key(ours):
-                raise InvalidInput(f"{theirs!r} is mapped twice, to different priorities", "priorities")
-        for index, target in enumerate(self.targets):
-            if target.duration.needs_calendar and not target.calendar:
-                raise InvalidInput(f"{target.within} needs a calendar; name one", f"targets.{index}.calendar")
-            if target.duration.in_calendar_days and target.calendar:
-                reason = f"{target.within} on a calendar is ambiguous; write business days, or hours"
-                raise InvalidInput(reason, f"targets.{index}.within")
-        for index, credit in enumerate(self.credits):
-            self._check_credit(credit, f"credits.{index}")
-        if not self.annual_value and any(not cap.amount for cap in self.caps):
-            raise InvalidInput("is needed, because a cap is a share of it", "annual_value")
-        if len(units := {money.unit for money in self._sums()}) > 1:
-            raise InvalidInput(
-                f"the terms mix {' and '.join(sorted(units))}; units are never converted", "credits"
-            )
+        _check(self, fee_may_be_missing)
 
     def resolved(self) -> Self:
         """With each country's days written out, so that no later release of `holidays` changes a clock."""
         first = self.starts.year - 1 if self.starts else min(_UNDATED_YEARS[0], (self.ends or date.max).year)
-        last = self.ends.year + 2 if self.ends else max(_UNDATED_YEARS[-1], first + 20)
+        open_ended = max(_UNDATED_YEARS[-1], first + 20)
+        last = self.ends.year + 2 if self.ends and not self.renews_every_months else open_ended
         years = range(max(first, YEARS[0]), min(last + 1, first + _MAX_YEARS, YEARS.stop))
 
         def resolve(calendar: Calendar, place: str) -> Calendar:
@@ -233,26 +226,63 @@ class Terms(Model):
         )
         return self.model_copy(update={"calendars": calendars, "targets": targets})
 
-    def _check_credit(self, credit: Credit, place: str) -> None:
-        if credit.needs_annual_value and not self.annual_value:
-            raise InvalidInput(f"is needed, because {place} is a share of the annual value", "annual_value")
-        if credit.metric == "uptime":
-            if self.uptime and credit.period not in (None, self.uptime.period):
-                raise InvalidInput("differs from the period of the uptime target", f"{place}.period")
-        elif not any(
-            target.metric == credit.metric
-            and (
-                not credit.priority
-                or not target.priority
-                or code_key(target.priority) == code_key(credit.priority)
-            )
-            for target in self.targets
-        ):
-            raise InvalidInput(f"no {credit.metric} target could ever earn this credit", place)
 
-    def _sums(self) -> list[Money]:
-        fixed = (money for credit in self.credits for money in credit.fixed_sums)
-        return [money for money in (self.annual_value, *fixed, *(cap.amount for cap in self.caps)) if money]
+def subject_of(term: Target | Credit) -> tuple[str, str]:
+    return term.metric, code_key(term.priority or "")
+
+
+def _check(terms: Terms, fee_may_be_missing: bool) -> None:
+    for field in ("targets", "credits"):
+        keys = ((subject_of(one), code_key(one.plan or "")) for one in getattr(terms, field))
+        _refuse_repeats(field, "metric and priority", keys)
+    for field, name in (("exclusions", "id"), ("plans", "name"), ("resources", "name")):
+        _refuse_repeats(field, name, (code_key(getattr(one, name)) for one in getattr(terms, field)))
+    _refuse_repeats("other_credits", "clause", (code_key(one.clause) for one in terms.other_credits))
+    for theirs, ours in terms.priorities.items():
+        if code_key(terms.priority_of(theirs) or "") != code_key(ours):
+            raise InvalidInput(f"{theirs!r} is mapped twice, to different priorities", "priorities")
+    for index, target in enumerate(terms.targets):
+        if target.duration.needs_calendar and not target.calendar:
+            raise InvalidInput(f"{target.within} needs a calendar; name one", f"targets.{index}.calendar")
+        if target.duration.in_calendar_days and target.calendar:
+            reason = f"{target.within} on a calendar is ambiguous; write business days, or hours"
+            raise InvalidInput(reason, f"targets.{index}.within")
+    if not fee_may_be_missing and (share := next(_shares_of_no_fee(terms), None)):
+        reason = f"is needed, because {share} is a share of the fee; or give monthly_fee or invoiced_in"
+        raise InvalidInput(reason, "annual_value")
+    for index, credit in enumerate(terms.credits):
+        _check_credit(terms, credit, f"credits.{index}")
+    sums = (*terms.sums, *filter(None, (plan.monthly_fee for plan in terms.plans)))
+    if len(units := {money.unit for money in sums} | set(filter(None, [terms.invoiced_in]))) > 1:
+        raise InvalidInput(
+            f"the terms mix {' and '.join(sorted(units))}; units are never converted", "credits"
+        )
+
+
+def _shares_of_no_fee(terms: Terms) -> Iterator[str]:
+    held = terms.on_plan(terms.plan)
+    if held.annual_value or held.monthly_fee or held.invoiced_in or (terms.plans and not terms.plan):
+        return
+    if held.resources and all(resource.monthly_fee for resource in held.resources):
+        return
+    yield from (
+        f"credits.{n}" for n, one in enumerate(terms.credits) if one.needs_fee and one in held.credits
+    )
+    yield from ("a cap" for cap in held.caps if not cap.amount)
+
+
+def _check_credit(terms: Terms, credit: Credit, place: str) -> None:
+    if credit.metric == "uptime":
+        if terms.uptime and credit.period not in (None, terms.uptime.period):
+            raise InvalidInput("differs from the period of the uptime target", f"{place}.period")
+        if credit.beyond_target and not (terms.uptime or any(plan.uptime_percent for plan in terms.plans)):
+            raise InvalidInput("needs an uptime target", f"{place}.beyond_target")
+    elif not any(
+        target.metric == credit.metric
+        and (not credit.priority or not target.priority or subject_of(target) == subject_of(credit))
+        for target in terms.targets
+    ):
+        raise InvalidInput(f"no {credit.metric} target could ever earn this credit", place)
 
 
 def _refuse_repeats(field: str, what: str, keys: Iterable[Hashable]) -> None:
