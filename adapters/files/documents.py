@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from adapters.files import pdf_process
 from adapters.files.archive import Archive
 from adapters.files.docx import DOCX, docx_pages
-from adapters.files.html_text import html_text, is_html
-from adapters.files.layout import tidy
+from adapters.files.html_text import html_text, is_html, with_tables_drawn
+from adapters.files.layout import table_row, tidy
 from adapters.media import ocr, speech
 from adapters.media.extras import Extra, NotRead
 from adapters.signatures import PDF
@@ -30,12 +30,13 @@ def read_text(text: str) -> FileContents:
     if len(text) > MAX_CHARACTERS:
         raise UnreadableFile(f"the text has over {MAX_CHARACTERS:,} characters; split it")
     if is_html(text):
-        return _document("text/html", "html/1", (html_text(text),))
-    return _document("text/plain", "text/1", tuple(map(tidy, text.rstrip().split("\f"))))
+        return _document("text/html", "html/2", (html_text(text),))
+    pages = with_tables_drawn(text).rstrip().split("\f")
+    return _document("text/plain", "text/1", tuple(map(tidy, pages)))
 
 
 def read_docx(archive: Archive, part: str) -> FileContents:
-    return _document(DOCX, "docx/1", docx_pages(archive, part))
+    return _document(DOCX, "docx/2", docx_pages(archive, part))
 
 
 def read_pdf(content: bytes, options: ReadOptions) -> FileContents:
@@ -118,11 +119,16 @@ def pdf_text(content: bytes) -> PdfText:
     if all(text is None for text, _ in pages):
         raise UnreadableFile("the PDF is damaged: it has no page that can be read")
     return PdfText(
-        reader=f"pypdf/{answer['version']}",
-        pages=tuple(_LIGATURE.sub(_spelled_out, tidy(text or "")) for text, _ in pages),
+        reader=answer["reader"],
+        pages=tuple(_LIGATURE.sub(_spelled_out, _laid_out(text or [])) for text, _ in pages),
         damaged=tuple(index for index, (text, _) in enumerate(pages) if text is None),
         pictured=tuple(index for index, (_, has_picture) in enumerate(pages) if has_picture),
     )
+
+
+def _laid_out(parts: list[str | list[list[str]]]) -> str:
+    texts = (part if isinstance(part, str) else "\n".join(map(table_row, part)) for part in parts)
+    return tidy("\n\n".join(texts))
 
 
 def _spelled_out(ligature: re.Match[str]) -> str:

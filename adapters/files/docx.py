@@ -1,10 +1,11 @@
 """A Word document's text: numbered paragraphs, tables and footnotes, as if its changes were accepted."""
 
+import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
 from adapters.files.archive import Archive
-from adapters.files.layout import table_row, tidy
+from adapters.files.layout import Grid, tidy
 from application.readers.ports import UnreadableFile
 
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
@@ -87,6 +88,12 @@ class _Numbering:
         self._styles = {s.get("styleId"): s for s in _parse(archive, "word/styles.xml").iter("style")}
         self._counts: dict[str | None, dict[int, int]] = {}
 
+    def heading(self, paragraph: Element) -> str:
+        """As Markdown marks it. Word names its own styles in English, whatever the language."""
+        name = _value(self._styles.get(_value(paragraph, "pPr/pStyle")), "name") or ""
+        level = re.fullmatch(r"(?i)heading ([1-6])", name)
+        return "#" * int(level[1]) + " " if level else ""
+
     def label(self, paragraph: Element) -> str:
         style = self._styles.get(_value(paragraph, "pPr/pStyle"))
         num_id, depth = (
@@ -132,6 +139,7 @@ class _Document:
             for note in _parse(archive, f"word/{kind}s.xml").iter(kind)
         }
         self._cited: list[Element] = []
+        self._grids: list[Grid] = []
 
     def text(self, element: Element) -> str:
         match element.tag:
@@ -142,12 +150,17 @@ class _Document:
             case "p":
                 label, text = self._numbering.label(element), self._inside(element)
                 words = text.lstrip(_PAGE_BREAK)
+                # Contracts also give a heading's style to whole clauses, for its numbering.
+                if not self._grids and len(words) <= 80:
+                    label = self._numbering.heading(element) + label
                 return text[: len(text) - len(words)] + (label + words if words.strip() else "") + "\n\n"
             case "tbl":
-                return self._inside(element) + "\n"
-            case "tr":
-                cells = [self.text(cell) for cell in element if cell.tag in ("tc", "sdt")]
-                return _PAGE_BREAK * any(_PAGE_BREAK in cell for cell in cells) + table_row(cells) + "\n"
+                self._grids.append(Grid())
+                rows = self._inside(element)
+                self._grids.pop()
+                return rows + "\n"
+            case "tr" if self._grids:
+                return self._row(element, self._grids[-1])
             case "footnoteReference" | "endnoteReference":
                 note = self._notes.pop((element.tag.removesuffix("Reference"), element.get("id")), None)
                 if note is None:
@@ -164,6 +177,14 @@ class _Document:
                 notes.append(f"[{placed + 1}] {' '.join(self._inside(self._cited[placed]).split())}")
                 placed += 1
             yield "\n\n".join([page, *notes])
+
+    def _row(self, row: Element, grid: Grid) -> str:
+        cells = [(cell, self.text(cell)) for cell in row if cell.tag in ("tc", "sdt")]
+        for cell, text in cells:
+            merged = cell.find("tcPr/vMerge")
+            continues = merged is not None and merged.get("val") != "restart"
+            grid.add(None if continues else text, _value(cell, "tcPr/gridSpan"))
+        return _PAGE_BREAK * any(_PAGE_BREAK in text for _, text in cells) + grid.end_row() + "\n"
 
     def _inside(self, element: Element) -> str:
         return "".join(self.text(child) for child in element)

@@ -1,13 +1,12 @@
-"""The text that a browser would show of an HTML page.
+"""The text that a browser would show of an HTML page, with its headings, lists and tables."""
 
-markdownify runs unclosed cells together, and overflows on a few hundred unclosed paragraphs.
-"""
-
-import html
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 
-from adapters.files.layout import table_row, tidy
+from lxml.etree import HTMLParser
+
+from adapters.files.layout import Grid, tidy
+from domain.model import storable
 
 MAX_QUOTE_DEPTH = 10
 
@@ -15,15 +14,10 @@ _PAGE = re.compile(
     r"\s*+(<\?xml[^>]*+>\s*+)?(<!--.{0,2000}?-->\s*+)?<(!doctype html|html|head|body|div|p|h1|meta)\b",
     re.I | re.S,
 )
-# Older releases of html.parser take quadratic time on unclosed tags. Here a branch consumes what it scans.
-_MARKUP = re.compile(
-    r"""<!--.*?(?:-->|\Z)
-      | <(?P<hidden>script|style|title|template)\b.*?(?:</(?P=hidden)\s*+>|\Z)
-      | <(?P<closing>/?)(?P<tag>[a-z][\w:-]*+)(?:=\s*+"[^"]{0,2000}+"|[^>])*+>?
-      | <[!?][^>]*+>?""",
-    re.I | re.S | re.X,
-)
-_PARAGRAPHS = frozenset({"p", "h1", "h2", "h3", "h4", "h5", "h6", "table", "ul", "ol", "pre", "hr"})
+_TABLE = re.compile(r"(?ims)^ {0,8}<table\b.*?(?:</table>|\Z)")
+_HIDDEN = frozenset({"script", "style", "title", "template"})
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_PARAGRAPHS = _HEADINGS | {"p", "table", "ul", "ol", "pre", "hr"}
 _LINES = frozenset({"div", "li", "dt", "dd", "section", "article", "header", "footer", "address", "caption"})
 
 
@@ -33,81 +27,97 @@ def is_html(text: str) -> bool:
 
 def html_text(markup: str, *, tables: bool = True) -> str:
     """A block quotation's lines start with `>`. Mail uses tables for layout, so it passes `tables=False`."""
-    page = _Page(tables)
-    for tag, opens, text in _tokens(markup):
-        if tag:
-            page.tag(tag, opens)
-        else:
-            page.write(html.unescape(text))
-    return page.finish()
+    # A target gets the tags one by one, so no tree is built and no depth is too great.
+    parser = HTMLParser(target=_Page(tables), huge_tree=True)
+    parser.feed(storable(markup) or " ")
+    return str(parser.close())
 
 
-def _tokens(markup: str) -> Iterator[tuple[str, bool, str]]:
-    position = 0
-    for found in _MARKUP.finditer(markup):
-        if found.start() > position:
-            yield "", False, markup[position : found.start()]
-        if found["tag"]:
-            yield found["tag"].lower(), not found["closing"], ""
-        position = found.end()
-    yield "", False, markup[position:]
+def with_tables_drawn(markdown: str) -> str:
+    """Markdown has no merged cells, so its writers turn to HTML for such tables."""
+    return _TABLE.sub(lambda table: html_text(table[0]), markdown)
 
 
 class _Page:
-    def __init__(self, tables: bool) -> None:
-        self._tables = tables
+    def __init__(self, structured: bool) -> None:
+        self._structured = structured
         self._lines: list[str] = []
         self._words: list[str] = []
-        self._cells: list[str] | None = None
-        self._quotes = 0
+        self._marker = ""
+        self._grid = Grid()
+        self._in_row = False
+        self._spans: tuple[str | None, str | None] = (None, None)
+        self._quotes = self._hidden = 0
         self._preformatted = False
 
-    def write(self, text: str) -> None:
+    def data(self, text: str) -> None:
+        if self._hidden:
+            return
         first, *others = text.split("\n") if self._preformatted else [text]
         self._words.append(first)
         for line in others:
             self._end_line(even_if_empty=True)
             self._words.append(line)
 
-    def tag(self, name: str, opens: bool) -> None:
-        if name in ("tr", "table"):
+    def start(self, name: str, attributes: Mapping[str, str]) -> None:
+        if self._in_row and name in ("table", "h1", "h2", "h3"):
+            self._end_row()  # This table only lays out the page.
+        self._tag(name, 1)
+        if name == "table":
+            self._grid = Grid()
+        elif name == "tr":
             self._end_row()
-            self._cells = [] if name == "tr" and opens and self._tables else None
-        if name in ("td", "th"):
-            self._cell(opens)
+            self._in_row = self._structured
+        elif name in ("td", "th"):
+            self._spans = attributes.get("colspan"), attributes.get("rowspan")
+        elif self._structured and not self._in_row and (name == "li" or name in _HEADINGS):
+            self._marker = "- " if name == "li" else "#" * int(name[1]) + " "
+
+    def end(self, name: str) -> None:
+        if name in ("td", "th") and self._in_row:
+            self._grid.add(self._take(), *self._spans)
+        elif name in ("tr", "table"):
+            self._end_row()
+        if name != "br":
+            self._tag(name, -1)
+        if name == "li" or name in _HEADINGS:
+            self._marker = ""
+
+    def close(self) -> str:
+        self._end_row()
+        return tidy("\n".join(self._lines))
+
+    def _tag(self, name: str, step: int) -> None:
+        if name in _HIDDEN:
+            self._hidden += step
+        elif name in ("td", "th"):
+            self._words.append(" ")
         elif name == "blockquote":
             self._end_line()
-            self._quotes = max(0, self._quotes + (1 if opens else -1))
+            self._quotes += step
         elif name == "br" or name in _LINES:
             self._end_line(even_if_empty=name == "br")
         elif name in _PARAGRAPHS:
             self._end_line()
             self._end_line(even_if_empty=True)
         if name == "pre":
-            self._preformatted = opens
-
-    def finish(self) -> str:
-        self._end_row()
-        return tidy("\n".join(self._lines))
+            self._preformatted = step > 0
 
     def _take(self) -> str:
         text, self._words = " ".join("".join(self._words).split()), []
         return text
 
-    def _cell(self, opens: bool) -> None:
-        if self._cells is None:
-            self._words.append(" ")
-        elif opens and ((text := self._take()) or self._cells):
-            self._cells.append(text)
-
     def _end_row(self) -> None:
-        if self._cells:
-            self._words = [table_row([*self._cells, self._take()])]
-        self._cells = None
+        if self._in_row:
+            self._words.insert(0, self._grid.end_row() + " ")
+        self._in_row = False
         self._end_line()
 
     def _end_line(self, even_if_empty: bool = False) -> None:
-        if self._cells is not None:
+        if self._in_row:
             self._words.append(" ")
-        elif (text := self._take()) or even_if_empty:
-            self._lines.append("> " * min(self._quotes, MAX_QUOTE_DEPTH) + text)
+        elif text := self._take():
+            self._lines.append("> " * min(self._quotes, MAX_QUOTE_DEPTH) + self._marker + text)
+            self._marker = ""
+        elif even_if_empty:
+            self._lines.append("> " * min(self._quotes, MAX_QUOTE_DEPTH))

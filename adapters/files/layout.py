@@ -5,6 +5,10 @@ import unicodedata
 
 from domain.model import storable
 
+MAX_SPAN = 30
+MAX_REPEATED = 200
+"""The characters of a merged cell that are repeated, so that a small file cannot become a huge text."""
+
 _LINE_BREAK = re.compile("\r\r\n|\r\n?|[\x0b\u2028\u2029]")
 _INVISIBLE = re.compile("[\ufeff\u200b\u00ad]")
 _PILED_MARKS = re.compile(r"(?<![^\w\s!-~])[^\w\s!-~]{1000}")
@@ -36,5 +40,41 @@ def one_line(text: str | None) -> str | None:
 
 def table_row(cells: list[str]) -> str:
     """A row as Markdown writes it, so that tables look alike whatever format they came in."""
-    texts = [" ".join(cell.split()) for cell in cells]
+    texts = [" ".join(cell.split()).replace("|", "\\|") for cell in cells]
     return f"| {' | '.join(texts)} |" if any(texts) else ""
+
+
+class Grid:
+    """A table's rows. A merged cell is repeated wherever it reaches, so that each row can be read alone."""
+
+    def __init__(self) -> None:
+        self._cells: list[str] = []
+        self._reaching: dict[int, tuple[str, int]] = {}
+        self._above: list[str] = []
+
+    def add(self, text: str | None, columns: str | None = None, rows: str | None = None) -> None:
+        """With no text, the cell continues the one above it."""
+        self._fill()
+        if text is None:
+            text = "".join(self._above[len(self._cells) : len(self._cells) + 1])[:MAX_REPEATED]
+        for column in range(_span(columns)):
+            if _span(rows) > 1 and len(self._cells) < MAX_SPAN:
+                self._reaching[len(self._cells)] = text[:MAX_REPEATED], _span(rows) - 1
+            if not column or len(self._cells) < MAX_SPAN:
+                self._cells.append(text[:MAX_REPEATED] if column else text)
+
+    def end_row(self) -> str:
+        self._fill()
+        self._above, self._cells = self._cells, []
+        return table_row(self._above)
+
+    def _fill(self) -> None:
+        while reaching := self._reaching.pop(len(self._cells), None):
+            text, rows = reaching
+            if rows > 1:
+                self._reaching[len(self._cells)] = text, rows - 1
+            self._cells.append(text)
+
+
+def _span(written: str | None) -> int:
+    return min(max(int(written), 1), MAX_SPAN) if re.fullmatch("[0-9]{1,4}", written := written or "") else 1

@@ -115,7 +115,7 @@ def test_html_gives_what_a_browser_shows():
     page = """<!DOCTYPE html><title>T</title><script>if (a<b) x("<p>")</script><!-- <p>no -->
     <h1 title="a>b">Times</h1>a < b &amp; c<br>d
     <table><tr><th>P1<td><p>4 hours</p></tr></table><pre>1\n2</pre>"""
-    assert read(page).pages == ("Times\n\na < b & c\nd\n\n| P1 | 4 hours |\n\n1\n2",)
+    assert read(page).pages == ("# Times\n\na < b & c\nd\n\n| P1 | 4 hours |\n\n1\n2",)
 
 
 @pytest.mark.parametrize("piece", ["<a ", "<!--", "<script>", '<a b="', "<?"])
