@@ -9,11 +9,13 @@ from adapters.files.layout import Grid, tidy
 from domain.model import storable
 
 MAX_QUOTE_DEPTH = 10
+MAX_DEPTH = 250
 
 _PAGE = re.compile(
     r"\s*+(<\?xml[^>]*+>\s*+)?(<!--.{0,2000}?-->\s*+)?<(!doctype html|html|head|body|div|p|h1|meta)\b",
     re.I | re.S,
 )
+_PIECE = re.compile(r"(?s).{1,2000}[^<]*+")
 _TABLE = re.compile(r"(?ims)^ {0,8}<table\b.*?(?:</table>|\Z)")
 _HIDDEN = frozenset({"script", "style", "title", "template"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -27,10 +29,15 @@ def is_html(text: str) -> bool:
 
 def html_text(markup: str, *, tables: bool = True) -> str:
     """A block quotation's lines start with `>`. Mail uses tables for layout, so it passes `tables=False`."""
-    # A target gets the tags one by one, so no tree is built and no depth is too great.
-    parser = HTMLParser(target=_Page(tables), huge_tree=True)
-    parser.feed(storable(markup) or " ")
-    return str(parser.close())
+    page = _Page(tables)
+    parser = HTMLParser(target=page, huge_tree=True)
+    for piece in _PIECE.findall(storable(markup) + " "):
+        # Each stray end tag costs the parser a search of all open tags, so those never closed are dropped.
+        if page.depth > MAX_DEPTH:
+            parser.close()
+        parser.feed(piece)
+    parser.close()
+    return page.finish()
 
 
 def with_tables_drawn(markdown: str) -> str:
@@ -47,7 +54,7 @@ class _Page:
         self._grid = Grid()
         self._in_row = False
         self._spans: tuple[str | None, str | None] = (None, None)
-        self._quotes = self._hidden = 0
+        self.depth = self._quotes = self._hidden = 0
         self._preformatted = False
 
     def data(self, text: str) -> None:
@@ -62,6 +69,7 @@ class _Page:
     def start(self, name: str, attributes: Mapping[str, str]) -> None:
         if self._in_row and name in ("table", "h1", "h2", "h3"):
             self._end_row()  # This table only lays out the page.
+        self.depth += 1
         self._tag(name, 1)
         if name == "table":
             self._grid = Grid()
@@ -74,6 +82,7 @@ class _Page:
             self._marker = "- " if name == "li" else "#" * int(name[1]) + " "
 
     def end(self, name: str) -> None:
+        self.depth -= 1
         if name in ("td", "th") and self._in_row:
             self._grid.add(self._take(), *self._spans)
         elif name in ("tr", "table"):
@@ -83,8 +92,10 @@ class _Page:
         if name == "li" or name in _HEADINGS:
             self._marker = ""
 
-    def close(self) -> str:
+    def close(self) -> None:
         self._end_row()
+
+    def finish(self) -> str:
         return tidy("\n".join(self._lines))
 
     def _tag(self, name: str, step: int) -> None:

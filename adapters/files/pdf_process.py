@@ -76,7 +76,9 @@ def _tabled(content: bytes, numbers: list[int]) -> dict[int, Parts]:
             import pdfplumber
 
             for page in pdfplumber.open(io.BytesIO(content), pages=numbers).pages:
-                if tables := [each for each in page.find_tables() if min(len(each.rows), len(each.columns)) > 1]:
+                if tables := [
+                    each for each in page.find_tables() if min(len(each.rows), len(each.columns)) > 1
+                ]:
                     found[page.page_number] = _parts(page, tables)
                 page.close()
     return found
@@ -87,7 +89,10 @@ def _parts(page: Any, tables: list[Any]) -> Parts:
         x, y = (thing["x0"] + thing["x1"]) / 2, (thing["top"] + thing["bottom"]) / 2
         return not any(t.bbox[0] <= x < t.bbox[2] and t.bbox[1] <= y < t.bbox[3] for t in tables)
 
-    placed = [(line["top"], line["text"]) for line in page.filter(is_outside).extract_text_lines(x_tolerance_ratio=0.15)]
+    placed = [
+        (line["top"], line["text"])
+        for line in page.filter(is_outside).extract_text_lines(x_tolerance_ratio=0.15)
+    ]
     placed += [(table.bbox[1], _cells(table)) for table in tables]
     parts: Parts = []
     for _, part in sorted(placed, key=lambda pair: pair[0]):
@@ -108,11 +113,16 @@ def _cells(table: Any) -> list[list[str]]:
     }
 
     def at(x: float, y: float) -> str:
-        return next((text for box, text in texts.items() if box[0] <= x < box[2] and box[1] <= y < box[3]), "")
+        return next(
+            (text for box, text in texts.items() if box[0] <= x < box[2] and box[1] <= y < box[3]), ""
+        )
 
     columns = table.columns
     return [
-        [texts[box] if box else at(column.bbox[0], row.bbox[1]) for box, column in zip(row.cells, columns, strict=True)]
+        [
+            texts[box] if box else at(column.bbox[0], row.bbox[1])
+            for box, column in zip(row.cells, columns, strict=True)
+        ]
         for row in table.rows
     ]
 

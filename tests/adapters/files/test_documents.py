@@ -118,6 +118,41 @@ def test_html_gives_what_a_browser_shows():
     assert read(page).pages == ("# Times\n\na < b & c\nd\n\n| P1 | 4 hours |\n\n1\n2",)
 
 
+def test_a_merged_cell_is_repeated_in_each_row_and_column_that_it_reaches():
+    table = "<table><tr><td rowspan=2>Gold<td colspan=2>a|b<tr><td>1<td>2</table>"
+    rows = "| Gold | a\\|b | a\\|b |\n| Gold | 1 | 2 |"
+    assert read(f"<html>{table}").pages == (rows,)
+    assert read(f"Plans\n\n{table}\n\nEnd").pages == (f"Plans\n\n{rows}\n\nEnd",)
+
+    def cell(text, properties=""):
+        return f"<w:tc><w:tcPr>{properties}</w:tcPr>{paragraph(text)}</w:tc>"
+
+    first = cell("Gold", '<w:vMerge w:val="restart"/>') + cell("a|b", '<w:gridSpan w:val="2"/>')
+    second = cell("", "<w:vMerge/>") + cell("1") + cell("2")
+    assert read(docx(f"<w:tbl><w:tr>{first}</w:tr><w:tr>{second}</w:tr></w:tbl>")).pages == (rows,)
+
+
+def test_a_table_that_only_lays_out_a_page_keeps_its_headings_and_lists():
+    page = "<html><table><tr><td><h2>Credits</h2><ul><li><p>One<li>Two</ul></table>"
+    assert read(page).pages == ("## Credits\n\n- One\n\n- Two",)
+
+
+def test_docx_headings_are_marked_whatever_the_styles_id():
+    styles = '<w:style w:styleId="Titre2"><w:name w:val="heading 2"/></w:style>'
+    assert read(docx(paragraph("Fees", '<w:pStyle w:val="Titre2"/>'), styles=styles)).pages == ("## Fees",)
+
+
+def test_a_ruled_table_in_a_pdf_keeps_its_empty_and_merged_cells():
+    boxes = b"72 660 100 40 re 172 680 100 20 re 272 680 100 20 re 172 660 100 20 re 272 660 100 20 re S "
+    words = [(72, 720, b"Above"), (75, 685, b"Gold"), (175, 685, b"1 hour"), (275, 665, b"2 days")]
+    drawing = boxes + b" ".join(b"BT /F1 10 Tf %d %d Td (%s) Tj ET" % word for word in words)
+    assert read(pdf(drawing)).pages == ("Above\n\n| Gold | 1 hour |  |\n| Gold |  | 2 days |",)
+
+
+def test_text_under_any_number_of_unclosed_tags_is_read():
+    assert html_text("<b>x</i>" * 50_000).count("x") == 50_000
+
+
 @pytest.mark.parametrize("piece", ["<a ", "<!--", "<script>", '<a b="', "<?"])
 def test_a_megabyte_of_unclosed_markup_is_skipped(piece):
     assert html_text("Seen" + piece * 250_000) == "Seen"
