@@ -1,6 +1,5 @@
 """The `ExportReader`. Tables and mailboxes stream; a single mail or a chat export is read whole."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -8,9 +7,10 @@ from typing import BinaryIO
 
 from adapters.contracts.extract import Proposal, propose_terms
 from adapters.contracts.proposal import Note
+from adapters.files.chat.reader import may_be_chat
 from adapters.files.mail.mime import is_mbox, is_mime
 from adapters.files.reader import pages_of, read_file
-from adapters.signatures import ZIP, binary_type
+from adapters.signatures import ZIP, DamagedContainer, binary_type, media_type_of
 from adapters.tables.reader import stream_rows
 from application.imports.ports import Enclosing, ImportKind, Warn
 from application.readers.ports import (
@@ -19,6 +19,7 @@ from application.readers.ports import (
     FileContents,
     FileKind,
     ReadOptions,
+    Report,
     Row,
     UnreadableFile,
 )
@@ -26,18 +27,21 @@ from application.readers.rows import MessageRow, Numbered, Rejection
 from domain.moments import parse_zone, placed
 
 _HEAD = 1 << 18
-_CHAT_KEY = re.compile(rb'"(ts|date_unixtime|from_id|personal_information|chats)"\s*:')
 
 Records = Iterator[Numbered[Row] | Rejection]
 
 
-def read_export(source: BinaryIO, name: str, kind: ImportKind, options: ReadOptions, warn: Warn) -> Records:
+def read_export(
+    source: BinaryIO, name: str, kind: ImportKind, options: ReadOptions, warn: Warn, report: Report
+) -> Records:
     try:
         if kind == "messages" and (records := _correspondence(source, name, options, warn)):
             return records
         source.seek(0)
-        return stream_rows(source, "transactions" if kind == "grants" else kind, options, warn=warn)
-    except UnreadableFile as error:
+        return stream_rows(
+            source, "transactions" if kind == "grants" else kind, options, warn=warn, report=report
+        )
+    except (UnreadableFile, DamagedContainer) as error:
         raise UnreadableFile(str(error), name) from None
 
 
@@ -49,9 +53,10 @@ def _correspondence(source: BinaryIO, name: str, options: ReadOptions, warn: War
     if is_mbox(head) and is_mime(head) and b"\n" in head and len(head) == _HEAD:
         return _mailbox(source, name, options, warn)
     is_mail = is_mime(head)
-    if not (len(head) < _HEAD or is_mail or binary_type(head) == ZIP or _CHAT_KEY.search(head)):
-        return None
-    if b"xl/" in head and binary_type(head) == ZIP:
+    if binary_type(head) == ZIP:
+        if media_type_of(source) != ZIP:
+            return None
+    elif not (len(head) < _HEAD or is_mail or may_be_chat(head.decode("utf-8-sig", "replace"))):
         return None
     contents = read_file(File(name, source.read(MAX_FILE_BYTES + 1)), options)
     if not is_mail and contents.kind not in {FileKind.MAIL, FileKind.CHAT}:

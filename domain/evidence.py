@@ -42,6 +42,8 @@ class EvidenceRead(Event, name="evidence.read"):
     rejections: tuple[Personal, ...] = ()
     """Each row that was left out, with its cause."""
     warnings: tuple[Personal, ...] = ()
+    columns: tuple[Personal, ...] = ()
+    """Which of a table's columns gave each field, and which gave none."""
 
     def describe(self) -> str:
         return f"File read as {self.kind} by {self.reader}"

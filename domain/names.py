@@ -24,6 +24,7 @@ _ASIAN_LEGAL_FORM = re.compile(
 )
 _TITLE = re.compile(r"^(?:mr|mrs|ms|mx|miss|dr|prof)\b\.? *|(?:先生|女士|经理|总)$", re.I)
 _ASCII_WORD = re.compile("[a-z0-9]+")
+_GROUPED = re.compile(r"\s*#?\s*[1-9]\d{0,2}(?:[\s,'’]\d{3})+\s*")
 _SIMILAR = 0.88
 
 
@@ -41,10 +42,15 @@ def code_key(code: str) -> str:
     return "".join(words(code)) or code
 
 
+def ungrouped(ticket_id: str) -> str:
+    """Some tools write a ticket's number as they do any other, with its thousands set apart: `1 204`."""
+    return re.sub(r"[\s,'’]", "", ticket_id) if _GROUPED.fullmatch(ticket_id) else ticket_id
+
+
 @lru_cache(maxsize=16_384)
 def ticket_key(ticket_id: str) -> str:
     """Like `code_key`, but `1-23` and `12-3` stay two tickets."""
-    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words(ticket_id))) or ticket_id
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words(ungrouped(ticket_id)))) or ticket_id
 
 
 def name_key(name: str) -> str:

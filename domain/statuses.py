@@ -1,4 +1,4 @@
-"""What helpdesks call an open ticket and a closed one, in English, Chinese and Spanish."""
+"""What helpdesks call an open ticket and a closed one, in English, Chinese and four European languages."""
 
 from functools import lru_cache
 
@@ -8,23 +8,29 @@ _CLOSED = frozenset(
     """closed solved resolved done complete completed fixed finished cancelled canceled archived merged
     duplicate rejected declined deleted spam withdrawn wontfix autoclosed
     cerrado cerrada resuelto resuelta solucionado solucionada finalizado finalizada completado completada
-    terminado terminada cancelado cancelada archivado archivada rechazado rechazada duplicado""".split()  # noqa: SIM905
+    terminado terminada cancelado cancelada archivado archivada rechazado rechazada duplicado
+    fechado fechada resolvido resolvida encerrado encerrada concluido concluida arquivado rejeitado
+    clos ferme fermee resolu resolue annule geschlossen gelost erledigt abgeschlossen""".split()  # noqa: SIM905
 )
 _OPEN = frozenset(
     """open opened reopened reopen new pending waiting awaiting hold progress assigned active escalated
     unresolved unsolved investigating processing snoozed todo
     abierto abierta reabierto reabierta nuevo nueva pendiente espera esperando curso proceso progreso
-    asignado asignada""".split()  # noqa: SIM905
+    asignado asignada
+    aberto aberta reaberto novo nova pendente aguardando andamento atendimento processando atribuido
+    nouveau ouvert attente cours neu offen wartend bearbeitung""".split()  # noqa: SIM905
 )
 _STOCK = (
     _OPEN
     | _CLOSED
     | frozenset(
-        """a by en for in no not on the to with agent customer client engineering parts reply response review
-    support third party vendor do fix t won""".split()  # noqa: SIM905
+        """a by em en for in no not on the to with agent customer client engineering parts reply response
+    review support third party vendor do fix t won""".split()  # noqa: SIM905
     )
 )
-_NOT_YET = frozenset({"not", "un", "be", "partially", "partly", "no", "sin", "parcialmente"})
+_NOT_YET = frozenset(
+    {"not", "un", "be", "partially", "partly", "no", "sin", "parcialmente", "nao", "non", "nicht"}
+)
 _CLOSED_PHRASES = ("won t fix", "won t do", "wont fix", "wont do")
 _CLOSED_ZH = (
     "关闭",

@@ -1,6 +1,6 @@
 """The `FileReader`: recognises a file by its content, and hands it to the reader for its kind."""
 
-import json
+import io
 import re
 import time
 from dataclasses import dataclass, field, replace
@@ -10,8 +10,7 @@ import structlog
 from adapters.charsets import Warn, decode_text
 from adapters.contracts.extract import is_contract, propose_terms
 from adapters.files.archive import Archive
-from adapters.files.chat.slack import read_slack_json, read_slack_zip
-from adapters.files.chat.telegram import read_telegram
+from adapters.files.chat.reader import read_chat, read_chat_zip
 from adapters.files.documents import read_docx, read_media, read_pdf, read_text
 from adapters.files.docx import main_part
 from adapters.files.html_text import is_html
@@ -20,7 +19,7 @@ from adapters.files.mail.letter import parse_saved
 from adapters.files.mail.mime import is_mime
 from adapters.files.mail.reader import read_mime, read_saved
 from adapters.files.stated import read_stated
-from adapters.signatures import BINARY, OLE, PDF, ZIP, binary_type
+from adapters.signatures import BINARY, PDF, ZIP, DamagedContainer, binary_type, describe, media_type_of
 from adapters.tables.reader import read_table
 from application.readers.ports import (
     MAX_FILE_BYTES,
@@ -37,12 +36,7 @@ MAX_ATTACHMENTS = 2000
 MAX_ATTACHMENT_SECONDS = 300
 """No further attachment of a file is begun after this long."""
 
-_ADVICE = {
-    ZIP: "this archive or office format is not read; unpack it, or save it as PDF, DOCX or XLSX",
-    OLE: "an old or password-protected Office file, or an Outlook .msg; save it as DOCX, XLSX, PDF or .eml",
-    "application/rtf": "RTF is not read; save the file as DOCX, PDF or text",
-    BINARY: "files of this kind are not read",
-}
+_UNPACKED = re.compile("zip$|gzip|bzip2|x-xz|x-tar|7z|rar")
 _TOO_LARGE = f"the file is over {MAX_FILE_BYTES >> 20} MB; split it"
 
 log = structlog.get_logger()
@@ -61,7 +55,7 @@ def pages_of(file: File, encoding: str | None = None, warn: Warn | None = None) 
     if media_type is None:
         contents = read_text(decode_text(file.content, encoding, warn))
     else:
-        contents = _paged(file, media_type, ReadOptions()) or _not_read(media_type)
+        contents = _paged(file, media_type, ReadOptions()) or _not_read(file)
     if not any(contents.pages):
         raise UnreadableFile(contents.unread or "the file holds no text")
     return contents.pages
@@ -77,8 +71,17 @@ def _paged(file: File, media_type: str, options: ReadOptions) -> FileContents | 
     return None
 
 
-def _not_read(media_type: str) -> FileContents:
-    return _unread(media_type, _ADVICE.get(media_type, "archives are not read; unpack it and add its files"))
+def _not_read(file: File) -> FileContents:
+    """Names the file for what it is."""
+    try:
+        media_type = media_type_of(io.BytesIO(file.content))
+    except DamagedContainer as damage:
+        raise UnreadableFile(str(damage)) from None
+    if media_type is None:
+        return _unread(BINARY, "files of this kind are not read")
+    is_archive = _UNPACKED.search(media_type) and "epub" not in media_type
+    advice = "unpack it and add its files" if is_archive else "save the file as DOCX, XLSX, PDF, .eml or text"
+    return _unread(media_type, f"the file is {describe(media_type)}, which is not read; {advice}")
 
 
 def _unread(media_type: str, reason: str, *, malformed: bool = False) -> FileContents:
@@ -102,7 +105,9 @@ class _Reading:
         guessed: list[str] = []
         try:
             contents = (
-                self._binary(file, media_type) if signed_type else self._text(file, depth, guessed.append)
+                self._binary(file, media_type, depth)
+                if signed_type
+                else self._text(file, depth, guessed.append)
             )
         except UnreadableFile as error:
             return _unread(media_type, str(error), malformed=True)
@@ -134,12 +139,17 @@ class _Reading:
             return read_text(decode_text(file.content, self.options.encoding))
         return contents
 
-    def _binary(self, file: File, media_type: str) -> FileContents:
+    def _binary(self, file: File, media_type: str, depth: int) -> FileContents:
         if paged := _paged(file, media_type, self.options):
             return _as_contract(paged)
-        if media_type == ZIP and (chat := read_slack_zip(Archive(file.content))):
+        if media_type == ZIP and (chat := self._zipped_chat(file, depth)):
             return chat
-        return read_table(file, self.options) or _not_read(media_type)
+        return read_table(file, self.options) or _not_read(file)
+
+    def _zipped_chat(self, file: File, depth: int) -> FileContents | None:
+        return read_chat_zip(
+            Archive(file.content), file.name, self.options, lambda media: self._attachment(media, depth + 1)
+        )
 
     def _text(self, file: File, depth: int, warn: Warn) -> FileContents:
         def read_attachment(attached: File) -> FileContents:
@@ -150,10 +160,10 @@ class _Reading:
         try:
             text = decode_text(file.content, self.options.encoding, warn)
         except UnreadableFile:
-            return _not_read(BINARY)
+            return _not_read(file)
         if b"\x00" in file.content[:8] and is_mime(narrow := text.encode(errors="replace")):
             return read_mime(narrow, self.options, read_attachment)
-        if found := _chat(unwrapped(text), file.name):
+        if found := read_chat(text, file.name, self.options):
             return found
         if "\r" in text:
             text = re.sub("\r\r\n|\r\n?", "\n", text)
@@ -168,22 +178,6 @@ class _Reading:
         if letter := parse_saved("\n".join(document.pages)):
             return replace(read_saved(letter, self.options, read_attachment), media_type=document.media_type)
         return _as_contract(document)
-
-
-def _chat(text: str, name: str) -> FileContents | None:
-    head = text[:65536]
-    if not re.match(r"\s*[\[{]", head) or not re.search(
-        r'"(ts|date_unixtime|from_id|personal_information|chats)"\s*:', head
-    ):
-        return None
-    try:
-        data = json.loads(text)
-    except json.JSONDecodeError as error:
-        if error.msg == "Extra data" or not re.search(r'"type"\s*:\s*"message"', head):
-            return None
-        reason = f"line {error.lineno}: not valid JSON: {error.msg}; export the chat again"
-        return FileContents(FileKind.CHAT, "application/json", "none", unread=reason, malformed=True)
-    return read_telegram(data) or read_slack_json(data, name)
 
 
 def _as_contract(document: FileContents) -> FileContents:

@@ -90,7 +90,7 @@ def _read_message(payload: Fields, event: Fields) -> Delivery | None:
     if message.get("subtype") == "tombstone":
         return Deletion(Channel.SLACK.value, f"{channel}:{message['ts']}")
     # Without the channel's name: anyone can name a channel, so only a binding gives it a party.
-    row = SlackChannel(channel, "").row(message)
+    row = next(iter(SlackChannel(channel, "").rows(message)), None)
     if row is None:
         return unused(payload, "not_a_message")
     arrival = Arrival(

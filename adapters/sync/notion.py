@@ -6,45 +6,23 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from adapters.sync.notion_values import currency_of, record_of
 from adapters.sync.patience import MAX_RECORDS, busy, patiently
+from adapters.tables.headings import read_heading
 from adapters.tables.reader import map_records
 from application.imports.ports import Warn
 from application.readers.ports import ReadOptions, UnreadableFile
+from application.readers.rows import ColumnUse
 from application.sync.ports import Snapshot, SourceRefused, SourceUnavailable
 
 if TYPE_CHECKING:
     from notion_client import Client
-
-from datetime import datetime
-from decimal import Decimal
-
-from adapters.tables.grid import Marked
-from domain.moments import parse_zone
 
 API_VERSION = "2026-03-11"
 
 _OLDEST_FIRST = [{"timestamp": "created_time", "direction": "ascending"}]
 _NOT_SHARED = "Check CASELEDGER_NOTION_DATABASE, and add the integration under the database's Connections."
 _ADVICE = {401: "Check CASELEDGER_NOTION_TOKEN.", 403: _NOT_SHARED, 404: _NOT_SHARED}
-
-_CURRENCIES = {
-    "dollar": "USD",
-    "australian_dollar": "AUD",
-    "canadian_dollar": "CAD",
-    "singapore_dollar": "SGD",
-    "hong_kong_dollar": "HKD",
-    "new_zealand_dollar": "NZD",
-    "new_taiwan_dollar": "TWD",
-    "euro": "EUR",
-    "pound": "GBP",
-    "yen": "JPY",
-    "yuan": "CNY",
-    "won": "KRW",
-    "rupee": "INR",
-    "real": "BRL",
-    "franc": "CHF",
-    "mexican_peso": "MXN",
-}
 
 
 @dataclass(frozen=True)
@@ -70,25 +48,33 @@ class NotionDatabase:
         )
         try:
             with closing(client):
-                records, places = self._records(client)
+                source_id = self._source_id(_ask(client.databases.retrieve, self.database_id)["data_sources"])
+                schema = _ask(client.data_sources.retrieve, source_id)["properties"]
+                records, places = _records(client, source_id, schema)
         except (KeyError, TypeError, AttributeError, ValueError):
             raise SourceUnavailable("The answer is not Notion's. Check CASELEDGER_NOTION_API_URL.") from None
+        columns: list[ColumnUse] = []
         try:
-            return Snapshot(list(map_records(records, "accounts", self.options, warn=warn)), places)
+            accounts = list(map_records(records, "accounts", self.options, warn=warn, report=columns.append))
         except UnreadableFile as error:
             raise SourceRefused(
                 f"Notion: {error}. For a sync, CASELEDGER_NOTION_MAP stands for --map."
             ) from None
+        for use in columns:
+            self._require_known_currency(use, schema)
+        return Snapshot(accounts, places, columns)
 
-    def _records(self, client: "Client") -> tuple[list[dict[str, object]], dict[int, str]]:
-        source_id = self._source_id(_ask(client.databases.retrieve, self.database_id)["data_sources"])
-        schema = _ask(client.data_sources.retrieve, source_id)["properties"]
-        records, places = list[dict[str, object]](), dict[int, str]()
-        for page in _pages(client, source_id):
-            if page["object"] == "page" and not page.get("in_trash"):
-                records.append(record_of(page, schema))
-                places[len(records)] = page["url"]
-        return records, places
+    def _require_known_currency(self, use: ColumnUse, schema: Mapping[str, Any]) -> None:
+        """Notion does not tell the currency in which it shows a formula or a rollup."""
+        others = {currency_of(column) for column in schema.values()} - {None, self.options.unit}
+        for name in use.fields.get("annual_value", ()):
+            is_computed = schema.get(name, {}).get("type") in {"formula", "rollup"}
+            is_stated = "unit" in use.fields or read_heading(name).currency
+            if is_computed and others and self.options.unit and not is_stated:
+                raise SourceRefused(
+                    f"Notion does not say which currency {name!r} is in, and other columns are not in "
+                    f"{self.options.unit}. Add the currency to its name, such as '{name} (EUR)'."
+                )
 
     def _source_id(self, sources: list[Mapping[str, str]]) -> str:
         wanted = _plain(self.data_source or "")
@@ -99,6 +85,17 @@ class NotionDatabase:
                 f"Set CASELEDGER_NOTION_DATA_SOURCE to one of the database's sources: {names}."
             )
         return found[0]["id"]
+
+
+def _records(
+    client: "Client", source_id: str, schema: Mapping[str, Any]
+) -> tuple[list[dict[str, object]], dict[int, str]]:
+    records, places = list[dict[str, object]](), dict[int, str]()
+    for page in _pages(client, source_id):
+        if page["object"] == "page" and not page.get("in_trash"):
+            records.append(record_of(page, schema))
+            places[len(records)] = page["url"]
+    return records, places
 
 
 def _pages(client: "Client", source_id: str) -> Iterator[Mapping[str, Any]]:
@@ -151,53 +148,3 @@ def _ask(endpoint: Callable[..., Any], id: str, **arguments: Any) -> Any:
 
 def _plain(name: str) -> str:
     return name.replace("-", "").strip().casefold()
-
-
-def record_of(page: Mapping[str, Any], schema: Mapping[str, Any]) -> dict[str, object]:
-    """Keyed by property name. A number takes the currency or percent sign that its column shows."""
-    record: dict[str, object] = {}
-    for name, value in page["properties"].items():
-        cell = record[name] = _cell(value)
-        shown_as = schema.get(name, {}).get("number", {}).get("format")
-        if isinstance(cell, Decimal) and shown_as in _CURRENCIES:
-            record[name] = Marked(cell, _CURRENCIES[shown_as])
-        elif isinstance(cell, Decimal) and shown_as == "percent":
-            record[name] = Marked(cell * 100, "%")
-    return record
-
-
-def _cell(value: Mapping[str, Any]) -> object:
-    kind = value["type"]
-    if (content := value.get(kind)) is None:
-        return None
-    match kind:
-        case "title" | "rich_text":
-            return "".join(segment["plain_text"] for segment in content)
-        case "number":
-            return Decimal(str(content))
-        case "select" | "status":
-            return content["name"]
-        case "multi_select" | "people":
-            return [item["name"] for item in content if item.get("name")] or None
-        case "date":
-            return _start(content)
-        case "unique_id":
-            return "-".join(
-                str(part) for part in (content.get("prefix"), content["number"]) if part is not None
-            )
-        case "formula" | "rollup":
-            return _cell(content)
-        case "array":
-            cells = [cell for item in content if (cell := _cell(item)) is not None]
-            return cells[0] if len(cells) == 1 else cells or None
-        case "email" | "phone_number" | "url" | "string" | "checkbox" | "boolean" | "created_time":
-            return content
-    # Relations and files hold only ids and links, and who edited a page last is no fact about a customer.
-    return None
-
-
-def _start(span: Mapping[str, Any]) -> object:
-    if "T" in span["start"] and span.get("time_zone"):
-        moment = datetime.fromisoformat(span["start"])
-        return moment.replace(tzinfo=moment.tzinfo or parse_zone(span["time_zone"]))
-    return span["start"]

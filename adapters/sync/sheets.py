@@ -12,6 +12,7 @@ from adapters.sync.patience import MAX_RECORDS, busy, patiently
 from adapters.tables.reader import map_records
 from application.imports.ports import Warn
 from application.readers.ports import ReadOptions, UnreadableFile
+from application.readers.rows import ColumnUse
 from application.sync.ports import Snapshot, SourceRefused, SourceUnavailable
 
 if TYPE_CHECKING:
@@ -55,12 +56,14 @@ class GoogleSheet:
                 raise SourceUnavailable(
                     "The answer is not Google's. Check CASELEDGER_SHEETS_API_URL."
                 ) from None
+        columns: list[ColumnUse] = []
         try:
-            return Snapshot(list(map_records(rows, "tickets", self.options, warn=warn)))
+            records = list(map_records(rows, "tickets", self.options, warn=warn, report=columns.append))
         except UnreadableFile as error:
             raise SourceRefused(
                 f"The sheet: {error}. For a sync, CASELEDGER_SHEETS_MAP stands for --map."
             ) from None
+        return Snapshot(records, columns=columns)
 
     def _sign_in(self, session: "Session") -> Any:
         """One token outlasts a sync, so the session needs none of `AuthorizedSession`'s background calls."""

@@ -71,10 +71,10 @@ def read_account(record: Record) -> AccountRow:
     is_private = not name
     if not (name := name or record.text("name") or person):
         raise record.missing("name", "account's name")
-    aliases = [alias for _, cell in record.filled("aliases") for alias in _listed(cell)]
+    aliases = [alias for cell in record.every("aliases") for alias in _listed(cell)]
     if person and not is_private and _names_the_company(record, person, name, email):
         name, aliases, person = person, [*aliases, name], None
-    sites = (domain_in(site) for _, cell in record.filled("website") for site in _listed(cell))
+    sites = (domain_in(site) for cell in record.every("website") for site in _listed(cell))
     domains = tuple(dict.fromkeys(site for site in sites if site and not is_free_mail(site)))
     kind = _kind(record)
     phones = list({phone_key(phone): phone for phone in _phones(record)[::-1]}.values())[::-1]
@@ -93,7 +93,7 @@ def read_account(record: Record) -> AccountRow:
     }
     contacts: list[object] = [first] if any(first.values()) else []
     contacts += [{"name": person, "phone": phone} for phone in phones[1:]]
-    for _, cell in record.filled("contacts"):
+    for cell in record.every("contacts"):
         listed = cell if isinstance(cell, list) else []
         contacts += [{key: c.get(key) or None for key in first} for c in listed if isinstance(c, Mapping)]
     fields = {
@@ -128,14 +128,20 @@ def customer_contact(record: Record) -> dict[str, str | None]:
 
 def _is_under_company(record: Record, field: str = "name") -> bool:
     found = record.best(field)
-    return found is not None and key_of(found[0].heading.text) in _COMPANY_HEADINGS
+    if found is None:
+        return False
+    heading = found[0].heading
+    is_by_words = "company" in heading.ideas and not re.search("account", heading.text, re.IGNORECASE)
+    return is_by_words or key_of(heading.text) in _COMPANY_HEADINGS
 
 
 def _other_name(record: Record) -> str | None:
     taken = [column.index for column in record.columns("name")[:1]]
-    return next(
-        (label_of(cell) for column, cell in record.filled("contact") if column.index not in taken), None
-    )
+    for column, cell in record.filled("contact"):
+        if column.index not in taken:
+            record.take("contact", column)
+            return label_of(cell)
+    return None
 
 
 def _joined_name(record: Record) -> str | None:
@@ -154,7 +160,7 @@ def _kind(record: Record) -> AccountKind | None:
 
 
 def _phones(record: Record, field: str = "phone") -> list[str]:
-    written = [phone.removeprefix("'") for _, cell in record.filled(field) for phone in _listed(cell)]
+    written = [phone.removeprefix("'") for cell in record.every(field) for phone in _listed(cell)]
     # What a spreadsheet has rounded to 4.48E+11 is many people's number.
     usable = [re.sub(r"^(\d+)\.0$", r"\1", phone) for phone in written if not re.search(r"\d[eE]\+\d", phone)]
     usable = [phone for phone in usable if phone_key(phone)]

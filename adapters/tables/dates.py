@@ -16,8 +16,9 @@ DateOrder = Literal["dmy", "mdy"]
 _LONGEST = 80
 _SERIAL_EPOCH = datetime.fromisoformat("1899-12-30")
 _MONTH_NAMES = (
-    "january enero, february febrero, march marzo, april abril, may mayo, june junio, july julio, "
-    "august agosto, september septiembre setiembre, october octubre, november noviembre, december diciembre"
+    "january enero janeiro, february febrero fevereiro, march marzo marco, april abril, may mayo maio, "
+    "june junio junho, july julio julho, august agosto, september septiembre setiembre setembro, "
+    "october octubre outubro, november noviembre novembro, december diciembre dezembro"
 )
 _MONTHS = {
     name[:length]: number
@@ -140,7 +141,7 @@ def _plain(cell: object) -> str:
 @lru_cache(16)  # One cell is looked at several times in a row.
 def _tidied(text: str) -> str:
     if not text.isascii():
-        text = re.sub("[‐-―−]", "-", unicodedata.normalize("NFKC", text))
+        text = re.sub("[‐-―−]", "-", unicodedata.normalize("NFKC", text)).replace("ç", "c")
     return " ".join(_WEEKDAY.sub("", text).lstrip("'").split())
 
 
@@ -153,7 +154,7 @@ def _parse(text: str, order: DateOrder | None, zone: tzinfo | None) -> date | No
     if re.fullmatch(r"1\d{9}(?:\d{3}|\.\d+)?", text):
         return datetime.fromtimestamp(float(text) / (1000 if len(text) == 13 and text.isdigit() else 1), UTC)
     day, rest = _split_day(_YEAR_LAST.sub(r"\1 \3 \2", text), order)
-    rest = re.sub(r"^[-, Tt_]*(?:at |a las? |@ ?)?", "", rest)
+    rest = re.sub(r"^[-, Tt_]*(?:at |a las? |às? |@ ?)?", "", rest)
     if not rest:
         return day
     if not (clock := _CLOCK.fullmatch(rest)):

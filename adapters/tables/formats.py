@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from typing import BinaryIO, TextIO
 
 from adapters.charsets import open_text
-from adapters.signatures import OLE, ZIP, binary_type
+from adapters.signatures import ODS, XLS, XLSX, DamagedContainer, describe, media_type_of
 from adapters.tables.delimited import delimited_lines, find_separator, is_regular
 from adapters.tables.grid import Line
 from adapters.tables.json_records import PREAMBLE, json_entries, json_lines_entries, record_lines
-from adapters.tables.workbooks import html_lines, is_xlsx, spreadsheet_xml_lines, xls_lines, xlsx_lines
+from adapters.tables.opendocument import ods_lines
+from adapters.tables.workbooks import html_lines, spreadsheet_xml_lines, xls_lines, xlsx_lines
 from application.readers.ports import ReadOptions, UnreadableFile
 
 _HEAD = 128 * 1024
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-_XLS = "application/vnd.ms-excel"
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".jsonl", ".ndjson")
-_FORMATS = "use CSV, TSV, XLSX, XLS, JSON or JSON Lines"
+_WORKBOOKS = {XLSX: xlsx_lines, XLS: xls_lines, ODS: ods_lines}
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".ods", ".jsonl", ".ndjson")
+_FORMATS = "use CSV, TSV, XLSX, XLS, ODS, JSON or JSON Lines"
 _JSON = re.compile(r'(?:\[\s*(?:[\[\]{"]|null|$)|\{\s*["}])')
 _MAIL_HEADER = re.compile(r"^(?:from|to|received|message-id|mime-version|return-path): ", re.I | re.M)
 _MARKDOWN_RULE = re.compile(r"^[ |:]{0,4}-{3,}[ :]{0,3}\|", re.MULTILINE)
@@ -42,16 +42,14 @@ class Source:
 def open_source(source: BinaryIO, options: ReadOptions, name: str | None = None) -> Iterator[Source]:
     """`name` is given for evidence, which may be anything. It only decides how a failure is reported."""
     claimed = name is None or name.lower().endswith(_TABLE_SUFFIXES)
-    source.seek(0)
-    signature = binary_type(source.read(8))
-    source.seek(0)
-    if signature == ZIP:
-        if not is_xlsx(source):
-            refusal = UnreadableFile if claimed else NotATable
-            raise refusal(f"the file is a damaged workbook, or another kind of archive; {_FORMATS}")
-        yield Source(xlsx_lines(source), _XLSX)
-    elif signature == OLE:
-        yield Source(xls_lines(source), _XLS, claimed)
+    try:
+        media_type = media_type_of(source)
+    except DamagedContainer as damage:
+        raise UnreadableFile(str(damage)) from None
+    if media_type in _WORKBOOKS:
+        yield Source(_WORKBOOKS[media_type](source), media_type)
+    elif media_type:
+        raise NotATable(f"the file is {describe(media_type)}, not a table; {_FORMATS}")
     else:
         warnings: list[str] = []
         try:
@@ -72,9 +70,9 @@ def _text_source(text: TextIO, wanted: Collection[str], claimed: bool) -> Source
         raise (UnreadableFile if claimed else NotATable)("the file is empty; export it again")
     if start.startswith("<"):
         if re.search(r"<(\w+:)?Workbook\b", start[:4096]):
-            return Source(spreadsheet_xml_lines(text), _XLS)
+            return Source(spreadsheet_xml_lines(text), XLS)
         if claimed and re.search("<table", start, re.IGNORECASE):
-            return Source(html_lines(text), _XLS)
+            return Source(html_lines(text), XLS)
         raise NotATable(f"the file is a web page or XML, not a table; {_FORMATS}")
     if start.startswith("{") and re.search(r'^\{ ?".*[\r\n]+\{ ?"', start, re.MULTILINE):
         return Source(record_lines(lambda: json_lines_entries(text), wanted), "application/x-ndjson")

@@ -18,6 +18,7 @@ _PLACEHOLDERS = frozenset(
     | {"(no value)", "undefined", "no product", "no company", "000000000000000aaa", "n/d", "s/d"}
     | {"ninguno", "ninguna", "sin datos", "无", "無", "空", "暂无", "暫無"}
 )
+_FLAGS = frozenset({"0", "1", "true", "false", "yes", "no", "y", "n", "sí", "si", "sim", "não", "是", "否"})
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]{0,20}m|[\x00\x1a\u200b\u200e\u200f\ufeff]")
 _FULL_WIDTH_WORD = {code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code).isalnum()}
 
@@ -89,6 +90,10 @@ def is_empty(cell: object) -> bool:
 def says_nothing(cell: object) -> bool:
     """Empty, or one of the things that exports write in place of empty."""
     return not isinstance(cell, list | tuple) and text_of(cell).lower() in _PLACEHOLDERS
+
+
+def is_flag(cell: object) -> bool:
+    return text_of(cell).lower() in _FLAGS
 
 
 def quoted(cell: object) -> str:

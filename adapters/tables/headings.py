@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from adapters.tables.dates import DateOrder, find_zone
 from adapters.tables.grid import label_of
+from adapters.tables.heading_words import Ideas, ideas_in, listed_heading
 from adapters.tables.numbers import SECONDS, find_currency, find_scale
 from adapters.tables.vocabulary import HEADINGS, REQUIRED, Kind
 from domain.money import MINOR_DIGITS
@@ -18,7 +19,14 @@ from domain.names import words
 RANK_STEP = 20
 """Ranks within one step are spellings of the same heading."""
 
+NO_COLUMN = "-"
+"""Mapped to a field, says that no column holds it."""
+
 _LONGEST = 120
+_LAST_RANK = 1000
+_IDENTITIES = frozenset(
+    {"ticket_id", "transaction_id", "external_id", "account_external_id", "account", "name"}
+)
 _ENVELOPE = re.compile(r"^(?:(?:fields|properties|_source|attributes|stats|metric_set|dates|ticket)\.)+")
 _OBJECT = re.compile(r"^(?:case|account|account name): ", re.IGNORECASE)
 _CUSTOM_FIELD = re.compile(r"(?:custom field|campo personalizado) \((.*)\)", re.IGNORECASE)
@@ -30,13 +38,14 @@ _BUSINESS_HOURS = re.compile(
 _IMPLIED_UNITS = {"time_to_first_agent_reply": "ms"}  # HubSpot's API.
 _PERCENT_WORDS = ("percent", "pct", "percentage", "porcentaje")
 
-Tool = Literal["cfpb", "freshdesk", "jira", "servicenow"]
+Tool = Literal["cfpb", "freshdesk", "jira", "servicenow", "zoho"]
 DURATION_UNITS = {"response_time_h": 3600, "response_time_min": 60, "response_time_s": 1}
 _SIGNATURES: dict[Tool, set[str]] = {
     "cfpb": {"datesenttocompany", "timelyresponse", "submittedvia", "companyresponsetoconsumer"},
     "freshdesk": {"frdueby", "frescalated"},
     "jira": {"issuekey", "workitemkey", "clavedeincidencia"},
     "servicenow": {"sysid", "sysupdatedon", "sysupdatedat", "incidentstate", "shortdescription"},
+    "zoho": {"ticketclosedtime", "agentrespondedtime", "numberofthreads"},
 }
 
 
@@ -52,6 +61,8 @@ class Heading:
     text: str
     keys: tuple[str, ...] = ()
     """Spellings to look up, from the whole heading down to its core."""
+    ideas: Ideas = frozenset()
+    """What its words stand for."""
     seconds: float | None = None
     percent: bool = False
     currency: str | None = None
@@ -62,14 +73,20 @@ class Heading:
 
     @property
     def meanings(self) -> list[Meaning]:
-        for step, key in enumerate(self.keys):
-            if found := _MEANINGS.get(key):
-                # "Resolved (days)" is a duration, whatever its first word says.
-                fitting = (m for m in found if self.seconds is None or m.field == "response_time_h")
-                return [
-                    m._replace(rank=m.rank * RANK_STEP + step + 10 * self.business_hours) for m in fitting
-                ]
-        return []
+        listed = next(
+            ((step, _MEANINGS[key]) for step, key in enumerate(self.keys) if key in _MEANINGS), None
+        )
+        step, found = listed or (len(self.keys), _by_words(self.ideas))
+        # "Resolved (days)" is a duration, whatever its first word says.
+        fitting = (m for m in found if self.seconds is None or m.field == "response_time_h")
+        return [m._replace(rank=m.rank * RANK_STEP + step + 10 * self.business_hours) for m in fitting]
+
+
+@lru_cache(1024)
+def _by_words(ideas: Ideas) -> list[Meaning]:
+    """What a record is known by comes from a listed heading first, so that it is known again next time."""
+    found = _MEANINGS.get(key_of(listed_heading(ideas) or ""), [])
+    return [m._replace(rank=m.rank + _LAST_RANK * (m.field in _IDENTITIES)) for m in found]
 
 
 def key_of(text: str) -> str:
@@ -96,7 +113,7 @@ def _read_heading(text: str) -> Heading:
     last = parts[-1] if len(parts) > 1 else ""
     if not (last in SECONDS and last != "hora") and last not in _PERCENT_WORDS and not _is_code(last):
         last = ""
-    core = parts[: -2 if parts[-2:-1] in (["in"], ["en"]) else -1] if last else parts
+    core = parts[: -2 if parts[-2:-1] in (["in"], ["en"], ["em"]) else -1] if last else parts
     if last == "" and parts[0] in ("hours", "minutes", "horas", "minutos") and len(parts) > 2:
         last, core = parts[0], (["time", *parts[1:]] if parts[1] == "to" else parts[2:])
     hints = [*remarks, last]
@@ -105,10 +122,13 @@ def _read_heading(text: str) -> Heading:
         (re.sub(r"[ -~]", "", stem), re.sub(r"[^ -~]", "", stem)) if re.search("[一-鿿]", stem) else ()
     )
     keys = (name, stem, "".join(core), _BRACKETS.sub("", stem), *bilingual, _OBJECT.sub("", stem))
+    # A unit or a zone in brackets is no part of the name, but "(due)" is.
+    unit_words = {word for remark in remarks if _is_unit(remark) for word in words(remark)}
     pattern = re.search(r"\b(dd?)\W(mm?)\Wyy|\bmm?\Wdd?\Wyy", name.lower())
     return Heading(
         text,
         keys=tuple(dict.fromkeys(map(key_of, keys))),
+        ideas=ideas_in(word for word in core if word not in unit_words),
         seconds=next((SECONDS[unit] for unit in units if unit in SECONDS), None),
         percent="%" in name or last in _PERCENT_WORDS,
         currency=next(filter(None, map(find_currency, hints)), None),
@@ -117,6 +137,11 @@ def _read_heading(text: str) -> Heading:
         date_order=None if not pattern else "dmy" if pattern[1] else "mdy",
         business_hours=" business" in spaced,
     )
+
+
+def _is_unit(remark: str) -> bool:
+    is_pattern = re.search(r"yy|aaaa|hh:", remark.lower())
+    return bool(key_of(remark) in SECONDS or is_pattern or find_zone(remark) or find_currency(remark))
 
 
 def _is_code(word: str) -> bool:
@@ -208,7 +233,7 @@ def _layout(kind: Kind, headings: Sequence[Heading], mapped: Mapping[str, str]) 
     tool = next((tool for tool, signature in _SIGNATURES.items() if signature & keys), None)
     chosen: dict[str, list[Column]] = {}
     for field, name in mapped.items():
-        if (index := find_column(texts, name)) is not None:
+        if name != NO_COLUMN and (index := find_column(texts, name)) is not None:
             heading = headings[index]
             if field in DURATION_UNITS:
                 heading = replace(heading, seconds=heading.seconds or DURATION_UNITS[field])
@@ -216,11 +241,14 @@ def _layout(kind: Kind, headings: Sequence[Heading], mapped: Mapping[str, str]) 
             if field in HEADINGS[kind]:
                 chosen[field] = [Column(index, heading)]
     taken = {columns[0].index for columns in chosen.values()}
+    absent = {
+        "response_time_h" if f in DURATION_UNITS else f for f, name in mapped.items() if name == NO_COLUMN
+    }
     found: dict[str, list[Column]] = {}
     for index, heading in enumerate(headings):
         if index not in taken and not _misleads(heading, tool, keys):
             for meaning in heading.meanings:
-                if meaning.kind == kind:
+                if meaning.kind == kind and meaning.field not in absent:
                     column = Column(index, heading, meaning.rank, meaning.telling)
                     found.setdefault(meaning.field, []).append(column)
     ordered = {field: sorted(columns, key=lambda column: column.rank) for field, columns in found.items()}
@@ -234,5 +262,7 @@ def _misleads(heading: Heading, tool: Tool | None, keys: set[str]) -> bool:
         return True
     if "timezone" in heading.keys:  # Freshdesk's is the contact's, not that of the times.
         return "contactid" in keys
+    if tool == "zoho" and "timetorespond" in heading.keys:  # When a response is due.
+        return True
     # Jira Service Management exports the time that was left, not the time that was taken.
     return tool == "jira" and "timetofirstresponse" in heading.keys and heading.seconds is None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from decimal import Decimal
 from typing import TextIO
 
+from adapters.tables.column_use import suggests_a_field
 from adapters.tables.grid import MAX_COLUMNS, MAX_ROW_CHARACTERS, Line, too_long
 from adapters.tables.headings import is_known
 from adapters.tables.vocabulary import HEADINGS
@@ -194,7 +195,7 @@ def _is_too_deep(value: object) -> bool:
 
 
 def _is_kept(key: str, kept: int, wanted: Collection[str]) -> bool:
-    return kept < _UNKNOWN_KEYS_KEPT or key in wanted or is_known(key)
+    return kept < _UNKNOWN_KEYS_KEPT or key in wanted or is_known(key) or suggests_a_field(key)
 
 
 def _flatten(record: Mapping[str, object], prefix: str = "", depth: int = 4) -> dict[str, object]:

@@ -10,10 +10,11 @@ from typing import Generic, NamedTuple, TypeVar
 from pydantic import ValidationError
 
 from adapters.tables.accounts import read_account
+from adapters.tables.column_use import ColumnWatch, likely_flag
 from adapters.tables.conventions import Conventions
 from adapters.tables.formats import Source
 from adapters.tables.grid import BadRow, Line, is_empty, label_of, quoted
-from adapters.tables.headings import DURATION_UNITS, find_column
+from adapters.tables.headings import DURATION_UNITS, NO_COLUMN, find_column
 from adapters.tables.messages import read_message
 from adapters.tables.products import read_product
 from adapters.tables.records import Context, Record
@@ -28,7 +29,7 @@ from adapters.tables.tickets import (
 )
 from adapters.tables.transactions import read_transaction
 from adapters.tables.vocabulary import HEADINGS, REQUIRED, Kind
-from application.readers.ports import ReadOptions, Row, UnreadableFile
+from application.readers.ports import ReadOptions, Report, Row, UnreadableFile
 from application.readers.rows import Numbered, Rejection
 from domain.moments import parse_zone
 from domain.money import parse_unit
@@ -99,20 +100,27 @@ class TableReading:
         self._context = _context(options, source, self._warn)
         self._splitter = Splitter(kind, options.columns, self._warn)
         self._tables: list[Table] = []
+        self._watches: list[ColumnWatch] = []
         self._spool: _Spool[_Held] = _Spool()
         self._check_mapped_fields()
         try:
             self._survey(source)
             self._check_tables(source)
+            if doubts := [doubt for watch in self._watches for doubt in watch.doubts(self._mapped)]:
+                raise UnreadableFile(". Also, ".join(dict.fromkeys(doubts)))
             self._context.conventions.settle()
         except BaseException:
             self._spool.close()
             raise
 
-    def rows(self) -> Iterator[Numbered[Row] | Rejection]:
+    def rows(self, report: Report | None = None) -> Iterator[Numbered[Row] | Rejection]:
+        """After the last row, `report` is told what became of each table's columns."""
         with closing(self._spool):
             for group in self._spool.groups():
                 yield from self._read(group)
+        for watch in self._watches:
+            if report:
+                report(watch.use())
 
     def _warn(self, warning: str) -> None:
         if warning not in self.warnings and len(self.warnings) < MAX_WARNINGS:
@@ -137,12 +145,14 @@ class TableReading:
                     continue
                 known[table] = len(self._tables), table.layout.used
                 self._tables.append(table)
+                self._watches.append(ColumnWatch(table))
             number, used = known[table]
             fault = line.fault or (_overflow(table, line) if source.separator else None)
             cells = {i: line.cells[i] for i in used if i < len(line.cells) and not is_empty(line.cells[i])}
             key = None
             if not fault:
                 self._context.conventions.see(table, line)
+                self._watches[number].see(line.cells)
                 if table.layout.kind == "tickets":
                     key = ticket_key(label_of(cells.get(table.layout.columns["ticket_id"][0].index))[:300])
             self._spool.add(_Held(number, line.row, cells, fault), key or None)
@@ -152,7 +162,7 @@ class TableReading:
         latest: dict[str | None, list[TicketState]] = {}
         for held in group:
             table = self._tables[held.table]
-            record = Record(table, held.row, held.cells, self._context)
+            record = Record(table, held.row, held.cells, self._context, self._watches[held.table].taken)
             try:
                 if held.fault:
                     raise BadRow(held.fault)
@@ -191,7 +201,7 @@ class TableReading:
             list(map(label_of, s.cells)) for s in strays
         ]
         for field, name in self._mapped.items() if self._kind and headers else ():
-            if all(find_column(headings, name) is None for headings in headers):
+            if name != NO_COLUMN and all(find_column(headings, name) is None for headings in headers):
                 raise UnreadableFile(
                     f"--map {field}: no column is called {quoted(name)}; {_list(headers[0])}"
                 )
@@ -224,7 +234,7 @@ class TableReading:
         if self._kind not in (None, layout.kind):
             fix = f"--map {REQUIRED[self._kind or layout.kind][0][0]}=COLUMN"
             return f"{place} holds {layout.kind}, not {self._kind}; import it as that, or insist with {fix}"
-        flags = " ".join(f"--map {field}=COLUMN" for field in layout.missing)
+        flags = " ".join(likely_flag(layout, field) for field in layout.missing)
         return (
             f"{place} has no column for {' or '.join(layout.missing)}, which {layout.kind} need; "
             f"rename one, or import it with {flags}; {_list(layout.headings)}"

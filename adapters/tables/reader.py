@@ -8,8 +8,8 @@ from adapters.tables.formats import NotATable, Source, open_source
 from adapters.tables.json_records import record_lines
 from adapters.tables.mapping import NoKnownTable, TableReading
 from adapters.tables.vocabulary import Kind
-from application.readers.ports import File, FileContents, FileKind, ReadOptions, Row, UnreadableFile
-from application.readers.rows import Numbered, Rejection
+from application.readers.ports import File, FileContents, FileKind, ReadOptions, Report, Row, UnreadableFile
+from application.readers.rows import ColumnUse, Numbered, Rejection
 
 __all__ = ["Kind", "map_records", "read_table", "stream_rows"]
 
@@ -30,7 +30,8 @@ def read_table(file: File, options: ReadOptions) -> FileContents | None:
         media_type = source.media_type if source else "application/octet-stream"
         malformed = not isinstance(error, NoKnownTable)
         return FileContents(FileKind.TABLE, media_type, READER, unread=str(error), malformed=malformed)
-    results = list(reading.rows())
+    columns: list[ColumnUse] = []
+    results = list(reading.rows(columns.append))
     return FileContents(
         FileKind.TABLE,
         source.media_type,
@@ -38,19 +39,26 @@ def read_table(file: File, options: ReadOptions) -> FileContents | None:
         rows=tuple(result for result in results if isinstance(result, Numbered)),
         rejected=tuple(sorted((r for r in results if isinstance(r, Rejection)), key=lambda r: r.row)),
         warnings=tuple(reading.warnings),
+        columns=tuple(columns),
     )
 
 
 def stream_rows(
-    source: BinaryIO, kind: Kind, options: ReadOptions, *, warn: Callable[[str], None] | None = None
+    source: BinaryIO,
+    kind: Kind,
+    options: ReadOptions,
+    *,
+    warn: Callable[[str], None] | None = None,
+    report: Report | None = None,
 ) -> Iterator[Numbered[Row] | Rejection]:
     """The records of one kind, in flat memory, and in the same order on every run.
 
     The call itself reads all of `source`, which must be seekable, and raises `UnreadableFile` if the file is
-    unusable or ambiguous as a whole. `warn` is told what was skipped or assumed.
+    unusable or ambiguous as a whole. `warn` is told what was skipped or assumed, and `report`, after the last
+    record, what became of the columns.
     """
     with open_source(source, options) as opened:
-        return TableReading(opened, kind, options, warn).rows()
+        return TableReading(opened, kind, options, warn).rows(report)
 
 
 def map_records(
@@ -59,8 +67,9 @@ def map_records(
     options: ReadOptions,
     *,
     warn: Callable[[str], None] | None = None,
+    report: Report | None = None,
 ) -> Iterator[Numbered[Row] | Rejection]:
     """Like `stream_rows`, for records keyed by heading, or a sheet's rows. They are numbered from 1."""
     entries = [("", row, record) for row, record in enumerate(records, 1)]
     lines = record_lines(lambda: iter(entries), options.columns.values())
-    return TableReading(Source(lines, "application/json"), kind, options, warn).rows()
+    return TableReading(Source(lines, "application/json"), kind, options, warn).rows(report)

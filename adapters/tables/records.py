@@ -39,6 +39,11 @@ class Record:
     row: int
     cells: Mapping[int, object]
     context: Context
+    taken: set[tuple[str, int]]
+    """Collects each field that is read, with the index of the column that gave it."""
+
+    def take(self, field: str, column: Column) -> None:
+        self.taken.add((field, column.index))
 
     def columns(self, field: str) -> Sequence[Column]:
         return self.table.layout.columns.get(field, ())
@@ -49,6 +54,12 @@ class Record:
             return []
         cells = self.cells
         return [(c, cells[c.index]) for c in columns if c.index in cells and not says_nothing(cells[c.index])]
+
+    def every(self, field: str) -> list[object]:
+        """For a field that collects its values from all of its columns."""
+        filled = self.filled(field)
+        self.taken.update((field, column.index) for column, _ in filled)
+        return [cell for _, cell in filled]
 
     def best(self, field: str) -> tuple[Column, object] | None:
         """The cell under a field's best heading. If that heading repeats, its cells must agree."""
@@ -62,6 +73,8 @@ class Record:
                     f"{column.heading.text}: two columns of this name hold {quoted(found[0][1])} and "
                     f"{quoted(cell)}; remove or rename one"
                 )
+        if found:
+            self.take(field, found[0][0])
         return found[0] if found else None
 
     def label(self, field: str) -> str | None:
@@ -82,12 +95,18 @@ class Record:
 
     def text(self, field: str) -> str | None:
         """Free text, from the best column that has any."""
-        return next(filter(None, (text_of(cell) for _, cell in self.filled(field))), None)
+        return self._first_text(field, self.filled(field))
 
     def verbatim(self, field: str) -> str | None:
         """Like `text`, where "?" or "None" is something that a person wrote."""
-        cells = (self.cells.get(column.index) for column in self.columns(field))
-        return next((text_of(cell) for cell in cells if not is_empty(cell)), None)
+        return self._first_text(field, [(c, self.cells.get(c.index)) for c in self.columns(field)])
+
+    def _first_text(self, field: str, cells: list[tuple[Column, object]]) -> str | None:
+        for column, cell in cells:
+            if not is_empty(cell) and (text := text_of(cell)):
+                self.take(field, column)
+                return text
+        return None
 
     def moment(self, field: str, cells: list[tuple[Column, object]] | None = None) -> date | None:
         """The first date among the cells, joined to its time of day if that has a column of its own."""
@@ -100,8 +119,10 @@ class Record:
             with reading(column, cell):
                 if time_of_day(cell):
                     continue
+                self.take(field, column)
                 moment = self.read_moment(cell, column)
                 if moment and clock and not isinstance(moment, datetime):
+                    self.take(field, next(other for other, cell in cells if time_of_day(cell)))
                     return self.read_moment(f"{moment} {clock}", column)
                 if moment:
                     return moment

@@ -10,14 +10,14 @@ from typing import Any
 
 from adapters.tables.accounts import customer_contact
 from adapters.tables.dates import looks_like_date, means_never, time_of_day
-from adapters.tables.grid import BadCell, BadRow, label_of, text_of
+from adapters.tables.grid import BadCell, BadRow, is_flag, label_of, text_of
 from adapters.tables.headings import Column
 from adapters.tables.numbers import read_hours
 from adapters.tables.records import Record, reading
 from application.readers.rows import TicketRow
 from domain.accounts.identifiers import address_key, phone_key
 from domain.moments import instant
-from domain.names import name_key
+from domain.names import name_key, ungrouped
 from domain.statuses import means_closed
 
 # What the numbers in these tools' raw exports stand for. In Freshdesk, 1 is the lowest priority.
@@ -27,7 +27,6 @@ _CODES = {
     ("servicenow", "status"): {"1": "New", "2": "In Progress", "3": "On Hold", "6": "Resolved"}
     | {"7": "Closed", "8": "Canceled"},
 }
-_FLAGS = frozenset({"0", "1", "true", "false", "yes", "no", "y", "n", "sí", "si", "是", "否"})
 _RESPONSE_EVENT = re.compile(r"respon|repl|回复|响应|respuesta", re.IGNORECASE)
 _NOT_BY_STAFF = re.compile(r"customer|requester|client|auto|await|wait|客户|自动", re.IGNORECASE)
 _RESOLUTION_EVENT = re.compile(
@@ -70,7 +69,7 @@ def read_ticket(record: Record) -> TicketState:
     if account and re.fullmatch("[0-9a-f]{32}", account):  # ServiceNow's raw export gives a reference.
         account, account_id = None, account
     fields: dict[str, object] = {
-        "ticket_id": ticket_id,
+        "ticket_id": ungrouped(ticket_id),
         "issue": issue,
         "priority": _decoded(record, "priority"),
         "opened_at": opened_at,
@@ -88,7 +87,7 @@ def read_ticket(record: Record) -> TicketState:
         **(customer_contact(record) if account else {}),
         "case": record.label("case"),
     }
-    fields |= {name: cell for name in _LISTS for _, cell in record.filled(name) if isinstance(cell, list)}
+    fields |= {name: cell for name in _LISTS for cell in record.every(name) if isinstance(cell, list)}
     ticket = TicketRow.model_validate({name: value for name, value in fields.items() if value is not None})
     ticket.check(record.context.zone or UTC)
     if ticket.response_unknown:
@@ -196,7 +195,7 @@ def _decoded(record: Record, field: str) -> str | None:
 
 def _without_flags(record: Record, field: str) -> list[tuple[Column, object]]:
     """Salesforce's "Closed" and the like hold yes or no, not a time."""
-    return [(column, cell) for column, cell in record.filled(field) if text_of(cell).lower() not in _FLAGS]
+    return [(column, cell) for column, cell in record.filled(field) if not is_flag(cell)]
 
 
 def _responded_at(record: Record) -> date | None:
@@ -220,6 +219,7 @@ def _first_staff_comment(record: Record) -> date | None:
         if comparable and author.strip() != reporter and not text.lower().endswith((";internal", ";true")):
             with suppress(BadCell):
                 times.append(record.read_moment(when, column))
+                record.take("responded_at", column)
     return min(filter(None, times), key=instant, default=None)
 
 
@@ -237,6 +237,7 @@ def _response_hours(record: Record, responded_at: date | None) -> Decimal | None
         is_clock = isinstance(cell, time | timedelta) or ":" in text_of(cell)
         if seconds is None and _is_time_of_day(record, cell):
             continue
+        record.take("response_time_h", column)
         with reading(column, cell):
             hours = read_hours(cell, record.decimal_mark("response_time_h", column, cell), seconds)
         # Freshdesk writes 0:00:00 for a ticket that nobody has answered.

@@ -25,8 +25,9 @@ _CUSTOMER_PHONE = """~ account phone, customer phone, customer phone number, cli
     teléfono, móvil"""
 _UNIT = "unit, currency, currency code, currency iso code, 币种, 货币, 幣別, moneda, divisa"
 _ZONE = "~ time zone, tz, 时区, zona horaria"
-_NOTE = "note, notes, remarks, remark, comments, comment, 备注, 備註, 说明, notas, nota, observaciones"
-_DATE = "date time, timestamp, date, time, 日期, 时间, 時間, fecha y hora, fecha, hora"
+_NOTE = """note, notes, remarks, remark, comments, comment, 备注, 備註, 说明, notas, nota, observaciones,
+    observações"""
+_DATE = "date time, timestamp, date, time, 日期, 时间, 時間, fecha y hora, fecha, hora, data hora"
 _PRODUCT = """product, product name, product model, model, sku, product code, 产品, 产品名称, 产品型号, 型号,
     產品, producto, modelo"""
 # Tools use these for a time or for a duration, so each cell is judged by its shape.
@@ -62,7 +63,7 @@ HEADINGS: dict[Kind, dict[str, str]] = {
             sys created on, submitted at, submitted, date submitted, reported at, reported, date reported,
             received at, received, requested, request date, logged at, 创建时间, 创建日期, 建立時間, 創建時間,
             提交日期, fecha de creación, fecha creación, hora de creación, creado, creada, creado el,
-            fecha de alta, {_DATE}""",
+            fecha de alta, {_DATE}, data""",
         "responded_at": f"""responded at, first responded at, first response at, first response date,
             first agent email response date, first agent reply date, chart date of first response,
             date of first response, first reply at, first replied at, first reply date, first responded on,
@@ -77,7 +78,8 @@ HEADINGS: dict[Kind, dict[str, str]] = {
         "resolved_at": """resolved at, resolved time, solved at, resolved, resolved on, resolved date,
             date resolved, resolution date, solved, solved date, ticket solved timestamp, ticket solved date,
             ticket solved, 解决时间, 解决日期, 解決時間, 完成时间, fecha de resolución, fecha resolución,
-            hora de resolución, resuelto, resuelta, closed at, date time closed, closed time, closed date,
+            hora de resolución, fecha de solución, resuelto, resuelta, closed at, date time closed,
+            closed time, closed date,
             closed on, date closed, 关闭时间, 關閉時間, 结案时间, fecha de cierre, fecha hora de cierre,
             fecha cierre, hora de cierre ~ close date, closed, cerrado""",
         "status": """~ status, ticket status, case status, incident state, company response to consumer,
@@ -182,7 +184,7 @@ HEADINGS: dict[Kind, dict[str, str]] = {
             txn date, posted, posted on, posted date, post date, date posted, booked, booked on, booked at,
             booking date, entry date, value date, paid on, paid date, date paid, occurred on, issue date,
             issued on, created on, created date, 记账日期, 入账日期, 发生日期, fecha de pago,
-            granted at, granted on, granted, grant date""",
+            granted at, granted on, granted, grant date, data""",
         "account": f"~ {_COMPANY}, {_CUSTOMER}, name, counterparty",
         "account_external_id": f"~ {_ACCOUNT_ID}",
         "account_email": _CUSTOMER_EMAIL,

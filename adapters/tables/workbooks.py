@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, time, timedelta
@@ -15,6 +16,7 @@ from xml.parsers import expat
 
 from adapters.tables.grid import MAX_COLUMNS, MAX_ROW_CHARACTERS, Line, Marked, too_long
 from application.readers.ports import MAX_FILE_BYTES, UnreadableFile
+from domain.amounts.units import units_named
 
 MAX_UNPACKED_BYTES = 1024 * 1024 * 1024
 MAX_HELD_BYTES = 16 * 1024 * 1024
@@ -24,21 +26,14 @@ MAX_SHEET_ROWS = 1_048_576
 MAX_CELLS = 50_000_000
 
 _ALWAYS_SAFE_BYTES = 8 * 1024 * 1024
-_DAMAGED = "the workbook is damaged or cut short; export it again"
-_LOCKED = "the workbook is encrypted; save a copy without a password"
+DAMAGED = "the workbook is damaged or cut short; export it again"
+LOCKED = "the workbook is encrypted; save a copy without a password"
+_NOT_READ = "the workbook has a part that is missing or is not read; save it again, as XLSX or CSV"
 
 MAX_DEPTH = 64
 _CHUNK = 64 * 1024
 _NOT_ALLOWED_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff]")
 _NAMED_FORMATS = {"Percent": "0%", "Short Date": "d", "Medium Date": "d", "Long Date": "d"}
-
-
-def is_xlsx(source: BinaryIO) -> bool:
-    try:
-        with zipfile.ZipFile(source) as archive:
-            return any(name.startswith("xl/workbook") for name in archive.namelist())
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
-        return False
 
 
 def xlsx_lines(source: BinaryIO) -> Iterator[Line]:
@@ -60,7 +55,10 @@ def xlsx_lines(source: BinaryIO) -> Iterator[Line]:
     except UnreadableFile:
         raise
     except Exception as error:  # openpyxl lets through whatever its ZIP and XML parsers raise.
-        raise UnreadableFile(_DAMAGED) from error
+        is_damaged = isinstance(error, zipfile.BadZipFile | zlib.error | EOFError | SyntaxError)
+        raise UnreadableFile(
+            DAMAGED if is_damaged else LOCKED if "encrypted" in str(error) else _NOT_READ
+        ) from error
 
 
 def xls_lines(source: BinaryIO) -> Iterator[Line]:
@@ -69,8 +67,6 @@ def xls_lines(source: BinaryIO) -> Iterator[Line]:
     content = source.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise UnreadableFile(f"the workbook is over the limit of {MAX_FILE_BYTES >> 20} MB; export it as CSV")
-    if "EncryptedPackage".encode("utf-16-le") in content:
-        raise UnreadableFile(_LOCKED)
     try:
         book = xlrd.open_workbook(
             file_contents=content,
@@ -85,7 +81,7 @@ def xls_lines(source: BinaryIO) -> Iterator[Line]:
                 yield Line(row + 1, [_xls_value(book, cell) for cell in sheet.row(row)], sheet.name)
             book.unload_sheet(index)
     except Exception as error:  # As with openpyxl.
-        raise UnreadableFile(_LOCKED if "encrypted" in str(error) else _DAMAGED) from error
+        raise UnreadableFile(LOCKED if "encrypted" in str(error) else DAMAGED) from error
 
 
 def as_shown(value: object, number_format: str | None) -> object:
@@ -109,8 +105,11 @@ def as_shown(value: object, number_format: str | None) -> object:
 @lru_cache(256)
 def _read_format(number_format: str) -> tuple[str, str]:
     shown = re.sub(r"\[\$([^\]-]*)[^\]]*\]", r'"\1"', number_format[:255])
-    currency = re.search(r'[$€£¥￥₹%]|(?<=")[A-Z]{3}(?=")', shown)
-    return re.sub(r'"[^"]*"|\\.', "", shown).lower(), currency[0] if currency else ""
+    # A currency that we do not know must still reach the amount, or it would count as the default one.
+    stated = re.findall(r"\[\$([^\]-]+)", number_format[:255])
+    named = [text.strip() for text in re.findall(r'"([^"]*)"', shown) if units_named(text)[0]]
+    signs = re.findall(r'[$€£¥￥₹%]|(?<=")[A-Z]{3}(?=")', shown)
+    return re.sub(r'"[^"]*"|\\.', "", shown).lower(), next(iter([*stated, *named, *signs]), "")
 
 
 def _xls_value(book: Any, cell: Any) -> object:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from adapters.files.chat.telegram_content import blocks_in, other_content, rich_text
 from adapters.files.layout import one_line, tidy
 from application.inbox.ports import Arrival, ChatMoved, Delivery, Unusable
 from application.readers.rows import MessageRow
@@ -15,6 +16,7 @@ from domain.routing.passage import RemoteFile
 from domain.routing.speakers import Proof
 
 KINDS = ("message", "edited_message", "channel_post", "edited_channel_post")
+MAX_FILES = 20
 
 Fields = Mapping[str, Any]
 
@@ -24,6 +26,8 @@ _MEDIA = {
     "audio": "audio.mp3",
     "video": "video.mp4",
     "video_note": "video.mp4",
+    "voice_note": "voice.ogg",
+    "animation": "animation.mp4",
 }
 _SUPERGROUPS = 10**12
 
@@ -59,8 +63,10 @@ def _move(message: Fields) -> ChatMoved | None:
 
 
 def _arrival(message: Fields, is_edit: bool) -> Arrival | None:
-    text, file = _text(message), _file(message)
-    if not text and not file:
+    rich = message.get("rich_message")
+    text = tidy("\n".join((_text(message) or rich_text(rich), other_content(message))))
+    files = tuple(filter(None, map(_file, (message, *blocks_in(rich)))))
+    if not text and not files:
         return None
     chat, chat_id = message["chat"], int(message["chat"]["id"])
     origin = message.get("forward_origin") or message.get("forward_from")
@@ -80,7 +86,7 @@ def _arrival(message: Fields, is_edit: bool) -> Arrival | None:
         source_id=f"{_as_exported(chat_id)}:{int(message['message_id'])}",
         in_reply_to=f"{_as_exported(chat_id)}:{int(parent_id)}" if parent_id else None,
         automatic=bool(writer.get("is_bot")),
-        attachments=(file.name,) if file else (),
+        attachments=tuple(file.name for file in files),
     )
     is_private = chat.get("type", "private" if chat_id > 0 else None) == "private"
     is_open_to_all = chat.get("username") and chat.get("type") in {"group", "supergroup"}
@@ -89,7 +95,7 @@ def _arrival(message: Fields, is_edit: bool) -> Arrival | None:
         Proof.RELAYED if is_relayed else Proof.OUTSIDER if is_open_to_all else Proof.IDENTIFIED,
         parents=(row.in_reply_to, f"{chat_id}:{parent_id}") if row.in_reply_to else (),
         is_direct=is_private,
-        files=(file,) if file else (),
+        files=files[:MAX_FILES],
         is_revision=is_edit,
         revised_at=_moment(message.get("edit_date")) if is_edit else None,
     )
@@ -111,7 +117,7 @@ def _text(message: Fields) -> str:
     links = [(one["offset"] + one["length"], one["url"]) for one in entities[:200] if one.get("url")]
     for end, url in sorted(links, reverse=True):
         units = units[: 2 * end] + f" ({url})".encode("utf-16-le") + units[2 * end :]
-    return tidy(units.decode("utf-16-le", "replace"))
+    return units.decode("utf-16-le", "replace")
 
 
 def _file(message: Fields) -> RemoteFile | None:

@@ -139,6 +139,8 @@ def _spoils_figures(file: TakenFile) -> bool:
 
 def _summary(analysis: Analysis, out: Path, names: list[str]) -> str:
     lines = [outputs.summary_text(analysis.report), ""]
+    for file in analysis.taken.files:
+        lines += [f"{file.name}: {line}" for line in file.evidence.columns if file.is_new and line != ERASED]
     if not analysis.taken.changed:
         lines.append("Nothing in this folder was new, so nothing was recorded.")
     lines.append(f"Wrote to {out}: {', '.join(names)}")

@@ -64,6 +64,7 @@ def _lines(name: str, preview: FilePreview) -> Iterator[str]:
         yield f"{count:,} {kind}" + (
             f"; `caseledger import {kind} --dry-run` shows them" * (kind != "products")
         )
+    yield from (line for use in preview.columns for line in use.lines)
     for message in preview.messages:
         yield from _message_lines(message)
     for attachment in preview.attachments:

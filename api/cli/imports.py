@@ -102,11 +102,17 @@ def _summarise(result: ImportResult) -> None:
         say(json.dumps(stated, ensure_ascii=False)[:1000])
     if (more := len(result.rows or ()) - _ROWS_SHOWN) > 0:
         say(f"… and {more:,} more; --json shows them all.")
+    _say_columns(result)
     counts = f"{result.imported:,} imported, {result.updated:,} updated, {result.unchanged:,} unchanged"
     counts += f", {len(result.rejected):,} rejected."
     if result.unmatched:
         counts += f" {result.unmatched:,} with no account."
     say(counts if result.rows is None else f"Dry run, nothing stored: {counts}")
+
+
+def _say_columns(result: ImportResult) -> None:
+    for use in result.columns:
+        note("\n".join(use.lines))
 
 
 def _sync(options: Namespace) -> int:
@@ -118,6 +124,7 @@ def _sync(options: Namespace) -> int:
     if options.json:
         say_json(result.model_dump(mode="json", exclude={"id", "position", "version"}))
     else:
+        _say_columns(result)
         say(f"{'Dry run: ' if options.dry_run else ''}{counts}, {len(result.rejected):,} rejected.")
     return 1 if result.rejected else 0
 

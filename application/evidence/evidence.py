@@ -26,6 +26,8 @@ from projections import paging
 BY_A_PERSON = "person"
 _WAS_ERASED = "This file was erased, and is not stored again."
 
+_COLUMNS = "Which of a table's columns gave each field, and which gave none."
+
 
 class Transcript(Model):
     text: Prose = Field(examples=["Label: sold by Brightline Wholesale"])
@@ -44,6 +46,7 @@ class EvidenceView(View):
     rows: int
     rejections: tuple[str, ...]
     warnings: tuple[str, ...]
+    columns: tuple[str, ...] = Field(description=_COLUMNS)
     attached_to: UUID | None
     recorded_at: datetime
     position: int
@@ -54,6 +57,7 @@ class Uploaded(Upserted):
     unread: str | None = Field(default=None, description="Why nothing was read. The file is kept.")
     rejections: tuple[str, ...] = Field(default=(), description="The rows left out, each with its cause.")
     warnings: tuple[str, ...] = ()
+    columns: tuple[str, ...] = Field(default=(), description=_COLUMNS)
 
 
 @use_case(*CASEWORKERS)
@@ -75,7 +79,7 @@ def upload_evidence(call: Call, reference: str, file: File, options: ReadOptions
         position = max(stored.position, ledger.get(Evidence, stored.id).history[-1].position)
         version = ledger.get(Case, case.id).version
     return Uploaded(
-        **view.model_dump(include={"id", "unread", "rejections", "warnings"}),
+        **view.model_dump(include={"id", "unread", "rejections", "warnings", "columns"}),
         outcome=stored.outcome,
         erased=stored.erased or taken.erased or (_WAS_ERASED if view.sha256 == ERASED else None),
         position=position,
@@ -161,6 +165,7 @@ def evidence_view(evidence: Evidence) -> EvidenceView:
         rows=read.rows if read else 0,
         rejections=read.rejections if read else (),
         warnings=read.warnings if read else (),
+        columns=read.columns if read else (),
         recorded_at=stored.recorded_at,
         position=stored.position,
         version=evidence.version,

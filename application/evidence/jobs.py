@@ -65,6 +65,7 @@ def _as_hearsay(contents: FileContents) -> FileContents:
         pages=contents.pages or ((said[:MAX_TEXT],) if said else ()),
         rows=(),
         rejected=(),
+        columns=(),
         terms=None,
         guidance=(),
         attachments=(),

@@ -68,7 +68,7 @@ def take_file(
         # Reading it again would bring its text back.
         return Upserted(id=known.id, outcome="unchanged", position=ledger.position)
     if attached_to and contents.kind in {FileKind.TABLE, FileKind.CHAT} and contents.rows:
-        contents = replace(contents, rows=(), rejected=(), warnings=(_ATTACHED_ROWS,))
+        contents = replace(contents, rows=(), rejected=(), columns=(), warnings=(_ATTACHED_ROWS,))
     # A contract speaks of faults and refunds without anyone having said them.
     speaks = contents.kind is not FileKind.CONTRACT
     pages = tuple(
@@ -185,6 +185,7 @@ def _reading(intake: _Intake, owners: set[UUID]) -> EvidenceRead:
         other_accounts=tuple(sorted(intake.row_accounts - owners)),
         rejections=_shortened(intake.rejections),
         warnings=_shortened(list(dict.fromkeys(intake.warnings))),
+        columns=_shortened([line for use in intake.contents.columns for line in use.lines]),
     )
 
 

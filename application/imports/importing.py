@@ -21,7 +21,7 @@ from application.ledger.callers import FEEDERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, command, use_case
 from application.readers.ports import ReadOptions, Row
-from application.readers.rows import BATCH, MessageRow, Numbered, Rejection
+from application.readers.rows import BATCH, ColumnUse, MessageRow, Numbered, Rejection
 from domain.model import Line, Model
 from domain.refusals import InvalidInput, NotFound, RuleBroken
 
@@ -53,6 +53,7 @@ class ImportResult(Receipt):
     rejected: tuple[Rejection, ...] = ()
     unmatched: int = Field(default=0, description="Records for which no account was found.")
     warnings: tuple[str, ...] = ()
+    columns: tuple[ColumnUse, ...] = Field(default=(), description="For each table that was read.")
     rows: tuple[dict[str, Any], ...] | None = Field(
         default=None,
         exclude_if=lambda rows: rows is None,
@@ -81,7 +82,9 @@ def import_file(
         with suppress(_Undone):
             return _answer_to_retry(call)
     run = _Run(call, request, progress)
-    return run.take(call.ledger.ports[ExportReader](source, name, request.kind, options, run.warn))
+    return run.take(
+        call.ledger.ports[ExportReader](source, name, request.kind, options, run.warn, run.report)
+    )
 
 
 @use_case(*FEEDERS)
@@ -117,6 +120,7 @@ class _Run:
         self._counts = Counter[str]()
         self._rejected: list[Rejection] = []
         self._warnings: dict[str, None] = {}
+        self._columns: list[ColumnUse] = []
         self._understood: list[dict[str, Any]] = []
         self._rehearsed: set[bytes] = set()
         self._loader = _LOADERS[request.kind](self._step, request.account, self.warn)
@@ -126,6 +130,9 @@ class _Run:
             self._warnings[warning] = None
         elif warning not in self._warnings:
             self._warnings[f"Warnings after the first {MAX_WARNINGS} are left out."] = None
+
+    def report(self, use: ColumnUse) -> None:
+        self._columns.append(use)
 
     def take(self, records: Records) -> ImportResult:
         done = 0
@@ -150,6 +157,7 @@ class _Run:
             rejected=tuple(sorted(self._rejected, key=lambda rejection: rejection.row)),
             unmatched=self._counts["unmatched"],
             warnings=tuple(self._warnings),
+            columns=tuple(self._columns),
             rows=tuple(self._understood) if self._request.dry_run else None,
         )
         return _answer(self._step if self._request.dry_run else self._call, result)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, Literal, Protocol
 
-from application.readers.ports import File, FileContents, ReadOptions, Row
+from application.readers.ports import File, FileContents, ReadOptions, Report, Row
 from application.readers.rows import Numbered, Rejection
 from domain.model import Model
 
@@ -21,7 +21,7 @@ class Enclosing(Numbered[Row]):
 
 class ExportReader(Protocol):
     def __call__(
-        self, source: BinaryIO, name: str, kind: ImportKind, options: ReadOptions, warn: Warn
+        self, source: BinaryIO, name: str, kind: ImportKind, options: ReadOptions, warn: Warn, report: Report
     ) -> Iterator[Numbered[Row] | Rejection]:
         """Raises `UnreadableFile` before the first row if the file is unusable or ambiguous as a whole."""
 

@@ -18,7 +18,7 @@ from application.readers.ports import (
     TextReader,
     UnreadableFile,
 )
-from application.readers.rows import MessageRow, Rejection
+from application.readers.rows import ColumnUse, MessageRow, Rejection
 from domain.model import Model
 from domain.moments import Moment
 from domain.signals import ChannelMention, Demand, Marks, Party, QuotedAmount, SignalKind
@@ -63,6 +63,7 @@ class FilePreview(View):
     records: dict[str, int] = Field(description="How many tickets, accounts and so on a table holds.")
     rejected: tuple[Rejection, ...]
     warnings: tuple[str, ...]
+    columns: tuple[ColumnUse, ...] = Field(description="For each table that was read.")
 
 
 @use_case(*READERS)
@@ -110,6 +111,7 @@ class Previewer:
             records=Counter(f"{type(row).__name__.removesuffix('Row').lower()}s" for row in rows),
             rejected=contents.rejected,
             warnings=contents.warnings,
+            columns=contents.columns,
         )
 
     def _messages(self, contents: FileContents) -> Iterator[MessagePreview]:

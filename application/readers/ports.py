@@ -1,7 +1,7 @@
 """What intake needs from file and text readers. None of it runs under the ledger lock."""
 
 import codecs
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Annotated, Literal, Protocol
@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 
 from application.readers.rows import (
     AccountRow,
+    ColumnUse,
     GuidanceRow,
     MessageRow,
     Numbered,
@@ -25,6 +26,7 @@ from domain.sla.terms import Terms
 MAX_FILE_BYTES = 100 * 1024 * 1024
 
 Row = TicketRow | AccountRow | ProductRow | MessageRow | TransactionRow
+Report = Callable[[ColumnUse], None]
 
 
 class UnreadableFile(InvalidInput):
@@ -70,7 +72,7 @@ class ReadOptions:
     timezone: str | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
-    """Field name to column heading, for headings that are not recognised."""
+    """Field name to column heading, for headings that are not recognised. `-` stands for no column."""
     media: bool = True
     """False skips the slow readers: photos, scanned pages and calls."""
     encoding: str | None = None
@@ -96,6 +98,7 @@ class FileContents:
     pages: tuple[str, ...] = ()
     attachments: tuple[tuple[File, "FileContents"], ...] = ()
     warnings: tuple[str, ...] = ()
+    columns: tuple[ColumnUse, ...] = ()
     unread: str | None = None
     """Why nothing could be read, and what to do about it."""
     malformed: bool = False

@@ -33,6 +33,24 @@ class Rejection(Model):
     reason: str
 
 
+class ColumnUse(Model):
+    """What became of one table's columns."""
+
+    kind: str
+    sheet: str | None = None
+    fields: dict[str, tuple[str, ...]] = Field(description="For each field, the columns that gave it.")
+    unused: tuple[str, ...] = Field(description="The columns that gave nothing.")
+
+    @property
+    def lines(self) -> tuple[str, str]:
+        place = f" in {self.sheet!r}" if self.sheet else ""
+        used = (f"{field} from {' and '.join(map(repr, names))}" for field, names in self.fields.items())
+        return (
+            f"Columns used{place}: {', '.join(used) or 'none'}.",
+            f"Columns not used{place}: {', '.join(map(repr, self.unused)) or 'none'}.",
+        )
+
+
 class _OfAccount(Model):
     account: Line | None = None
     account_external_id: Line | None = None

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 
 from application.imports.ports import Warn
 from application.readers.ports import Row
-from application.readers.rows import Numbered, Rejection
+from application.readers.rows import ColumnUse, Numbered, Rejection
 from domain.refusals import RuleBroken, Unavailable
 
 SourceName = Literal["notion", "sheets"]
@@ -30,6 +30,7 @@ class Snapshot:
     records: Sequence[Numbered[Row] | Rejection]
     places: Mapping[int, str] = field(default_factory=dict)
     """By row, where to find a record whose source does not number it."""
+    columns: Sequence[ColumnUse] = ()
 
     def located(self, rejection: Rejection) -> Rejection:
         place = self.places.get(rejection.row)

@@ -128,6 +128,7 @@ def _import_edits(call: Call, source: SourceName, request: SyncRequest) -> Impor
     whole = {
         "unchanged": result.unchanged + len(records) - len(edited),
         "warnings": (*warnings, *result.warnings),
+        "columns": tuple(snapshot.columns),
         "rejected": tuple(map(snapshot.located, result.rejected)),
     }
     return result.model_copy(update=whole)

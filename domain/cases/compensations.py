@@ -6,11 +6,14 @@ from enum import StrEnum
 from typing import Any, Literal
 from uuid import UUID
 
+from pydantic import model_validator
+
 from domain.actors import Stamp
 from domain.cases.case import Case, CaseMoved
 from domain.events import Entry, Event
 from domain.model import Code, Model, Personal
 from domain.money import Money, Number, Unit
+from domain.names import ticket_key, ungrouped
 from domain.refusals import NotFound, RuleBroken
 from domain.streams import Part, folds
 
@@ -32,6 +35,14 @@ class BreachPayment(Model):
     ticket_id: str
     metric: str
     amount: Number
+
+    @model_validator(mode="before")
+    @classmethod
+    def _under_todays_key(cls, fields: Any) -> Any:
+        """Ticket `1 204` once had a key of its own. What was paid under that is still paid."""
+        if isinstance(fields, dict) and ungrouped(id := str(fields.get("ticket_id"))) != id:
+            return fields | {"key": f"{ticket_key(id)}:{fields['key'].partition(':')[2]}"}
+        return fields
 
 
 class Ground(Model):

@@ -1,1 +1,1 @@
-"""The files that Slack and Telegram export."""
+"""The files that Slack, Telegram and WhatsApp export."""

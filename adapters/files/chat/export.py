@@ -36,14 +36,13 @@ def party_of_channel(name: str) -> Party | None:
 
 
 def chat_contents(
-    reader: str, media_type: str, messages: Iterable[tuple[Any, Callable[[Message], MessageRow | None]]]
+    reader: str, media_type: str, messages: Iterable[tuple[Any, Callable[[Message], list[MessageRow]]]]
 ) -> FileContents:
-    """Each message comes with its channel's converter, which gives None for joins, pins and the like."""
+    """Each message comes with its channel's converter, which gives no row for joins, pins and the like."""
     rows, rejected = [], []
     for number, (message, convert) in enumerate(messages, 1):
         try:
-            if row := convert(message):
-                rows.append(Numbered(number, row))
+            rows += [Numbered(number, row) for row in convert(message)]
         except ValidationError as error:
             rejected.append(Rejection(row=number, reason=explain(error)))
         except ValueError as error:

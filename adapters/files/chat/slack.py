@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
@@ -11,10 +11,13 @@ from typing import Any
 from adapters.charsets import decode_text
 from adapters.files.archive import Archive
 from adapters.files.chat.export import Message, chat_contents, party_of_channel
+from adapters.files.chat.slack_content import forwards_in, words_in
+from adapters.files.chat.slack_people import Workspace
 from adapters.files.layout import one_line, tidy
 from adapters.signatures import ZIP
 from application.readers.ports import FileContents, UnreadableFile
 from application.readers.rows import MessageRow
+from domain.signals import Party
 
 READER = "slack/1"
 
@@ -36,8 +39,8 @@ def read_slack_json(data: Any, file_name: str) -> FileContents | None:
     stated = stated.get("name") if isinstance(stated, dict) else stated
     # A day's file says nothing of its channel; only its folder or its own name can.
     name = str(stated or _DAY.sub("", path.stem).strip("-_ ") or path.parent.name).lstrip("#")
-    channel = SlackChannel(name, name, _profiles(messages))
-    return chat_contents(READER, "application/json", ((message, channel.row) for message in messages))
+    channel = SlackChannel(name, name, _profiles(messages), Workspace.of_messages(messages))
+    return chat_contents(READER, "application/json", ((message, channel.rows) for message in messages))
 
 
 def read_slack_zip(archive: Archive) -> FileContents | None:
@@ -51,6 +54,7 @@ def read_slack_zip(archive: Archive) -> FileContents | None:
             yield from (entry for entry in _load(archive, path) if isinstance(entry, dict))
 
     users = {str(user.get("id")): user for user in listed("users.json")}
+    workspace = Workspace.of_users(list(users.values()))
     ids = {
         str(entry.get("name")): str(entry.get("id"))
         for entry in listed("channels.json", "groups.json", "mpims.json")
@@ -58,8 +62,10 @@ def read_slack_zip(archive: Archive) -> FileContents | None:
 
     def messages() -> Iterator[tuple[Any, Any]]:
         for day in days:
-            channel = SlackChannel(ids.get(day.parent.name, day.parent.name), day.parent.name, users)
-            yield from ((message, channel.row) for message in _load(archive, day))
+            channel = SlackChannel(
+                ids.get(day.parent.name, day.parent.name), day.parent.name, users, workspace
+            )
+            yield from ((message, channel.rows) for message in _load(archive, day))
 
     return chat_contents(READER, ZIP, messages())
 
@@ -89,11 +95,25 @@ def _load(archive: Archive, path: PurePosixPath) -> list[Any]:
     return data
 
 
+def file_name(file: Message) -> str:
+    """In a Slack Connect channel, a file comes as no more than its id."""
+    return one_line(file.get("name") or file.get("title")) or "unnamed"
+
+
 def _person(user: Message) -> str | None:
     profile = user.get("profile") or {}
     return one_line(
         user.get("real_name") or profile.get("real_name") or user.get("display_name") or user.get("name")
     )
+
+
+@dataclass(frozen=True)
+class Said:
+    """One writer's share of a message."""
+
+    row: MessageRow
+    files: Sequence[Message]
+    is_relayed: bool
 
 
 @dataclass
@@ -103,38 +123,55 @@ class SlackChannel:
     id: str
     name: str
     users: dict[str, Message] = field(default_factory=dict)
+    workspace: Workspace = field(default_factory=Workspace)
 
-    def row(self, message: Message) -> MessageRow | None:
+    def rows(self, message: Message) -> list[MessageRow]:
+        return [said.row for said in self.read(message)]
+
+    def read(self, message: Message) -> list[Said]:
+        """The writer's own words, then each message that they forward, which is someone else's."""
         if message.get("subtype") not in _SPOKEN:
-            return None
-        cards = [card.get("text") or card.get("fallback") or "" for card in message.get("attachments") or ()]
-        text = tidy(self._plain(message.get("text") or "\n".join(cards)))
-        files = tuple(filter(None, (one_line(file.get("name")) for file in message.get("files") or ())))
-        if not text and not files:
-            return None
+            return []
+        parts = [(part, tidy(self._plain(words_in(part)))) for part in (message, *forwards_in(message))]
+        parts = [(part, text) for part, text in parts if text or part.get("files")]
         stamp, thread = str(message.get("ts")), message.get("thread_ts")
-        if not re.fullmatch(r"\d{9,10}|\d{1,10}\.\d+", stamp):
+        if parts and not re.fullmatch(r"\d{9,10}|\d{1,10}\.\d+", stamp):
             raise ValueError("ts: is not a Slack time, such as 1777887000.000200")
-        user = self.users.get(str(message.get("user"))) or message.get("user_profile") or {}
-        home = message.get("user_team")
-        is_guest = (
-            user.get("is_restricted")
-            or user.get("is_stranger")
-            or home not in (None, message.get("source_team", home))
-        )
-        return MessageRow(
-            party=None if is_guest else party_of_channel(self.name),
-            text=text,
-            author=_person(user) or one_line(message.get("username") or message.get("user_name")),
-            sender=message.get("user") or message.get("bot_id"),
-            channel="slack",
-            conversation=one_line(self.name and f"#{self.name}"),
-            occurred_at=datetime.fromtimestamp(int(stamp.partition(".")[0]), UTC),
-            source_id=self._source_id(stamp),
-            in_reply_to=self._source_id(thread) if thread and thread != stamp else None,
-            automatic=message.get("subtype") == "bot_message" or bool(message.get("bot_id")),
-            attachments=files,
-        )
+        found: list[Said] = []
+        for part, text in parts:
+            files, is_own = part.get("files") or (), part is message
+            is_bots = message.get("subtype") == "bot_message" or bool(message.get("bot_id"))
+            parent = thread if thread and thread != stamp else stamp if found else None
+            row = MessageRow(
+                party=self._party(message) if is_own else None,
+                text=text,
+                author=self._author(message) if is_own else one_line(part.get("author_name")),
+                sender=message.get("user") or message.get("bot_id") if is_own else None,
+                channel="slack",
+                conversation=one_line(self.name and f"#{self.name}"),
+                occurred_at=datetime.fromtimestamp(int(stamp.partition(".")[0]), UTC),
+                source_id=self._source_id(f"{stamp}+{len(found)}" if found else stamp),
+                in_reply_to=self._source_id(parent) if parent else None,
+                automatic=is_bots and is_own,
+                attachments=tuple(file_name(file) for file in files),
+            )
+            is_card = (
+                not (part.get("text") or part.get("blocks")) and bool(part.get("attachments")) and bool(text)
+            )
+            found.append(Said(row, files, is_relayed=not is_own or is_card))
+        return found
+
+    def _user(self, message: Message) -> Message:
+        return self.users.get(str(message.get("user"))) or message.get("user_profile") or {}
+
+    def _author(self, message: Message) -> str | None:
+        return _person(self._user(message)) or one_line(message.get("username") or message.get("user_name"))
+
+    def _party(self, message: Message) -> Party | None:
+        is_ours = self.workspace.has(message, self._user(message))
+        if is_ours is False:
+            return None
+        return party_of_channel(self.name) or (Party.SUPPORT if is_ours else None)
 
     def _source_id(self, stamp: str) -> str:
         return f"{self.id}:{stamp}"

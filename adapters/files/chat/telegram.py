@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from adapters.files.chat.export import Message, chat_contents, party_of_channel
+from adapters.files.chat.telegram_content import other_content, rich_text
 from adapters.files.layout import one_line, tidy
 from adapters.tables.dates import written_moment
 from application.readers.ports import FileContents
@@ -21,7 +22,7 @@ def read_telegram(data: Any) -> FileContents | None:
     chats = [chat for chat in listed if _is_chat(chat)] if isinstance(listed, list) else []
     if not chats:
         return None
-    messages = ((message, partial(_row, chat)) for chat in chats for message in chat["messages"])
+    messages = ((message, partial(_rows, chat)) for chat in chats for message in chat["messages"])
     return chat_contents(READER, "application/json", messages)
 
 
@@ -35,23 +36,22 @@ def _is_chat(chat: Any) -> bool:
     )
 
 
-def _row(chat: Message, message: Message) -> MessageRow | None:
+def _rows(chat: Message, message: Message) -> list[MessageRow]:
     if message.get("type") == "service":
-        return None
+        return []
     pieces = message.get("text") or ""
-    text = tidy(pieces if isinstance(pieces, str) else "".join(map(_piece, pieces)))
-    path = message.get("file_name") or message.get("file") or message.get("photo") or ""
-    # In place of a path, an export without media has a remark in brackets.
-    file = None if path.startswith("(") else one_line(path.rpartition("/")[2])
+    said = pieces if isinstance(pieces, str) else "".join(map(_piece, pieces))
+    text = tidy("\n".join((said or rich_text(message.get("rich_message")), other_content(message))))
+    file = _file_name(message)
     if not text and not file:
-        return None
+        return []
     if message.get("id") is None:
         raise ValueError("id: is missing")
     forwarded_from = one_line(message.get("forwarded_from"))
     sender = None if forwarded_from else one_line(str(message.get("from_id") or "").removeprefix("user"))
     parent = message.get("reply_to_message_id")
     prefix = chat.get("id") or chat.get("name")
-    return MessageRow(
+    row = MessageRow(
         party=None if forwarded_from else _party(chat),
         text=text,
         author=forwarded_from or one_line(message.get("from")),
@@ -64,6 +64,16 @@ def _row(chat: Message, message: Message) -> MessageRow | None:
         automatic=chat.get("type") == "bot_chat" and sender == str(chat.get("id")),
         attachments=(file,) if file else (),
     )
+    return [row]
+
+
+def _file_name(message: Message) -> str | None:
+    path = message.get("file") or message.get("photo") or ""
+    # In place of a path, an export without media has a remark in brackets.
+    if not path.startswith("("):
+        return one_line(path.rpartition("/")[2] or message.get("file_name"))
+    kind = "photo" if "photo" in message else str(message.get("media_type") or "file").replace("_", " ")
+    return one_line(message.get("file_name") or f"{kind} (not in the export)")
 
 
 def _party(chat: Message) -> Party | None:
