@@ -49,6 +49,7 @@ from application.timers.reactions import (
     stand_down,
 )
 from domain import audit, evidence, finance, messages, notifications, principals, products, subscriptions
+from domain import outages as service_outages
 from domain.accounts import account, contracts, merging
 from domain.accounts.account import Account
 from domain.audit import AuditNote
@@ -75,6 +76,7 @@ from domain.evidence import Evidence
 from domain.finance import FinanceEntry
 from domain.messages import Message
 from domain.notifications import Notification
+from domain.outages import ServiceOutage
 from domain.policy import policy
 from domain.policy.policy import Policy
 from domain.principals import Principal
@@ -95,6 +97,7 @@ from projections.indexes.faults import message_fault_rows, ticket_fault_rows
 from projections.indexes.finance import transaction_rows
 from projections.indexes.fingerprints import fingerprint_rows, mixed_file_rows, product_rows, shared_rows
 from projections.indexes.links import link_rows
+from projections.indexes.outages import service_outage_rows
 from projections.indexes.outgoing import reply_rows, sent_notice_rows
 from projections.indexes.principals import principal_rows
 from projections.indexes.provenance import departure_rows, dismissal_rows, rework_rows
@@ -115,6 +118,7 @@ AGGREGATES = (
     FinanceEntry,
     Message,
     Notification,
+    ServiceOutage,
     Policy,
     Principal,
     Product,
@@ -147,6 +151,7 @@ EVENT_MODULES = (
     finance,
     messages,
     notifications,
+    service_outages,
     policy,
     principals,
     products,
@@ -162,6 +167,7 @@ INDEXES = (
     note_rows,
     case_rows,
     outage_rows,
+    service_outage_rows,
     label_rows,
     span_rows,
     compensation_rows,

@@ -10,7 +10,7 @@ from domain.accounts.contracts import Contracts
 from domain.cases.case import Case
 from domain.cases.escalations import SUGGESTION, Escalation, Escalations
 from domain.cases.legal import Legal, ruling_in
-from domain.cases.outages import Outages
+from domain.cases.outages import OutageRecorded, Outages
 from domain.cases.stays import Stays
 from domain.cases.tickets import Tickets, TicketState
 from domain.evidence import Evidence
@@ -18,6 +18,7 @@ from domain.links import Links
 from domain.messages import Message
 from domain.moments import instant
 from domain.names import ticket_key
+from domain.outages import ServiceOutage
 from domain.products import Product
 from domain.signals import Party
 from domain.sla.assessment import Assessment, CaseFacts, Contract, Outage, assess
@@ -28,8 +29,9 @@ from projections.indexes.cases import cases_ever_of
 from projections.indexes.fingerprints import products_named
 from projections.indexes.links import LINKING, ever_linked_to_each, links_to
 from projections.offers import offered_credits
-from projections.related_cases import related_cases
+from projections.related_cases import days_around, related_cases
 from projections.rulings import Rulings
+from projections.service_outages import Reach
 from projections.view import LedgerView, remembered
 
 
@@ -128,9 +130,18 @@ class Dossier:
 
     @cached_property
     def facts(self) -> CaseFacts:
-        return self.facts_about(
-            self.tickets, [entry.event for entry in Outages.of(self.case).latest.values()]
-        )
+        has_outages = Outages.of(self.case).latest
+        return self.facts_about(self.tickets, self.reach.on(self.case) if has_outages else ())
+
+    @cached_property
+    def reach(self) -> Reach:
+        return Reach(self.ledger, self.account, self.contracts)
+
+    @property
+    def service_outages(self) -> list[ServiceOutage]:
+        """Those that the case holds, or once did."""
+        ids = (entry.event.service_id for entry in self.case.entries(OutageRecorded))
+        return self.ledger.get_many(ServiceOutage, filter(None, ids))
 
     def facts_about(self, tickets: Sequence[Ticket], outages: Sequence[Outage]) -> CaseFacts:
         legal = Legal.of(self.case)
@@ -161,7 +172,8 @@ class Dossier:
         ledger, account_id = self.ledger, self.case.account_id
         ids = related_cases(ledger, account_id, self.facts, self.contracts, self.as_of)
         related = [case for case in ledger.get_many(Case, ids) if case.account_id == account_id]
-        return (dossier.facts for dossier in dossiers_of(ledger, related, self.as_of))
+        yield from (dossier.facts for dossier in dossiers_of(ledger, related, self.as_of))
+        yield self.reach.loose(*days_around(self.facts, self.contracts, self.as_of))
 
     def _former_channels(self, ids: Sequence[str]) -> dict[str, list[str]]:
         """Moving the ticket, the case or the message that names a channel does not part the two."""

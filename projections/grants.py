@@ -20,10 +20,12 @@ from domain.cases.compensations import (
     Compensation,
     CompensationStatus,
 )
+from domain.cases.outages import Outages
 from domain.cases.trails import Act, Step, Trails, outcome_of
 from domain.moments import instant
 from domain.money import Money
 from domain.names import ticket_key
+from domain.outages import ServiceOutage
 from projections.indexes.cases import case_holding, case_with_outage
 from projections.indexes.compensations import compensations
 from projections.indexes.provenance import pairs_dismissed_by
@@ -106,9 +108,18 @@ def orphans(ledger: LedgerView, credits: Iterable[Compensation]) -> Iterator[Orp
         home = ledger.get(Case, credit.case_id)
         for paid in credit.breaches:
             holder_of = case_with_outage if paid.metric == "uptime" else case_holding
-            if holder_of(ledger.db, home.account_id, paid.ticket_id) is None:
+            holder_id = holder_of(ledger.db, home.account_id, paid.ticket_id)
+            removal = _retraction(ledger, holder_id, paid) if holder_id else _last_step(ledger, home, paid)
+            if removal:
                 began = started_at(home, paid.metric, paid.ticket_id, credit.proposed.position)
-                yield Orphan(paid, began, _last_step(ledger, home, paid))
+                yield Orphan(paid, began, removal)
+
+
+def _retraction(ledger: LedgerView, holder_id: UUID, paid: BreachPayment) -> Step | None:
+    """A case goes on holding an outage that the service has taken back."""
+    held = Outages.of(ledger.get(Case, holder_id)).get(paid.ticket_id) if paid.metric == "uptime" else None
+    outage = ledger.get(ServiceOutage, held.service_id) if held and held.service_id else None
+    return outage.steps[-1] if outage and outage.is_retracted else None
 
 
 def started_at(case: Case, metric: str, id: str, up_to: int) -> datetime | None:

@@ -13,13 +13,14 @@ from domain.authority.own_word import Fact, Word
 from domain.cases.outages import Outages
 from domain.cases.precedence import CLOCK_FACTS
 from domain.cases.tickets import Tickets
-from domain.cases.trails import CLOSED, Act, Step, Subject, is_sync
+from domain.cases.trails import CLOSED, Act, Step, Subject, Trail, is_sync
 from domain.events import Entry
 from domain.evidence import Evidence
 from domain.finance import FinanceEntry, TransactionRevised
 from domain.links import Linking
 from domain.messages import Message, MessageEdited
 from domain.moments import day_of
+from domain.outages import ServiceOutage
 from domain.sla.results import Breach
 from domain.sla.tickets import Ticket
 from projections.dossier import Dossier
@@ -27,7 +28,8 @@ from projections.offers import with_absorbed
 from projections.trails import trail_of
 from projections.view import LedgerView
 
-OUTAGE_FACTS = ("started_at", "ended_at", "excluded")
+OUTAGE_FACTS = ("started_at", "ended_at", "excluded", "component", "error_rate")
+SERVICE_FACTS = (*OUTAGE_FACTS, "components", "accounts", "degraded")
 _PAYMENT_FACTS = frozenset({"type", "amount", "unit"})
 _OF_THE_END = frozenset({"resolved_at", "seen_open_until", CLOSED, "updates"})
 _OF_THE_RESPONSE = frozenset({"responded_at", "response_time_h", "response_unknown", "updates"})
@@ -93,6 +95,9 @@ class BreachWords:
 
     def _of_the_record(self) -> Iterator[Word]:
         case, id, trail = self._dossier.case, self._breach.ticket_id, self._trail
+        if self._subject == "outage" and (service_id := Outages.of(case).get(id).service_id):
+            yield from self._of_the_service(self._ledger.get(ServiceOutage, service_id).trail)
+            return
         names = (
             OUTAGE_FACTS if self._subject == "outage" else _read_by(self._breach, Tickets.of(case).get(id))
         )
@@ -102,6 +107,13 @@ class BreachWords:
         for step in trail.life:
             if step.entry in behind or step.act in moves:
                 yield step_word(self._ledger, self._subject, id, step, names)
+
+    def _of_the_service(self, trail: Trail) -> Iterator[Word]:
+        behind = {step.entry for name in SERVICE_FACTS for step in trail.behind(name)}
+        steps = [step for step in trail.life if step.entry in behind]
+        # Whoever put it on this case chose which claim it has.
+        for step in (*steps, *(self._trail.life if self._needs_claim else ())):
+            yield step_word(self._ledger, "outage", self._breach.ticket_id, step, SERVICE_FACTS)
 
     def _of_the_terms(self) -> Iterator[Word]:
         """A merge copies terms under the same id, and they stay the word of whoever first recorded them."""
@@ -120,9 +132,11 @@ class BreachWords:
 
     def _claims(self) -> list[Message]:
         """What the customer wrote between the day on which the trouble began and the end of the window."""
-        case, id = self._dossier.case, self._breach.ticket_id
-        is_outage = self._subject == "outage"
-        began = Outages.of(case).get(id).started_at if is_outage else Tickets.of(case).get(id).opened_at
+        dossier, id = self._dossier, self._breach.ticket_id
+        if self._subject == "outage":
+            began: date = next(one.started_at for one in dossier.facts.outages if one.outage_id == id)
+        else:
+            began = Tickets.of(dossier.case).get(id).opened_at
         first, last = day_of(began, self._zone), self._breach.claim_by or date.max
         return [
             m for m in self._dossier.customer_messages if first <= day_of(m.occurred_at, self._zone) <= last

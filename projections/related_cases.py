@@ -30,7 +30,7 @@ def related_cases(
 ) -> list[UUID]:
     """A superset, oldest first: loading only these gives the same assessment as loading every case."""
     own, books = clock_spans.c, [Rulebook(contract) for contract in contracts]
-    first, last = _periods_around(case, [contract.terms for contract in contracts], as_of)
+    first, last = days_around(case, contracts, as_of)
     # Attainment counts the tickets that were on time too.
     all_count = any(credit.tiers_by == "attainment" for book in books for credit in book.terms.credits)
     safe_within = cache(lambda metric, priority: _safe_within(books, metric, priority))
@@ -79,8 +79,9 @@ def _shortest(target: Target) -> int:
     return int(target.duration.length.total_seconds())
 
 
-def _periods_around(case: CaseFacts, versions: Sequence[Terms], as_of: datetime) -> tuple[date, date]:
+def days_around(case: CaseFacts, contracts: Sequence[Contract], as_of: datetime) -> tuple[date, date]:
     """The case's days, widened until no period of a cap or a tier crosses either end."""
+    versions = [contract.terms for contract in contracts]
     moments = [ticket.opened_at for ticket in case.tickets]
     moments += (at for outage in case.outages for at in (outage.started_at, outage.ended_at or as_of))
     days = [day_of(at, zone) for zone in {terms.zone for terms in versions} for at in moments or [as_of]]

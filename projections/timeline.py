@@ -65,6 +65,7 @@ def case_entries(dossier: Dossier) -> list[Entry[Event]]:
     streams = [
         dossier.account,
         *dossier.products,
+        *dossier.service_outages,
         *(as_seen_by(ledger, case.account_id, one) for one in filed),
     ]
     return sorted((entry for stream in streams for entry in stream.history), key=lambda entry: entry.position)

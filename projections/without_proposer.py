@@ -14,18 +14,22 @@ from uuid import UUID
 from domain.accounts.contracts import ContractConfirmed, ContractRecorded, ContractWithdrawn
 from domain.authority.own_word import Fact, Word
 from domain.cases.case import Case, CaseMoved
+from domain.cases.outages import Outages
 from domain.cases.precedence import CLOCK_FACTS
 from domain.cases.trails import Act, Step, Subject, Trails, outcome_of
 from domain.events import Entry
 from domain.links import Unlinking
 from domain.messages import Message, MessageEdited, MessageRetracted
+from domain.names import ticket_key
+from domain.outages import ServiceFacts, ServiceOutage, facts_after
 from domain.sla.assessment import Assessment, CaseFacts, Contract, Outage, assess
 from domain.sla.tickets import Ticket
 from projections.dossier import Dossier, dossiers_of
 from projections.indexes.provenance import cases_reworked_by
 from projections.offers import OfferedCredits
-from projections.own_word import OUTAGE_FACTS, hands_in, step_word, word
-from projections.related_cases import related_cases
+from projections.own_word import OUTAGE_FACTS, SERVICE_FACTS, hands_in, step_word, word
+from projections.related_cases import days_around, related_cases
+from projections.service_outages import Reach
 from projections.trails import trail_of
 
 _FACTS: dict[Subject, tuple[str, ...]] = {"ticket": CLOCK_FACTS, "outage": OUTAGE_FACTS}
@@ -45,6 +49,7 @@ class WithoutProposer:
         self._dossier, self._ledger, self._offered = dossier, dossier.ledger, offered
         self._credited, self._person_id, self._since = credited, person_id, since
         self._moved_to: list[UUID] = []
+        self._reach = Reach(self._ledger, dossier.account, dossier.contracts, self._service_facts)
         self.undone: list[Word] = []
         """Filled by `assess`."""
 
@@ -75,6 +80,7 @@ class WithoutProposer:
             waiting = self._moved_to = []
             for dossier in dossiers_of(ledger, list(filter(self._would_belong, cases)), self._dossier.as_of):
                 yield self._facts(dossier)
+        yield self._reach.loose(*days_around(facts, contracts, self._dossier.as_of))
 
     def _would_belong(self, case: Case) -> bool:
         moves = case.entries(CaseMoved)[-1:]
@@ -83,8 +89,11 @@ class WithoutProposer:
         )
 
     def _facts(self, dossier: Dossier) -> CaseFacts:
-        tickets, outages = [], []
+        tickets, outages, held = [], [], Outages.of(dossier.case).latest
         for subject, key in Trails.of(dossier.case).steps:
+            if subject == "outage" and key in held and (service_id := held[key].event.service_id):
+                outages += self._reach.of(self._ledger.get(ServiceOutage, service_id))
+                continue
             facts = outcome_of(self._steps(dossier.case, subject, key))
             facts.setdefault(f"{subject}_id", key)
             if "opened_at" in facts:
@@ -92,6 +101,16 @@ class WithoutProposer:
             elif "started_at" in facts:
                 outages.append(Outage.model_construct(**facts))
         return dossier.facts_about(tickets, outages)
+
+    def _service_facts(self, outage: ServiceOutage) -> ServiceFacts | None:
+        name, kept = outage.facts.outage_id, []
+        for step in outage.steps:
+            bears = step.act is Act.REMOVED or any(fact in step.facts for fact in SERVICE_FACTS)
+            if bears and self._is_theirs(step.entry) and ("outage", ticket_key(name)) not in self._credited:
+                self.undone.append(step_word(self._ledger, "outage", name, step, SERVICE_FACTS))
+            else:
+                kept.append(step)
+        return facts_after(kept)
 
     def _steps(self, case: Case, subject: Subject, key: str) -> list[Step]:
         steps, account_id = trail_of(self._ledger, case, subject, key).steps, self._dossier.case.account_id

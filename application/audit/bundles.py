@@ -35,6 +35,7 @@ from projections.indexes.erasures import erasures
 from projections.indexes.faults import pairs_in, reports_by_account
 from projections.indexes.fingerprints import products
 from projections.indexes.links import ever_linked_to
+from projections.indexes.outages import service_outages
 from projections.owners import given_away, is_anothers, without_text
 
 S = TypeVar("S", bound=Stream)
@@ -148,7 +149,7 @@ def _own_streams(ledger: Reading, case: Case) -> set[UUID]:
     family = [case.account_id, *absorbed_by(dossier.account)]
     # What was misfiled here, and is now another account's, is not this case's to hand out.
     filed = [stream for stream in dossier.ever_filed if not is_anothers(ledger, stream, case.account_id)]
-    streams = [case, dossier.account, *filed, *dossier.products]
+    streams = [case, dossier.account, *filed, *dossier.products, *dossier.service_outages]
     notes = ledger.get_many(Stream, [POLICY_ID, *notes_about(ledger, case.id)])
     acted = (entry.actor for stream in (*streams, *notes) for entry in stream.history)
     actors = {id for actor in acted for id in (actor.principal_id, *actor.issuers)}
@@ -167,6 +168,7 @@ def _selection(ledger: Reading, case: Case, read: set[UUID]) -> Selection:
     )
     theirs |= set(db.scalars(select(products.c.id)))
     own = _own_streams(ledger, case)
+    read |= set(db.scalars(select(service_outages.c.id)))
     related = theirs | read | set(_similar_reports(ledger, case)) | set(db.scalars(select(erasures.c.id)))
     topics = {name for topics, _ in _reported(ledger, case) for name in (*topics.products, *topics.faults)}
     return Selection(

@@ -19,6 +19,8 @@ class OutageRecorded(Outage, Event, name="case.outage_recorded"):
     note: Personal | None = None
     confirmed: tuple[Code, ...] = ()
     """Facts that staff had entered, and that a monitor has now reported too."""
+    service_id: UUID | None = None
+    """The service's outage that this stands for. Its facts count; those here are as they then were."""
 
     def describe(self) -> str:
         return f"Outage {self.outage_id} recorded"

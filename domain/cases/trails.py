@@ -11,6 +11,7 @@ from domain.cases.case import Case, CaseMoved
 from domain.cases.outages import OutageRecorded, OutageRetracted
 from domain.cases.tickets import TicketLogged, TicketRemoved, TicketRevised
 from domain.events import Entry
+from domain.model import Model
 from domain.names import ticket_key
 from domain.sla.facts import Outage
 from domain.sla.tickets import Ticket
@@ -72,7 +73,7 @@ class Trail:
             found = [*(one for one in found if kept and one.facts[name]), step]
         return found
 
-    def confirmed_by(self, report: Mapping[str, Any], state: Ticket | Outage) -> tuple[str, ...]:
+    def confirmed_by(self, report: Mapping[str, Any], state: Model) -> tuple[str, ...]:
         """The facts that rested on the word of staff, and that a system's `report` now bears out."""
         if all(speaks_for_a_system(step.entry.actor) for step in self.steps):
             return ()

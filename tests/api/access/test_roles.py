@@ -49,7 +49,7 @@ TABLE = [
         r"\w+ /accounts(/\*(/contacts|/tickets|/earlier-grants)?)?|POST /(imports|sync)/\*",
         WORKERS | {"bridge"},
     ),
-    (r"\w+ /cases/\*/(messages|tickets|outages|outages/\*)", WORKERS | {"bridge"}),
+    (r"\w+ /cases/\*/(messages|tickets|outages|outages/\*)|POST /outages", WORKERS | {"bridge"}),
     # All else is casework.
     (r".*", WORKERS),
 ]

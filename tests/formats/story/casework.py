@@ -27,6 +27,12 @@ def corrections(stage):
     times = {"started_at": "2026-05-03T01:00:00+02:00", "ended_at": "2026-05-03T02:00:00+02:00"}
     agent.post(f"{side}/outages", times | {"outage_id": "INC-3", "note": "Quokka saw it first."})
     agent.post(f"{side}/outages/INC-3/retract", WHY)
+    agent.post(
+        "/outages", times | {"outage_id": "INC-4", "component": "api", "note": "Quokka's page was down."}
+    )
+    agent.post(f"{side}/outages", {"outage_id": "INC-4"})
+    agent.post("/outages/INC-4", WHY | {"excluded": True}, method="PATCH")
+    agent.post("/outages/INC-4/retract", WHY)
 
     said = {
         "subject": "Quokka",
