@@ -12,8 +12,7 @@ from domain.sla.facts import CaseFacts, Contract
 from domain.sla.periods import Period, PeriodKind
 from domain.sla.rulebook import Rulebook
 from domain.sla.schedule import NEVER
-from domain.sla.terms import Target, Terms
-from domain.sla.uptime import period_kind
+from domain.sla.terms import Cap, Target, Terms
 from projections.indexes.clock_spans import SEVERAL_PRIORITIES, UNBOUNDED, clock_spans
 from projections.indexes.compensations import breach_offers
 from projections.offers import with_absorbed
@@ -33,6 +32,7 @@ def related_cases(
     first, last = days_around(case, contracts, as_of)
     # Attainment counts the tickets that were on time too.
     all_count = any(credit.tiers_by == "attainment" for book in books for credit in book.terms.credits)
+    all_count |= any(target.share_percent for book in books for target in book.terms.targets)
     safe_within = cache(lambda metric, priority: _safe_within(books, metric, priority))
     in_period = own.opened_at.between(first - _ANY_ZONE, last + _ANY_ZONE)
     is_slow = or_(*(own[metric] > safe_within(metric, SEVERAL_PRIORITIES) for metric in _METRICS))
@@ -81,12 +81,17 @@ def _shortest(target: Target) -> int:
 
 def days_around(case: CaseFacts, contracts: Sequence[Contract], as_of: datetime) -> tuple[date, date]:
     """The case's days, widened until no period of a cap or a tier crosses either end."""
-    versions = [contract.terms for contract in contracts]
+    versions, amounts = [contract.terms for contract in contracts], contracts[0].amounts if contracts else ()
     moments = [ticket.opened_at for ticket in case.tickets]
     moments += (at for outage in case.outages for at in (outage.started_at, outage.ended_at or as_of))
+    moments += (
+        day for one in amounts if one.case_id == case.case_id for day in (one.period.first, one.period.last)
+    )
     days = [day_of(at, zone) for zone in {terms.zone for terms in versions} for at in moments or [as_of]]
-    kinds = {(kind, terms.starts) for terms in versions for kind in _period_kinds(terms)}
+    kinds = {(kind, terms.starts, terms.billing_day) for terms in versions for kind in _period_kinds(terms)}
     span = first, last = min(days), max(days)
+    if any(cap.period == "12_months" for terms in versions for cap in _caps(terms)):
+        return first - _FURTHEST - _ANY_ZONE, last + _FURTHEST + _ANY_ZONE
     while True:
         periods = [Period.around(day, *kind) for day in span for kind in kinds] or [Period(*span)]
         wider = (
@@ -98,11 +103,16 @@ def days_around(case: CaseFacts, contracts: Sequence[Contract], as_of: datetime)
         span = wider
 
 
+def _caps(terms: Terms) -> list[Cap]:
+    return [*terms.caps, *(cap for credit in terms.credits for cap in credit.all_caps)]
+
+
 def _period_kinds(terms: Terms) -> Iterator[PeriodKind]:
-    yield from (cap.period for cap in terms.caps)
-    for credit in terms.credits:
-        yield from (cap.period for cap in credit.all_caps)
-        if credit.tiers:
-            yield credit.period or "month"
-    if terms.uptime or terms.credit_for("uptime"):
-        yield period_kind(terms)
+    for cap in _caps(terms):
+        yield "month" if cap.period == "breach" or cap.period == "12_months" else cap.period
+    yield from (credit.period or "month" for credit in terms.credits if credit.tiers)
+    yield from (target.share_period for target in terms.targets if target.share_percent)
+    if terms.minimum_credit:
+        yield "month"
+    if terms.measures_uptime:
+        yield terms.uptime_period

@@ -104,4 +104,4 @@ def _record(tx: Transaction, contracts: Contracts, version: ContractRecorded) ->
 
 def _view(contracts: Contracts, contract_id: UUID) -> ContractView:
     contract = contracts.get(contract_id)
-    return ContractView(**vars(contract), amends=contracts.recorded[contract_id].event.amends)
+    return ContractView(**{n: v for n, v in vars(contract).items() if n in ContractView.model_fields})

@@ -73,7 +73,13 @@ class Contracts(Part[Account]):
             raise NotFound("This account has no contract with that id.")
         event, confirmed = entry.event, contract_id in self.confirmed
         return Contract(
-            contract_id, event.terms, confirmed, event.relayed, entry.position, event.effective_from
+            contract_id,
+            event.terms,
+            confirmed,
+            event.relayed,
+            entry.position,
+            event.effective_from,
+            event.amends,
         )
 
     def zone_for(self, moment: date) -> tzinfo | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from domain.moments import day_of, instant, show_moment
@@ -11,9 +11,12 @@ from domain.sla.caps import apply_caps
 from domain.sla.claims import note_claim_window
 from domain.sla.clocks import TicketClock, breach_key, read_clocks
 from domain.sla.credits import Offered, price_tickets
+from domain.sla.entered import entered_misses
 from domain.sla.exclusions import summed_up, triggered
 from domain.sla.facts import CaseFacts, Contract, Outage, Ruling, contract_for
+from domain.sla.minimums import drop_under_minimum, raise_to_minimum
 from domain.sla.misses import Miss
+from domain.sla.open_points import open_points
 from domain.sla.results import (
     RULES_VERSION,
     Assessment,
@@ -26,6 +29,8 @@ from domain.sla.results import (
 )
 from domain.sla.rows import tabulate, totals
 from domain.sla.rulebook import Rulebooks
+from domain.sla.schedule import DAY
+from domain.sla.shares import excused, tolerated
 from domain.sla.tickets import Ticket
 from domain.sla.uptime import uptime_misses
 
@@ -90,10 +95,16 @@ class Pricing:
         on_time = [
             r for r in self.clocks if r.clock.binding and r.clock.status not in ("breached", "unknown")
         ]
+        if excuses := tolerated(self.clocks, self.as_of):
+            self.clocks = [excused(r, excuses[r.key]) if r.key in excuses else r for r in self.clocks]
+            self._undone += (miss for miss in self.misses if miss.key in excuses and miss.key in self.offered)
+            self.misses = [miss for miss in self.misses if miss.key not in excuses]
         price_tickets(self.misses, on_time, self.as_of, self.offered)
         outages, self.alerts = uptime_misses(self.cases, self.books.contracts, self.as_of, self.offered)
-        self.misses += outages
+        self.misses += (*outages, *entered_misses(self.books.contracts, self.as_of))
+        raise_to_minimum(self.misses, self.offered)
         apply_caps([*self.misses, *self._undone], self.offered)
+        drop_under_minimum(self.misses)
 
 
 def assess(
@@ -112,18 +123,19 @@ def assess(
     as_of = instant(as_of)
     pricing = Pricing(Rulebooks(contracts), as_of, offered)
     pricing.add(case, case.tickets)
-    clocks = list(pricing.clocks)
+    own, uncovered = len(pricing.clocks), list(pricing.uncovered)
     notices = [
         Notice(
             code="no_terms",
             message=f"No contract terms cover {ticket.ticket_id}, opened {show_moment(ticket.opened_at)}.",
             ticket_id=ticket.ticket_id,
         )
-        for ticket in pricing.uncovered
+        for ticket in uncovered
     ]
-    notices += (notice for read in clocks for notice in _clock_notices(read))
     _add_other_cases(pricing, case, others)
     pricing.price()
+    clocks = pricing.clocks[:own]
+    notices += (notice for read in clocks for notice in _clock_notices(read))
 
     misses = [miss for miss in pricing.misses if miss.case_id == case.case_id]
     for miss in misses:
@@ -141,12 +153,29 @@ def assess(
         exclusions=_exclusions(case, misses, relied_on),
         notices=tuple(dict.fromkeys(notices)),
         totals=tuple(totals(rows)),
+        open_points=open_points(
+            contracts,
+            _days_of(case, misses, as_of),
+            as_of,
+            clocks=clocks,
+            outages=case.outages,
+            misses=misses,
+        ),
     )
+
+
+def _days_of(case: CaseFacts, misses: Sequence[Miss], as_of: datetime) -> list[date]:
+    """Those whose terms the case rests on. One with no ticket or outage yet rests on today's."""
+    days = [*(ticket.opened_at for ticket in case.tickets), *(miss.day for miss in misses)]
+    days += (outage.started_at for outage in case.outages if not outage.excluded)
+    return [day for day in days if instant(day) <= as_of + DAY] or [as_of]
 
 
 def _add_other_cases(pricing: Pricing, case: CaseFacts, others: Callable[[], Iterable[CaseFacts]]) -> None:
     days = [miss.day for miss in pricing.misses if _depends_on_other_cases(miss)]
-    if any(c.terms.uptime or c.terms.credit_for("uptime") for c in pricing.books.contracts):
+    contracts = pricing.books.contracts
+    days += (one.period.first for c in contracts[:1] for one in c.amounts if one.case_id == case.case_id)
+    if any(contract.terms.measures_uptime for contract in contracts):
         days += (
             day_of(moment) for o in case.outages for moment in (o.started_at, o.ended_at or pricing.as_of)
         )
@@ -159,15 +188,17 @@ def _add_other_cases(pricing: Pricing, case: CaseFacts, others: Callable[[], Ite
 
 
 def _depends_on_other_cases(miss: Miss) -> bool:
-    credit = miss.credit
-    if credit is None or miss.exemption == "yes":
-        return False
-    return bool(credit.tiers or credit.all_caps or miss.contract.terms.caps)
+    terms = miss.contract.terms
+    if miss.credit is None or miss.exemption == "yes":
+        return any(target.share_percent for target in terms.targets)
+    return bool(miss.credit.tiers or miss.credit.all_caps) or terms.pools_all_credits
 
 
 def _clock_notices(read: TicketClock) -> Iterator[Notice]:
     clock, name = read.clock, read.clock.ticket_id
-    if clock.status == "missed":
+    if read.excuse:
+        yield read.excuse
+    elif clock.status == "missed":
         clause = f" (clause {clock.clause})" if clock.clause else ""
         message = (
             f"{name} missed its {clock.metric} target{clause}, which is not binding and earns no credit."

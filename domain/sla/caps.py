@@ -1,12 +1,13 @@
 """Caps hold across an account's cases: what was offered counts first, then breaches in order of time."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
 
-from domain.sla.credits import Offered, fee, percent_of_fee
+from domain.sla.credits import Offered, caps_on
+from domain.sla.fees import cap_limit, twelve_months_to
 from domain.sla.misses import Miss, rounded, shown
 from domain.sla.periods import Period
 from domain.sla.remedies import Cap
@@ -17,32 +18,38 @@ class _Pool:
     """The breaches that one cap adds up."""
 
     scope: tuple[str, str] | None
-    period: Period
+    resource: str | None
+    period: Period | None
+    """None for a cap on one outage or ticket, which `incident` names."""
+    incident: Hashable
     unit: str | None
 
     def holds(self, miss: Miss) -> bool:
-        return miss.day in self.period and self.scope in (None, miss.scope) and self.unit == miss.unit
+        is_in = miss.day in self.period if self.period else _incident(miss) == self.incident
+        is_own = self.scope in (None, miss.scope) and self.resource in (None, miss.resource)
+        return is_in and is_own and self.unit == miss.unit
 
 
 def apply_caps(misses: Sequence[Miss], offered: Offered) -> None:
     alike = {_situation(miss): miss for miss in misses if miss.earned}
-    limits = {situation: list(_limits(miss)) for situation, miss in alike.items()}
-    pools = {pool for found in limits.values() for pool, _, _ in found}
     already = [(miss, Fraction(offered[miss.key])) for miss in misses if miss.key in offered]
+    paid_days = {miss.day for miss, _ in already}
+    limits = {situation: list(_limits(miss, paid_days)) for situation, miss in alike.items()}
+    pools = {pool for found in limits.values() for pool, _, _ in found}
     used = {
         pool: sum((amount for miss, amount in already if pool.holds(miss)), Fraction(0)) for pool in pools
     }
     rows: dict[tuple[object, ...], Fraction] = defaultdict(Fraction)
     for miss in sorted(misses, key=lambda miss: (miss.occurred_at, miss.key)):
         own = Fraction(offered.get(miss.key, 0))
-        miss.amount = miss.earned
+        miss.amount = miss.earned + miss.top_up
         for pool, limit, cap in limits.get(_situation(miss), ()):
             room = own + max(limit - used[pool], Fraction(0))
             if room < _payable(miss, rows[miss.row]):
                 clause = f" (clause {cap.clause})" if cap.clause else ""
                 miss.amount, miss.cap = (
                     room,
-                    f"the cap of {shown(limit, miss.unit)} for {pool.period}{clause}",
+                    f"the cap of {shown(limit, miss.unit)} for {pool.period or miss.subject}{clause}",
                 )
         if miss.cap:
             miss.note("cap_reached", f"The credit for {miss.subject} is lowered by {miss.cap}.")
@@ -58,19 +65,27 @@ def _payable(miss: Miss, before: Fraction) -> Fraction:
     return Fraction(rounded(before + miss.amount, miss.unit) - rounded(before, miss.unit))
 
 
-def _situation(miss: Miss) -> tuple[int, int, date]:
-    return id(miss.contract), id(miss.credit), miss.day
+def _incident(miss: Miss) -> Hashable:
+    return miss.interruption or miss.subject
 
 
-def _limits(miss: Miss) -> Iterator[tuple[_Pool, Fraction, Cap]]:
-    terms = miss.contract.terms
-    for scope, caps in ((miss.scope, miss.credit.all_caps if miss.credit else ()), (None, terms.caps)):
-        for cap in caps:
-            if cap.amount:
-                limit = Fraction(cap.amount.amount)
-            elif cap.percent:
-                limit = percent_of_fee(cap.percent, terms, cap.period)[0]
-            else:
-                limit = fee(terms, "year")[0] * (cap.days or 0) / 365
-            pool = _Pool(scope, Period.around(miss.day, cap.period, terms.starts), miss.unit)
-            yield pool, Fraction(rounded(limit, miss.unit)), cap
+def _situation(miss: Miss) -> Hashable:
+    """Breaches in one situation have the same limits."""
+    is_alone = any(cap.period == "breach" for cap, _ in caps_on(miss))
+    return id(miss.contract), id(miss.credit), miss.day, miss.resource, is_alone and _incident(miss)
+
+
+def _limits(miss: Miss, paid_days: set[date]) -> Iterator[tuple[_Pool, Fraction, Cap]]:
+    terms, own = miss.contract.terms, len(miss.credit.all_caps) if miss.credit else 0
+    for index, (cap, resource) in enumerate(caps_on(miss)):
+        scope, limit = miss.scope if index < own else None, rounded(cap_limit(cap, miss, resource), miss.unit)
+        periods: list[Period | None] = [None]
+        if cap.period == "12_months":
+            # News of an earlier breach must also fit into the 12 months before each later one that was paid.
+            windows = map(twelve_months_to, sorted({miss.day, *paid_days}))
+            periods = [window for window in windows if miss.day in window]
+        elif cap.period != "breach":
+            periods = [terms.period(miss.day, cap.period)]
+        for period in periods:
+            pool = _Pool(scope, resource, period, None if period else _incident(miss), miss.unit)
+            yield pool, Fraction(limit), cap

@@ -12,10 +12,11 @@ from typing import Literal
 
 from domain.moments import day_of, instant
 from domain.names import ticket_key
-from domain.sla.results import Clock, ClockStatus
+from domain.sla.results import Clock, ClockStatus, Notice
 from domain.sla.rulebook import Rulebook
 from domain.sla.schedule import DAY, NEVER, TICK, ZERO, Span, union
 from domain.sla.stopwatch import Deadlines, Gap, Reading, Stage, Stopwatch
+from domain.sla.terms import Target
 from domain.sla.tickets import MAX_RESPONSE_HOURS, Ticket, precedes
 
 _MINUTE = timedelta(minutes=1)
@@ -30,10 +31,16 @@ class TicketClock:
     ticket: Ticket
     book: Rulebook
     clock: Clock
-    target_priority: str | None
+    target: Target | None
     deadlines: Deadlines
     """Given even where the clock shows none, as the latest that they can have been."""
     gap: Gap | None
+    excuse: Notice | None = None
+    """Why it is no breach, although it was late."""
+
+    @property
+    def target_priority(self) -> str | None:
+        return self.target.priority if self.target else None
 
     @property
     def key(self) -> str:
@@ -84,7 +91,7 @@ def _read_clock(metric: str, views: list["_View"]) -> TicketClock | None:
         breached=None if undecided else status == "breached",
         waiting=waiting,
     )
-    return TicketClock(ticket, book, clock, target.priority if target else None, times, stage.gap)
+    return TicketClock(ticket, book, clock, target, times, stage.gap)
 
 
 def _status(kindest: Reading, harshest: Reading, state: _State) -> ClockStatus:

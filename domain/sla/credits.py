@@ -10,29 +10,14 @@ from math import floor
 from domain.moments import day_of
 from domain.money import plain
 from domain.sla.clocks import TicketClock
+from domain.sla.fees import FeeUnknown, Price, cap_limit, credit_fee, percent_of, service_for
 from domain.sla.misses import Miss, scope_of, shown
-from domain.sla.periods import MONTHS, Period, PeriodKind
-from domain.sla.remedies import Credit
+from domain.sla.periods import Period
+from domain.sla.remedies import Cap, Credit, Tier
+from domain.sla.results import OpenPoint
 from domain.sla.schedule import TICK
-from domain.sla.terms import Terms
 
 Offered = Mapping[str, Decimal]
-Price = tuple[Fraction, str]
-"""An amount, and how it was worked out."""
-
-
-def fee(terms: Terms, kind: PeriodKind) -> Price:
-    if terms.annual_value is None:
-        return Fraction(0), "an unknown fee"
-    parts = 12 // MONTHS[kind]
-    return Fraction(
-        terms.annual_value.amount
-    ) / parts, f"{terms.annual_value}{f' ÷ {parts}' if parts > 1 else ''}"
-
-
-def percent_of_fee(percent: Decimal, terms: Terms, kind: PeriodKind) -> Price:
-    amount, text = fee(terms, kind)
-    return amount * Fraction(percent) / 100, f"{plain(percent)}% × {text}"
 
 
 def percent_figure(figure: Fraction) -> Decimal:
@@ -46,17 +31,34 @@ def show_percent(figure: Fraction) -> str:
 
 def payable(miss: Miss) -> Credit | None:
     """The credit that this breach earns, if one can be worked out."""
+    return miss.credit if miss.credit and miss.exemption != "yes" and has_its_fees(miss) else None
+
+
+def has_its_fees(miss: Miss) -> bool:
+    """Those that its credit and its caps are shares of. If not, the breach says which is missing."""
     credit, terms = miss.credit, miss.contract.terms
-    if credit is None or miss.exemption == "yes":
-        return None
-    needs_fee = credit.needs_fee or any(not cap.amount for cap in terms.caps)
-    if (needs_fee and not terms.annual_value) or any(money.unit != terms.unit for money in credit.fixed_sums):
-        miss.arithmetic = (
-            "the terms lack an annual value in the credit's unit, so no amount can be worked out"
-        )
+    try:
+        if any(money.unit != miss.unit for money in terms.sums):
+            raise FeeUnknown(
+                "fee_missing", "The terms mix units, which are never converted. A manager corrects them."
+            )
+        if credit and credit.is_share_of_fee:
+            credit_fee(miss)
+        for cap, resource in caps_on(miss):
+            cap_limit(cap, miss, resource)
+    except FeeUnknown as unknown:
+        miss.open_point = unknown.point
+        miss.arithmetic = "the fee is not known, so no amount can be worked out"
         miss.note("incomplete_terms", f"For {miss.subject}, {miss.arithmetic}.")
-        return None
-    return credit
+    return miss.open_point is None
+
+
+def caps_on(miss: Miss) -> list[tuple[Cap, str | None]]:
+    """The credit's own first, each with the resource whose fee it is a share of."""
+    own = [(cap, miss.resource) for cap in (miss.credit.all_caps if miss.credit else ())]
+    return own + [
+        (cap, miss.resource if cap.period == "breach" else None) for cap in miss.contract.terms.caps
+    ]
 
 
 def price_tickets(
@@ -68,8 +70,7 @@ def price_tickets(
         if (credit := payable(miss)) is None:
             continue
         if credit.percent_per_breach:
-            price = percent_of_fee(credit.percent_per_breach, miss.contract.terms, credit.fee or "year")
-            miss.earned, miss.arithmetic = price
+            miss.earned, miss.arithmetic = percent_of(credit.percent_per_breach, credit_fee(miss))
         elif credit.amount_per_breach:
             miss.earned, miss.arithmetic = (
                 Fraction(credit.amount_per_breach.amount),
@@ -84,23 +85,26 @@ def price_tickets(
             share_out(price, version, group, offered)
 
 
-def price_tier(figure: Fraction, measured: str, kind: PeriodKind, misses: Sequence[Miss]) -> Price:
+def price_tier(figure: Fraction, measured: str, misses: Sequence[Miss]) -> Price:
     """The largest credit among the tiers that hold `figure`, for breaches under one version."""
     credit, terms = misses[0].credit, misses[0].contract.terms
     assert credit is not None
-    prices = [
-        (Fraction(tier.amount.amount), str(tier.amount))
-        if tier.amount
-        else percent_of_fee(tier.percent or Decimal(0), terms, credit.fee or kind)
-        for tier in credit.tiers
-        if tier.holds(figure)
-    ]
+    prices = [_price_of(tier, misses[0]) for tier in credit.tiers if tier.holds(figure)]
     if not prices:
         for miss in misses:
             miss.note("no_tier", f"No tier of the credit covers {measured}.")
         return Fraction(0), f"{measured} is in no tier"
     amount, text = max(prices)
     return amount, f"{measured}: {text} = {shown(amount, terms.unit)}"
+
+
+def _price_of(tier: Tier, miss: Miss) -> Price:
+    if tier.amount:
+        return Fraction(tier.amount.amount), str(tier.amount)
+    if tier.days:
+        rate, text = service_for(miss, 365)
+        return Fraction(tier.days) * rate, f"{plain(tier.days)} days × {text}"
+    return percent_of(tier.percent or Decimal(0), credit_fee(miss))
 
 
 def by_version(misses: Sequence[Miss]) -> list[list[Miss]]:
@@ -125,18 +129,19 @@ def _price_period(
 ) -> Price:
     credit, terms = misses[0].credit, misses[0].contract.terms
     assert credit is not None
-    kind = credit.period or "month"
     if credit.tiers_by == "breaches":
         counted = f"{breaches} breach{'es' if breaches > 1 else ''} from {period}"
-        return price_tier(Fraction(breaches), counted, kind, misses)
+        return price_tier(Fraction(breaches), counted, misses)
     attainment = Fraction(100 * on_time, on_time + breaches)
     measured = f"attainment of {show_percent(attainment)} ({on_time} of {on_time + breaches}) from {period}"
     # Attainment can still rise, and a credit cannot be taken back.
     if day_of(as_of + TICK, terms.zone) <= period.last:
         for miss in misses:
-            miss.note("period_open", f"The credit depends on attainment, which is known after {period.last}.")
-        return Fraction(0), f"{measured} so far; nothing is owed until the period ends"
-    return price_tier(attainment, measured, kind, misses)
+            message = f"The credit depends on attainment, which is known after {period.last}."
+            miss.note("period_open", message)
+            miss.open_point = OpenPoint(code="period_open", message=message)
+        return Fraction(0), f"{measured} so far; the credit is known when the period ends"
+    return price_tier(attainment, measured, misses)
 
 
 def _scope(read: TicketClock) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import zip_longest
 from typing import Annotated
 from uuid import UUID
 
@@ -10,8 +11,10 @@ from pydantic import AwareDatetime, Field
 
 from domain.model import Code, Model
 from domain.moments import day_of, parse_moment, show_moment
-from domain.money import Number
+from domain.money import Money, Number
 from domain.refusals import InvalidInput
+from domain.sla.periods import Period
+from domain.sla.schedule import DAY
 from domain.sla.terms import Terms
 from domain.sla.tickets import Ticket
 
@@ -37,20 +40,56 @@ class Outage(Model):
 
 
 @dataclass(frozen=True)
+class Invoice:
+    day: date
+    money: Money
+    resource: str | None = None
+    entered: bool = False
+    """By a manager, as the month's whole fee. Otherwise it is one of billing's transactions."""
+
+
+@dataclass(frozen=True)
+class EnteredAmount:
+    """A period's credit under a clause that no formula fits."""
+
+    clause: str
+    period: Period
+    money: Money
+    approved: bool = False
+    case_id: UUID | None = None
+    """The case through which it is paid, once it is approved."""
+
+
+@dataclass(frozen=True)
 class Contract:
-    """One recorded version of an account's terms."""
+    """One recorded version of an account's terms, with the account's figures that they may call for."""
 
     id: UUID
     terms: Terms
+    """As they hold on the account's plan."""
     confirmed: bool = True
     relayed: bool = False
     position: int = 0
     effective_from: date | None = None
     """Limits an amendment, so that tickets opened before this day keep their terms."""
+    amends: UUID | None = None
+    invoices: Sequence[Invoice] = ()
+    amounts: Sequence[EnteredAmount] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "terms", self.terms.on_plan(self.terms.plan))
+
+    @property
+    def first_day(self) -> date:
+        return max(self.terms.starts or date.min, self.effective_from or date.min)
 
     def covers(self, moment: date) -> bool:
+        """Before any renewal."""
         day = day_of(moment, self.terms.zone)
         return self.terms.covers(day) and day >= (self.effective_from or date.min)
+
+    def runs_on(self, moment: date) -> bool:
+        return self.first_day <= day_of(moment, self.terms.zone) <= self.terms.last_day
 
 
 @dataclass(frozen=True)
@@ -93,11 +132,39 @@ class CaseFacts:
 
 
 def contract_for(contracts: Sequence[Contract], moment: date) -> Contract | None:
-    """The last recorded version that covers the day; a confirmed one, if any does."""
+    """The last recorded version that covers the day, or else a renewal; a confirmed one, if there is any."""
     proposed = None
     for contract in reversed(contracts):
         if contract.covers(moment):
             if contract.confirmed:
                 return contract
             proposed = proposed or contract
-    return proposed
+    return (
+        _renewed(contracts, moment, confirmed=True)
+        or proposed
+        or _renewed(contracts, moment, confirmed=False)
+    )
+
+
+def _renewed(contracts: Sequence[Contract], moment: date, *, confirmed: bool) -> Contract | None:
+    """Only the newest terms renew: an amendment or a later contract puts an end to those before it."""
+    begun = [c for c in contracts if c.confirmed is confirmed and c.first_day <= day_of(moment, c.terms.zone)]
+    amended = {contract.amends for contract in begun}
+    standing = (contract for contract in reversed(begun) if contract.id not in amended)
+    newest = max(standing, key=lambda contract: contract.terms.starts or date.min, default=None)
+    return newest if newest and newest.runs_on(moment) else None
+
+
+def in_force(contracts: Sequence[Contract]) -> dict[UUID, list[Period]]:
+    """The days on which each confirmed version holds. An open end is `date.min` or `date.max`."""
+    confirmed = [contract for contract in contracts if contract.confirmed]
+    ends = (c.terms.ends + DAY for c in confirmed if c.terms.ends and c.terms.ends < date.max)
+    changes = sorted({*(contract.first_day for contract in confirmed), *ends})
+    found: dict[UUID, list[Period]] = {contract.id: [] for contract in contracts}
+    for first, following in zip_longest(changes, changes[1:]):
+        if contract := contract_for(confirmed, first):
+            spans = found[contract.id]
+            if spans and spans[-1].last + DAY == first:
+                first = spans.pop().first
+            spans.append(Period(first, following - DAY if following else date.max))
+    return found

@@ -7,14 +7,15 @@ from fractions import Fraction
 from uuid import UUID
 
 from domain.moments import day_of, instant
-from domain.money import round_to_unit, show_amount
+from domain.money import Money, round_to_unit, show_amount
 from domain.names import code_key, words
 from domain.sla.clocks import TicketClock
 from domain.sla.exclusions import exemption, triggered
 from domain.sla.facts import CaseFacts, Contract
 from domain.sla.periods import Period
 from domain.sla.remedies import Credit
-from domain.sla.results import Exemption, Notice, NoticeCode, TriggeredExclusion
+from domain.sla.results import Exemption, Notice, NoticeCode, OpenPoint, TriggeredExclusion
+from domain.sla.schedule import Span
 
 
 @dataclass
@@ -34,6 +35,10 @@ class Miss:
     occurred_at: datetime
     weight: Fraction = Fraction(1)
     """Its claim on a credit that a period's breaches share."""
+    resource: str | None = None
+    interruption: Span | None = None
+    """The whole stretch of downtime that it is part of."""
+    entered: Money | None = None
 
     # Pricing fills in the rest.
     earned: Fraction = Fraction(0)
@@ -43,6 +48,11 @@ class Miss:
     shared: Fraction | None = None
     """The period's credit, if `earned` is a share of one."""
     cap: str | None = None
+    top_up: Fraction = Fraction(0)
+    minimum: str | None = None
+    """What the contract's minimum credit did to it."""
+    open_point: OpenPoint | None = None
+    """Why it could not be priced."""
     notices: list[Notice] = field(default_factory=list)
 
     @classmethod
@@ -70,7 +80,7 @@ class Miss:
 
     @property
     def unit(self) -> str | None:
-        return self.contract.terms.unit
+        return self.entered.unit if self.entered else self.contract.terms.unit
 
     @property
     def occurred_on(self) -> date:
@@ -86,7 +96,7 @@ class Miss:
         return self.case_id, self.breach_type, self.clause, self.unit, self.exemption, self.contract.confirmed
 
     def period(self, credit: Credit) -> Period:
-        return Period.around(self.day, credit.period or "month", self.contract.terms.starts)
+        return self.contract.terms.period(self.day, credit.period or "month")
 
     def note(self, code: NoticeCode, message: str) -> None:
         self.notices.append(Notice(code=code, message=message, ticket_id=self.subject))

@@ -15,14 +15,13 @@ from domain.names import ticket_key
 from domain.sla.assessment import Pricing
 from domain.sla.clocks import TicketClock
 from domain.sla.credits import percent_figure
+from domain.sla.downtime import Downtime, resources_of
 from domain.sla.facts import CaseFacts, Contract, contract_for
-from domain.sla.misses import Miss
 from domain.sla.periods import Period
-from domain.sla.results import Row, Total
-from domain.sla.rows import tabulate, totals
-from domain.sla.rulebook import Rulebooks
+from domain.sla.results import OpenPoint, Row, Total
+from domain.sla.rows import totals
+from domain.sla.statement import by_case, points_in, priced
 from domain.sla.tickets import Ticket
-from domain.sla.uptime import Downtime
 
 
 class Attainment(Model):
@@ -51,11 +50,14 @@ class Performance(Model):
     resolved: int = Field(description="Of those, the ones with a time of resolution.")
     mean_minutes_to_resolve: int | None = Field(description="Round the clock, where both times are known.")
     attainment: tuple[Attainment, ...]
-    uptime_percent: Number | None = Field(description="Null unless the terms measure uptime.")
+    uptime_percent: Number | None = Field(
+        description="The worst resource's. Null if the terms measure no uptime."
+    )
     rows: tuple[Row, ...]
     carried_over: tuple[Row, ...] = Field(description="Earlier tickets whose targets ran out in this period.")
     totals: tuple[Total, ...] = Field(description="Of `rows` and `carried_over`.")
     incidents: tuple[Incident, ...]
+    open_points: tuple[OpenPoint, ...] = Field((), description="Why the credits are incomplete, if they are.")
 
 
 def performance(
@@ -67,13 +69,10 @@ def performance(
 ) -> Performance:
     """Covers the tickets opened in `period`, as they stood at `as_of`. `cases` are all of the account's."""
     as_of = instant(as_of)
-    pricing = Pricing(Rulebooks(contracts), as_of, offered)
-    for case in cases:
-        pricing.add(case, case.tickets)
-    pricing.price()
-    rows = _rows(cases, (miss for miss in pricing.misses if miss.day in period))
+    pricing = priced(cases, contracts, as_of, offered)
+    rows, _ = by_case(cases, (miss for miss in pricing.misses if miss.day in period))
     overrun = {read.key for read in pricing.clocks if _overran_into(period, read)}
-    carried_over = _rows(cases, (miss for miss in pricing.misses if miss.key in overrun))
+    carried_over, _ = by_case(cases, (miss for miss in pricing.misses if miss.key in overrun))
     incidents = _incidents(period, pricing)
     resolved = [(incident.opened_at, incident.resolved_at) for incident in incidents if incident.resolved_at]
     waits = [
@@ -83,9 +82,10 @@ def performance(
     ]
     contract = contract_for(contracts, period.last) or contract_for(contracts, period.first)
     uptime = None
-    if contract and (contract.terms.uptime or contract.terms.credit_for("uptime")):
-        downtime = Downtime((outage for case in cases for outage in case.outages), as_of)
-        uptime = percent_figure(downtime.percent_up(period, contract.terms))
+    if contract and (terms := contract.terms).measures_uptime:
+        outages = [outage for case in cases for outage in case.outages]
+        downtimes = (Downtime(outages, as_of, terms, resource) for resource in resources_of(terms))
+        uptime = percent_figure(min(downtime.percent_up(period) for downtime in downtimes))
     return Performance(
         first=period.first,
         last=period.last,
@@ -100,15 +100,8 @@ def performance(
         carried_over=tuple(carried_over),
         totals=tuple(totals([*rows, *carried_over])),
         incidents=tuple(incidents),
+        open_points=points_in(period, pricing),
     )
-
-
-def _rows(cases: Sequence[CaseFacts], misses: Iterable[Miss]) -> list[Row]:
-    by_case = defaultdict(list)
-    for miss in misses:
-        by_case[miss.case_id].append(miss)
-    missed = (case for case in cases if case.case_id in by_case)
-    return [row for case in missed for row in tabulate(by_case[case.case_id], case.claimed_at)[0]]
 
 
 def _overran_into(period: Period, read: TicketClock) -> bool:

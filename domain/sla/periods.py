@@ -1,6 +1,7 @@
 """The months, quarters and contract years by which credits are measured and capped."""
 
 from calendar import monthrange
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta, tzinfo
 from typing import Literal
@@ -28,13 +29,18 @@ class Period:
             if anniversary and kind == "year"
             else date(day.year, 1, billing_day if kind == "month" else 1)
         )
-        passed = ((day.year - origin.year) * 12 + day.month - origin.month) // months * months
-        if months_after(origin, passed) > day:
-            passed -= months
+        passed = months_between(origin, day) // months * months
         return cls(months_after(origin, passed), months_after(origin, passed + months) - timedelta(days=1))
 
     def span(self, zone: tzinfo) -> Span:
         return instant(self.first, zone), instant(self.last + timedelta(days=1), zone)
+
+    @property
+    def days(self) -> int:
+        return (self.last - self.first).days + 1
+
+    def __iter__(self) -> Iterator[date]:
+        return (self.first + timedelta(days=n) for n in range(self.days))
 
     def __contains__(self, day: date) -> bool:
         return self.first <= day <= self.last
@@ -46,3 +52,9 @@ class Period:
 def months_after(day: date, months: int) -> date:
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+
+
+def months_between(origin: date, day: date) -> int:
+    """Whole months, rounded down."""
+    months = (day.year - origin.year) * 12 + day.month - origin.month
+    return months - (months_after(origin, months) > day)

@@ -226,9 +226,13 @@ class Credit(Model):
         return [money for money in sums if money]
 
     @property
-    def needs_fee(self) -> bool:
+    def is_share_of_fee(self) -> bool:
         is_fixed = self.amount_per_breach or self.amount_per_day or self.tiers
-        return not is_fixed or any(not part.amount for part in (*self.tiers, *self.all_caps))
+        return not (is_fixed and all(tier.amount for tier in self.tiers))
+
+    @property
+    def needs_fee(self) -> bool:
+        return self.is_share_of_fee or any(not cap.amount for cap in self.all_caps)
 
 
 class Exclusion(Model):

@@ -25,14 +25,34 @@ NoticeCode = Literal[
     "cap_reached",
     "period_open",
     "no_tier",
+    "share_met",
+    "under_minimum",
 ]
+OpenCode = Literal[
+    "no_terms",
+    "terms_ended",
+    "terms_unconfirmed",
+    "amendment_proposed",
+    "unread_clause",
+    "plan_missing",
+    "fee_missing",
+    "invoice_missing",
+    "unmapped_priority",
+    "unknown_clock",
+    "unknown_component",
+    "period_open",
+    "amount_to_enter",
+    "amount_to_approve",
+]
+ENTERED = "entered"
+"""The metric of a breach that is an amount entered by managers, and no ticket or outage."""
 
 
 class Clock(Model):
     ticket_id: str
     metric: str
     priority: str | None = Field(None, description="In the contract's words, if it has them.")
-    status: ClockStatus = Field(description="`missed` is for a target that is not binding.")
+    status: ClockStatus = Field(description="`missed` is late, but no breach.")
     binding: bool = True
     clause: str | None = None
     target_minutes: int | None = None
@@ -91,6 +111,14 @@ class Notice(Model):
     ticket_id: str | None = None
 
 
+class OpenPoint(Model):
+    """A reason why the credit is incomplete."""
+
+    code: OpenCode
+    message: str = Field(description="What is missing, and how to settle it.")
+    ticket_id: str | None = None
+
+
 class Total(Model):
     unit: str
     amount: Number
@@ -106,3 +134,6 @@ class Assessment(Model):
     exclusions: tuple[TriggeredExclusion, ...] = ()
     notices: tuple[Notice, ...] = ()
     totals: tuple[Total, ...] = ()
+    open_points: tuple[OpenPoint, ...] = Field(
+        (), description="While there is one, the credit is incomplete: `totals` are what is owed so far."
+    )

@@ -80,8 +80,14 @@ def _arithmetic(group: Sequence[Miss]) -> Iterator[str]:
         alike[miss.arithmetic].append(miss)
     for text, misses in alike.items():
         first, earned = misses[0], sum((miss.earned for miss in misses), Fraction(0))
-        if first.credit is None:
-            text = "the contract attaches no credit to this target"
+        terms = first.contract.terms
+        if first.credit is None and not first.entered:
+            if any(other.metric == first.metric for other in terms.other_credits):
+                text = "its credit is entered for the period"
+            elif terms.unread or (terms.plans and not terms.plan):
+                text = "the terms are incomplete, so its credit is not known"
+            else:
+                text = "the contract attaches no credit to this target"
         elif first.exemption == "yes":
             text = f"no credit is owed, so {shown(earned, unit)}"
         elif first.shared is not None:
@@ -91,9 +97,11 @@ def _arithmetic(group: Sequence[Miss]) -> Iterator[str]:
         clause = f"clause {first.credit.clause}; " if first.credit and first.credit.clause else ""
         more = f" and {len(misses) - _NAMED} more" if len(misses) > _NAMED else ""
         yield f"{text} ({clause}{', '.join(miss.subject for miss in misses[:_NAMED])}{more})"
+    yield from (miss.minimum for miss in group if miss.minimum and miss.top_up)
     if caps := dict.fromkeys(miss.cap for miss in group if miss.cap):
         left = sum((miss.amount for miss in group), Fraction(0))
         yield f"lowered to {shown(left, unit)} by {' and '.join(caps)}"
+    yield from (miss.minimum for miss in group if miss.minimum and not miss.top_up)
 
 
 def _caveats(group: Sequence[Miss], claimed_at: date | None) -> Iterator[str]:

@@ -23,7 +23,9 @@ class Rulebook:
         self.metrics = [
             m for m in ("response", "update", "resolution") if any(t.metric == m for t in terms.targets)
         ]
-        self.credited = [m for m in self.metrics if any(credit.metric == m for credit in terms.credits)]
+        shared = {target.metric for target in terms.targets if target.share_percent}
+        self.credited = [m for m in self.metrics if m in shared or any(c.metric == m for c in terms.remedies)]
+        """The metrics by which one ticket can bear on another's breach or credit."""
         self._last_stages: dict[tuple[str, str | None], Stage] = {}
 
     @cached_property

@@ -5,7 +5,7 @@ proposal read from a document may be, and confirmed terms may not.
 """
 
 from collections.abc import Hashable, Iterable, Iterator
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
@@ -21,7 +21,7 @@ from domain.sla.calendars import Calendar, Day
 from domain.sla.clauses import OtherCredit, UnreadClause
 from domain.sla.example import EXAMPLE
 from domain.sla.offerings import Plan, Resource
-from domain.sla.periods import Period, PeriodKind
+from domain.sla.periods import Period, PeriodKind, months_after, months_between
 from domain.sla.priorities import numbered_level
 from domain.sla.remedies import Cap, Credit, Exclusion, Percent, Tier
 from domain.sla.targets import Rung, Target, UptimeTarget
@@ -144,6 +144,43 @@ class Terms(Model):
         fixed = (money for credit in self.credits for money in credit.fixed_sums)
         limits = (*(cap.amount for cap in self.caps), self.minimum_credit)
         return [money for money in (*fees, *fixed, *limits) if money]
+
+    @property
+    def last_day(self) -> date:
+        return self.ends if self.ends and not self.renews_every_months else date.max
+
+    @property
+    def measures_uptime(self) -> bool:
+        return bool(self.uptime) or any(one.metric == "uptime" for one in self.remedies)
+
+    @property
+    def pools_all_credits(self) -> bool:
+        """Whether any breach can bear on any other, whatever its credit says."""
+        return bool(self.caps or self.minimum_credit or any(t.share_percent for t in self.targets))
+
+    @property
+    def remedies(self) -> tuple[Credit | OtherCredit, ...]:
+        return *self.credits, *self.other_credits
+
+    @property
+    def uptime_period(self) -> PeriodKind:
+        credit = self.credit_for("uptime")
+        return self.uptime.period if self.uptime else (credit and credit.period) or "month"
+
+    def runs_on(self, day: date) -> bool:
+        """Renewals included."""
+        return (self.starts or date.min) <= day <= self.last_day
+
+    def renewals_by(self, day: date) -> int:
+        if not (self.ends and self.renews_every_months) or day <= self.ends:
+            return 0
+        return months_between(self.ends + timedelta(days=1), day) // self.renews_every_months + 1
+
+    def term_ends(self, day: date) -> date | None:
+        """The last day of the term that runs on this one."""
+        if not (self.ends and (months := self.renewals_by(day) * (self.renews_every_months or 0))):
+            return self.ends
+        return months_after(self.ends + timedelta(days=1), months) - timedelta(days=1)
 
     def period(self, day: date, kind: PeriodKind = "month") -> Period:
         """The contract's month, quarter or year around the day."""
