@@ -25,7 +25,7 @@ class ServiceFacts(Model):
     started_at: AwareDatetime
     ended_at: AwareDatetime | None = None
     excluded: bool = Field(False, description="Time that is not downtime, such as planned maintenance.")
-    degraded: bool = Field(False, description="The service was slow or partly up, which may be no downtime.")
+    in_doubt: bool = Field(False, description="It counts, but may be no downtime: only slowness, say.")
     error_rate: Number | None = Field(None, description="The share of requests that failed, from 0 to 1.")
     components: tuple[Code, ...] = Field((), description="The parts that were down; all by default.")
     accounts: tuple[UUID, ...] = Field((), description="The accounts that it reached; all by default.")

@@ -29,7 +29,7 @@ from projections.trails import trail_of
 from projections.view import LedgerView
 
 OUTAGE_FACTS = ("started_at", "ended_at", "excluded", "component", "error_rate")
-SERVICE_FACTS = (*OUTAGE_FACTS, "components", "accounts", "degraded")
+SERVICE_FACTS = (*OUTAGE_FACTS, "components", "accounts", "in_doubt")
 _PAYMENT_FACTS = frozenset({"type", "amount", "unit"})
 _OF_THE_END = frozenset({"resolved_at", "seen_open_until", CLOSED, "updates"})
 _OF_THE_RESPONSE = frozenset({"responded_at", "response_time_h", "response_unknown", "updates"})

@@ -90,6 +90,7 @@ _CUES: dict[Kind, tuple[_Cue, ...]] = {
         _Cue("unit", "currency", _is_name),
         _ACCOUNT,
     ),
+    "outages": (_Cue("accounts", "company|customer", _is_name, "contact"),),
     "messages": (
         _Cue("occurred_at", "sent|created|date|time", _is_date),
         _Cue("sender", "sender", _is_address),

@@ -18,7 +18,8 @@ _PLACEHOLDERS = frozenset(
     | {"(no value)", "undefined", "no product", "no company", "000000000000000aaa", "n/d", "s/d"}
     | {"ninguno", "ninguna", "sin datos", "无", "無", "空", "暂无", "暫無"}
 )
-_FLAGS = frozenset({"0", "1", "true", "false", "yes", "no", "y", "n", "sí", "si", "sim", "não", "是", "否"})
+_YES = frozenset({"1", "true", "yes", "y", "sí", "si", "sim", "是"})
+_FLAGS = _YES | {"0", "false", "no", "n", "não", "否"}
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]{0,20}m|[\x00\x1a\u200b\u200e\u200f\ufeff]")
 _FULL_WIDTH_WORD = {code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code).isalnum()}
 
@@ -29,6 +30,10 @@ class BadCell(ValueError):
 
 class BadRow(ValueError):
     pass
+
+
+class NotARecord(Exception):
+    """Nothing is wrong with the row, and it holds nothing to import."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +99,10 @@ def says_nothing(cell: object) -> bool:
 
 def is_flag(cell: object) -> bool:
     return text_of(cell).lower() in _FLAGS
+
+
+def says_yes(cell: object) -> bool:
+    return text_of(cell).lower() in _YES
 
 
 def quoted(cell: object) -> str:

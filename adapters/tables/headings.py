@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import lru_cache
@@ -12,7 +12,7 @@ from adapters.tables.dates import DateOrder, find_zone
 from adapters.tables.grid import label_of
 from adapters.tables.heading_words import Ideas, ideas_in, listed_heading
 from adapters.tables.numbers import SECONDS, find_currency, find_scale
-from adapters.tables.vocabulary import HEADINGS, REQUIRED, Kind
+from adapters.tables.vocabulary import GUESSED, HEADINGS, REQUIRED, Kind
 from domain.money import MINOR_DIGITS
 from domain.names import words
 
@@ -73,12 +73,17 @@ class Heading:
 
     @property
     def meanings(self) -> list[Meaning]:
-        listed = next(
-            ((step, _MEANINGS[key]) for step, key in enumerate(self.keys) if key in _MEANINGS), None
-        )
-        step, found = listed or (len(self.keys), _by_words(self.ideas))
+        return self._ranked(_MEANINGS, _by_words(self.ideas))
+
+    def meanings_for(self, kind: Kind) -> list[Meaning]:
+        meanings = self.meanings if kind in GUESSED else self._ranked(_UNGUESSED, [])
+        return [meaning for meaning in meanings if meaning.kind == kind]
+
+    def _ranked(self, index: Mapping[str, list[Meaning]], otherwise: list[Meaning]) -> list[Meaning]:
+        listed = next(((step, index[key]) for step, key in enumerate(self.keys) if key in index), None)
+        step, found = listed or (len(self.keys), otherwise)
         # "Resolved (days)" is a duration, whatever its first word says.
-        fitting = (m for m in found if self.seconds is None or m.field == "response_time_h")
+        fitting = (m for m in found if self.seconds is None or m.field in ("response_time_h", "duration"))
         return [m._replace(rank=m.rank * RANK_STEP + step + 10 * self.business_hours) for m in fitting]
 
 
@@ -148,10 +153,10 @@ def _is_code(word: str) -> bool:
     return word.upper() in MINOR_DIGITS or word in ("rmb", "utc", "gmt")
 
 
-def _index() -> dict[str, list[Meaning]]:
+def _index(kinds: Iterable[Kind]) -> dict[str, list[Meaning]]:
     index: dict[str, list[Meaning]] = {}
-    for kind, fields in HEADINGS.items():
-        for field, listed in fields.items():
+    for kind in kinds:
+        for field, listed in HEADINGS[kind].items():
             telling, _, other = listed.partition("~")
             spellings = [(s, True) for s in telling.split(",")] + [(s, False) for s in other.split(",")]
             for rank, (spelling, tells) in enumerate(spellings):
@@ -160,7 +165,8 @@ def _index() -> dict[str, list[Meaning]]:
     return index
 
 
-_MEANINGS = _index()
+_MEANINGS = _index(GUESSED)
+_UNGUESSED = _index(kind for kind in HEADINGS if kind not in GUESSED)
 
 
 @dataclass(frozen=True)
@@ -202,7 +208,10 @@ class Layout:
 def recognise(cells: Sequence[object], wanted: Kind | None, mapped: Mapping[str, str]) -> Layout | None:
     """The layout that fits a row best, if it is a header at all. It may lack a required column."""
     headings = [read_heading(label_of(cell)) for cell in cells]
-    layouts = {kind: _layout(kind, headings, mapped if wanted in (None, kind) else {}) for kind in HEADINGS}
+    if wanted and wanted not in GUESSED:
+        layout = _layout(wanted, headings, mapped)
+        return layout if layout.columns else None
+    layouts = {kind: _layout(kind, headings, mapped if wanted in (None, kind) else {}) for kind in GUESSED}
     ranked = sorted(
         (layout for layout in layouts.values() if layout.is_telling and len(layout.used) > 1),
         key=lambda layout: (layout.score, not layout.missing),
@@ -247,8 +256,8 @@ def _layout(kind: Kind, headings: Sequence[Heading], mapped: Mapping[str, str]) 
     found: dict[str, list[Column]] = {}
     for index, heading in enumerate(headings):
         if index not in taken and not _misleads(heading, tool, keys):
-            for meaning in heading.meanings:
-                if meaning.kind == kind and meaning.field not in absent:
+            for meaning in heading.meanings_for(kind):
+                if meaning.field not in absent:
                     column = Column(index, heading, meaning.rank, meaning.telling)
                     found.setdefault(meaning.field, []).append(column)
     ordered = {field: sorted(columns, key=lambda column: column.rank) for field, columns in found.items()}

@@ -13,9 +13,10 @@ from adapters.tables.accounts import read_account
 from adapters.tables.column_use import ColumnWatch, likely_flag
 from adapters.tables.conventions import Conventions
 from adapters.tables.formats import Source
-from adapters.tables.grid import BadRow, Line, is_empty, label_of, quoted
+from adapters.tables.grid import BadRow, Line, NotARecord, is_empty, label_of, quoted
 from adapters.tables.headings import DURATION_UNITS, NO_COLUMN, find_column
 from adapters.tables.messages import read_message
+from adapters.tables.outages import read_outage
 from adapters.tables.products import read_product
 from adapters.tables.records import Context, Record
 from adapters.tables.splitting import Splitter, Table
@@ -28,7 +29,7 @@ from adapters.tables.tickets import (
     read_ticket,
 )
 from adapters.tables.transactions import read_transaction
-from adapters.tables.vocabulary import HEADINGS, REQUIRED, Kind
+from adapters.tables.vocabulary import GUESSED, HEADINGS, REQUIRED, Kind
 from application.readers.ports import ReadOptions, Report, Row, UnreadableFile
 from application.readers.rows import Numbered, Rejection
 from domain.moments import parse_zone
@@ -45,6 +46,7 @@ _READERS: dict[Kind, Callable[[Record], Row]] = {
     "transactions": read_transaction,
     "messages": read_message,
     "products": read_product,
+    "outages": read_outage,
 }
 
 
@@ -179,6 +181,8 @@ class TableReading:
                 if len(states) >= MAX_ROWS_PER_TICKET:
                     raise BadRow(f"the ticket has more than the limit of {MAX_ROWS_PER_TICKET:,} rows")
                 states.append(state)
+            except NotARecord as cause:
+                self._warn(f"row {held.row} was skipped: {cause}")
             except (BadRow, InvalidInput, ValidationError) as error:
                 reason = explain(error) if isinstance(error, ValidationError) else str(error)
                 several = self._tables[0].sheet != self._tables[-1].sheet
@@ -246,7 +250,7 @@ class TableReading:
             flags = " ".join(f"--map {group[0]}=COLUMN" for group in REQUIRED[self._kind])
             return f"no header of {self._kind} was found; name the columns with {flags}; {found}"
         return (
-            f"the table is not one of {', '.join(HEADINGS)}; rename its columns, or read it with "
+            f"the table is not one of {', '.join(GUESSED)}; rename its columns, or read it with "
             f"`caseledger import KIND --map FIELD=COLUMN`; {found}"
         )
 

@@ -6,7 +6,7 @@ those after it are used once the kind is known.
 
 from typing import Literal
 
-Kind = Literal["tickets", "accounts", "transactions", "messages", "products"]
+Kind = Literal["tickets", "accounts", "transactions", "messages", "products", "outages"]
 
 _COMPANY = """account name, company name, organization name, organisation name, associated company primary,
     primary company, associated company, ticket organization name, ticket organization, customer company,
@@ -228,7 +228,37 @@ HEADINGS: dict[Kind, dict[str, str]] = {
             行業平均, promedio de la industria, promedio del sector, media del sector ~ benchmark, average""",
         "note": f"~ {_NOTE}",
     },
+    "outages": {
+        "outage_id": """~ outage id, incident id, outage number, incident number, incident no, id, outage,
+            reference, ref, key, number, incident, 故障编号, 事件编号, 编号, id de incidencia""",
+        "started_at": """~ started at, start, start time, start date, start date time, starts at, started,
+            outage start, outage started, downtime start, incident start, down since, down at, down from,
+            began, began at, begin, begin time, from, date time, 开始时间, 故障开始时间, 发生时间, inicio,
+            fecha de inicio, hora de inicio, beginn, debut, created at, created, opened at, detected at""",
+        "ended_at": """~ ended at, end, end time, end date, end date time, ends at, ended, outage end,
+            outage ended, downtime end, incident end, resolved at, resolved, resolved time, restored at,
+            restored, recovered at, recovered, up at, finished at, finish, until, to, 结束时间, 恢复时间,
+            故障结束时间, fin, fecha de fin, hora de fin, ende, closed at""",
+        "day": "~ date, day, 日期, fecha, datum",
+        "duration": """~ duration, downtime, outage duration, length, minutes, hours, seconds, mins,
+            down, 时长, 持续时间, duración, dauer""",
+        "excluded": """~ excluded, maintenance, is maintenance, planned, scheduled, planned maintenance,
+            scheduled maintenance, is planned, 计划维护, 是否维护, 是否计划内, mantenimiento""",
+        "kind": """~ impact, type, kind, outage type, incident type, category, severity, event, 类型, 影响,
+            tipo""",
+        "planned_start": "~ scheduled for",
+        "planned_end": "~ scheduled until",
+        "component": """~ component, components, affected components, affected component, resource, service,
+            services, affected services, cluster, 组件, componente""",
+        "accounts": f"~ accounts, affected accounts, affected customers, customers, {_COMPANY}, {_CUSTOMER}",
+        "error_rate": "~ error rate, failure rate, 错误率, tasa de error",
+        "note": f"~ name, title, summary, description, cause, reason, 描述, 原因, {_NOTE}",
+        "timezone": _ZONE,
+    },
 }
+
+GUESSED: tuple[Kind, ...] = ("tickets", "accounts", "transactions", "messages", "products")
+"""The kinds that their headings give away. A list of outages looks like any list of times."""
 
 REQUIRED: dict[Kind, tuple[tuple[str, ...], ...]] = {
     "tickets": (("ticket_id",), ("opened_at",)),
@@ -236,13 +266,15 @@ REQUIRED: dict[Kind, tuple[tuple[str, ...], ...]] = {
     "transactions": (("amount", "revenue", "expense"), ("date",)),
     "messages": (("text",),),
     "products": (("name",), ("defect_rate_percent",)),
+    "outages": (("started_at",), ("ended_at", "duration")),
 }
 """One field of each group must have a column."""
 
 DATE_FIELDS = frozenset(
     {"opened_at", "responded_at", "resolved_at", "updated_at", "renewal_date", "date", "occurred_at"}
+    | {"started_at", "ended_at", "day", "planned_start", "planned_end"}
 )
 NUMBER_FIELDS = frozenset(
     {"response_time_h", "annual_value", "nps", "satisfaction", "amount", "revenue", "expense"}
-    | {"defect_rate_percent", "industry_average_percent"}
+    | {"defect_rate_percent", "industry_average_percent", "duration", "error_rate"}
 )

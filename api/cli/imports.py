@@ -8,12 +8,13 @@ from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, get_args
 
 from api.cli.arguments import Commands, Parsers, add_reading_flags, read_options, runs
 from api.cli.ledger import operator_call
 from api.cli.running import note, say, say_json
 from application.imports.importing import Import, ImportResult, import_file
+from application.imports.ports import ImportKind
 from application.sync.syncing import SyncRequest, list_syncs, sync
 from domain.model import storable
 from domain.refusals import Unavailable
@@ -21,7 +22,7 @@ from domain.refusals import Unavailable
 
 def register(parsers: Parsers) -> None:
     load = runs(parsers["import"], _load, json=True)
-    load.add_argument("kind", choices=["tickets", "accounts", "transactions", "messages", "grants"])
+    load.add_argument("kind", choices=get_args(ImportKind))
     load.add_argument(
         "file", type=Path, metavar="FILE", help="a table; for messages also mail or a chat export"
     )

@@ -14,6 +14,7 @@ from application.imports.accounts import AccountLoader
 from application.imports.grants import GrantLoader
 from application.imports.loader import Loaded, Loader, NoAccount
 from application.imports.messages import MessageLoader
+from application.imports.outages import OutageLoader
 from application.imports.ports import Enclosing, ExportReader, ImportKind
 from application.imports.tickets import TicketLoader
 from application.imports.transactions import TransactionLoader
@@ -36,6 +37,7 @@ _LOADERS: dict[ImportKind, type[Loader[Any, Any]]] = {
     "transactions": TransactionLoader,
     "messages": MessageLoader,
     "grants": GrantLoader,
+    "outages": OutageLoader,
 }
 _ROW_FAULTS = (InvalidInput, NotFound, RuleBroken)
 

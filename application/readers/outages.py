@@ -22,9 +22,9 @@ ErrorRate = Annotated[Number, Field(ge=0, le=1)]
 class OutageFacts(Model):
     ended_at: Moment | None = Field(default=None, description="Left out, or null, while the outage lasts.")
     excluded: bool = Field(default=False, description="Not downtime, such as planned maintenance.")
-    degraded: bool = Field(
+    in_doubt: bool = Field(
         default=False,
-        description="The service was slow or partly up. It counts, and is an open point until this is false.",
+        description="It may be no downtime. It counts, and is an open point until this is set to false.",
     )
     error_rate: ErrorRate | None = Field(default=None, description="The share of requests that failed.")
     component: Annotated[

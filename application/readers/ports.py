@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Protocol
 
 from pydantic import AfterValidator, Field
 
+from application.readers.outages import OutageRow
 from application.readers.rows import (
     AccountRow,
     ColumnUse,
@@ -25,7 +26,7 @@ from domain.sla.terms import Terms
 
 MAX_FILE_BYTES = 100 * 1024 * 1024
 
-Row = TicketRow | AccountRow | ProductRow | MessageRow | TransactionRow
+Row = TicketRow | AccountRow | ProductRow | MessageRow | TransactionRow | OutageRow
 Report = Callable[[ColumnUse], None]
 
 

@@ -1,0 +1,96 @@
+"""Outages, from a list or a status page."""
+
+import re
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from adapters.tables.dates import time_of_day
+from adapters.tables.grid import BadCell, BadRow, NotARecord, is_flag, label_of, quoted, says_yes
+from adapters.tables.headings import key_of
+from adapters.tables.numbers import SECONDS, read_hours, split_number
+from adapters.tables.records import Record, reading
+from application.readers.outages import OutageRow
+
+_MAINTENANCE = re.compile(r"maint|planned|scheduled|mantenimiento|manutenc|wartung|programad|维护|維護|计划")
+_UNPLANNED = re.compile(
+    r"un(?:planned|scheduled)|no(?:n|t)?(?:planned|scheduled|programad)|emergency|紧急|计划外"
+)
+_DEGRADED = re.compile(r"minor|degrad|partial|slow|latency|降级|部分")
+_NO_DOWNTIME = frozenset({"up", "operational", "informational", "info", "notice", "noimpact"})
+
+
+def read_outage(record: Record) -> OutageRow:
+    kinds = [key_of(label_of(cell)) for _, cell in record.filled("kind")]
+    # A status page writes "none", which elsewhere is only a way to leave a cell empty.
+    impacts = (record.cells.get(c.index) for c in record.columns("kind") if "impact" in c.heading.keys)
+    says_none = any(key_of(label_of(cell)) == "none" for cell in impacts)
+    facts = _marks(record, kinds)
+    if not facts.get("excluded") and (says_none or _NO_DOWNTIME.intersection(kinds)):
+        raise NotARecord("it says that the service was not down")
+    start = _moment(record, "planned_start") if facts.get("excluded") else None
+    end = start and _moment(record, "planned_end")
+    if not (start := start or _moment(record, "started_at")):
+        raise record.missing("started_at", "start")
+    given = {
+        "outage_id": record.identifier("outage_id"),
+        "ended_at": end or _moment(record, "ended_at") or _after(record, start),
+        "error_rate": _error_rate(record),
+        "component": _listed(record, "component", "[,;|]"),
+        "accounts": _listed(record, "accounts", "[;|]"),
+        "note": record.text("note"),
+    }
+    stated = {name: fact for name, fact in given.items() if fact not in (None, ())}
+    return OutageRow.model_validate(facts | stated | {"started_at": start})
+
+
+def _marks(record: Record, kinds: list[str]) -> dict[str, Any]:
+    """Only a column that says so makes it maintenance. A title that does leaves it counted, and in doubt."""
+    flag = record.best("excluded")
+    if flag and not is_flag(flag[1]):
+        kinds = [*kinds, key_of(label_of(flag[1]))]
+    is_unplanned = any(map(_UNPLANNED.search, kinds))
+    is_marked = any(map(_MAINTENANCE.search, kinds)) and not is_unplanned
+    if is_marked or (flag and says_yes(flag[1])) or record.best("planned_start"):
+        return {"excluded": True}
+    title = "" if flag else key_of((record.text("note") or "")[:200])
+    is_titled_so = _MAINTENANCE.search(title) and not _UNPLANNED.search(title) and not is_unplanned
+    facts = {"in_doubt": bool(is_titled_so or any(map(_DEGRADED.search, kinds)))}
+    return facts | ({"excluded": False} if flag or kinds else {})
+
+
+def _moment(record: Record, field: str) -> date | None:
+    cells = record.filled(field)
+    if cells and all(time_of_day(cell) for _, cell in cells):
+        cells += record.filled("day")
+    return record.moment(field, cells) if cells else None
+
+
+def _after(record: Record, start: date) -> date | None:
+    if not (found := record.best("duration")) or not isinstance(start, datetime):
+        return None
+    column, cell = found
+    with reading(column, cell):
+        unit = column.heading.seconds or SECONDS.get(key_of(column.heading.text))
+        if label_of(cell).startswith("-"):
+            raise BadCell("is negative, so the outage would end before it starts")
+        if (hours := read_hours(cell, record.decimal_mark("duration", column, cell), unit)) is None:
+            raise BadCell("could be hours or minutes; add (h) or (min) to the heading")
+    return start + timedelta(seconds=round(hours * 3600))
+
+
+def _error_rate(record: Record) -> object:
+    if not (found := record.best("error_rate")):
+        return None
+    column, cell = found
+    with reading(column, cell):
+        rate, before, after = split_number(cell, record.decimal_mark("error_rate", column, cell))
+    rate /= 100 if after == "%" or column.heading.percent else 1
+    if before or after not in ("", "%") or rate > 1:
+        raise BadRow(f"{column.heading.text}: {quoted(cell)} is not a share; write it like 10% or 0.1")
+    return rate
+
+
+def _listed(record: Record, field: str, separators: str) -> tuple[str, ...]:
+    cell = found[1] if (found := record.best(field)) else ""
+    names = map(label_of, cell) if isinstance(cell, list) else re.split(separators, label_of(cell))
+    return tuple(dict.fromkeys(filter(None, map(str.strip, names))))
