@@ -130,8 +130,7 @@ class OidcProvider:
     def verify(self, token: str, now: datetime) -> Claims:
         try:
             payload = self._decoded(token)
-        except jwt.InvalidAudienceError:
-            raise Unauthenticated("This token is for another audience.") from None
+            self._require_audience(payload)
         except jwt.InvalidIssuerError:
             raise Unauthenticated("This token is from another issuer.") from None
         except jwt.MissingRequiredClaimError as error:
@@ -161,16 +160,26 @@ class OidcProvider:
                     [algorithm],
                     # Times are checked against the ledger's clock instead.
                     {
-                        "require": ["exp", "iss", "aud", "sub"],
+                        "require": ["exp", "iss", "sub"],
+                        "verify_aud": False,
                         "verify_exp": False,
                         "verify_nbf": False,
                         "verify_iat": False,
                         "enforce_minimum_key_length": True,
                     },
-                    audience=self.audience,
                     issuer=[self.issuer],
                 )
         raise Unauthenticated("None of the identity provider's keys signed this token.")
+
+    def _require_audience(self, payload: dict[str, Any]) -> None:
+        named = payload.get("aud")
+        # Cognito's access tokens name their client, and have no audience.
+        if named is None and payload.get("token_use") == "access":
+            named = payload.get("client_id")
+        if not named:
+            raise jwt.MissingRequiredClaimError("aud")
+        if self.audience not in (named if isinstance(named, list) else [named]):
+            raise Unauthenticated("This token is for another audience.")
 
     def _roles(self, payload: dict[str, Any]) -> frozenset[str]:
         claimed = _at(payload, self.roles_claim)

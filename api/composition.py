@@ -27,8 +27,9 @@ from application.audit.verification import CheckpointSchedule
 from application.delivery.ports import BriefingWriter, MailSender, SlackSender, StaffChats, TelegramSender
 from application.erasure.ports import Journal, Vault
 from application.imports.ports import ContractReader, ExportReader
+from application.inbox.catching_up import SlackHistory
 from application.inbox.clicks import Whisperer
-from application.inbox.ports import ChatFiles, Mailbox
+from application.inbox.ports import ChatFiles, Directory, Mailbox
 from application.ledger.ledger import Ledger, Ports, system_time
 from application.metrics import Metrics
 from application.principals.authentication import IdentityProvider
@@ -150,6 +151,10 @@ def _wire_chats(ports: Ports, settings: Settings) -> None:
     if slack := settings.slack_bot_token:
         ports.provide(SlackSender, lambda: _slack_sender(slack, settings.slack_api_url, timeout))
         ports.provide(Whisperer, lambda: _whisperer(slack, settings.slack_api_url))
+        ports.provide(Directory, lambda: _slack_directory(slack, settings.slack_api_url))
+        # Without the webhook, Slack is only written to.
+        if settings.slack_signing_secret:
+            ports.provide(SlackHistory, lambda: _slack_history(slack, settings.slack_api_url))
     if telegram := settings.telegram_bot_token:
         ports.provide(TelegramSender, lambda: _telegram_sender(telegram, settings.telegram_api_url, timeout))
 
@@ -279,6 +284,18 @@ def _telegram_sender(token: str, url: str, timeout: float) -> TelegramSender:
     from adapters.telegram.sending import TelegramApi, TelegramPoster
 
     return TelegramPoster(TelegramApi(token, url, timeout))
+
+
+def _slack_directory(token: str, url: str) -> Directory:
+    from adapters.slack.workspace import SlackWorkspace
+
+    return SlackWorkspace(token, url)
+
+
+def _slack_history(token: str, url: str) -> SlackHistory:
+    from adapters.slack.workspace import SlackWorkspace
+
+    return SlackWorkspace(token, url)
 
 
 def _whisperer(token: str, url: str) -> Whisperer:

@@ -1,6 +1,8 @@
 """The signing key, which is kept outside the database."""
 
 import os
+import random
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -9,7 +11,10 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from adapters.locks import locking
 from domain.refusals import RuleBroken, Unavailable
+
+_LOCK_TRIES = 200
 
 
 class UnusableSigningKey(Unavailable):
@@ -59,17 +64,26 @@ class KeyFile:
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with NamedTemporaryFile(dir=self.path.parent, delete=False) as draft:
-                draft.write(pem)
-                draft.flush()
-                os.fsync(draft.fileno())
+                try:
+                    draft.write(pem)
+                    draft.flush()
+                    os.fsync(draft.fileno())
+                    draft.close()
+                    self._install(draft.name, replace)
+                finally:
+                    Path(draft.name).unlink(missing_ok=True)
         except OSError as error:
             raise UnusableSigningKey(
                 f"No signing key can be written to {self.path}: {error.strerror}."
             ) from None
-        try:
-            # A link fails if another process made the first key meanwhile, and then that one is used.
-            (os.replace if replace else os.link)(draft.name, self.path)
-        except FileExistsError:
-            pass
-        finally:
-            Path(draft.name).unlink(missing_ok=True)
+
+    def _install(self, draft: str, replace: bool) -> None:
+        """If another process made the first key meanwhile, that one is used. Some volumes have no links."""
+        for _ in range(_LOCK_TRIES):
+            with locking(self.path.with_suffix(".lock")) as is_ours:
+                if is_ours:
+                    if replace or not self.path.exists():
+                        Path(draft).replace(self.path)
+                    return
+            time.sleep(random.uniform(0, 0.05))
+        raise UnusableSigningKey(f"Another process is writing {self.path}. Try again.")

@@ -8,10 +8,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from adapters.files.chat.slack import SlackChannel
+from adapters.files.chat.slack import SlackChannel, file_name
 from adapters.files.layout import one_line
+from adapters.slack.people import installation, proof_of
 from application.inbox.clicks import Click
-from application.inbox.ports import Arrival, Deletion, Delivery, Unusable
+from application.inbox.ports import Arrival, Deletion, Delivery, Directory, Unusable
 from domain.delivery.channels import Channel
 from domain.refusals import Unauthenticated
 from domain.routing.passage import RemoteFile
@@ -49,15 +50,15 @@ def unused(payload: Any, cause: str) -> Unusable:
     return Unusable(Channel.SLACK.value, cause, body, str(fields.get("event_id") or ""))
 
 
-def read_event(payload: Any) -> Delivery | None:
-    """None for the echo of our own post, which the ledger has already."""
+def read_event(payload: Any, directory: Directory | None = None) -> list[Delivery]:
+    """A message, then each that it forwards. Nothing for the echo of our own post, which the ledger has."""
     try:
         event = payload["event"] if payload["type"] == "event_callback" else {}
         if event.get("type") not in {"message", "app_mention"}:
-            return unused(payload, "not_a_message")
-        return _read_message(payload, event)
+            return [unused(payload, "not_a_message")]
+        return _read_message(payload, event, directory)
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
-        return unused(payload, "malformed")
+        return [unused(payload, "malformed")]
 
 
 def read_click(payload: Any) -> Click | None:
@@ -77,64 +78,53 @@ def read_click(payload: Any) -> Click | None:
         return None
 
 
-def _read_message(payload: Fields, event: Fields) -> Delivery | None:
+def _read_message(payload: Fields, event: Fields, directory: Directory | None) -> list[Delivery]:
     channel = event["channel"]
     if not isinstance(channel, str) or not channel:
-        return unused(payload, "malformed")
+        return [unused(payload, "malformed")]
     is_edit = event.get("subtype") == "message_changed"
-    message = event["message"] if is_edit else event
-    if _is_ours(payload, event.get("previous_message") or message):
-        return None
-    if event.get("subtype") == "message_deleted":
-        return Deletion(Channel.SLACK.value, f"{channel}:{event['deleted_ts']}")
-    if message.get("subtype") == "tombstone":
-        return Deletion(Channel.SLACK.value, f"{channel}:{message['ts']}")
+    message, previous = event["message"] if is_edit else event, event.get("previous_message") or {}
+    if _is_ours(payload, previous or message):
+        return []
     # Without the channel's name: anyone can name a channel, so only a binding gives it a party.
-    row = next(iter(SlackChannel(channel, "").rows(message)), None)
-    if row is None:
-        return unused(payload, "not_a_message")
-    arrival = Arrival(
-        row.model_copy(update={"conversation": one_line(channel)}),
-        _proof(payload, message),
-        parents=(row.in_reply_to,) if row.in_reply_to else (),
-        is_direct=event.get("channel_type") == "im",
-        files=tuple(map(_file, (message.get("files") or ())[:MAX_FILES])),
-    )
-    # A link's preview comes as a change too, with the text as it was.
-    if is_edit and (message.get("text") or not row.text):
-        stamp = (message.get("edited") or {}).get("ts") or event.get("event_ts") or event.get("ts")
-        revised_at = datetime.fromtimestamp(float(stamp), UTC) if stamp else None
-        return replace(arrival, is_revision=True, revised_at=revised_at)
-    return arrival
-
-
-def _installation(payload: Fields) -> Fields:
-    return next(iter(payload.get("authorizations") or ()), {})
+    reader = SlackChannel(channel, "")
+    if event.get("subtype") == "message_deleted" or message.get("subtype") == "tombstone":
+        own = f"{channel}:{event.get('deleted_ts') or message['ts']}"
+        ids = dict.fromkeys([own, *(row.source_id or own for row in reader.rows(previous))])
+        return [Deletion(Channel.SLACK.value, id) for id in ids]
+    arrivals: list[Arrival] = []
+    for said in reader.read(message):
+        row = said.row.model_copy(update={"conversation": one_line(channel)})
+        parents = (arrivals[0].row.source_id if arrivals else None, row.in_reply_to)
+        arrival = Arrival(
+            row,
+            Proof.RELAYED if said.is_relayed else proof_of(payload, message, directory),
+            parents=tuple(dict.fromkeys(filter(None, parents))),
+            is_direct=event.get("channel_type") == "im",
+            files=tuple(map(remote_file, said.files[:MAX_FILES])),
+        )
+        # A link's preview comes as a change too, with the text as it was.
+        if is_edit and not said.is_relayed and (message.get("text") or not row.text):
+            stamp = (message.get("edited") or {}).get("ts") or event.get("event_ts") or event.get("ts")
+            revised_at = datetime.fromtimestamp(float(stamp), UTC) if stamp else None
+            arrival = replace(arrival, is_revision=True, revised_at=revised_at)
+        arrivals.append(arrival)
+    return [*arrivals] or [unused(payload, "not_a_message")]
 
 
 def _is_ours(payload: Fields, message: Fields) -> bool:
     app = message.get("app_id") or (message.get("bot_profile") or {}).get("app_id")
-    own = _installation(payload)
+    own = installation(payload)
     is_our_user = own.get("is_bot") and message.get("user") and message.get("user") == own.get("user_id")
-    return bool(is_our_user or (app and app == payload.get("api_app_id")))
+    is_our_bot = message.get("bot_id") and message.get("bot_id") == own.get("bot_id")
+    return bool(is_our_user or is_our_bot or (app and app == payload.get("api_app_id")))
 
 
-def _proof(payload: Fields, message: Fields) -> Proof:
-    if not message.get("text") and message.get("attachments"):
-        return Proof.RELAYED
-    ours = _installation(payload).get("team_id") or payload.get("team_id")
-    home = message.get("user_team") or message.get("team")
-    profile = message.get("user_profile") or {}
-    is_guest = profile.get("is_restricted") or profile.get("is_ultra_restricted")
-    is_foreign = home != ours if home and ours else payload.get("is_ext_shared_channel")
-    return Proof.OUTSIDER if is_guest or is_foreign else Proof.MEMBER
-
-
-def _file(file: Fields) -> RemoteFile:
-    url = file.get("url_private_download") or file.get("url_private") or ""
+def remote_file(file: Fields) -> RemoteFile:
+    """In a Slack Connect channel a file comes as no more than its id, for `files.info`."""
     size = file.get("size")
     return RemoteFile(
-        name=one_line(file.get("name")) or "unnamed",
-        reference=url,
+        name=file_name(file),
+        reference=file.get("url_private_download") or file.get("url_private") or file.get("id") or "",
         size=size if isinstance(size, int) and 0 <= size < 2**53 else None,
     )

@@ -59,7 +59,10 @@ class SlackPoster:
                 unfurl_media=False,
             )
         except SlackApiError as error:
-            raise _refusal(error.response) from None
+            refusal = refusal_in(error.response)
+            # So Slack speaks of a private channel too, until somebody invites the app.
+            is_awaited = envelope.internal and refusal.cause == "channel_not_found"
+            raise (NotSent(refusal.cause, for_now=True) if is_awaited else refusal) from None
         except URLError as error:
             raise unreachable(error.reason) from None
         except (OSError, HTTPException):
@@ -85,7 +88,7 @@ def _plain(text: str) -> dict[str, Any]:
     return {"type": "plain_text", "text": text, "emoji": False}
 
 
-def _refusal(response: Any) -> NotSent | MaybeSent:
+def refusal_in(response: Any) -> NotSent | MaybeSent:
     # The SDK gives a plain dict where it could not read the body.
     if isinstance(response, dict):
         status, headers, data = response.get("status", 0), response.get("headers", {}), None

@@ -6,6 +6,7 @@ from adapters.tables.grid import quoted
 from adapters.tables.headings import key_of
 from adapters.tables.records import Record
 from application.readers.rows import AccountMessageRow, MessageRow
+from domain.accounts.identifiers import domain_of
 from domain.signals import Party
 
 _PARTIES = {
@@ -45,7 +46,7 @@ def read_message(record: Record) -> MessageRow:
         sender = author
     recipients = record.label("recipients") or ""
     channel = (record.keyword("channel") or "").lower()
-    mailed = "@" in (sender or "") and bool(record.columns("subject"))
+    mailed = bool(domain_of(sender)) and bool(record.columns("subject"))
     message = MessageRow(
         party=_party(record),
         text=text,

@@ -94,11 +94,20 @@ def _arrival(message: Fields, is_edit: bool) -> Arrival | None:
         row,
         Proof.RELAYED if is_relayed else Proof.OUTSIDER if is_open_to_all else Proof.IDENTIFIED,
         parents=(row.in_reply_to, f"{chat_id}:{parent_id}") if row.in_reply_to else (),
-        is_direct=is_private,
+        is_direct=is_private or "direct_messages_topic" in message,
         files=files[:MAX_FILES],
         is_revision=is_edit,
         revised_at=_moment(message.get("edit_date")) if is_edit else None,
+        topic=_topic(message),
     )
+
+
+def _topic(message: Fields) -> str | None:
+    """A channel's direct messages are one chat, with a topic for each person."""
+    if direct := message.get("direct_messages_topic"):
+        return f"direct:{int(direct['topic_id'])}"
+    # Outside a forum, a chain of replies has a thread id too, and Telegram takes no message for it.
+    return f"forum:{int(message['message_thread_id'])}" if message.get("is_topic_message") else None
 
 
 def _as_exported(chat_id: int) -> int:

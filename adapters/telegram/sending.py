@@ -7,10 +7,11 @@ from typing import Any
 
 from adapters import web
 from adapters.delivery_errors import rate_limited, unexpected, unreachable
-from application.delivery.ports import Envelope, MaybeSent, NotSent
+from application.delivery.ports import Envelope, MaybeSent, NotSent, Thread
 from domain.delivery.channels import CHAT_LENGTH, Channel, as_chat, chat_length
 
 _MAX_ANSWER_BYTES = 1_000_000
+_TOPICS = {"forum": "message_thread_id", "direct": "direct_messages_topic_id"}
 _CAUSES = {400: "bad_request", 401: "token_refused", 403: "blocked_by_recipient", 404: "token_refused"}
 
 
@@ -53,13 +54,9 @@ class TelegramPoster:
             text = text.encode("utf-16-le")[: 2 * (most - 1)].decode("utf-16-le", "ignore") + "…"
         # With no `parse_mode`, markup stays text.
         message = {"chat_id": envelope.to, "text": text, "link_preview_options": {"is_disabled": True}}
-        parent = envelope.thread.parent.rpartition(":")[2] if envelope.thread else ""
-        threading = (
-            {"message_id": int(parent), "allow_sending_without_reply": True} if _is_id(parent) else None
-        )
         try:
             sent = self.api.call(
-                "sendMessage", message | ({"reply_parameters": threading} if threading else {})
+                "sendMessage", message | (_place(envelope.thread) if envelope.thread else {})
             )
         except ChatMigrated as moved:
             # The group became a supergroup, whose messages are numbered afresh.
@@ -68,6 +65,16 @@ class TelegramPoster:
             return f"{sent['chat']['id']}:{sent['message_id']}"
         except (KeyError, TypeError):
             return None
+
+
+def _place(thread: Thread) -> dict[str, Any]:
+    place: dict[str, Any] = {}
+    if _is_id(parent := thread.parent.rpartition(":")[2]):
+        place["reply_parameters"] = {"message_id": int(parent), "allow_sending_without_reply": True}
+    kind, _, topic = (thread.topic or "").partition(":")
+    if kind in _TOPICS:
+        place[_TOPICS[kind]] = int(topic)
+    return place
 
 
 def _is_id(text: str) -> bool:
@@ -90,5 +97,8 @@ def _refusal(status: int, answer: Mapping[str, Any], retry_after: str | None) ->
         return unexpected(status)
     if isinstance(moved_to := hints.get("migrate_to_chat_id"), int):
         return ChatMigrated(moved_to)
+    # A failure or a rate limit while it downloads a file comes out as a 400.
+    if "temporarily unavailable" in str(answer.get("description")):
+        return NotSent("temporarily_unavailable", for_now=True)
     cause = "chat_not_found" if "chat not found" in str(answer.get("description")) else _CAUSES[status]
     return NotSent(cause, for_now=cause == "token_refused")

@@ -7,7 +7,7 @@ from pydantic import Field
 from sqlalchemy import ColumnElement, Select, and_, false, or_, select
 
 from application.ledger.reading import Reading
-from domain.accounts.identifiers import domain_of, is_phone
+from domain.accounts.identifiers import as_contact, domain_of, is_phone
 from domain.accounts.mail_domains import is_free_mail, with_parents
 from domain.model import Model
 from domain.names import words
@@ -81,7 +81,7 @@ def _holding(keys: Collection[Key]) -> ColumnElement[bool]:
 
 def account_of_address(ledger: Reading, address: str | None) -> UUID | None:
     """The one account with this contact, else the one whose stated domain it is at."""
-    if not address or _is_no_customers(ledger, address):
+    if not (address := as_contact(address)) or _is_no_customers(ledger, address):
         return None
     found = accounts_with(ledger.db, "phone" if is_phone(address) else "email", address)
     for domain in _own_domains(address):
@@ -91,7 +91,7 @@ def account_of_address(ledger: Reading, address: str | None) -> UUID | None:
 
 def guessed_accounts(ledger: Reading, address: str | None) -> list[UUID]:
     """Those that share this contact, else those with a contact at its domain. Only a person acts on them."""
-    if not address or _is_no_customers(ledger, address):
+    if not (address := as_contact(address)) or _is_no_customers(ledger, address):
         return []
     found = accounts_with(ledger.db, "phone" if is_phone(address) else "email", address)
     for domain in _own_domains(address):

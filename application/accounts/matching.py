@@ -12,7 +12,7 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Outcome
 from application.readers.rows import AccountRow, ContactRow
 from domain.accounts.account import Account, AccountOpened, NoteRecorded
-from domain.accounts.identifiers import is_phone
+from domain.accounts.identifiers import as_contact, is_phone
 from domain.accounts.mail_domains import domain_in
 from domain.accounts.sameness import (
     Customer,
@@ -63,7 +63,7 @@ def customer_called(
 
     `reached_at` is the address or the phone number that the record gives beside that.
     """
-    name, phones = written, []
+    name, phones, reached_at = written, [], as_contact(reached_at)
     if addressed := _WITH_ADDRESS.fullmatch(written or ""):
         name, reached_at = (addressed[1] or "").strip('" ') or None, addressed[2] or addressed[3]
     elif written and is_phone(written):

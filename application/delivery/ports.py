@@ -16,6 +16,8 @@ class Thread:
     parent: str
     grandparent: str | None = None
     root: str | None = None
+    topic: str | None = None
+    """The part of its chat that it is in, as the channel's adapter named it."""
 
 
 @dataclass(frozen=True, repr=False)

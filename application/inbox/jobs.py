@@ -9,7 +9,7 @@ from application.evidence.jobs import read_as_hearsay
 from application.evidence.storing import accounts_of, digest_of, store_file
 from application.inbox.ports import FETCH_FILES, READ_ATTACHMENT, READ_MESSAGE, ChatFiles, FileUnavailable
 from application.inbox.routing import open_cases_with, open_complaints, surviving_cases
-from application.jobs import handles
+from application.jobs import BACKOFF_SECONDS, RetryLater, handles
 from application.ledger.job_queue import Job
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
@@ -108,16 +108,26 @@ def _reopen(tx: Transaction, passage: Passage) -> None:
 def fetch_files(call: Call, job: Job) -> None:
     with call.ledger.reading(call.caller) as ledger:
         message = ledger.get(Message, UUID(job.key))
+    delay = None
     for number, remote in Passage.of(message).unfetched.items():
         if remote.reference == ERASED:
             continue
         try:
-            content = call.ledger.ports[ChatFiles].fetch(message.received.event.channel or "", remote)
+            file = call.ledger.ports[ChatFiles].fetch(message.received.event.channel or "", remote)
         except FileUnavailable as error:
             _miss(call, message.id, FileMissed(number=number, cause=str(error)))
+        except RetryLater as error:
+            # One file's trouble holds up no other, unless the service asked us to wait.
+            if job.attempts > len(BACKOFF_SECONDS):
+                _miss(call, message.id, FileMissed(number=number, cause=str(error)))
+            elif error.after:
+                raise
+            else:
+                delay = error
         else:
-            file = File(remote.name, content)
             _attach(call, message.id, number, file, digest_of(file))
+    if delay:
+        raise delay
 
 
 @handles(READ_ATTACHMENT)

@@ -1,9 +1,9 @@
 """What a channel hands over, and what intake asks of a channel."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Protocol
+from typing import Any, Protocol
 
 from application.readers.ports import File
 from application.readers.rows import MessageRow
@@ -31,6 +31,8 @@ class Arrival:
     files: tuple[RemoteFile, ...] = ()
     is_revision: bool = False
     revised_at: datetime | None = None
+    topic: str | None = None
+    """The part of its chat in which it must be answered."""
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,13 @@ class FileUnavailable(Exception):
     """For good. The message is a code."""
 
 
+class Directory(Protocol):
+    def user(self, id: str) -> Mapping[str, Any] | None:
+        """A Slack user, as `users.info` gives them. None if Slack does not tell."""
+
+
 class ChatFiles(Protocol):
-    def fetch(self, channel: str, file: RemoteFile) -> bytes:
+    def fetch(self, channel: str, file: RemoteFile) -> File:
         """Raises FileUnavailable, or RetryLater."""
 
 

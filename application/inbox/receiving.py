@@ -16,8 +16,8 @@ from application.inbox.ports import (
     Delivery,
     Unusable,
 )
-from application.inbox.routing import named_in, route_of, within_reach
-from application.inbox.senders import identify
+from application.inbox.routing import Route, named_in, route_of, within_reach
+from application.inbox.senders import identify, settled
 from application.ledger.callers import FEEDERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Upserted, command
@@ -30,6 +30,7 @@ from domain.moments import instant
 from domain.refusals import Refusal, Unavailable
 from domain.routing.binding import Binding
 from domain.routing.passage import FilesAnnounced, MessageArrived, Passage, Rule
+from domain.routing.speakers import Proof
 from domain.routing.update import Update, UpdateKept
 from domain.signals import Party
 from projections.indexes.routing import binding_at, update_with
@@ -119,8 +120,10 @@ def keep(tx: Transaction, update: Unusable, source: Source | None = None) -> Rec
 
 
 def _store(tx: Transaction, arrival: Arrival, source: Source | None) -> Message:
+    arrival = settled(tx, arrival)
     sender = identify(tx, arrival)
-    route, party = route_of(tx, arrival, sender), sender.speaker.party
+    route = Route() if arrival.proof is Proof.IN_DOUBT else route_of(tx, arrival, sender)
+    party = sender.speaker.party
     links = [link for case in route.cases for link in case.filing]
     if sender.account_id and not links:
         links = [Link(kind=LinkKind.ACCOUNT, id=sender.account_id)]
@@ -135,6 +138,7 @@ def _store(tx: Transaction, arrival: Arrival, source: Source | None) -> Message:
         rule=route.rule,
         is_known_customer=party is Party.CUSTOMER and sender.account_id is not None,
         revised_at=arrival.revised_at,
+        topic=arrival.topic,
     )
     message.record(arrived, tx.by)
     if update_with(tx.db, _fingerprint(_early(Deletion(row.channel or "", row.source_id or "")))):

@@ -1,6 +1,6 @@
 """Who wrote an arrival, as far as the ledger can tell."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from application.accounts.lookup import account_of_address
@@ -11,12 +11,14 @@ from application.readers.parties import party_of
 from application.readers.rows import MessageRow
 from domain.accounts import identifiers
 from domain.delivery.channels import Channel
+from domain.messages import Message
 from domain.principals import Principal
 from domain.routing.binding import Binding, BindingSet, Scope
+from domain.routing.passage import Passage
 from domain.routing.speakers import Proof, Speaker, party_of_roles, speaker
 from domain.signals import Party
 from projections.indexes.principals import principal_known_as
-from projections.indexes.routing import binding_at
+from projections.indexes.routing import binding_at, last_from
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ def identify(ledger: Reading, arrival: Arrival) -> Sender:
     account_id = next((binding.account_id for binding in bindings if binding.account_id), None)
     if account_id is None and speaks.party is Party.CUSTOMER and not is_forged:
         account_id = account_of_address(ledger, row.sender)
+    if arrival.proof is Proof.IN_DOUBT:
+        return Sender(speaks, row.author, account_id=None, case_id=None, in_team_chat=False)
     is_genuine = arrival.proof not in {Proof.UNCHECKED, Proof.RELAYED}
     return Sender(
         speaks,
@@ -57,6 +61,19 @@ def identify(ledger: Reading, arrival: Arrival) -> Sender:
         case_id=next((binding.case_id for binding in bindings if binding.case_id), None),
         in_team_chat=of_chat not in {None, Party.CUSTOMER},
     )
+
+
+def settled(ledger: Reading, arrival: Arrival) -> Arrival:
+    """A doubt about the writer's side ends with their binding, their identity, or their last message here."""
+    row = arrival.row
+    if arrival.proof is not Proof.IN_DOUBT or not (row.channel and row.conversation and row.sender):
+        return arrival
+    last_id = last_from(ledger.db, row.channel, row.conversation, row.sender)
+    last = Passage.of(ledger.get(Message, last_id)).arrived if last_id else None
+    if last and last.proof in {Proof.MEMBER, Proof.OUTSIDER}:
+        return replace(arrival, proof=last.proof)
+    is_known = _bound(ledger, row, "sender", row.sender) or _principal(ledger, row)
+    return replace(arrival, proof=Proof.OUTSIDER) if is_known else arrival
 
 
 def _bound(ledger: Reading, row: MessageRow, scope: Scope, address: str | None) -> BindingSet | None:

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from application.ledger.reading import Reading
 from application.replies.reading_ahead import Reader
+from application.replies.recipients import origin_of
 from domain.delivery.channels import (
     CHAT_LENGTH,
     Channel,
@@ -79,17 +80,6 @@ def compose(ledger: Reading, reader: Reader, dossier: Dossier, request: NewReply
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def origin_of(message: Message) -> tuple[str, str | None]:
-    """The channel that it came by, and the address there at which to answer it."""
-    received = message.received.event
-    channel = channel_name(received.channel or "")
-    if delivered_by(channel) not in CHAT_LENGTH:
-        return channel, received.sender
-    # A chat message's source id ends in `<conversation>:<id>`.
-    steps = (received.source_id or "").split(":")
-    return channel, steps[-2] if len(steps) > 1 else received.conversation
 
 
 def _answered(dossier: Dossier, channel: str, to: str, message_id: UUID | None) -> Message | None:

@@ -8,14 +8,15 @@ from application.delivery.ports import Envelope, Thread
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call
-from application.replies.composing import origin_of
 from application.replies.loading import read_content, review_reply
 from application.replies.reading_ahead import Reader
+from application.replies.recipients import origin_of
 from domain.delivery.channels import Channel
 from domain.messages import Message
 from domain.replies import events
 from domain.replies.events import Content
 from domain.replies.reply import Reply, ReplyStatus
+from domain.routing.passage import Passage
 
 
 class ReplyOutbox(Outbox[Reply]):
@@ -49,7 +50,8 @@ def _thread(ledger: Reading, content: Content) -> Thread | None:
     # A chat message's id means nothing, or another message, in any other conversation.
     if channel != content.channel or (channel != Channel.EMAIL and address != content.to):
         return None
-    return Thread(received.source_id, received.in_reply_to, received.conversation)
+    topic = arrived.topic if (arrived := Passage.of(answered).arrived) else None
+    return Thread(received.source_id, received.in_reply_to, received.conversation, topic)
 
 
 REPLY_DELIVERIES = ReplyOutbox(

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any, Literal
 from uuid import UUID, uuid4
 
-from domain.accounts.identifiers import address_key, is_phone, postcode_key, same_phone
+from domain.accounts.identifiers import address_key, as_contact, is_phone, postcode_key, same_phone
 from domain.actors import Stamp
 from domain.events import Entry, Event, Source
 from domain.labels import Seller, Tier
@@ -204,6 +204,7 @@ class Account(Stream, kind="account"):
 
     def contact_for(self, name: str | None, sender: str | None) -> ContactRecorded | None:
         """By address or phone, else the only one of this name whose own does not disagree."""
+        sender = as_contact(sender)
         email = sender if sender and "@" in sender else None
         candidates = self._candidates(name, email, sender if is_phone(sender) else None)
         return candidates[0] if len(candidates) == 1 else None

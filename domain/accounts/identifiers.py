@@ -7,6 +7,11 @@ _FEWEST_DIGITS = 6
 _EXTENSION = re.compile(r"(?<=\d)[ ,;]*(?:ext?n?\.?|x|#|转)\s*(\d+)\s*$")
 _PLACEHOLDER = re.compile(r"(?:no[-_.]?(?:e?mail|reply)|do[-_.]?not[-_.]?reply|none|unknown|n/a)(?:@|$)")
 _ABROAD = re.compile(r"[^\d+]*(?:\+|00)")
+_WHATSAPP_ID = re.compile(
+    r"(?:whatsapp:\+?(?P<stated>\d+))|\+?(?P<number>\d+)(?::\d+)?@(?:s\.whatsapp\.net|c\.us)"
+    r"|[\d:-]+@(?:g\.us|lid|broadcast|newsletter)",
+    re.IGNORECASE,
+)
 # No calling code starts another, so its first digits say how long it is.
 _CALLING_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
 
@@ -23,8 +28,21 @@ def is_placeholder(address: str) -> bool:
     return _PLACEHOLDER.match(address_key(address)) is not None
 
 
+def is_chat_id(sender: str | None) -> bool:
+    """WhatsApp's ids look like mail addresses, but no mail reaches them, and their domain is everybody's."""
+    return _WHATSAPP_ID.fullmatch(sender or "") is not None
+
+
+def as_contact(sender: str | None) -> str | None:
+    """A sender as a contact would list them: a WhatsApp id is its phone number, if it holds one."""
+    if not (id := _WHATSAPP_ID.fullmatch(sender or "")):
+        return sender
+    return f"+{number}" if (number := id["stated"] or id["number"]) else None
+
+
 def domain_of(address: str | None) -> str:
-    return address_key(address).rpartition("@")[2] if address and "@" in address else ""
+    is_mail = address and "@" in address and not is_chat_id(address)
+    return address_key(address).rpartition("@")[2] if address and is_mail else ""
 
 
 def phone_key(number: str) -> str:

@@ -4,6 +4,7 @@ import re
 from email.utils import getaddresses
 from enum import StrEnum
 
+from domain.accounts.identifiers import is_chat_id
 from domain.refusals import InvalidInput
 
 
@@ -71,4 +72,4 @@ def parse_address(channel: str, text: str, field: str = "to") -> str:
 
 def is_mailbox(text: str) -> bool:
     # A mail library would decode an encoded word, and so reach another address than the one shown.
-    return len(text) <= 254 and "=?" not in text and _MAILBOX.fullmatch(text) is not None
+    return len(text) <= 254 and "=?" not in text and bool(_MAILBOX.fullmatch(text)) and not is_chat_id(text)

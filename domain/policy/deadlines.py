@@ -43,14 +43,40 @@ def _shipped() -> dict[str, DeadlinePreset]:
             country="GB-ENG",
             timezone="Europe/London",
         ),
+        "uk_fca_payments_exceptional": DeadlinePreset(
+            title="UK FCA, payment services, exceptional cases: final response within 35 business days",
+            days=35,
+            business_days=True,
+            country="GB-ENG",
+            timezone="Europe/London",
+            remind_days_before=5,
+        ),
         "asic_rg271": DeadlinePreset(
-            title="ASIC RG 271: response within 30 days",
+            title="ASIC RG 271, except hardship, default notices and superannuation: within 30 days",
             days=30,
+            timezone="Australia/Sydney",
+            remind_days_before=5,
+        ),
+        "asic_rg271_hardship": DeadlinePreset(
+            title="ASIC RG 271, credit hardship and default notices: response within 21 days",
+            days=21,
+            timezone="Australia/Sydney",
+            remind_days_before=5,
+        ),
+        "asic_rg271_superannuation": DeadlinePreset(
+            title="ASIC RG 271, superannuation other than death benefits: response within 45 days",
+            days=45,
             timezone="Australia/Sydney",
             remind_days_before=5,
         ),
         "us_cfpb": DeadlinePreset(
             title="CFPB: response within 15 days", days=15, timezone="America/New_York"
+        ),
+        "us_cfpb_final": DeadlinePreset(
+            title="CFPB: final response within 60 days, after an in-progress response",
+            days=60,
+            timezone="America/New_York",
+            remind_days_before=7,
         ),
     }
 

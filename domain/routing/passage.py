@@ -47,6 +47,8 @@ class MessageArrived(Event, name="message.arrived"):
     is_known_customer: bool = False
     revised_at: AwareDatetime | None = None
     """Set when an edit overtook the original."""
+    topic: Personal | None = None
+    """The part of its chat in which it must be answered, such as `forum:12`."""
 
     def describe(self) -> str:
         routing = f"routed by {self.rule}" if self.rule else "no case matched yet"

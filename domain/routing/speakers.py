@@ -17,6 +17,8 @@ class Proof(StrEnum):
     """The id or address is genuine."""
     OUTSIDER = "outsider"
     """The id is genuine, but the writer is of another organisation, or anyone can join the chat."""
+    IN_DOUBT = "in_doubt"
+    """The id is genuine, but the chat is shared, and nothing tells which side the writer is on."""
     UNCHECKED = "unchecked"
     RELAYED = "relayed"
     """Someone else's words, forwarded."""
@@ -35,7 +37,7 @@ def speaker(proof: Proof, *, stated: Party | None, of_sender: Party | None, of_c
     """`stated` comes from a bridge, never from a writer. The others come from bindings and principals."""
     if stated:
         return Speaker(stated, vouched=stated is not Party.CUSTOMER)
-    if proof in {Proof.RELAYED, Proof.FAILED} or of_sender is Party.CUSTOMER:
+    if proof in {Proof.RELAYED, Proof.FAILED, Proof.IN_DOUBT} or of_sender is Party.CUSTOMER:
         return Speaker(Party.CUSTOMER)
     if of_chat not in {None, Party.CUSTOMER} and of_chat and proof is not Proof.OUTSIDER:
         return Speaker(of_chat, vouched=True)

@@ -77,6 +77,10 @@ def test_presets_count_from_the_first_contact_and_never_pause(api):
     assert {id: receipt["due_at"] for id, receipt in made.items()} == {
         "uk_fca": "2026-07-15T23:59:59+01:00",
         "uk_fca_payments": "2026-06-11T23:59:59+01:00",  # 25 May is a bank holiday.
+        "uk_fca_payments_exceptional": "2026-07-09T23:59:59+01:00",
+        "asic_rg271_hardship": "2026-06-10T23:59:59+10:00",
+        "asic_rg271_superannuation": "2026-07-04T23:59:59+10:00",
+        "us_cfpb_final": "2026-07-19T23:59:59-04:00",
         "asic_rg271": "2026-06-19T23:59:59+10:00",
         "us_cfpb": "2026-06-04T23:59:59-04:00",
     }

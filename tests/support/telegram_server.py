@@ -14,6 +14,8 @@ class TelegramServer(StandIn):
         """The fields of the last `setWebhook`."""
         self.blocked, self.migrated = set(), {}
         """By chat id, as a number."""
+        self.chats = None
+        """Once set, the only chats that the bot can reach. By id, as an update gives them."""
         self._files = {}
         self.url = self.origin
 
@@ -29,6 +31,12 @@ class TelegramServer(StandIn):
 
     def rate_limit_next(self, seconds):
         self.answer_next(_refusal(429, "Too Many Requests", retry_after=seconds).body, 429)
+
+    def fail_download_next(self):
+        """So `getFile` reports a failure or a rate limit on Telegram's side."""
+        self.answer_next(
+            _refusal(400, "Bad Request: wrong file_id or the file is temporarily unavailable").body, 400
+        )
 
     def respond(self, request):
         place, _, name = request.path.rpartition("/")
@@ -50,8 +58,13 @@ class TelegramServer(StandIn):
 
     def _send(self, fields):
         text, chat = fields.get("text", ""), str(fields.get("chat_id"))
-        if not chat.lstrip("-").isdigit():
+        if not chat.lstrip("-").isdigit() or (self.chats is not None and int(chat) not in self.chats):
             return _refusal(400, "Bad Request: chat not found")
+        known = (self.chats or {}).get(int(chat), {})
+        if known.get("is_direct_messages") and "direct_messages_topic_id" not in fields:
+            return _refusal(400, "Bad Request: channel direct messages topic must be specified")
+        if "message_thread_id" in fields and not known.get("is_forum"):
+            return _refusal(400, "Bad Request: message thread not found")
         if int(chat) in self.blocked:
             return _refusal(403, "Forbidden: bot was blocked by the user")
         if moved_to := self.migrated.get(int(chat)):

@@ -14,6 +14,7 @@ from application.messages.messages import list_messages
 from application.replies import deciding, drafting, templating
 from application.replies.composing import NewReply
 from application.replies.drafting import CheckResult, Wording
+from application.replies.recipients import get_usual_recipient
 from application.replies.views import ReplyView, get_reply
 from domain.delivery.channels import delivered_by
 from domain.moments import instant
@@ -162,6 +163,7 @@ def _screen(visit: Visit, template: str, case: str, reply: ReplyView | None) -> 
         report=report,
         reply=reply,
         message=max(answered or theirs, key=lambda one: instant(one.occurred_at), default=None),
+        recipient=get_usual_recipient(visit.call, case),
         quotes=quotations(report),
         kinds=list(ReplyKind),
         checks=reply

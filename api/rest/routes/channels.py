@@ -19,7 +19,7 @@ from api.settings import PREFIX, Settings
 from application.inbox import bridge
 from application.inbox.bridge import BridgeMessage
 from application.inbox.clicks import Whisperer, decide
-from application.inbox.ports import Delivery, Unusable
+from application.inbox.ports import Delivery, Directory, Unusable
 from application.inbox.receiving import Received, receive_or_keep
 from application.ledger.callers import Caller
 from application.ledger.ledger import Ledger
@@ -124,9 +124,10 @@ def _slack_event(ledger: Ledger, body: bytes) -> Response:
     payload = _parsed(body)
     if isinstance(payload, dict) and payload.get("type") == "url_verification":
         return JSONResponse({"challenge": payload.get("challenge")})
-    if delivery := slack.read_event(payload):
-        return _taken(ledger, delivery, slack.unused(payload, "malformed"))
-    return JSONResponse({})
+    can_ask = Directory in ledger.ports
+    deliveries = slack.read_event(payload, ledger.ports[Directory] if can_ask else None)
+    answers = [_taken(ledger, delivery, slack.unused(payload, "malformed")) for delivery in deliveries]
+    return answers[0] if answers else JSONResponse({})
 
 
 def _slack_form(ledger: Ledger, body: bytes) -> Response:
