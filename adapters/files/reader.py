@@ -4,6 +4,7 @@ import io
 import re
 import time
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import structlog
 
@@ -17,7 +18,7 @@ from adapters.files.html_text import is_html
 from adapters.files.layout import tidy, unwrapped
 from adapters.files.mail.letter import parse_saved
 from adapters.files.mail.mime import is_mime
-from adapters.files.mail.reader import read_mime, read_saved
+from adapters.files.mail.reader import read_mime, read_outlook, read_saved
 from adapters.files.stated import read_stated
 from adapters.signatures import BINARY, PDF, ZIP, DamagedContainer, binary_type, describe, media_type_of
 from adapters.tables.reader import read_table
@@ -104,7 +105,8 @@ class _Reading:
             return _unread(media_type, _TOO_LARGE, malformed=True)
         guessed: list[str] = []
         try:
-            contents = (
+            attached = partial(self._attachment, depth=depth + 1)
+            contents = read_outlook(file.content, self.options, attached) or (
                 self._binary(file, media_type, depth)
                 if signed_type
                 else self._text(file, depth, guessed.append)

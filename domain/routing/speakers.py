@@ -1,11 +1,18 @@
 """Which party a message speaks as. Nothing that its writer can choose raises it above `support`."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
 from domain.actors import Role
 from domain.signals import Party
+
+_UNATTENDED = re.compile(
+    r"(^|[-_.+])(no[-_.]?reply|do[-_.]?not[-_.]?reply|(web|contact)?forms?|web(site|master|server)?|www(-data)?"
+    r"|wordpress|apache|mailer|notifications?|submissions?)([-_.+][^@]*)?@",
+    re.IGNORECASE,
+)
 
 
 class Proof(StrEnum):
@@ -25,6 +32,11 @@ class Proof(StrEnum):
     FAILED = "failed"
     """Our mail server found the address forged."""
 
+    @property
+    def unproven(self) -> "Proof":
+        """What is left where the address that was checked is not the writer's."""
+        return self if self is Proof.FAILED else Proof.UNCHECKED
+
 
 @dataclass(frozen=True)
 class Speaker:
@@ -34,9 +46,9 @@ class Speaker:
 
 
 def speaker(proof: Proof, *, stated: Party | None, of_sender: Party | None, of_chat: Party | None) -> Speaker:
-    """`stated` comes from a bridge, never from a writer. The others come from bindings and principals."""
+    """`stated` comes from a bridge or from us, never from a writer. The others: bindings and principals."""
     if stated:
-        return Speaker(stated, vouched=stated is not Party.CUSTOMER)
+        return Speaker(stated, vouched=stated is not Party.CUSTOMER and proof is not Proof.RELAYED)
     if proof in {Proof.RELAYED, Proof.FAILED, Proof.IN_DOUBT} or of_sender is Party.CUSTOMER:
         return Speaker(Party.CUSTOMER)
     if of_chat not in {None, Party.CUSTOMER} and of_chat and proof is not Proof.OUTSIDER:
@@ -46,6 +58,11 @@ def speaker(proof: Proof, *, stated: Party | None, of_sender: Party | None, of_c
     if proof is Proof.MEMBER and of_chat is None:
         return Speaker(Party.SUPPORT, vouched=True)
     return Speaker(Party.CUSTOMER)
+
+
+def is_unattended(address: str | None) -> bool:
+    """An address from which a program sends what other people typed."""
+    return bool(_UNATTENDED.search(address or ""))
 
 
 def party_of_roles(roles: Collection[Role]) -> Party | None:

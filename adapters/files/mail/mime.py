@@ -10,7 +10,9 @@ from email.policy import Compat32
 from adapters.files.html_text import html_text, is_html
 from adapters.files.layout import one_line, tidy
 from adapters.files.mail.decoding import decode_labelled, decode_words
+from adapters.files.mail.indents import without_indents
 from adapters.files.mail.letter import Attachment, Letter
+from adapters.files.mail.outlook import TNEF, as_mime, outlook_type
 from application.readers.ports import File, UnreadableFile
 
 MAX_PARTS = 1000
@@ -89,7 +91,23 @@ def split_mbox(content: bytes) -> Iterator[bytes]:
 
 
 def parse_mime(content: bytes) -> Letter:
-    return _letter(_parse(content))
+    letter = _letter(_parse(content))
+    if packed := next((one for one in letter.attachments if outlook_type(one.file.content) == TNEF), None):
+        _unpack(packed, letter)
+    return letter
+
+
+def _unpack(winmail: Attachment, letter: Letter) -> None:
+    """It holds this mail's own text and attachments."""
+    try:
+        inner = _letter(_parse(as_mime(winmail.file.content)))
+    except UnreadableFile as error:
+        letter.warnings.append(str(error))
+        return
+    letter.attachments.remove(winmail)
+    letter.attachments += inner.attachments
+    letter.enclosed += inner.enclosed
+    letter.body = max(letter.body, inner.body, key=len)
 
 
 def _start(content: bytes) -> bytes:
@@ -209,7 +227,7 @@ def _body_text(part: Message, content: bytes) -> str:
     declared = re.search(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", content[:2048], re.IGNORECASE)
     text = decode_labelled(content, _charset(part) or (declared[1].decode() if declared else None))
     if part.get_content_type() == "text/html" or (is_html(text) and "</html>" in text[-200:].lower()):
-        return html_text(text, tables=False)
+        return html_text(without_indents(text), tables=False)
     parameters = re.sub(r"[\s\"]", "", part.get("content-type", "").lower())
     return _unflowed(text, "delsp=yes" in parameters) if "format=flowed" in parameters else text
 

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 
 from adapters.files.layout import one_line
 from adapters.files.mail.decoding import decode_words
+from domain.accounts.identifiers import address_key, domain_of
+from domain.accounts.mail_domains import is_free_mail
+from domain.routing.speakers import is_unattended
+from domain.routing.wording import is_reply_subject
 
 # The standard library gives up on "Lee, Ann <a@b.c>; Bob [mailto:b@b.c]", which is how Outlook shows it.
 _ENTRY = re.compile(
@@ -26,9 +30,17 @@ _AUTOMATIC_SUBJECT = re.compile(
     r"(\[[^\]]{0,40}\]\s*)*"
     r"((auto(matic|mated)?[- ]?(reply|response)|out of (the )?office( auto-?reply| reply)?"
     r"|undeliverable( mail)?|returned mail|respuesta automática|automatische antwort|réponse automatique"
-    r"|abwesenheitsnotiz|自动[回答][复覆]|自動回[覆復]|自動応答|系统退信|退信|未送达)\s*([:：(]|- |$)"
-    r"|delivery status notification|undelivered mail returned"
+    r"|abwesenheitsnotiz|risposta automatica|resposta automática|automatisch antwoord|automatiskt? svar"
+    r"|autosvar|odpowiedź automatyczna|автоматический ответ|자동 회신|自动[回答][复覆]|自動回[覆復]"
+    r"|自動応答|系统退信|退信|未送达)\s*([:：(]|- |$)|delivery status notification|undelivered mail returned"
     r"|mail delivery (failed|failure)|failure notice$)",
+    re.IGNORECASE,
+)
+# A person may start a subject so too, so it needs a second sign.
+_AWAY_SUBJECT = re.compile(
+    r"^(\[[^\]]{0,40}\]\s*)*(out of (the )?office|ooo|away( from (the|my) (office|desk))?|on (vacation"
+    r"|holiday|leave)|abwesend|abwesenheit|absente?|absence|fuera de la oficina|ausente|fuori (sede"
+    r"|ufficio)|afwezig|休假|不在)\b\W*",
     re.IGNORECASE,
 )
 _ROBOTS = re.compile(r"\b(mailer-daemon|mail delivery (sub)?system)\b|(^|<)postmaster[@>]", re.IGNORECASE)
@@ -54,6 +66,39 @@ def people(header: str) -> Iterator[Person]:
             names = []
     if any(names):
         yield Person(one_line(", ".join(filter(None, names))))
+
+
+def addressed(headers: dict[str, str]) -> list[str]:
+    readers = (person.address for name in ("to", "cc") for person in people(headers.get(name, "")))
+    return list(dict.fromkeys(filter(None, readers)))
+
+
+def named_in(headers: dict[str, str], *names: str) -> Person:
+    """By the first of these headers that names someone."""
+    return next((person for name in names for person in people(headers.get(name, ""))), Person())
+
+
+def writer_behind(headers: dict[str, str]) -> Person | None:
+    """A group or a web form sends under its own address, and names the writer in another header."""
+    shown = named_in(headers, "from", "sender")
+    carrier, original = address_key(shown.address or ""), named_in(headers, "x-original-from")
+    if original.address and address_key(original.address) != carrier:
+        return original
+    writer = named_in(headers, "reply-to", "x-original-sender")
+    if not writer.address or domain_of(writer.address) == domain_of(carrier) or is_bounce(headers):
+        return None
+    readers = {address_key(one) for one in addressed(headers)}
+    others = readers - {address_key(writer.address)}
+    # With nobody else to read it, the Reply-To is a list's own address.
+    if not others:
+        return None
+    is_inside = {domain_of(one) for one in others} == {domain_of(carrier)} and not is_free_mail(
+        domain_of(carrier)
+    )
+    name, via, _ = (shown.name or "").rpartition(" via ")
+    if is_inside or via or carrier in readers or is_unattended(carrier):
+        return Person(writer.name or name.strip("'") or None, writer.address)
+    return None
 
 
 def _name(entry: str, address: str) -> str:
@@ -90,11 +135,22 @@ def is_bounce(headers: dict[str, str]) -> bool:
 
 
 def is_automatic(headers: dict[str, str], subject: str) -> bool:
-    """`Precedence: bulk` and `list` do not count: a group address puts them on customers' mail."""
+    """A group or a form puts `Precedence: bulk` and `auto-generated` on what a person wrote."""
+    submitted = headers.get("auto-submitted", "").lower()
+    is_generated = (
+        not re.match(r"no\b|$", submitted) or headers.get("return-path", "").replace(" ", "") == "<>"
+    )
+    is_bulk = headers.get("precedence", "").lower() in ("bulk", "junk") and "list-id" not in headers
+    wants_no_answer = headers.get("x-auto-response-suppress", "").lower() == "all"
+    is_away = _AWAY_SUBJECT.match(subject) and (
+        is_bulk or wants_no_answer or is_reply_subject(_AWAY_SUBJECT.sub("", subject))
+    )
     return (
         is_bounce(headers)
-        or not re.match(r"no\b|$", headers.get("auto-submitted", "").lower())
-        or headers.get("return-path", "").replace(" ", "") == "<>"
+        or submitted.startswith("auto-replied")
+        or (is_generated and not writer_behind(headers))
+        or bool(is_away)
+        or (is_bulk and wants_no_answer and "in-reply-to" in headers and not writer_behind(headers))
         or any(headers.get(name, "").lower() == "auto_reply" for name in ("precedence", "x-precedence"))
         or any(headers.get(name, "no").lower() != "no" for name in ("x-autoreply", "x-autorespond"))
         or headers.get("x-apple-action", "").lower() == "vacation"

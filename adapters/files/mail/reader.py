@@ -11,13 +11,21 @@ from adapters.files.mail.decoding import decode_words
 from adapters.files.mail.history import Body, split_history
 from adapters.files.mail.letter import Attachment, Letter
 from adapters.files.mail.mime import is_mbox, parse_mime, split_mbox
-from adapters.files.mail.people import Person, is_automatic, is_bounce, people, signed_name
+from adapters.files.mail.outlook import as_mime, outlook_type
+from adapters.files.mail.people import (
+    addressed,
+    is_automatic,
+    is_bounce,
+    named_in,
+    signed_name,
+    writer_behind,
+)
 from adapters.tables.dates import written_moment
 from application.readers.ports import File, FileContents, FileKind, ReadOptions, UnreadableFile
 from application.readers.rows import MessageRow, Numbered, Rejection
 from domain.model import MAX_TEXT
 
-READER = "mail/1"
+READER = "mail/2"
 MAX_FORWARDS = 10
 """One inside another. Deeper ones stay in the quoted history."""
 
@@ -36,6 +44,16 @@ def read_mime(content: bytes, options: ReadOptions, read_attachment: ReadAttachm
         raise UnreadableFile(rejected[0].reason)
     media_type = "application/mbox" if is_mbox(content) and number > 1 else "message/rfc822"
     return replace(mailbox.contents(media_type), rejected=tuple(rejected))
+
+
+def read_outlook(
+    content: bytes, options: ReadOptions, read_attachment: ReadAttachment
+) -> FileContents | None:
+    """None unless it is a .msg or a winmail.dat."""
+    if media_type := outlook_type(content):
+        contents = read_saved(parse_mime(as_mime(content)), options, read_attachment)
+        return replace(contents, media_type=media_type)
+    return None
 
 
 def read_saved(letter: Letter, options: ReadOptions, read_attachment: ReadAttachment) -> FileContents:
@@ -69,13 +87,13 @@ class _Mailbox:
         subject = " ".join(tidy(decode_words(headers.get("subject", ""))).split())
         if len(letter.body) > MAX_TEXT:
             notes.append(f"only the first {MAX_TEXT:,} characters were read")
-        body = split_history(letter.body[:MAX_TEXT], subject)
+        body = split_history(letter.body[:MAX_TEXT], subject, headers)
+        notes += filter(None, [None if is_bounce(headers) else body.warning])
         inner = [*filter(None, [body.forwarded]), *letter.enclosed]
         # A bounce carries our own mail back, which is no new message.
         if is_bounce(headers) or depth >= MAX_FORWARDS:
             body, inner = Body(body.own, tidy("\n\n".join([body.quoted, *(mail.body for mail in inner)]))), []
-        writer = next(people(headers.get("from") or headers.get("sender", "")), Person())
-        readers = [person for name in ("to", "cc") for person in people(headers.get(name, ""))]
+        writer = writer_behind(headers) or named_in(headers, "from", "sender")
         earlier = _ids(headers.get("references", ""))
         parent = _ids(headers.get("in-reply-to", "")) or earlier[-1:]
         own_id = _ids(headers.get("message-id", ""))
@@ -86,7 +104,7 @@ class _Mailbox:
             subject=subject[:MAX_TEXT] or None,
             author=writer.name or signed_name(body.own),
             sender=writer.address,
-            recipients=tuple(dict.fromkeys(person.address for person in readers if person.address)),
+            recipients=tuple(addressed(headers)),
             channel="email",
             conversation=next(iter(earlier + parent + own_id), None),
             occurred_at=self._moment(headers, notes),
