@@ -10,9 +10,16 @@ from application.casework.reactions import forward_fact, forward_filing
 from application.erasure.jobs import apply_retention, finish_erasure, purge_erased, screen_file
 from application.erasure.reactions import keep_out, screen_once_stored, take_up_deferred
 from application.evidence.jobs import read_evidence
+from application.inbox.closed_cases import keep_in_sight, release_held
 from application.inbox.jobs import fetch_files, read_attachment, read_message
 from application.inbox.mailbox import poll_mailbox
-from application.inbox.reactions import bring_answers, file_attachments, unfile_attachments
+from application.inbox.reactions import (
+    bring_answers,
+    compare_with_thread,
+    file_attachments,
+    keep_forward_with_note,
+    unfile_attachments,
+)
 from application.jobs import expire_receipts, register_jobs
 from application.ledger.transaction import register_reactions
 from application.ledger.use_cases import on_refusal
@@ -220,6 +227,10 @@ REACTIONS = (
     file_attachments,
     unfile_attachments,
     bring_answers,
+    keep_forward_with_note,
+    compare_with_thread,
+    keep_in_sight,
+    release_held,
     tell_staff,
     put_notification_in_outbox,
     abandon_erased_notifications,

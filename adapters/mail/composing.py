@@ -41,6 +41,8 @@ def compose_mail(envelope: Envelope, sender: Address) -> bytes:
     }
     if envelope.thread:
         headers |= _threading(envelope.thread)
+    # A relay may replace the Message-ID. An answer repeats the References, and so still names this mail.
+    headers.setdefault("References", headers["Message-ID"])
     if envelope.internal:
         headers |= {"Auto-Submitted": "auto-generated", "Sensitivity": "Company-Confidential"}
     mail = EmailMessage(policy=_POLICY)

@@ -2,41 +2,85 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
 
-from adapters.files.mail.mime import parse_mime
+from adapters.files.mail.marks import FORWARD_SUBJECT
+from adapters.files.mail.mime import is_mime, parse_mime
+from adapters.files.mail.outlook import MSG, as_mime, outlook_type
+from adapters.files.mail.people import named_in
 from adapters.files.mail.reader import read_saved
 from adapters.signatures import BINARY
 from application.inbox.ports import Arrival, Mail, Unusable
-from application.readers.ports import File, FileContents, FileKind, ReadOptions
+from application.readers.ports import File, FileContents, FileKind, ReadOptions, UnreadableFile
 from application.readers.rows import MessageRow
 from domain.accounts.identifiers import domain_of
 from domain.delivery.channels import Channel
 from domain.routing.speakers import Proof
 
 MAX_FORWARDED = 50
+MAX_ENCLOSED = 10
+MICROSOFT = "mx.microsoft.com"
+"""Exchange Online, which mostly leaves its name out of its verdict."""
 
 _QUOTED = re.compile(r'\\.|"(?:\\.|[^"\\])*+"?|[()]|[^\\"()]++', re.DOTALL)
+_OF_A_GROUP = frozenset({"list-id", "x-original-from", "x-original-sender", "mailing-list"})
+_TYPED_ADDRESS = re.compile(
+    r"^[^:：@\n]{1,30}[:：][^@\n]{0,80}?\s?([\w.+-]{1,64}@[\w.-]{1,200}\w)", re.MULTILINE
+)
 _READ_LATER = FileContents(FileKind.UNKNOWN, BINARY, "none")
 
 
-def read_mail(content: bytes, authserv_id: str | None) -> Mail:
+def read_mail(content: bytes, authserv_id: str | None, mailbox: str | None = None) -> Mail:
     original = File("mail.eml", content)
     try:
         letter = parse_mime(content)
-        contents = read_saved(letter, ReadOptions(), lambda _: _READ_LATER)
+        contents = read_saved(letter, ReadOptions(), partial(_enclosed_mail, count()))
     except Exception:
         # Whatever is wrong with this mail, it must not hold up the next.
         return unusable_mail(content, "unreadable")
     own, *forwarded = (row.value for row in contents.rows if isinstance(row.value, MessageRow))
-    proof = proof_of(letter.headers.get("authentication-results", ""), authserv_id, own.sender)
-    earlier = re.findall(r"<[^<>\s]{1,498}>", letter.headers.get("references", ""))
+    headers = letter.headers
+    shown = named_in(headers, "from", "sender").address
+    proof = proof_of(headers.get("authentication-results", ""), authserv_id, shown)
+    if shown != own.sender or not _OF_A_GROUP.isdisjoint(headers):
+        # The verdict is on the group's address. Its own verdict on the writer can only count against them.
+        has_failed = (
+            "dmarc=fail" in _without_remarks(headers.get("x-original-authentication-results", "")).split()
+        )
+        proof = Proof.FAILED if has_failed else proof.unproven
+    earlier = re.findall(r"<[^<>\s]{1,498}>", headers.get("references", ""))
     # A forged mail must not reach a customer's case by forwarding "their" mail either.
     relayed = Proof.FAILED if proof is Proof.FAILED else Proof.RELAYED
+    parents = tuple(dict.fromkeys(filter(None, [own.in_reply_to, *reversed(earlier)])))
     arrivals = [
-        Arrival(own, proof, tuple(dict.fromkeys(filter(None, [own.in_reply_to, *reversed(earlier)])))),
+        Arrival(own, proof, parents, passes_on=bool(forwarded or FORWARD_SUBJECT.match(own.subject or ""))),
         *(Arrival(row, relayed, tuple(filter(None, [row.in_reply_to]))) for row in forwarded[:MAX_FORWARDED]),
     ]
-    return Mail(original, tuple(arrivals), tuple(file for file, _ in contents.attachments), contents.reader)
+    typed = _TYPED_ADDRESS.search(own.text)
+    return Mail(
+        original,
+        tuple(arrivals),
+        tuple(file for file, _ in contents.attachments),
+        contents.reader,
+        carrier=shown if shown != own.sender else None,
+        reply_to=named_in(headers, "reply-to").address,
+        typed_address=typed[1] if typed else None,
+        mailbox=mailbox,
+    )
+
+
+def _enclosed_mail(opened: Iterator[int], file: File) -> FileContents:
+    """A mail that was forwarded as a file is a message now. Any other file is read by the worker."""
+    is_outlooks = outlook_type(file.content) == MSG
+    if not (is_outlooks or is_mime(file.content)) or next(opened) >= MAX_ENCLOSED:
+        return _READ_LATER
+    try:
+        letter = parse_mime(as_mime(file.content) if is_outlooks else file.content)
+    except UnreadableFile:
+        return _READ_LATER
+    return read_saved(letter, ReadOptions(), partial(_enclosed_mail, opened))
 
 
 def unusable_mail(content: bytes, cause: str) -> Mail:
@@ -48,11 +92,16 @@ def unusable_mail(content: bytes, cause: str) -> Mail:
 def proof_of(results: str, authserv_id: str | None, sender: str | None) -> Proof:
     """By the topmost Authentication-Results (RFC 8601), if it is our own server's."""
     server, *clauses = (clause.split() for clause in _without_remarks(results.casefold()).split(";"))
-    if not authserv_id or server[:1] != [authserv_id.casefold()] or not (domain := domain_of(sender)):
+    is_nameless = "=" in "".join(server[:1])
+    if is_nameless:
+        server, clauses = [MICROSOFT], [server, *clauses]
+    is_ours = bool(authserv_id) and server[:1] == [(authserv_id or "").casefold()]
+    # A writer gains nothing by forging their own failure, so Exchange's counts without being configured.
+    if (is_ours or is_nameless) and any(clause[:1] == ["dmarc=fail"] for clause in clauses):
+        return Proof.FAILED
+    if not is_ours or not (domain := domain_of(sender)):
         return Proof.UNCHECKED
     verdicts = {(clause[0], detail) for clause in clauses for detail in clause[1:]}
-    if any(clause[:1] == ["dmarc=fail"] for clause in clauses):
-        return Proof.FAILED
     passes = {
         ("dmarc=pass", f"header.from={domain}"),
         ("dkim=pass", f"header.d={domain}"),

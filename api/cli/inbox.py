@@ -12,11 +12,12 @@ from application.inbox.triage import (
     Linkage,
     Opening,
     dismiss_item,
+    dismiss_thanks,
     link_item,
     open_from_item,
     restore_item,
 )
-from application.inbox.views import list_inbox
+from application.inbox.views import InboxStatus, list_inbox
 from projections.paging import MAX_PAGE, Window
 
 
@@ -36,11 +37,17 @@ def register(parsers: Parsers) -> None:
 
     inbox = Commands(parsers["inbox"])
     listing = inbox.add("list", "List what waits, oldest first", _list_inbox, json=True)
-    listing.add_argument("--dismissed", action="store_true", help="list what was dismissed instead")
+    which = listing.add_mutually_exclusive_group()
+    which.add_argument("--dismissed", action="store_true", help="list what was dismissed instead")
+    which.add_argument("--history", action="store_true", help="list old, imported messages instead")
+    listing.add_argument("--thanks", action="store_const", const=True, help="only thanks and receipts")
     listing.add_argument("--cursor", type=int, default=0, help="the last page's `next`")
     link = inbox.add("link", "File a message under a case", _link, json=True)
     opening = inbox.add("open", "Open a case for a message", _open, json=True)
     dismiss = inbox.add("dismiss", "Take a message off the list", _dismiss, json=True)
+    inbox.add(
+        "dismiss-thanks", "Dismiss all thanks, receipts and automatic messages", _dismiss_thanks, json=True
+    )
     restore = inbox.add("restore", "Undo a dismissal", _restore, json=True)
     for parser in (link, opening, dismiss, restore):
         parser.add_argument("id", type=UUID, help="the message's")
@@ -90,7 +97,10 @@ def _unbind(options: Namespace) -> None:
 def _list_inbox(options: Namespace) -> None:
     window = Window(MAX_PAGE, min(max(options.cursor, 0), 2**62))
     with operator_call() as call:
-        page = list_inbox(call, window, "dismissed" if options.dismissed else "waiting")
+        status: InboxStatus = (
+            "dismissed" if options.dismissed else "history" if options.history else "waiting"
+        )
+        page = list_inbox(call, window, status, thanks=options.thanks)
     lines = [
         f"{item.id}  {item.channel or '-'}  {item.conversation or '-'}  {item.sender or item.author or '-'}  "
         + " ".join((item.subject or item.text)[:80].split())
@@ -116,6 +126,12 @@ def _open(options: Namespace) -> None:
 def _dismiss(options: Namespace) -> None:
     with operator_call() as call:
         _report(options, dismiss_item(call, options.id, Dismissal(reason=options.reason)), "Dismissed.")
+
+
+def _dismiss_thanks(options: Namespace) -> None:
+    with operator_call() as call:
+        done = dismiss_thanks(call)
+    _report(options, done, f"Dismissed: {done.dismissed:,}." + " There are more; run it again." * done.more)
 
 
 def _restore(options: Namespace) -> None:

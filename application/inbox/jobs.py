@@ -9,6 +9,7 @@ from application.evidence.jobs import read_as_hearsay
 from application.evidence.storing import accounts_of, digest_of, store_file
 from application.inbox.ports import FETCH_FILES, READ_ATTACHMENT, READ_MESSAGE, ChatFiles, FileUnavailable
 from application.inbox.routing import open_cases_with, open_complaints, surviving_cases
+from application.inbox.threads import own_part
 from application.jobs import BACKOFF_SECONDS, RetryLater, handles
 from application.ledger.job_queue import Job
 from application.ledger.reading import Reading
@@ -21,23 +22,26 @@ from domain.evidence import Evidence
 from domain.links import LinkKind
 from domain.messages import Message
 from domain.model import ERASED
-from domain.routing.passage import FileAttached, FileMissed, Passage, Rule, is_complaint, rules_on_product
+from domain.routing.passage import FileAttached, FileMissed, Passage, Rule, rules_on_product
 from domain.signals import Marks, Party
 
 _MAX_TITLE = 120
+_SIFTED = "Compared with the earlier messages of its thread."
 
 
 @handles(READ_MESSAGE)
 def read_message(call: Call, job: Job) -> None:
     with call.ledger.reading(call.caller) as ledger:
         message = ledger.get(Message, UUID(job.key))
-    if message.marks or message.retracted or message.text == ERASED:
+        if message.retracted or message.text == ERASED:
+            return
+        subject, text = own_part(ledger, message)
+    if message.marks and text == message.text:
         return
-    received = message.received.event
-    marks = Marker(call.ledger).message(received.subject, message.text, message.party, received.automatic)
+    marks = Marker(call.ledger).message(subject, text, message.party, message.received.event.automatic)
     with call.ledger.reading(call.caller) as ledger:
         case_ids = _sharing_fault(ledger, message, marks)
-    _record(call, message.id, message.text, marks, case_ids)
+    _record(call, message.id, (message.text, text), marks, case_ids)
 
 
 def title_for(message: Message) -> str:
@@ -63,45 +67,35 @@ def _customer_waiting(ledger: Reading, passage: Passage) -> UUID | None:
 
 
 @command(Role.SYSTEM)
-def _record(tx: Transaction, message_id: UUID, text: str, marks: Marks, case_ids: list[UUID]) -> Receipt:
-    message = tx.get(Message, message_id)
+def _record(
+    tx: Transaction, message_id: UUID, texts: tuple[str, str], marks: Marks, case_ids: list[UUID]
+) -> Receipt:
+    message, (found, own) = tx.get(Message, message_id), texts
     # An edit came meanwhile, and has queued another reading.
-    if message.text != text or message.marks or message.retracted:
+    if message.text != found or (message.marks and own == found) or message.retracted:
         return Receipt(id=message_id)
     passage = Passage.of(message)
+    message.edit(own, message.party, None, _SIFTED, tx.by)
     message.mark(marks, tx.by)
     tx.save(message)
     if message.party is not Party.CUSTOMER:
         passage.route(Rule.FAULT, *(case.filing for case in surviving_cases(tx, case_ids)), by=tx.by)
     elif account_id := _customer_waiting(tx, passage):
-        _place_complaint(tx, passage, account_id, marks, case_ids)
-    elif is_complaint(marks):
-        _reopen(tx, passage)
+        _place_complaint(tx, passage, account_id, case_ids)
     tx.save(message)
     return Receipt(id=message_id)
 
 
-def _place_complaint(
-    tx: Transaction, passage: Passage, account_id: UUID, marks: Marks, with_fault: list[UUID]
-) -> None:
+def _place_complaint(tx: Transaction, passage: Passage, account_id: UUID, with_fault: list[UUID]) -> None:
     complaints = open_complaints(tx, account_id)
     matching = [case for case in complaints if case.id in with_fault] or surviving_cases(tx, with_fault)
     if len(complaints) == 1:
         passage.route(Rule.CONTACT, complaints[0].filing, by=tx.by)
     elif len(matching) == 1:
         passage.route(Rule.FAULT, matching[0].filing, by=tx.by)
-    elif not complaints and is_complaint(marks):
+    elif not complaints and passage.complains:
         case = start_case(tx, account_id, title_for(passage.stream), origin="message")
         passage.route(Rule.OPENED, case.filing, by=tx.by)
-
-
-def _reopen(tx: Transaction, passage: Passage) -> None:
-    """Nobody looks at a closed case. A key is easy to guess, so a stranger who names one reopens nothing."""
-    if (arrived := passage.arrived) and (arrived.is_known_customer or arrived.rule is not Rule.KEY):
-        for case in surviving_cases(tx, passage.case_ids):
-            if case.closing and case.closing.position < passage.stream.received.position:
-                case.reopen("The customer complained again.", tx.by)
-                tx.save(case)
 
 
 @handles(FETCH_FILES)

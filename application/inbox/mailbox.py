@@ -10,7 +10,8 @@ from application.evidence.storing import digest_of, store_file, stored_as
 from application.inbox.jobs import store_attachment
 from application.inbox.ports import Arrival, Mail, Mailbox, Unusable
 from application.inbox.receiving import is_fault_of_delivery, keep, take_arrival
-from application.inbox.routing import case_of_our_post, surviving_cases, within_reach
+from application.inbox.routing import case_of_our_post
+from application.inbox.writers import attributed, of_several_customers
 from application.jobs import handles
 from application.ledger.callers import Caller
 from application.ledger.job_queue import Job
@@ -22,11 +23,9 @@ from domain.actors import Role
 from domain.delivery.channels import Channel
 from domain.events import Source
 from domain.evidence import EvidenceRead
-from domain.links import LinkKind
-from domain.messages import Message
 from domain.model import ERASED
 from domain.moments import instant
-from domain.routing.passage import FileAttached, Passage, Rule
+from domain.routing.passage import FileAttached, Passage
 
 log = structlog.get_logger()
 
@@ -47,6 +46,9 @@ def fetch_mail(call: Call) -> int:
     with call.ledger.store.reading() as session:
         start = session.bookmarks.get(name)
     for bookmark, mail in mailbox.after(start):
+        if not isinstance(mail, Mail):
+            _pass_over(call, mail, (name, bookmark))
+            continue
         digests = [digest_of(file) for file in (mail.original, *mail.attachments)]
         try:
             _take_mail(call, mail, digests, (name, bookmark))
@@ -61,9 +63,15 @@ def fetch_mail(call: Call) -> int:
 
 
 @command(Role.SYSTEM)
+def _pass_over(tx: Transaction, refused: Unusable | None, bookmark: tuple[str, str]) -> Receipt:
+    tx.session.bookmarks.put(*bookmark)
+    return Receipt(id=keep(tx, refused).id if refused else tx.by.command_id)
+
+
+@command(Role.SYSTEM)
 def _take_mail(tx: Transaction, mail: Mail, digests: Sequence[str], bookmark: tuple[str, str]) -> Receipt:
     tx.session.bookmarks.put(*bookmark)
-    arrivals = [_told_apart(tx, arrival) for arrival in mail.arrivals]
+    arrivals = [_told_apart(tx, arrival) for arrival in attributed(tx, mail)]
     known = stored_as(tx, digests[0])
     if (known and known.is_erased) or (arrivals and _is_known(tx, arrivals[0])):
         return Receipt(id=tx.by.command_id)
@@ -77,11 +85,13 @@ def _take_mail(tx: Transaction, mail: Mail, digests: Sequence[str], bookmark: tu
     messages = [take_arrival(tx, arrival, source)[0] for arrival in arrivals if not _is_known(tx, arrival)]
     files = zip(mail.attachments, digests[1:], strict=True)
     attached = [store_attachment(tx, file, sha, original.id, messages) for file, sha in files]
-    evidence_ids = [original.id, *(evidence.id for evidence in attached)]
+    # A colleague's mail that forwards several customers must not be filed, whole, with each of them.
+    is_mixed = of_several_customers(tx, messages[1:])
     for message in messages:
-        for evidence_id in dict.fromkeys(evidence_ids):
-            message.record(FileAttached(evidence_id=evidence_id), tx.by)
-    _keep_together(tx, messages)
+        own = [one for one in attached if one.name in message.received.event.attachments]
+        for evidence in own if is_mixed and message is not messages[0] else [original, *attached]:
+            if evidence.id not in Passage.of(message).evidence_ids:
+                message.record(FileAttached(evidence_id=evidence.id), tx.by)
     tx.save(*messages)
     return Receipt(id=original.id)
 
@@ -108,13 +118,3 @@ def _told_apart(tx: Transaction, arrival: Arrival) -> Arrival:
     content = repr((row.sender, str(row.occurred_at), row.subject, row.text, row.attachments))
     made_up = f"<{source_fingerprint(Channel.EMAIL, content)}@caseledger.invalid>"
     return replace(arrival, row=row.model_copy(update={"source_id": made_up}))
-
-
-def _keep_together(tx: Transaction, messages: Sequence[Message]) -> None:
-    """A forward and the note above it are about the same case, whichever of them names it."""
-    found = surviving_cases(tx, (id for message in messages for id in Passage.of(message).case_ids))
-    for message in messages:
-        if Passage.of(message).is_waiting:
-            account_id = next(iter(message.links.to(LinkKind.ACCOUNT)), None)
-            filings = (case.filing for case in within_reach(found, message.party, account_id))
-            Passage.of(message).route(Rule.FORWARD, *filings, by=tx.by)

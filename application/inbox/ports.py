@@ -33,6 +33,10 @@ class Arrival:
     revised_at: datetime | None = None
     topic: str | None = None
     """The part of its chat in which it must be answered."""
+    in_doubt: bool = False
+    """Nobody whom we trust says who wrote it."""
+    passes_on: bool = False
+    """It carries someone else's words, which must not go wherever its own do."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,13 @@ class Mail:
     attachments: tuple[File, ...] = ()
     reader: str = "none"
     unusable: Unusable | None = None
+    carrier: str | None = None
+    """The group or form in `From`, where another header named the writer."""
+    reply_to: str | None = None
+    typed_address: str | None = None
+    """In a line such as "Email: …"."""
+    mailbox: str | None = None
+    """The address of the mailbox that it was found in."""
 
 
 class FileUnavailable(Exception):
@@ -96,5 +107,8 @@ class Mailbox(Protocol):
     @property
     def pause_seconds(self) -> float: ...
 
-    def after(self, bookmark: str | None) -> Iterator[tuple[str, Mail]]:
-        """New mail, oldest first, each with the bookmark to go on from. Raises RetryLater."""
+    def after(self, bookmark: str | None) -> Iterator[tuple[str, Mail | Unusable | None]]:
+        """New mail, oldest first, each with the bookmark to go on from. Raises RetryLater.
+
+        A mail that the server keeps back is None at first, and later `Unusable`.
+        """

@@ -134,9 +134,10 @@ def _store(tx: Transaction, arrival: Arrival, source: Source | None) -> Message:
     message, _ = take_message(tx, row, party, None, list(dict.fromkeys(links)), source, is_typed=True)
     arrived = MessageArrived(
         proof=arrival.proof,
-        vouched=sender.speaker.vouched,
+        vouched=sender.speaker.vouched and not arrival.passes_on,
         rule=route.rule,
-        is_known_customer=party is Party.CUSTOMER and sender.account_id is not None,
+        is_known_customer=party is Party.CUSTOMER and sender.account_id is not None and not route.in_doubt,
+        in_doubt=route.in_doubt,
         revised_at=arrival.revised_at,
         topic=arrival.topic,
     )

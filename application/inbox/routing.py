@@ -1,11 +1,13 @@
 """Finds a message's cases. It runs under the lock, so it only looks up."""
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, select, tuple_
 
+from application.accounts.matching import surviving
 from application.cases.lookup import match_case
 from application.inbox.ports import Arrival
 from application.inbox.senders import Sender
@@ -13,6 +15,7 @@ from application.ledger.reading import Reading
 from application.messages.intake import message_at
 from domain.cases.case import Case, Status
 from domain.cases.tickets import Tickets
+from domain.delivery.channels import Channel
 from domain.links import LinkKind
 from domain.messages import Message
 from domain.names import as_id, code_key
@@ -39,11 +42,14 @@ Pair = tuple[str, str]
 class Route:
     rule: Rule | None = None
     cases: tuple[Case, ...] = ()
+    in_doubt: bool = False
 
 
 def route_of(ledger: Reading, arrival: Arrival, sender: Sender) -> Route:
     """The first rule that finds a case wins."""
     row = arrival.row
+    if arrival.in_doubt:
+        return Route(in_doubt=True)
     if arrival.case:
         stated = match_case(ledger, arrival.case)
         return Route(Rule.STATED, tuple(surviving_cases(ledger, [stated.id]))) if stated else Route()
@@ -54,9 +60,15 @@ def route_of(ledger: Reading, arrival: Arrival, sender: Sender) -> Route:
         Rule.CONVERSATION: lambda: _continued(ledger, arrival, sender),
         Rule.CONTACT: lambda: _only(open_complaints(ledger, sender.account_id)),
     }
+    names_anothers = False
     for rule, find in rules.items():
-        if found := within_reach(find(), sender.speaker.party, sender.account_id):
-            return Route(rule, tuple(found))
+        found = find()
+        if reached := within_reach(found, sender.speaker.party, sender.account_id):
+            return Route(rule, tuple(reached))
+        # A dealer who was copied in writes about another customer's complaint, and makes none of their own.
+        names_anothers = names_anothers or (bool(found) and row.channel == Channel.EMAIL)
+        if rule is Rule.THREAD and (found or names_anothers or _answers_another(ledger, arrival, sender)):
+            return Route(in_doubt=True)
     return Route()
 
 
@@ -93,6 +105,8 @@ def open_complaints(ledger: Reading, account_id: UUID | None) -> list[Case]:
 
 
 def case_of_our_post(ledger: Reading, channel: str, id: str) -> UUID | None:
+    # Amazon SES tells the sender the id that it gives a mail, but not the region that it adds to it.
+    id = re.sub(r"@[\w-]+\.amazonses\.com>$", "@email.amazonses.com>", id)
     return case_of_sent_reply(ledger.db, channel, id) or case_of_sent_notice(ledger.db, channel, id)
 
 
@@ -104,6 +118,15 @@ def _answered(ledger: Reading, arrival: Arrival) -> list[Case]:
         if (parent := message_at(ledger, channel, parent_id)) and (ids := parent.links.to(LinkKind.CASE)):
             return surviving_cases(ledger, ids)
     return []
+
+
+def _answers_another(ledger: Reading, arrival: Arrival, sender: Sender) -> bool:
+    """What it answers is another customer's, and has no case yet."""
+    if sender.speaker.party is not Party.CUSTOMER or sender.account_id is None:
+        return False
+    parent = message_at(ledger, arrival.row.channel, arrival.row.in_reply_to)
+    accounts = parent.links.to(LinkKind.ACCOUNT) if parent else []
+    return bool(accounts) and sender.account_id not in {surviving(ledger, id).id for id in accounts}
 
 
 def _continued(ledger: Reading, arrival: Arrival, sender: Sender) -> list[Case]:

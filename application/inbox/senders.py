@@ -37,6 +37,8 @@ def address_key(channel: str, address: str) -> str:
 
 def identify(ledger: Reading, arrival: Arrival) -> Sender:
     row, is_forged = arrival.row, arrival.proof is Proof.FAILED
+    if arrival.in_doubt:
+        return Sender(Speaker(Party.CUSTOMER), row.author, account_id=None, case_id=None, in_team_chat=False)
     chat = _bound(ledger, row, "conversation", row.conversation)
     own = None if is_forged else _bound(ledger, row, "sender", row.sender)
     principal = None if is_forged else _principal(ledger, row)

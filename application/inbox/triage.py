@@ -3,11 +3,13 @@
 from uuid import UUID
 
 from pydantic import Field
+from sqlalchemy import select
 
 from application.accounts.matching import account_named, surviving
 from application.cases.lookup import find_case
 from application.cases.opening import OpenedCase, start_case
 from application.inbox.bindings import NewBinding, set_binding
+from application.inbox.closed_cases import reopen
 from application.inbox.jobs import title_for
 from application.inbox.ports import READ_MESSAGE
 from application.ledger.callers import CASEWORKERS
@@ -23,6 +25,9 @@ from domain.names import could_be_one_person
 from domain.refusals import InvalidInput
 from domain.routing.passage import Passage
 from domain.signals import Party
+from projections.indexes.routing import inbox
+
+MAX_AT_A_STROKE = 1000
 
 
 class Filing(Model):
@@ -47,12 +52,17 @@ class Dismissal(Model):
     reason: Prose | None = Field(default=None, examples=["An advertisement."])
 
 
+class Dismissed(Receipt):
+    dismissed: int
+    more: bool = Field(description=f"One call dismisses at most {MAX_AT_A_STROKE:,}.")
+
+
 @command(*CASEWORKERS)
 def link_item(tx: Transaction, message_id: UUID, request: Linkage) -> Receipt:
     message, case = _addressed(tx, message_id), find_case(tx, request.case)
-    if case.id not in message.links:
+    if case.id not in message.links or Passage.of(message).is_held:
         case.require_unmerged()
-        Passage.of(message).require_unfiled()
+        Passage.of(message).require_in_inbox()
         _file(tx, message, case, request)
     return Receipt(id=message.id)
 
@@ -60,7 +70,7 @@ def link_item(tx: Transaction, message_id: UUID, request: Linkage) -> Receipt:
 @command(*CASEWORKERS)
 def open_from_item(tx: Transaction, message_id: UUID, request: Opening) -> OpenedCase:
     message = _addressed(tx, message_id)
-    Passage.of(message).require_unfiled()
+    Passage.of(message).require_in_inbox()
     account = _account_for(tx, message, request)
     case = start_case(tx, account.id, request.title or title_for(message), request.key, "message")
     _file(tx, message, case, request)
@@ -73,6 +83,18 @@ def dismiss_item(tx: Transaction, message_id: UUID, request: Dismissal) -> Recei
     Passage.of(message).dismiss(request.reason, tx.by)
     tx.save(message)
     return Receipt(id=message.id)
+
+
+@command(*CASEWORKERS)
+def dismiss_thanks(tx: Transaction) -> Dismissed:
+    own = inbox.c
+    wanted = select(own.id).where(own.thanks, ~own.dismissed, ~own.history).order_by(own.position)
+    ids = tx.db.scalars(wanted.limit(MAX_AT_A_STROKE + 1)).all()
+    messages = tx.get_many(Message, ids[:MAX_AT_A_STROKE])
+    for message in messages:
+        Passage.of(message).dismiss(None, tx.by)
+    tx.save(*messages)
+    return Dismissed(id=tx.by.command_id, dismissed=len(messages), more=len(ids) > MAX_AT_A_STROKE)
 
 
 @command(*CASEWORKERS)
@@ -110,13 +132,17 @@ def _file(tx: Transaction, message: Message, case: Case, request: Filing) -> Non
         _remember(tx, message, account)
     if message.party is Party.CUSTOMER:
         guessed = [
-            link for link in message.links.current.values() if link.id not in {account.id, *account.contacts}
+            link
+            for link in message.links.current.values()
+            if link.id not in {case.id, account.id, *account.contacts}
         ]
-        message.unlink(*guessed, reason="It belongs to another account.", by=tx.by)
+        message.unlink(*guessed, reason="It was filed elsewhere.", by=tx.by)
         if contact := account.contact_for(received.author, received.sender):
             message.link(Link(kind=LinkKind.CONTACT, id=contact.contact_id), by=tx.by)
     message.link(*case.filing, by=tx.by)
     tx.save(message)
+    if case.closing and Passage.of(message).needs_a_reader and not Passage.of(message).is_thanks:
+        reopen(tx, case, tx.by)
 
 
 def _remember(tx: Transaction, message: Message, account: Account) -> None:

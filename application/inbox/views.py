@@ -20,11 +20,15 @@ from domain.routing.update import Update
 from projections.indexes.routing import inbox, updates
 from projections.paging import Page, Window
 
-InboxStatus = Literal["waiting", "dismissed"]
+InboxStatus = Literal["waiting", "dismissed", "history"]
 
 
 class InboxItem(MessageView):
     status: InboxStatus
+    case_ids: list[UUID] = Field(description="The closed cases that it came to.")
+    in_doubt: bool = Field(description="Who wrote it, or for which customer, is not sure.")
+    thanks: bool = Field(description="Thanks, a receipt or an automatic message.")
+    quoted: str | None = Field(description="The earlier mail that it repeats.")
     conversation: str | None
     account_id: UUID | None = Field(description="Where the sender is known, but the case is not.")
     suggested_account_ids: list[UUID] = Field(
@@ -45,9 +49,17 @@ class KeptUpdate(View):
 
 @query(*READERS)
 def list_inbox(
-    ledger: Reading, window: Window, status: InboxStatus = "waiting", channel: str | None = None
+    ledger: Reading,
+    window: Window,
+    status: InboxStatus = "waiting",
+    channel: str | None = None,
+    thanks: bool | None = None,
 ) -> Page[InboxItem]:
     wanted = select(inbox.c.id).where(inbox.c.dismissed == (status == "dismissed"))
+    if status != "dismissed":
+        wanted = wanted.where(inbox.c.history == (status == "history"))
+    if thanks is not None:
+        wanted = wanted.where(inbox.c.thanks == thanks)
     if channel:
         wanted = wanted.where(inbox.c.channel == channel)
     rows, cursor = window.of_rows(ledger.db, wanted, inbox.c.position)
@@ -59,7 +71,7 @@ def list_inbox(
 @query(*READERS)
 def get_item(ledger: Reading, message_id: UUID) -> InboxItem:
     message = ledger.get(Message, message_id)
-    if not Passage.of(message).is_unfiled:
+    if not Passage.of(message).is_in_inbox:
         raise NotFound("That message is not in the inbox.")
     return _item(ledger, message)
 
@@ -82,7 +94,11 @@ def _item(ledger: Reading, message: Message) -> InboxItem:
     passage, accounts = Passage.of(message), message.links.to(LinkKind.ACCOUNT)
     return InboxItem(
         **dict(message_view(message)),
-        status="dismissed" if passage.dismissed else "waiting",
+        status="dismissed" if passage.dismissed else "history" if passage.is_history else "waiting",
+        case_ids=passage.case_ids,
+        in_doubt=passage.arrived is not None and passage.arrived.in_doubt,
+        thanks=passage.needs_no_answer,
+        quoted=message.received.event.quoted,
         conversation=message.received.event.conversation,
         account_id=next(reversed(accounts), None),
         suggested_account_ids=[] if accounts else guessed_accounts(ledger, message.received.event.sender),

@@ -1,6 +1,6 @@
 """A message's way from its channel to its case."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 from uuid import UUID
@@ -14,9 +14,13 @@ from domain.messages import Message, MessageEdited, MessageLinked, MessageReceiv
 from domain.model import Code, Model, Personal
 from domain.moments import instant
 from domain.refusals import RuleBroken
+from domain.routing.courtesy import is_courtesy
 from domain.routing.speakers import Proof
-from domain.signals import CueKind, Marks, SignalKind
+from domain.signals import CueKind, Marks, Party, SignalKind
 from domain.streams import Part
+
+HISTORY_AFTER = timedelta(days=30)
+"""A message that is older when it is imported is history."""
 
 
 class Rule(StrEnum):
@@ -49,6 +53,8 @@ class MessageArrived(Event, name="message.arrived"):
     """Set when an edit overtook the original."""
     topic: Personal | None = None
     """The part of its chat in which it must be answered, such as `forum:12`."""
+    in_doubt: bool = False
+    """Who wrote it, or for which customer. It waits for a person."""
 
     def describe(self) -> str:
         routing = f"routed by {self.rule}" if self.rule else "no case matched yet"
@@ -75,6 +81,16 @@ class MessageDismissed(Event, name="message.dismissed"):
 class MessageRestored(Event, name="message.restored"):
     def describe(self) -> str:
         return "Message put back in the inbox"
+
+
+class MessageHeld(Event, name="message.held"):
+    def describe(self) -> str:
+        return "Message put in the inbox, because its case is closed"
+
+
+class MessageReleased(Event, name="message.released"):
+    def describe(self) -> str:
+        return "Message no longer waits in the inbox"
 
 
 class FilesAnnounced(Event, name="message.files_announced"):
@@ -104,6 +120,8 @@ class Passage(Part[Message]):
         super().__init__(stream)
         self.arrived: MessageArrived | None = None
         self.dismissed = False
+        self.is_held = False
+        """It is on a closed case, and in the inbox too."""
         self.unfetched: dict[int, RemoteFile] = {}
         self.missed: dict[int, str] = {}
         self.has_announced = False
@@ -117,18 +135,57 @@ class Passage(Part[Message]):
         return self.stream.links.to(LinkKind.CASE)
 
     @property
-    def is_unfiled(self) -> bool:
-        """Imported history that has its account needs no case."""
-        is_history = self.arrived is None and bool(self.stream.links.to(LinkKind.ACCOUNT))
-        return not (self.case_ids or is_history or self.stream.retracted)
+    def needs_a_reader(self) -> bool:
+        message = self.stream
+        is_gone = message.retracted or message.is_erased
+        return message.party is Party.CUSTOMER and not (message.received.event.automatic or is_gone)
+
+    @property
+    def is_in_inbox(self) -> bool:
+        if self.stream.retracted or self.case_ids:
+            return self.is_held and not self.stream.retracted
+        return not self._is_imported or self.needs_a_reader
+
+    @property
+    def is_history(self) -> bool:
+        """It is listed apart, so that an archive does not bury today's mail."""
+        received = self.stream.received
+        is_old = received.recorded_at - instant(received.occurred_at) > HISTORY_AFTER
+        return is_old and self._is_imported and not self.case_ids
+
+    @property
+    def _is_imported(self) -> bool:
+        return self.arrived is None and bool(self.stream.links.to(LinkKind.ACCOUNT))
 
     @property
     def is_waiting(self) -> bool:
-        return self.is_unfiled and not self.dismissed
+        """For a case."""
+        return self.is_in_inbox and not (self.case_ids or self.dismissed or self._is_imported)
+
+    @property
+    def is_thanks(self) -> bool:
+        """Or a receipt. With a file, a word of thanks may be the least of it."""
+        received = self.stream.received.event
+        has_files = received.attachments or self.has_announced
+        return not has_files and is_courtesy(self.stream.text, received.subject, received.author)
+
+    @property
+    def complains(self) -> bool:
+        marks = self.stream.marks
+        return marks is not None and is_complaint(marks) and not self.is_thanks
+
+    @property
+    def needs_no_answer(self) -> bool:
+        """Only once it is read, and nothing was found in it."""
+        marks = self.stream.marks
+        is_empty = marks is not None and not is_complaint(marks) and self.is_thanks
+        return is_empty or self.stream.received.event.automatic
 
     def route(self, rule: Rule, *filings: tuple[Link, Link], by: Stamp) -> None:
         """What a person dismissed, or took off a case, stays as they left it."""
         links = [link for filing in filings if filing[0].id not in self._taken_off for link in filing]
+        if self.arrived and self.arrived.in_doubt and rule is not Rule.FORWARD:
+            return
         if not (self.dismissed or self.stream.retracted) and (missing := self.stream.links.missing(*links)):
             self.stream.record(MessageRouted(links=missing, rule=rule), by)
 
@@ -141,19 +198,29 @@ class Passage(Part[Message]):
             return
         if is_newer or text not in self._wordings:
             message.record(MessageEdited(text=text, party=message.party), by, at)
+            if self.dismissed:
+                message.record(MessageRestored(), by)
 
-    def require_unfiled(self) -> None:
-        if not self.is_unfiled:
+    def hold(self, by: Stamp) -> None:
+        if not self.is_held:
+            self.stream.record(MessageHeld(), by)
+
+    def release(self, by: Stamp) -> None:
+        if self.is_held and not self.stream.retracted:
+            self.stream.record(MessageReleased(), by)
+
+    def require_in_inbox(self) -> None:
+        if not self.is_in_inbox:
             state = "was retracted" if self.stream.retracted else "is filed already"
             raise NotInInbox(f"This message {state}, so it is not in the inbox.")
 
     def dismiss(self, reason: str | None, by: Stamp) -> None:
-        self.require_unfiled()
+        self.require_in_inbox()
         if not self.dismissed:
             self.stream.record(MessageDismissed(reason=reason), by)
 
     def restore(self, by: Stamp) -> None:
-        self.require_unfiled()
+        self.require_in_inbox()
         if self.dismissed:
             self.stream.record(MessageRestored(), by)
 
@@ -168,6 +235,8 @@ class Passage(Part[Message]):
                 self.arrived, self._revised_at = event, event.revised_at
             case MessageDismissed() | MessageRestored():
                 self.dismissed = isinstance(event, MessageDismissed)
+            case MessageHeld() | MessageReleased():
+                self.is_held, self.dismissed = isinstance(event, MessageHeld), False
             case Unlinking():
                 self._taken_off |= {link.id for link in event.links}
             case FilesAnnounced():

@@ -13,6 +13,7 @@ from domain.routing.binding import Binding, Scope
 from domain.routing.passage import MessageArrived, Passage
 from domain.routing.update import Update
 from projections.indexes.erasures import erased_stream
+from projections.indexes.links import links
 from projections.indexing import Change, Drop, Put, indexes, metadata
 
 bindings = Table(
@@ -31,9 +32,12 @@ inbox = Table(
     Column("id", Uuid, primary_key=True),
     Column("position", BigInteger, nullable=False),
     Column("dismissed", Boolean, nullable=False),
+    Column("history", Boolean, nullable=False),
+    Column("thanks", Boolean, nullable=False),
     Column("channel", Text),
     Column("in_reply_to", Text, index=True),
-    Index("ix_inbox_in_order", "dismissed", "position"),
+    Column("mail_id", Uuid, index=True),
+    Index("ix_inbox_in_order", "dismissed", "history", "position"),
 )
 
 arrivals = Table(
@@ -70,8 +74,14 @@ def binding_rows(binding: Binding, _: Sequence[Entry[Any]]) -> Iterator[Change]:
 def inbox_rows(message: Message, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
     passage, received = Passage.of(message), message.received.event
     row = {"id": message.id, "position": message.received.position, "channel": received.channel}
-    if passage.is_unfiled and ERASED not in (received.fingerprint, received.sender):
-        yield Put(inbox, row | {"dismissed": passage.dismissed, "in_reply_to": received.in_reply_to})
+    if passage.is_in_inbox and ERASED not in (received.fingerprint, received.sender):
+        state = {
+            "dismissed": passage.dismissed,
+            "history": passage.is_history,
+            "thanks": passage.needs_no_answer,
+        }
+        mail_id = received.source.evidence_id if received.source and passage.arrived else None
+        yield Put(inbox, row | state | {"in_reply_to": received.in_reply_to, "mail_id": mail_id})
     elif entries[0].originator_version > 1:
         yield Drop(inbox, {"id": message.id})
     writer = {"conversation": received.conversation, "sender": received.sender}
@@ -98,6 +108,16 @@ def waiting_answers(db: Connection, channel: str | None, source_id: str) -> list
     own = inbox.c
     query = select(own.id).where(own.in_reply_to == source_id, own.channel == channel, ~own.dismissed)
     return list(db.scalars(query.order_by(own.position)))
+
+
+def waiting_in_mail(db: Connection, mail_id: UUID) -> list[UUID]:
+    query = select(inbox.c.id).where(inbox.c.mail_id == mail_id, ~inbox.c.dismissed)
+    return list(db.scalars(query.order_by(inbox.c.position)))
+
+
+def held_on(db: Connection, case_id: UUID) -> list[UUID]:
+    filed = select(links.c.source_id).where(links.c.target_id == case_id)
+    return list(db.scalars(select(inbox.c.id).where(inbox.c.id.in_(filed)).order_by(inbox.c.position)))
 
 
 def last_from(db: Connection, channel: str, conversation: str, sender: str) -> UUID | None:

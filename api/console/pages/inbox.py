@@ -5,25 +5,47 @@ from fastapi import Response
 from api.console.addresses import action, page
 from api.console.pages.casework import back_to_case
 from api.console.visits import Screen, Visit, go_to
-from application.cases.listing import CaseFilter, list_cases
+from application.cases.listing import CaseFilter, get_case, list_cases
 from application.inbox import triage, views
 from domain.cases.case import Status
 from projections.paging import Window
 
 _ITEM = "/inbox/{message_id:uuid}"
+_VIEWS: dict[str, tuple[views.InboxStatus, bool | None]] = {
+    "waiting": ("waiting", None),
+    "thanks": ("waiting", True),
+    "history": ("history", None),
+    "dismissed": ("dismissed", None),
+}
 
 
 @page("/inbox", views.list_inbox)
 def inbox_page(visit: Visit) -> Screen:
-    status: views.InboxStatus = "dismissed" if visit.asked("view") == "dismissed" else "waiting"
-    return Screen("inbox.html", view=status, inbox=views.list_inbox(visit.call, visit.window, status))
+    view = asked if (asked := visit.asked("view")) in _VIEWS else "waiting"
+    status, thanks = _VIEWS[view]
+    return Screen(
+        "inbox.html",
+        views=list(_VIEWS),
+        view=view,
+        inbox=views.list_inbox(visit.call, visit.window, status, thanks=thanks),
+        has_thanks=status == "waiting" and bool(views.list_inbox(visit.call, Window(1), thanks=True).items),
+    )
+
+
+@action("/inbox/dismiss-thanks", triage.dismiss_thanks, inbox_page)
+def dismiss_thanks(visit: Visit) -> Response:
+    triage.dismiss_thanks(visit.call)
+    return go_to("inbox_page", done="dismissed")
 
 
 @page(_ITEM, views.get_item)
 def inbox_item_page(visit: Visit, message_id: UUID) -> Screen:
     item = views.get_item(visit.call, message_id)
     likely = CaseFilter(account_id=item.account_id, status=Status.OPEN, newest_first=True)
-    return Screen("inbox_item.html", item=item, cases=list_cases(visit.call, Window(100), likely).items)
+    closed = [get_case(visit.call, str(id)) for id in item.case_ids]
+    return Screen(
+        "inbox_item.html", item=item, closed=closed, cases=list_cases(visit.call, Window(100), likely).items
+    )
 
 
 @action(f"{_ITEM}/link", triage.link_item, inbox_item_page)

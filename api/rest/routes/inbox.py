@@ -1,4 +1,4 @@
-"""Messages that match no case, and the bindings that route them."""
+"""Messages that are on no open case, and the bindings that route them."""
 
 from typing import Annotated
 from uuid import UUID
@@ -11,7 +11,7 @@ from application.cases.opening import OpenedCase
 from application.inbox import bindings, triage, views
 from application.inbox.bindings import BindingView, NewBinding
 from application.inbox.bridge import ChannelName
-from application.inbox.triage import Dismissal, Linkage, Opening
+from application.inbox.triage import Dismissal, Dismissed, Linkage, Opening
 from application.inbox.views import InboxItem, InboxStatus, KeptUpdate
 from application.ledger.use_cases import Receipt, Upserted
 from projections.paging import Page
@@ -25,9 +25,16 @@ def list_inbox(
     window: Paging,
     status: InboxStatus = "waiting",
     channel: Annotated[ChannelName | None, Query(examples=["email"])] = None,
+    thanks: Annotated[bool | None, Query(description="Only thanks and receipts, or only the rest.")] = None,
 ) -> Page[InboxItem]:
-    """Messages that match no case yet, oldest first."""
-    return views.list_inbox(call, window, status, channel)
+    """Messages that are on no open case, oldest first."""
+    return views.list_inbox(call, window, status, channel, thanks)
+
+
+@routes.write("/dismiss-thanks", triage.dismiss_thanks)
+def dismiss_thanks(call: Calling) -> Dismissed:
+    """Dismisses the thanks, receipts and automatic messages that wait. Each can be restored."""
+    return triage.dismiss_thanks(call)
 
 
 @routes.read("/unusable", views.list_kept)
@@ -44,7 +51,7 @@ def read_inbox_item(call: Calling, message_id: UUID) -> InboxItem:
 
 @routes.write("/{message_id}/link", triage.link_item)
 def link_inbox_item(call: Calling, message_id: UUID, body: Linkage) -> Receipt:
-    """Files the message under a case, with its attachments and the answers to it."""
+    """Files the message under a case, with its attachments and the answers to it. A closed case reopens."""
     return triage.link_item(call, message_id, body)
 
 

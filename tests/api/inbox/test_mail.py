@@ -115,7 +115,7 @@ def test_address_speaks_for_a_team_only_once_our_server_has_checked_it(api, chan
     for file in api.agent.get(f"{case}/evidence")["items"]:
         api.agent.post(f"{case}/evidence/{file['id']}/read", {})
     api.work()
-    assert channels.on(case, "party") == ["support", *["customer"] * 4]
+    assert channels.on(case, "party") == ["support", *["customer"] * 3]
     assert "firmware_bug_confirmed" not in channels.findings(case)
     arrive(mail(BUG, ours, checked="pass"))
     assert "firmware_bug_confirmed" in channels.findings(case)

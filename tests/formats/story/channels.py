@@ -33,6 +33,10 @@ def messages_arrive(stage):
     api.agent.post(f"{first}/dismiss", WHY)
     api.agent.post(f"{first}/restore")
     api.agent.post(f"{second}/link", {"case": KEY})
+    ended = api.case(api.account("Quokka Cafe", terms=None), title="Quokka's cold coffee")
+    api.agent.post(f"{ended}/close", {})
+    api.agent.post(f"{ended}/messages", {"party": "customer", "text": "One more thing, says Quokka."})
+    api.agent.post(f"{ended}/reopen", {})
 
 
 def replies(stage):
