@@ -1,17 +1,25 @@
 """Sends mail through one SMTP server."""
 
 import ipaddress
+import re
 import smtplib
 import ssl
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import timedelta
 from email.headerregistry import Address
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from adapters.delivery_errors import unreachable
 from adapters.mail.composing import ascii_domain, compose_mail, message_id
+from adapters.mail.oauth import NoToken, Tokens
 from application.delivery.ports import Envelope, MaybeSent, NotSent
 from domain.delivery.channels import is_mailbox
+
+# Amazon SES replaces the Message-ID, and answers with its own.
+_SES_ANSWER = re.compile(rb"Ok <?([0-9a-zA-Z]{8,}(?:-[0-9a-zA-Z]+){2,})>?")
+# Gmail and Exchange Online refuse with 5xx until the day's quota has cleared.
+_OVER_QUOTA = re.compile(r"^5\.(4\.5|7\.23[23])\b|SubmissionQuotaExceeded")
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,7 @@ class SmtpSender:
     server: SmtpServer
     sender: Address
     timeout: float = 30
+    tokens: Tokens | None = None
 
     def send(self, envelope: Envelope) -> str:
         if not is_mailbox(envelope.to):
@@ -69,12 +78,15 @@ class SmtpSender:
         try:
             self._open_session(smtp)
             _name_parties(smtp, origin, to)
-            _hand_over(smtp, content)
+            answer = _hand_over(smtp, content)
         finally:
             with suppress(OSError):
                 smtp.quit()
             smtp.close()
-        return message_id(envelope, self.sender)
+        renamed = _SES_ANSWER.fullmatch(answer)
+        return (
+            f"<{renamed[1].decode()}@email.amazonses.com>" if renamed else message_id(envelope, self.sender)
+        )
 
     def _connect(self) -> smtplib.SMTP:
         host, port = self.server.host, self.server.port
@@ -98,8 +110,14 @@ class SmtpSender:
                     smtp.ehlo_or_helo_if_needed()
                 elif not server.is_loopback:
                     raise NotSent("tls_not_offered", for_now=True)
-            if server.user:
+            if server.user and self.tokens and not server.password:
+                sasl = self.tokens.sasl(server.user)
+                # A server that refuses says why, and waits for an empty line.
+                smtp.auth("XOAUTH2", lambda challenge=None: "" if challenge else sasl)
+            elif server.user:
                 smtp.login(server.user, server.password)
+        except NoToken as error:
+            raise NotSent(str(error), for_now=True) from None
         except OSError as error:
             raise _before_data(error) from None
 
@@ -109,31 +127,34 @@ def _name_parties(smtp: smtplib.SMTP, origin: str, to: str) -> None:
     if options and not smtp.has_extn("smtputf8"):
         raise NotSent("smtputf8_not_offered", for_now=False)
     try:
-        _require_accepted(smtp.mail(origin, options)[0])
-        _require_accepted(smtp.rcpt(to)[0])
+        _require_accepted(*smtp.mail(origin, options))
+        _require_accepted(*smtp.rcpt(to))
     except OSError as error:
         raise _before_data(error) from None
 
 
-def _hand_over(smtp: smtplib.SMTP, content: bytes) -> None:
+def _hand_over(smtp: smtplib.SMTP, content: bytes) -> bytes:
     try:
-        code = smtp.data(content)[0]
+        code, answer = smtp.data(content)
     except smtplib.SMTPDataError as refusal:
         # The server did not ask for the text, so it never had it.
-        raise _refusal(refusal.smtp_code) from None
+        raise _refusal(refusal.smtp_code, refusal.smtp_error) from None
     except OSError:
         raise MaybeSent("no_answer") from None
     if not 200 <= code < 600:
         raise MaybeSent("unreadable_answer")
-    _require_accepted(code)
+    _require_accepted(code, answer)
+    return answer
 
 
-def _require_accepted(code: int) -> None:
+def _require_accepted(code: int, answer: bytes) -> None:
     if not 200 <= code < 300:
-        raise _refusal(code)
+        raise _refusal(code, answer)
 
 
-def _refusal(code: int) -> NotSent:
+def _refusal(code: int, answer: bytes | str) -> NotSent:
+    if _OVER_QUOTA.search(answer if isinstance(answer, str) else answer.decode(errors="replace")):
+        return NotSent("sending_quota", for_now=True, wait=timedelta(hours=1))
     # 530 asks for a login, which is a fault in our settings and not in the message.
     return NotSent(f"smtp_{code}", for_now=code < 500 or code == 530)
 
