@@ -133,6 +133,11 @@ class Settings(BaseSettings):
     imap_since: Annotated[date, BeforeValidator(_day)] | None = None
     imap_poll_seconds: Number = 30
     imap_authserv_id: str | None = None
+    mail_microsoft_tenant: Token | None = None
+    mail_microsoft_client_id: Token | None = None
+    mail_microsoft_client_secret: str | None = None
+    mail_microsoft_login_url: WebUrl = "https://login.microsoftonline.com"
+    mail_google_credentials: Place | None = None
 
     slack_bot_token: Token | None = None
     slack_signing_secret: str | None = None
