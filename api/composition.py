@@ -15,6 +15,7 @@ from adapters.audit.notary import SqlNotary
 from adapters.backup.history import note_precautions
 from adapters.ledger.records import LoadedRecord
 from adapters.ledger.store import SqlStore
+from adapters.mail.oauth import GoogleTokens, MicrosoftTokens, Tokens
 from adapters.staging import sweep
 from adapters.subscriptions.destinations import AllowList, Guard, system_resolver
 from api.key_and_journal import journal_for, notary_for
@@ -119,15 +120,16 @@ def _wire_subscriptions(ports: Ports, settings: Settings) -> None:
 
 
 def _wire_mail(ports: Ports, settings: Settings) -> None:
+    tokens = _mail_tokens(settings)
     if settings.imap_url:
         from adapters.mail.imap import ImapMailbox, ImapServer
+        from adapters.mail.receiving import MICROSOFT
 
         with checking("imap_url"):
-            imap = ImapServer.from_url(settings.imap_url, settings.imap_password)
+            imap = ImapServer.from_url(settings.imap_url, settings.imap_password, tokens is not None)
         pause = min(max(1, settings.imap_poll_seconds), _DAY_SECONDS)
-        ports.provide(
-            Mailbox, lambda: ImapMailbox(imap, pause, settings.imap_authserv_id, settings.imap_since)
-        )
+        checker = settings.imap_authserv_id or (MICROSOFT if settings.mail_microsoft_tenant else None)
+        ports.provide(Mailbox, lambda: ImapMailbox(imap, pause, checker, settings.imap_since, tokens))
     if settings.smtp_url:
         from adapters.mail.composing import parse_sender
         from adapters.mail.smtp import SmtpSender, SmtpServer
@@ -136,7 +138,22 @@ def _wire_mail(ports: Ports, settings: Settings) -> None:
             smtp = SmtpServer.from_url(settings.smtp_url)
         with checking("mail_from"):
             sender = parse_sender(_needed(settings.mail_from, "mail_from", "smtp_url"))
-        ports.provide(MailSender, lambda: SmtpSender(smtp, sender, _send_timeout(settings)))
+        ports.provide(MailSender, lambda: SmtpSender(smtp, sender, _send_timeout(settings), tokens))
+
+
+def _mail_tokens(settings: Settings) -> Tokens | None:
+    microsoft = ("mail_microsoft_tenant", "mail_microsoft_client_id", "mail_microsoft_client_secret")
+    given = next((name for name in microsoft if getattr(settings, name)), None)
+    if settings.mail_google_credentials:
+        with checking("mail_google_credentials"):
+            if given:
+                raise ValueError("is for Google, and Microsoft's settings are given too; unset one")
+            return GoogleTokens(settings.mail_google_credentials)
+    if given is None:
+        return None
+    tenant, client_id, secret = (_needed(getattr(settings, name), name, given) for name in microsoft)
+    with checking("mail_microsoft_login_url"):
+        return MicrosoftTokens(f"{settings.mail_microsoft_login_url.rstrip('/')}/{tenant}", client_id, secret)
 
 
 def _wire_chats(ports: Ports, settings: Settings) -> None:

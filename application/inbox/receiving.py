@@ -16,7 +16,7 @@ from application.inbox.ports import (
     Delivery,
     Unusable,
 )
-from application.inbox.routing import Route, named_in, route_of, within_reach
+from application.inbox.routing import named_in, route_of, within_reach
 from application.inbox.senders import identify, settled
 from application.ledger.callers import FEEDERS
 from application.ledger.transaction import Transaction
@@ -30,7 +30,6 @@ from domain.moments import instant
 from domain.refusals import Refusal, Unavailable
 from domain.routing.binding import Binding
 from domain.routing.passage import FilesAnnounced, MessageArrived, Passage, Rule
-from domain.routing.speakers import Proof
 from domain.routing.update import Update, UpdateKept
 from domain.signals import Party
 from projections.indexes.routing import binding_at, update_with
@@ -122,8 +121,7 @@ def keep(tx: Transaction, update: Unusable, source: Source | None = None) -> Rec
 def _store(tx: Transaction, arrival: Arrival, source: Source | None) -> Message:
     arrival = settled(tx, arrival)
     sender = identify(tx, arrival)
-    route = Route() if arrival.proof is Proof.IN_DOUBT else route_of(tx, arrival, sender)
-    party = sender.speaker.party
+    route, party = route_of(tx, arrival, sender), sender.speaker.party
     links = [link for case in route.cases for link in case.filing]
     if sender.account_id and not links:
         links = [Link(kind=LinkKind.ACCOUNT, id=sender.account_id)]

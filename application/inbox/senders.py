@@ -53,8 +53,6 @@ def identify(ledger: Reading, arrival: Arrival) -> Sender:
     account_id = next((binding.account_id for binding in bindings if binding.account_id), None)
     if account_id is None and speaks.party is Party.CUSTOMER and not is_forged:
         account_id = account_of_address(ledger, row.sender)
-    if arrival.proof is Proof.IN_DOUBT:
-        return Sender(speaks, row.author, account_id=None, case_id=None, in_team_chat=False)
     is_genuine = arrival.proof not in {Proof.UNCHECKED, Proof.RELAYED}
     return Sender(
         speaks,
@@ -68,14 +66,16 @@ def identify(ledger: Reading, arrival: Arrival) -> Sender:
 def settled(ledger: Reading, arrival: Arrival) -> Arrival:
     """A doubt about the writer's side ends with their binding, their identity, or their last message here."""
     row = arrival.row
-    if arrival.proof is not Proof.IN_DOUBT or not (row.channel and row.conversation and row.sender):
+    if arrival.proof is not Proof.IN_DOUBT:
         return arrival
+    if not (row.channel and row.conversation and row.sender):
+        return replace(arrival, in_doubt=True)
     last_id = last_from(ledger.db, row.channel, row.conversation, row.sender)
     last = Passage.of(ledger.get(Message, last_id)).arrived if last_id else None
     if last and last.proof in {Proof.MEMBER, Proof.OUTSIDER}:
         return replace(arrival, proof=last.proof)
     is_known = _bound(ledger, row, "sender", row.sender) or _principal(ledger, row)
-    return replace(arrival, proof=Proof.OUTSIDER) if is_known else arrival
+    return replace(arrival, proof=Proof.OUTSIDER) if is_known else replace(arrival, in_doubt=True)
 
 
 def _bound(ledger: Reading, row: MessageRow, scope: Scope, address: str | None) -> BindingSet | None:
