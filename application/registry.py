@@ -10,6 +10,7 @@ from application.casework.reactions import forward_fact, forward_filing
 from application.erasure.jobs import apply_retention, finish_erasure, purge_erased, screen_file
 from application.erasure.reactions import keep_out, screen_once_stored, take_up_deferred
 from application.evidence.jobs import read_evidence
+from application.inbox.catching_up import catch_up_on_slack
 from application.inbox.closed_cases import keep_in_sight, release_held
 from application.inbox.jobs import fetch_files, read_attachment, read_message
 from application.inbox.mailbox import poll_mailbox
@@ -258,6 +259,7 @@ JOBS = (
     fetch_files,
     read_attachment,
     poll_mailbox,
+    catch_up_on_slack,
     read_message,
     expire_receipts,
     announce,

@@ -146,6 +146,39 @@ def test_notion_values_mean_what_they_show(api, notion):
 
 
 @sqlite_only
+def test_a_notion_currency_is_never_taken_for_the_default(notion, cli, monkeypatch):
+    def synced(shown_as):
+        notion.schema["Annual Contract"]["number"] = {"format": shown_as}
+        return cli("sync", "notion", "--dry-run", "--json", status=None).json
+
+    monkeypatch.setenv(f"{PREFIX}NOTION_UNIT", "USD")
+    notion.add({"Company": HARBOUR, "Annual Contract": 750_000})
+    for shown_as, unit in {"rupiah": "IDR", "krona": "SEK", "riyal": "SAR", "number": "USD"}.items():
+        assert [row["unit"] for row in synced(shown_as)["rows"]] == [unit]
+    for unknown in ("bitcoin", "fijian_dollar"):
+        [rejected] = synced(unknown)["rejected"]
+        assert f"{unknown}, an unknown currency" in rejected["reason"]
+
+
+@sqlite_only
+def test_a_formula_beside_another_currency_must_name_its_own(notion, cli, monkeypatch):
+    monkeypatch.setenv(f"{PREFIX}NOTION_UNIT", "USD")
+    notion.add({"Company": HARBOUR, "Seat price": 50, "ARR": {"formula": {"type": "number", "number": 600}}})
+    notion.schema["Seat price"]["number"] = {"format": "rupiah"}
+    assert "which currency 'ARR' is in" in cli("sync", "notion", status=1).err
+
+
+@sqlite_only
+def test_a_sync_says_which_columns_it_used(api, notion, sheet, cli):
+    notion.add({"Company": HARBOUR, "Mood": "calm"})
+    [use] = api.agent.post("/sync/notion")["columns"]
+    assert (use["fields"], use["unused"]) == ({"name": ["Company"]}, ["Mood"])
+    assert "ticket_id from 'Ticket ID'" in cli("sync", "sheets").err
+    sheet.rows[:] = [[*HEADER, "Desk closure stamp"], [*sheet.rows[1], "2026-05-22"]]
+    assert "'resolved_at=Desk closure stamp'" in cli("sync", "sheets", status=1).err
+
+
+@sqlite_only
 def test_a_sheet_is_read_like_a_file_whatever_its_locale(api, sheet):
     sheet.rows[:] = [
         ["Support log"],

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from domain.cases.compensations import BreachPayment
 from domain.moments import instant, parse_moment, parse_zone, placed
 from domain.money import Money
 from domain.names import name_key, probably_same, ticket_key
@@ -92,3 +93,10 @@ def test_ticket_ids_ignore_punctuation_except_between_digits():
 def test_zone_that_only_some_machines_know_is_refused(name):
     with pytest.raises(ValueError, match="unknown time zone"):
         parse_zone(name)
+
+
+def test_a_credit_paid_under_a_tickets_earlier_key_still_pays_its_breach():
+    paid = BreachPayment.model_validate(
+        {"key": "3 107:response", "ticket_id": "3 107", "metric": "response", "amount": 5}
+    )
+    assert paid.key == f"{ticket_key('3107')}:response"

@@ -1,20 +1,12 @@
-"""Writes OpenDocument spreadsheets and other containers."""
+"""Writes OpenDocument spreadsheets."""
 
-import io
-import zipfile
+from tests.support.evidence import zipped
 
 ODS = "application/vnd.oasis.opendocument.spreadsheet"
 
 _NAMESPACES = " ".join(
     f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
 )
-
-
-def zipped(members):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def cell(shown="", kind="string", more=""):

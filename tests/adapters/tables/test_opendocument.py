@@ -7,7 +7,8 @@ import pytest
 
 from adapters.tables.reader import stream_rows
 from application.readers.ports import ReadOptions, UnreadableFile
-from tests.support.spreadsheets import ODS, cell, ods, row, zipped
+from tests.support.evidence import zipped
+from tests.support.spreadsheets import ODS, cell, ods, row
 
 REST_OF_ROW = cell(more='table:number-columns-repeated="16000"')
 

@@ -94,6 +94,17 @@ def test_a_token_that_is_wrong_in_any_way_is_refused(api, issuer, dana, clock):
 
 
 @sqlite_only
+def test_cognitos_access_token_names_its_client_and_keycloaks_needs_a_mapper(api, issuer, dana):
+    def status(**claims):
+        return me(api, issuer.token(**{"aud": None} | claims)).status_code
+
+    assert status(token_use="access", client_id=AUDIENCE) == 200
+    assert status(token_use="access", client_id="another") == status(client_id=AUDIENCE) == 401
+    assert status(aud="another", token_use="access", client_id=AUDIENCE) == 401
+    assert status(aud="account", azp=AUDIENCE) == 401
+    assert status(aud=["account", AUDIENCE], azp=AUDIENCE) == 200
+
+
 def test_each_family_of_asymmetric_keys_works(api, issuer, dana):
     issuer.published = {name: name for name in ("RS256", "PS256", "ES256", "EdDSA")}
     assert {me(api, issuer.token(name, name)).json()["id"] for name in issuer.published} == {dana.id}
