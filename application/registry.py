@@ -58,7 +58,7 @@ from application.timers.reactions import (
 )
 from domain import audit, evidence, finance, messages, notifications, principals, products, subscriptions
 from domain import outages as service_outages
-from domain.accounts import account, contracts, merging
+from domain.accounts import account, contracts, figures, merging
 from domain.accounts.account import Account
 from domain.audit import AuditNote
 from domain.authority import earlier_grants
@@ -138,6 +138,7 @@ AGGREGATES = (
 EVENT_MODULES = (
     account,
     contracts,
+    figures,
     merging,
     audit,
     earlier_grants,

@@ -13,10 +13,11 @@ from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations
 from domain.cases.escalations import Escalations
 from domain.cases.legal import Legal
-from domain.moments import Moment, instant
+from domain.moments import Moment, day_of, instant
 from domain.money import Money
 from domain.signals import AmountKind, Party
 from domain.sla.assessment import Assessment
+from domain.sla.fees import annual_fee
 from projections.dossier import Dossier
 from projections.findings.alerts import alerts_of, governing_contract
 from projections.findings.credit import CreditStanding, credit_in_short, credit_sentence, credit_standings
@@ -141,7 +142,7 @@ def report_on(dossier: Dossier, since: int = 0) -> CaseReport:
             "messages": len(dossier.messages),
             "files": len(dossier.evidence),
         },
-        news=_news(sources, since, findings, alerts, credit_in_short(credits)),
+        news=_news(sources, since, findings, alerts, credit_in_short(credits, dossier.sla.open_points)),
         timeline=timeline_items(dossier.ledger.db, list(sources.entries.values())),
     )
 
@@ -161,7 +162,7 @@ def _contract(dossier: Dossier) -> ContractFacts | None:
         return None
     return ContractFacts(
         reference=contract.terms.reference,
-        annual_value=contract.terms.annual_value,
+        annual_value=annual_fee(contract.terms, day_of(dossier.as_of, contract.terms.zone)),
         confirmed=contract.confirmed,
         relayed=contract.relayed,
     )
@@ -219,7 +220,7 @@ def _news(
     before = rewound(dossier, since, earlier[-1].as_of if earlier else dossier.as_of)
     known = {finding.finding_id: finding for finding in (findings_of(before) if before else ())}
     warned = {alert.kind for alert in (alerts_of(before) if before else ())}
-    credit = credit_in_short(credit_standings(before)) if before else credit_now
+    credit = credit_in_short(credit_standings(before), before.sla.open_points) if before else credit_now
     return News(
         since=since if before else 0,
         events=sum(

@@ -6,7 +6,6 @@ from functools import cached_property
 from uuid import UUID
 
 from domain.accounts.account import Account
-from domain.accounts.contracts import Contracts
 from domain.cases.case import Case
 from domain.cases.escalations import SUGGESTION, Escalation, Escalations
 from domain.cases.legal import Legal, ruling_in
@@ -25,6 +24,7 @@ from domain.sla.assessment import Assessment, CaseFacts, Contract, Outage, asses
 from domain.sla.tickets import Ticket
 from domain.streams import Stream
 from projections.channels import PurchaseChannel, channel_in_crm, channels_in, from_strangers
+from projections.contracts import contracts_of
 from projections.indexes.cases import cases_ever_of
 from projections.indexes.fingerprints import products_named
 from projections.indexes.links import LINKING, ever_linked_to_each, links_to
@@ -49,7 +49,7 @@ class Dossier:
 
     @cached_property
     def contracts(self) -> list[Contract]:
-        return Contracts.of(self.account).versions
+        return contracts_of(self.ledger, self.account)
 
     @cached_property
     def tickets(self) -> list[TicketState]:

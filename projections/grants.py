@@ -26,6 +26,7 @@ from domain.moments import instant
 from domain.money import Money
 from domain.names import ticket_key
 from domain.outages import ServiceOutage
+from domain.sla.results import ENTERED
 from projections.indexes.cases import case_holding, case_with_outage
 from projections.indexes.compensations import compensations
 from projections.indexes.provenance import pairs_dismissed_by
@@ -106,7 +107,7 @@ class Orphan:
 def orphans(ledger: LedgerView, credits: Iterable[Compensation]) -> Iterator[Orphan]:
     for credit in credits:
         home = ledger.get(Case, credit.case_id)
-        for paid in credit.breaches:
+        for paid in (paid for paid in credit.breaches if paid.metric != ENTERED):
             holder_of = case_with_outage if paid.metric == "uptime" else case_holding
             holder_id = holder_of(ledger.db, home.account_id, paid.ticket_id)
             removal = _retraction(ledger, holder_id, paid) if holder_id else _last_step(ledger, home, paid)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
 from domain.accounts.account import Account
-from domain.accounts.contracts import ContractConfirmed, ContractRecorded
+from domain.accounts.contracts import ContractConfirmed, ContractRecorded, Contracts
+from domain.accounts.figures import Figures
 from domain.actors import Role
 from domain.authority.own_word import Fact, Word
 from domain.cases.outages import Outages
@@ -21,8 +23,10 @@ from domain.links import Linking
 from domain.messages import Message, MessageEdited
 from domain.moments import day_of
 from domain.outages import ServiceOutage
-from domain.sla.results import Breach
+from domain.sla.periods import Period, months_after
+from domain.sla.results import ENTERED, Breach
 from domain.sla.tickets import Ticket
+from projections.contracts import family_of, revenue_of
 from projections.dossier import Dossier
 from projections.offers import with_absorbed
 from projections.trails import trail_of
@@ -76,10 +80,14 @@ class BreachWords:
     def __init__(self, dossier: Dossier, breach: Breach, asked_at: datetime) -> None:
         self._dossier, self._ledger, self._breach = dossier, dossier.ledger, breach
         self._subject = subject_of(breach.metric)
-        self._trail = trail_of(dossier.ledger, dossier.case, self._subject, breach.ticket_id)
-        self._zone = next(one.terms.zone for one in dossier.contracts if one.id == breach.contract_id)
+        self._terms = next(one.terms for one in dossier.contracts if one.id == breach.contract_id)
+        self._zone = self._terms.zone
         # While the window is open there is still time to claim, so nothing rests on a claim.
         self._needs_claim = breach.claim_by is not None and day_of(asked_at, self._zone) > breach.claim_by
+
+    @cached_property
+    def _trail(self) -> Trail:
+        return trail_of(self._ledger, self._dossier.case, self._subject, self._breach.ticket_id)
 
     @property
     def is_late(self) -> bool:
@@ -87,8 +95,11 @@ class BreachWords:
 
     def words(self, person_id: UUID | None) -> Iterator[Word]:
         """Of several claims, the one that owes least to this person."""
-        yield from self._of_the_record()
+        if self._breach.metric != ENTERED:
+            yield from self._of_the_record()
         yield from self._of_the_terms()
+        if self._terms.invoiced_in:
+            yield from self._of_the_invoices()
         if self._needs_claim:
             claims = [list(self._of_a_claim(message)) for message in self._claims()]
             yield from min(claims, key=lambda words: sum(person_id in w.of for w in words), default=[])
@@ -129,6 +140,22 @@ class BreachWords:
                     hands = hands_in(ledger, entry)
                     act = "amended the terms" if entry.event.amends else "recorded the terms"
                     yield Word(Fact.TERMS, act, entry, frozenset() if confirmers - hands else hands)
+            for settled in Contracts.of(account).settlements(id):
+                yield word(
+                    ledger, Fact.TERMS, f"settled the unread clause {settled.event.clause_id}", settled
+                )
+
+    def _of_the_invoices(self) -> Iterator[Word]:
+        """Those of the year up to the breach's period, since a cap may rest on their mean."""
+        ledger, account, day = self._ledger, self._dossier.account, self._breach.occurred_on
+        last = self._terms.period(day, self._terms.uptime_period).last
+        span = Period(months_after(day, -13), last)
+        for entered in (e for one in family_of(ledger, account) for e in Figures.of(one).invoices):
+            if entered.event.day in span:
+                yield word(ledger, Fact.PAYMENT, f"entered the invoice for {entered.event.day}", entered)
+        for payment in revenue_of(ledger, account):
+            if day_of(payment.booking.date, self._zone) in span:
+                yield from payment_words(ledger, payment)
 
     def _claims(self) -> list[Message]:
         """What the customer wrote between the day on which the trouble began and the end of the window."""

@@ -12,7 +12,7 @@ from domain.sla.facts import CaseFacts, Contract
 from domain.sla.periods import Period, PeriodKind
 from domain.sla.rulebook import Rulebook
 from domain.sla.schedule import NEVER
-from domain.sla.terms import Cap, Target, Terms
+from domain.sla.terms import Target, Terms
 from projections.indexes.clock_spans import SEVERAL_PRIORITIES, UNBOUNDED, clock_spans
 from projections.indexes.compensations import breach_offers
 from projections.offers import with_absorbed
@@ -90,7 +90,7 @@ def days_around(case: CaseFacts, contracts: Sequence[Contract], as_of: datetime)
     days = [day_of(at, zone) for zone in {terms.zone for terms in versions} for at in moments or [as_of]]
     kinds = {(kind, terms.starts, terms.billing_day) for terms in versions for kind in _period_kinds(terms)}
     span = first, last = min(days), max(days)
-    if any(cap.period == "12_months" for terms in versions for cap in _caps(terms)):
+    if any(cap.period == "12_months" for terms in versions for cap in terms.all_caps):
         return first - _FURTHEST - _ANY_ZONE, last + _FURTHEST + _ANY_ZONE
     while True:
         periods = [Period.around(day, *kind) for day in span for kind in kinds] or [Period(*span)]
@@ -103,12 +103,8 @@ def days_around(case: CaseFacts, contracts: Sequence[Contract], as_of: datetime)
         span = wider
 
 
-def _caps(terms: Terms) -> list[Cap]:
-    return [*terms.caps, *(cap for credit in terms.credits for cap in credit.all_caps)]
-
-
 def _period_kinds(terms: Terms) -> Iterator[PeriodKind]:
-    for cap in _caps(terms):
+    for cap in terms.all_caps:
         yield "month" if cap.period == "breach" or cap.period == "12_months" else cap.period
     yield from (credit.period or "month" for credit in terms.credits if credit.tiers)
     yield from (target.share_period for target in terms.targets if target.share_percent)

@@ -21,13 +21,14 @@ from domain.cases.reviews import FindingType, Severity
 from domain.moments import show_moment
 from domain.replies.checks import admits_fault
 from projections.case_report import CaseReport
+from projections.findings.alerts import INCOMPLETE
 from projections.findings.credit import credit_in_short
 from projections.findings.finding import SUBJECTS, Finding
 from projections.findings.wording import counted, listed, sentence_case
 
 MOST_LINES = 7
 _WITHHELD = "One item is worded too freely for mail. See the report."
-_SAID_ELSEWHERE = {"churn_threat", "legal_threat", "unread_file"}
+_SAID_ELSEWHERE = {"churn_threat", "legal_threat", "unread_file", INCOMPLETE}
 _QUOTED = {FindingType.SOCIAL_MEDIA_RISK, FindingType.SALES_OVERCOMMIT}
 _FIX_PLANNED = re.compile(r"(?i)(?:fix|patch).{0,60}(?:expected|planned|due|scheduled)|预计.{0,30}修复")
 # An English briefing is then plain ASCII, which every mail program shows alike.
@@ -86,7 +87,8 @@ def _news(report: CaseReport) -> Iterator[str]:
         ended[finding.status, finding.status_reason or ""].append(SUBJECTS[finding.finding_type])
     lines += (f"{status.capitalize()}: {listed(what)}. {why}" for (status, why), what in ended.items())
     if news.credit_before:
-        lines.append(f"The credit was {news.credit_before}. It is now {credit_in_short(report.credits)}.")
+        now = credit_in_short(report.credits, report.sla.open_points)
+        lines.append(f"The credit was {news.credit_before}. It is now {now}.")
     lines += (alert.message for alert in report.alerts if alert.kind in news.alerts)
     quiet = f"{counted(news.events, 'new event')}, which changed no finding and no credit."
     yield from lines or [quiet if news.events else "Nothing."]

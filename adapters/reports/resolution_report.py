@@ -90,6 +90,7 @@ def _sums(report: CaseReport) -> Iterator[str]:
 
 def _credit(report: CaseReport) -> Iterator[str]:
     sla = report.sla
+    unpriced = "incomplete" if sla.open_points else "none"
     yield text(report.credit_summary)
     yield table(
         ("Clause", "Breach", "Count", "Credit", "Exclusion applies", "Calculation"),
@@ -98,7 +99,7 @@ def _credit(report: CaseReport) -> Iterator[str]:
                 row.sla_clause,
                 row.breach_type,
                 row.breach_count,
-                show_amount(row.compensation_amount, row.unit) if row.unit else "none",
+                show_amount(row.compensation_amount, row.unit) if row.unit else unpriced,
                 _EXCLUSION[row.exemption_applies],
                 row.note,
             )

@@ -22,7 +22,7 @@ def sla_report_markdown(report: SlaReport) -> str:
         f"Attainment: {_percent(report.trend[-1].attainment_percent)}",
         f"Mean time to resolve: {_duration(report.mean_minutes_to_resolve)}",
         *([] if report.uptime_percent is None else [f"Uptime: {_percent(report.uptime_percent)}"]),
-        f"Credits: {_credits(report.totals)}",
+        f"Credits: {_credits(report.totals, bool(report.open_points))}",
     ]
     attainment = (
         (_target(line), line.met, line.missed, line.open, line.unknown, _percent(line.percent))
@@ -35,7 +35,7 @@ def sla_report_markdown(report: SlaReport) -> str:
             m.missed,
             _percent(m.attainment_percent),
             _duration(m.mean_minutes_to_resolve),
-            _credits(m.credits),
+            _credits(m.credits, m.incomplete),
         )
         for m in report.trend
     )
@@ -65,6 +65,7 @@ def sla_report_markdown(report: SlaReport) -> str:
         section(
             "Attainment", table(("Target", "Met", "Missed", "Open", "Unknown", "Attainment"), attainment)
         ),
+        section("Why the credits are incomplete", bullets(text(p.message) for p in report.open_points)),
         section("Credits", _credit_table(report.rows)),
         section("Credits for earlier tickets that ran out this month", _credit_table(report.carried_over)),
         section(
@@ -91,6 +92,10 @@ def _figures(report: SlaReport) -> Iterator[tuple[object, ...]]:
         for total in month.credits:
             yield *part, "credits", total.amount, total.unit, None
             yield *part, "of_which_provisional", total.provisional, total.unit, None
+        if month.incomplete:
+            yield *part, "credits_incomplete", True, None, None
+    for point in report.open_points:
+        yield "incomplete", point.ticket_id, point.code, None, None, point.message
     for line in report.attainment:
         for measure in ("met", "missed", "open", "unknown", "percent"):
             yield "attainment", _target(line), measure, getattr(line, measure), None, None
@@ -140,13 +145,17 @@ def _target(line: Attainment) -> str:
     return " ".join(filter(None, (line.metric, line.priority, None if line.binding else "(not binding)")))
 
 
-def _credits(totals: Iterable[Total]) -> str:
+def _credits(totals: Iterable[Total], is_incomplete: bool) -> str:
     amounts = (
         show_amount(total.amount, total.unit)
         + (f" ({show_amount(total.provisional, total.unit)} provisional)" if total.provisional else "")
         for total in totals
+        if total.amount or not is_incomplete
     )
-    return ", ".join(amounts) or "none"
+    known = ", ".join(amounts)
+    if is_incomplete:
+        return f"incomplete; {known} so far" if known else "incomplete"
+    return known or "none"
 
 
 def _percent(figure: Number | None) -> str:

@@ -27,7 +27,10 @@ def to_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def sla_csv(analysis: Assessment) -> bytes:
-    return to_csv(SLA_COLUMNS, ([getattr(row, column) for column in SLA_COLUMNS] for row in analysis.rows))
+    """An open point is a row that adds nothing, so the sum of the amounts is what is owed so far."""
+    rows = [[getattr(row, column) for column in SLA_COLUMNS] for row in analysis.rows]
+    rows += ([None, "incomplete", 0, 0, "no", point.message] for point in analysis.open_points)
+    return to_csv(SLA_COLUMNS, rows)
 
 
 def _cell(value: object) -> object:

@@ -22,6 +22,9 @@ from domain.model import Code, Line, Model, Prose
 from domain.money import Number, Unit
 from domain.refusals import InvalidInput, RuleBroken
 from domain.signals import Marks, Party
+from domain.sla.open_points import open_points
+from domain.sla.results import OpenPoint
+from projections.contracts import contracts_of
 from projections.indexes.accounts import accounts, accounts_with
 from projections.paging import Page, Window
 
@@ -96,6 +99,7 @@ class AccountView(Profile, View):
     probable_duplicate_of: list[UUID]
     merged_into: UUID | None
     version: int
+    open_points: tuple[OpenPoint, ...] = Field(description="Why today's terms are incomplete, if they are.")
 
 
 @use_case(*FEEDERS)
@@ -184,17 +188,17 @@ def dismiss_duplicate(tx: Transaction, account_id: UUID, other_id: UUID, request
 
 @query(*READERS)
 def get_account(ledger: Reading, account_id: UUID) -> AccountView:
-    return account_view(ledger.get(Account, account_id))
+    return account_view(ledger, ledger.get(Account, account_id))
 
 
 @query(*READERS)
 def list_accounts(ledger: Reading, window: Window, wanted: AccountFilter) -> Page[AccountView]:
     rows, cursor = window.of_rows(ledger.db, accounts_meeting(wanted), accounts.c.position)
     found = ledger.get_many(Account, (row.id for row in rows))
-    return Page(items=[account_view(account) for account in found], next=cursor)
+    return Page(items=[account_view(ledger, account) for account in found], next=cursor)
 
 
-def account_view(account: Account) -> AccountView:
+def account_view(ledger: Reading, account: Account) -> AccountView:
     facts = {name: getattr(account.profile, name) for name in Profile.model_fields}
     guessed = set() if account.is_person else customer_of(account).work_domains
     return AccountView(
@@ -209,6 +213,7 @@ def account_view(account: Account) -> AccountView:
         probable_duplicate_of=sorted(account.probable_duplicates),
         merged_into=account.merged_into,
         version=account.version,
+        open_points=open_points(contracts_of(ledger, account), [ledger.now], ledger.now),
     )
 
 

@@ -1,7 +1,7 @@
 from datetime import date
 from uuid import UUID, uuid4
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from application.accounts.matching import surviving
 from application.ledger.callers import CASEWORKERS, READERS
@@ -9,12 +9,15 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, View, command, query
 from domain.accounts.account import Account
-from domain.accounts.contracts import ContractRecorded, Contracts
+from domain.accounts.contracts import ClauseSettled, ContractRecorded, Contracts, Outcome
 from domain.actors import Role
+from domain.model import Code, Model, Prose
 from domain.moments import day_of
 from domain.refusals import InvalidInput
 from domain.sla.calendars import Day
-from domain.sla.terms import Terms
+from domain.sla.clauses import Quotation, UnreadClause
+from domain.sla.facts import in_force
+from domain.sla.terms import MAX_UNREAD, Terms
 from projections.paging import Page, Window
 
 
@@ -23,6 +26,35 @@ class Amendment(Reason):
     effective_from: Day | None = Field(
         default=None, description="Today by default. Tickets opened before this day keep their terms."
     )
+
+
+class Correction(Reason):
+    terms: Terms
+    entered: tuple[Code, ...] = Field(
+        default=(),
+        max_length=MAX_UNREAD,
+        description="The ids of the unread clauses that these terms now hold.",
+    )
+
+
+class Settlement(Model):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"outcome": "irrelevant", "reason": "It is about another product."}]}
+    )
+
+    outcome: Outcome = Field(description="`entered` says that these terms hold what the clause says.")
+    reason: Prose | None = Field(default=None, description="Needed to rule it irrelevant.")
+
+
+class Days(View):
+    first: date | None = Field(description="Null if it has no start.")
+    last: date | None = Field(description="Null if it has no end, or renews.")
+
+
+class SettledClause(UnreadClause, View):
+    outcome: Outcome
+    reason: str | None
+    settled_by: UUID | None
 
 
 class ContractReceipt(Receipt):
@@ -37,6 +69,10 @@ class ContractView(View):
     amends: UUID | None
     effective_from: date | None
     position: int
+    in_force: list[Days] = Field(description="Empty if it is only proposed, or other versions replace it.")
+    quotations: tuple[Quotation, ...] = Field(description="The document's words behind each term.")
+    evidence_id: UUID | None = Field(description="The document that it, or what it replaces, was read from.")
+    settled: list[SettledClause] = Field(description="`terms.unread` holds the clauses that are still open.")
 
 
 @command(*CASEWORKERS, area="terms")
@@ -47,6 +83,42 @@ def record_terms(tx: Transaction, account_id: UUID, terms: Terms) -> ContractRec
         contract_id=uuid4(), terms=terms, confirmed=role is not Role.AGENT, relayed=role is Role.OPERATOR
     )
     return _record(tx, _contracts(tx, account_id), version)
+
+
+@command(Role.MANAGER, area="terms")
+def correct_terms(
+    tx: Transaction, account_id: UUID, contract_id: UUID, request: Correction
+) -> ContractReceipt:
+    """Replaces a version for all its days, and confirms the result."""
+    contracts = _contracts(tx, account_id)
+    version = ContractRecorded(
+        contract_id=uuid4(), terms=request.terms, confirmed=True, reason=request.reason
+    )
+    id = contracts.correct(contract_id, version, tx.by)
+    for clause_id in dict.fromkeys(request.entered):
+        contracts.settle(ClauseSettled(contract_id=id, clause_id=clause_id, outcome="entered"), tx.by)
+    tx.save(contracts.stream)
+    return ContractReceipt(id=id, confirmed=True)
+
+
+@command(Role.MANAGER, area="terms")
+def settle_clause(
+    tx: Transaction, account_id: UUID, contract_id: UUID, clause_id: str, request: Settlement
+) -> Receipt:
+    contracts = _contracts(tx, account_id)
+    # Looked up first, so that an id of any length is only not found.
+    clause = contracts.open_clause(contract_id, clause_id)
+    contracts.settle(ClauseSettled(contract_id=contract_id, clause_id=clause.id, **dict(request)), tx.by)
+    tx.save(contracts.stream)
+    return Receipt(id=contract_id)
+
+
+@command(Role.MANAGER, area="terms")
+def reject_terms(tx: Transaction, account_id: UUID, contract_id: UUID, request: Reason) -> Receipt:
+    contracts = _contracts(tx, account_id)
+    contracts.reject(contract_id, request.reason, tx.by)
+    tx.save(contracts.stream)
+    return Receipt(id=contract_id)
 
 
 @command(Role.MANAGER, area="terms")
@@ -97,11 +169,40 @@ def _contracts(tx: Transaction, account_id: UUID) -> Contracts:
 
 
 def _record(tx: Transaction, contracts: Contracts, version: ContractRecorded) -> ContractReceipt:
-    contract_id = contracts.record(version, tx.by)
+    if version.confirmed:
+        contract_id = contracts.record(version, tx.by)
+    else:
+        contract_id = contracts.propose(version, day_of(tx.now, version.terms.zone), tx.by)
     tx.save(contracts.stream)
     return ContractReceipt(id=contract_id, confirmed=contracts.get(contract_id).confirmed)
 
 
 def _view(contracts: Contracts, contract_id: UUID) -> ContractView:
-    contract = contracts.get(contract_id)
-    return ContractView(**{n: v for n, v in vars(contract).items() if n in ContractView.model_fields})
+    terms, lineage = contracts.terms_of(contract_id), contracts.lineage(contract_id)
+    clauses = {clause.id: clause for version in reversed(lineage) for clause in version.terms.unread}
+    still_open = {clause.id for clause in terms.unread}
+    ids = {version.contract_id for version in lineage}
+    settled = {
+        one.clause_id: SettledClause(
+            **dict(clauses[one.clause_id]), outcome=one.outcome, reason=one.reason, settled_by=by.principal_id
+        )
+        for one, by in ((entry.event, entry.actor) for entry in contracts.settled)
+        if one.clause_id in clauses.keys() - still_open
+        and (one.contract_id in ids or one.outcome == "irrelevant")
+    }
+    spans = in_force(contracts.versions)[contract_id]
+    return ContractView(
+        **lineage[0].model_dump(include={"relayed", "amends", "effective_from"}),
+        id=contract_id,
+        terms=terms,
+        confirmed=contract_id in contracts.confirmed,
+        position=contracts.recorded[contract_id].position,
+        in_force=[Days(first=_dated(span.first), last=_dated(span.last)) for span in spans],
+        quotations=lineage[0].quotations,
+        evidence_id=next((version.source.evidence_id for version in lineage if version.source), None),
+        settled=list(settled.values()),
+    )
+
+
+def _dated(day: date) -> date | None:
+    return None if day in (date.min, date.max) else day

@@ -61,7 +61,7 @@ class Authority:
                 part for credit, part in self._offered.paying(breach.key) if credit is not self._left_out
             ]
             offered[breach.key] = sum((*parts, *self._paid_under_other_names(breach)), Decimal(0))
-        return Owed(breaches, offered)
+        return Owed(breaches, offered, self.dossier.sla.open_points)
 
     def payment(self, reference: str | UUID | None) -> FinanceEntry | None:
         """The account's revenue entry with this id or transaction id."""

@@ -15,7 +15,7 @@ from domain.actors import Role
 from domain.cases.case import Case
 from domain.cases.legal import Legal
 from domain.events import Source
-from domain.moments import instant
+from domain.moments import day_of, instant
 from domain.names import name_key, probably_same
 from domain.refusals import InvalidInput
 
@@ -48,10 +48,8 @@ def take_terms(tx: Transaction, case: Case, stated: TermsFile, evidence_id: UUID
     if any(version.confirmed or not relayed for version in earlier):
         return
     require_same_account(stated, names_of(account), is_extracted=is_extracted)
-    overlapped = contracts.overlapping(stated.terms)
-    if overlapped and not relayed:
-        return
-    # Changed terms replace the ones that they overlap, for the days that they cover.
+    # An operator's changed terms replace the ones that they overlap, for the days that they cover.
+    overlapped = contracts.overlapping(stated.terms) if relayed else []
     version = ContractRecorded(
         contract_id=uuid4(),
         terms=stated.terms,
@@ -59,8 +57,12 @@ def take_terms(tx: Transaction, case: Case, stated: TermsFile, evidence_id: UUID
         relayed=relayed,
         amends=overlapped[-1].id if overlapped else None,
         source=source,
+        quotations=stated.quotations,
     )
-    contracts.record(version, tx.by)
+    if relayed:
+        contracts.record(version, tx.by)
+    else:
+        contracts.propose(version, day_of(tx.now, stated.terms.zone), tx.by)
     tx.save(account)
 
 

@@ -22,6 +22,7 @@ from application.readers.rows import (
 )
 from domain.refusals import InvalidInput
 from domain.signals import Marks, Party, Topics
+from domain.sla.clauses import Quotation
 from domain.sla.terms import Terms
 
 MAX_FILE_BYTES = 100 * 1024 * 1024
@@ -84,6 +85,7 @@ class ReadOptions:
 class TermsFile:
     terms: Terms
     account: str | None
+    quotations: tuple[Quotation, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -153,12 +153,16 @@ def _from_grants(ledger: Reading, case: Case, request: FromTemplate) -> dict[str
     waiting = grants_of(ledger, case, CompensationStatus.ESCALATED)
     refused = grants_of(ledger, case, CompensationStatus.REJECTED)
     awards = [grant.award.event for grant in granted]
-    values: dict[str, object] = {
-        "decision": word_decision(request.language, awards, bool(refused and not waiting))
-    }
+    # While a credit may still be owed, a refusal of something else is not the last word.
+    is_refused = bool(refused and not waiting) and not _may_owe(Dossier(ledger, case))
+    values: dict[str, object] = {"decision": word_decision(request.language, awards, is_refused)}
     values["amount"] = next((award.money for award in reversed(awards) if award.basis is Basis.REFUND), None)
     asked = refused if request.kind is ReplyKind.REFUSAL else waiting
     return values | request_slots(asked[-1]) if asked else values
+
+
+def _may_owe(dossier: Dossier) -> bool:
+    return bool(dossier.contracts and dossier.sla.open_points)
 
 
 def _name_of(dossier: Dossier, to: str) -> str:

@@ -24,6 +24,7 @@ from domain.sla.performance import Performance, performance
 from domain.sla.periods import Period
 from domain.sla.results import Total
 from domain.sla.schedule import DAY, TICK
+from projections.contracts import contracts_of
 from projections.offers import offered_credits
 
 MAX_TREND_MONTHS = 24
@@ -38,6 +39,7 @@ class MonthFigures(View):
     mean_minutes_to_resolve: int | None
     uptime_percent: Number | None
     credits: tuple[Total, ...]
+    incomplete: bool = Field(description="If so, `credits` are what is owed so far.")
 
 
 class SlaReport(Performance, View):
@@ -59,7 +61,7 @@ def report_service_levels(
     if not 1 <= months <= MAX_TREND_MONTHS:
         raise InvalidInput(f"is from 1 to {MAX_TREND_MONTHS}", "months")
     account = find_account(ledger, reference)
-    contracts = Contracts.of(account).versions
+    contracts = contracts_of(ledger, account)
     today = day_of(as_of or ledger.now, Contracts.of(account).zone_or_utc(as_of or ledger.now))
     periods = [_month_named(month) if month else _month_before(today)]
     while len(periods) < months:
@@ -115,9 +117,11 @@ def _end_of(period: Period, contracts: Sequence[Contract]) -> datetime:
 def _reach(period: Period, contracts: Sequence[Contract]) -> date:
     """The first day whose tickets can run over into the period, or share a cap or tier with it."""
     overrunning = period.first - 92 * DAY
-    shared = (c.terms.caps or any(one.tiers or one.all_caps for one in c.terms.credits) for c in contracts)
-    if not any(shared):
+    versions = [contract.terms for contract in contracts]
+    if not any(t.pools_all_credits or any(one.tiers or one.all_caps for one in t.credits) for t in versions):
         return overrunning
+    if any(cap.period == "12_months" for terms in versions for cap in terms.all_caps):
+        overrunning -= 366 * DAY
     years = (Period.around(overrunning, "year", contract.terms.starts).first for contract in contracts)
     return Period.around(min(years), "quarter").first
 
@@ -129,6 +133,8 @@ def _outages(facts: Sequence[CaseFacts], span: tuple[datetime, datetime], as_of:
             started_at=outage.started_at,
             ended_at=outage.ended_at if outage.ended_at and outage.ended_at <= as_of else None,
             excluded=outage.excluded,
+            component=outage.component,
+            error_rate=outage.error_rate,
         )
         for case in facts
         for outage in case.outages
@@ -149,4 +155,5 @@ def _summary(figures: Performance) -> MonthFigures:
         mean_minutes_to_resolve=figures.mean_minutes_to_resolve,
         uptime_percent=figures.uptime_percent,
         credits=figures.totals,
+        incomplete=bool(figures.open_points),
     )

@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from domain.accounts.account import Account, AccountMerged, Profile
-from domain.accounts.contracts import ContractRecorded, Contracts
+from domain.accounts.contracts import Contracts
 from domain.accounts.sameness import customer_of, other_spellings
 from domain.actors import Stamp
 from domain.events import Event
@@ -83,13 +83,13 @@ def _joined_profile(survivor: Account, duplicate: Account) -> dict[str, Any]:
 
 def _take_contracts(kept: Contracts, other: Contracts, by: Stamp) -> None:
     """Terms that both hold are kept once. Different terms for the same days are refused as overlapping."""
-    first_of: dict[UUID, UUID] = {}
     taken_as: dict[UUID, UUID] = {}
-    for entry in other.stream.entries(ContractRecorded):
-        version = entry.event
-        first = first_of[version.contract_id] = (
-            first_of[version.amends] if version.amends else version.contract_id
-        )
-        if version.contract_id in other.recorded:
-            state = {"confirmed": version.contract_id in other.confirmed, "amends": taken_as.get(first)}
-            taken_as.setdefault(first, kept.record(version.model_copy(update=state), by))
+    for id, entry in other.recorded.items():
+        first = other.lineage(id)[-1].contract_id
+        state = {
+            "terms": other.terms_of(id),
+            "confirmed": id in other.confirmed,
+            "amends": taken_as.get(first),
+            "corrects": None,
+        }
+        taken_as.setdefault(first, kept.record(entry.event.model_copy(update=state), by))

@@ -8,7 +8,7 @@ from domain.cases.compensations import BreachPayment
 from domain.money import MINOR_DIGITS, Money, show_amount
 from domain.names import ticket_key
 from domain.refusals import InvalidInput, RuleBroken
-from domain.sla.results import Breach
+from domain.sla.results import Breach, OpenPoint
 
 
 class NothingOwed(RuleBroken):
@@ -37,6 +37,7 @@ class Owed:
 
     breaches: Sequence[Breach]
     offered: Mapping[str, Decimal]
+    open_points: Sequence[OpenPoint] = ()
 
     def left(self, breach: Breach) -> Decimal:
         return breach.amount - self.offered.get(breach.key, Decimal(0))
@@ -125,6 +126,8 @@ class Owed:
             )
         if units := sorted({b.unit for b in wanted if b.unit and b.unit != money.unit and self.left(b) > 0}):
             cause = f"The credit is owed in {' and '.join(units)}, and units are never converted"
+        elif self.open_points and not any(self.offered.get(breach.key) for breach in wanted):
+            cause = f"The credit is incomplete, so no amount is known yet. {self.open_points[0].message[:-1]}"
         elif any(self.offered.get(breach.key) for breach in wanted):
             cause = "A breach is paid once, and all that is owed has been offered or paid already"
         elif any(breach.exemption_applies == "yes" for breach in wanted):

@@ -150,6 +150,9 @@ def _of_the_facts(
     yield from own
     if payment and not own:
         yield from filter(None, [refunds.unbooked(payment)])
+    if award.basis is Basis.SLA_CREDIT and (points := known.owed.open_points):
+        codes = ", ".join(dict.fromkeys(point.code for point in points))
+        yield Ground(code="incomplete", message=f"The credit is incomplete ({codes}). See the SLA analysis.")
     if late := known.claimed_late(award):
         message = f"No claim for {late.ticket_id} was made before its window closed on {late.claim_by}."
         yield Ground(code="late_claim", message=message)

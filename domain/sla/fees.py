@@ -4,10 +4,10 @@ from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
-from domain.money import plain
+from domain.money import Money, plain
 from domain.names import code_key
 from domain.sla.facts import Contract
-from domain.sla.misses import Miss, shown
+from domain.sla.misses import Miss, rounded, shown
 from domain.sla.periods import MONTHS, Period, PeriodKind, months_after
 from domain.sla.remedies import Cap, Credit
 from domain.sla.results import OpenCode, OpenPoint
@@ -44,14 +44,15 @@ def fee(contract: Contract, kind: PeriodKind, day: date, resource: str | None = 
     raise FeeUnknown("fee_missing", f"The terms give no fee{whose}. A manager adds it to them.")
 
 
-def annual_fee(terms: Terms, day: date) -> Fraction | None:
+def annual_fee(terms: Terms, day: date) -> Money | None:
     """What the terms fix for a year, if they fix anything."""
+    if terms.annual_value and _uplift(terms, day) == 1:
+        return terms.annual_value
     fees = [terms.monthly_fee] if terms.monthly_fee else [one.monthly_fee for one in terms.resources]
-    if terms.annual_value:
-        return Fraction(terms.annual_value.amount) * _uplift(terms, day)
-    if not fees or not all(fees):
-        return None
-    return 12 * sum(Fraction(money.amount) for money in fees if money) * _uplift(terms, day)
+    total = 12 * sum((Fraction(money.amount) for money in fees if money and all(fees)), Fraction(0))
+    total = Fraction(terms.annual_value.amount) if terms.annual_value else total
+    amount = rounded(total * _uplift(terms, day), terms.unit)
+    return Money.model_construct(amount=amount, unit=terms.unit) if total and terms.unit else None
 
 
 def fee_kind(credit: Credit, terms: Terms) -> PeriodKind:

@@ -112,7 +112,7 @@ def _of_a_clock(read: TicketClock) -> Iterator[OpenPoint]:
     )
     if can_earn and read.excuse and read.excuse.code == "period_open":
         yield OpenPoint(code="period_open", message=read.excuse.message, ticket_id=name)
-    elif can_earn and clock.status == "unknown":
+    elif can_earn and clock.breached is None:
         lack = {
             "no_priority": "it has no priority. Correct the ticket",
             "no_calendar": "its target names no calendar. A manager adds one to the terms",

@@ -159,6 +159,10 @@ class Terms(Model):
         return bool(self.caps or self.minimum_credit or any(t.share_percent for t in self.targets))
 
     @property
+    def all_caps(self) -> list[Cap]:
+        return [*self.caps, *(cap for credit in self.credits for cap in credit.all_caps)]
+
+    @property
     def remedies(self) -> tuple[Credit | OtherCredit, ...]:
         return *self.credits, *self.other_credits
 

@@ -12,8 +12,10 @@ from domain.cases.reviews import Severity
 from domain.money import Money, plain, show_amount
 from domain.signals import AmountKind, CueKind, Party, SignalKind
 from domain.sla.assessment import Contract, Notice, contract_for
+from domain.sla.fees import annual_fee
 from projections.dossier import Dossier
 from projections.findings import cause, legal_alerts
+from projections.findings.credit import incomplete
 from projections.findings.finding import Alert, Citation, cited
 from projections.findings.sources import Sources
 from projections.findings.wording import counted, fault_name, listed, sentence_case
@@ -32,6 +34,7 @@ _THREATS = {
     SignalKind.LEGAL_THREAT: (Severity.CRITICAL, "The customer threatens legal action or a regulator."),
 }
 
+INCOMPLETE = "credit_incomplete"
 TICKETS_ON_DUPLICATE = "tickets_on_duplicate"
 
 
@@ -45,6 +48,7 @@ def alerts_of(dossier: Dossier) -> list[Alert]:
         _repeat_failure,
         _quoted_value,
         _sla_notices,
+        _incomplete_credit,
         _unconfirmed_terms,
         legal_alerts.suggested_ruling,
         legal_alerts.outdated_guidance,
@@ -140,6 +144,7 @@ def _quoted_value(sources: Sources) -> Iterator[Alert]:
     if (in_crm := dossier.account.profile).annual_value:
         claims.append((in_crm.annual_value, in_crm.unit, sources.cite(dossier.account.profiles[-1])))
     known: list[Money] = [c.terms.annual_value for c in dossier.contracts if c.terms.annual_value]
+    known += filter(None, [annual_fee(contract.terms, dossier.as_of.date())])
     wrong: dict[str, list[Citation]] = defaultdict(list)
     for amount, unit, citation in claims:
         if not any(amount == money.amount and unit in (None, money.unit) for money in known):
@@ -169,6 +174,13 @@ def _sla_notices(sources: Sources) -> Iterator[Alert]:
             others = listed(notice.ticket_id for notice in rest if notice.ticket_id)
             message += f" The like holds for {others or counted(len(rest), 'more', 'more')}."
         yield Alert(kind=code, severity=_NOTICE_SEVERITY.get(code, Severity.MEDIUM), message=message)
+
+
+def _incomplete_credit(sources: Sources) -> Iterator[Alert]:
+    """Terms that are missing or only proposed have alerts of their own."""
+    points = sources.dossier.sla.open_points
+    if any(point.code not in ("no_terms", "terms_unconfirmed") for point in points):
+        yield Alert(kind=INCOMPLETE, severity=Severity.HIGH, message=incomplete(points))
 
 
 def _unconfirmed_terms(sources: Sources) -> Iterator[Alert]:

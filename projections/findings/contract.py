@@ -11,6 +11,7 @@ from domain.cases.tickets import Tickets
 from domain.moments import show_moment
 from domain.names import code_key, name_key, ticket_key
 from domain.sla.assessment import Breach, Clock, TriggeredExclusion, breach_key
+from domain.sla.results import ENTERED
 from domain.sla.terms import Exclusion
 from projections.findings.finding import MAX_CITED, Citation, Finding, raised
 from projections.findings.sources import Sources
@@ -24,7 +25,7 @@ def sla_breaches(sources: Sources) -> Iterator[Finding]:
     dossier = sources.dossier
     clocks = {breach_key(clock.ticket_id, clock.metric): clock for clock in dossier.sla.clocks}
     by_target: dict[str, list[Breach]] = defaultdict(list)
-    for breach in dossier.sla.breaches:
+    for breach in (breach for breach in dossier.sla.breaches if breach.metric != ENTERED):
         by_target[breach.breach_type].append(breach)
     for breach_type, breaches in by_target.items():
         first, clock = breaches[0], clocks.get(breaches[0].key)
@@ -118,8 +119,9 @@ def _as_ruled(finding: Finding, exclusion: TriggeredExclusion) -> Finding:
 
 
 def _term(sources: Sources, triggered: TriggeredExclusion) -> Exclusion:
-    contract = next(c for c in sources.dossier.contracts if c.position == triggered.contract_position)
-    return next(exclusion for exclusion in contract.terms.exclusions if exclusion.id == triggered.id)
+    versions = sources.dossier.account.entries(ContractRecorded)
+    terms = next(entry.event.terms for entry in versions if entry.position == triggered.contract_position)
+    return next(exclusion for exclusion in terms.exclusions if exclusion.id == triggered.id)
 
 
 def _terms(sources: Sources, position: int, detail: str) -> list[Citation]:

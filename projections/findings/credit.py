@@ -1,15 +1,19 @@
 """Where the SLA credit stands: what is owed, what waits, and what was offered."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 
 from pydantic import Field
 
 from domain.cases.compensations import CompensationStatus
 from domain.money import Number, show_amount
+from domain.sla.results import Assessment, OpenPoint
 from projections.dossier import Dossier
 from projections.findings.finding import Derived
 from projections.findings.wording import counted, listed
 from projections.offers import offered_credits
+
+_POINTS_SPELLED_OUT = 3
 
 
 class CreditStanding(Derived):
@@ -49,20 +53,31 @@ def credit_standings(dossier: Dossier) -> list[CreditStanding]:
 
 def credit_sentence(dossier: Dossier, standings: list[CreditStanding]) -> str:
     sla = dossier.sla
-    if not dossier.contracts:
-        return "No contract terms are on record, so no SLA credit can be worked out."
-    if not sla.breaches:
-        return _without_breaches(dossier)
     breaches = counted(len(sla.breaches), "SLA breach", "SLA breaches")
     breaches += f" ({listed(breach.ticket_id for breach in sla.breaches)})"
-    if not any(standing.amount for standing in standings):
-        excluded = all(breach.exemption_applies == "yes" for breach in sla.breaches)
-        why = (
-            "legal ruled that an exclusion applies"
-            if excluded
-            else "the contract gives none, or a cap is used up"
-        )
-        return f"No credit is owed for {breaches}: {why}."
+    if any(standing.amount for standing in standings):
+        return " ".join(filter(None, (_with_amounts(sla, standings, breaches), incomplete(sla.open_points))))
+    if sla.open_points:
+        so_far = f" for {breaches}" if sla.breaches else ""
+        return f"{incomplete(sla.open_points)} A credit may be owed{so_far}."
+    if not sla.breaches:
+        return _without_breaches(dossier)
+    if all(breach.exemption_applies == "yes" for breach in sla.breaches):
+        return f"No credit is owed for {breaches}: legal ruled that an exclusion applies."
+    if any(notice.code == "under_minimum" for notice in sla.notices):
+        return f"No credit is owed for {breaches}: it is under the contract's minimum."
+    return f"No credit is owed for {breaches}: the contract gives none, or a cap is used up."
+
+
+def incomplete(points: Sequence[OpenPoint]) -> str:
+    """Empty if there is no open point."""
+    rest = len(points) - _POINTS_SPELLED_OUT
+    more = [f"The SLA analysis lists {rest:,} more."] if rest > 0 else []
+    said = [point.message for point in points[:_POINTS_SPELLED_OUT]]
+    return " ".join(["The SLA credit is incomplete.", *said, *more]) if points else ""
+
+
+def _with_amounts(sla: Assessment, standings: list[CreditStanding], breaches: str) -> str:
     waits = listed(
         [
             *("legal rules on an exclusion" for b in sla.breaches if b.exemption_applies == "pending_legal"),
@@ -72,18 +87,18 @@ def credit_sentence(dossier: Dossier, standings: list[CreditStanding]) -> str:
     return " ".join(_sentence(standing, breaches, waits) for standing in standings if standing.amount)
 
 
-def credit_in_short(standings: list[CreditStanding]) -> str:
-    parts = (f"{c.show(part)} {state}" for c in standings for state, part in c.parts.items())
-    return listed(parts) or "nothing"
+def credit_in_short(standings: list[CreditStanding], points: Sequence[OpenPoint] = ()) -> str:
+    parts = listed(f"{c.show(part)} {state}" for c in standings for state, part in c.parts.items())
+    if points:
+        return f"incomplete, with {parts}" if parts else "incomplete"
+    return parts or "nothing"
 
 
 def _without_breaches(dossier: Dossier) -> str:
-    """A ticket that could not be judged is no proof that nothing is owed."""
     judged = {clock.ticket_id for clock in dossier.sla.clocks if clock.breached is not None}
     if unjudged := [ticket.ticket_id for ticket in dossier.tickets if ticket.ticket_id not in judged]:
         return (
-            f"No SLA breach is on record, but {listed(unjudged)} could not be judged, for want of a "
-            "priority, a time or terms that apply. A credit may be owed."
+            f"No SLA breach is on record. {listed(unjudged)} could not be judged, and could earn no credit."
         )
     if not dossier.tickets and not dossier.facts.outages:
         return "This case holds no ticket, so it shows no SLA breach and no credit."

@@ -17,6 +17,7 @@ from domain.moments import Moment, instant, show_moment
 from domain.replies.reply import WAITING, Reply, ReplyStatus
 from domain.signals import DemandKind
 from projections.dossier import Dossier
+from projections.findings.alerts import INCOMPLETE
 from projections.findings.contract import exclusion_name
 from projections.findings.credit import CreditStanding
 from projections.findings.demands import StatedDemand, has_passed
@@ -32,6 +33,7 @@ _ON_ALERT: dict[str, Step] = {
     "legal_threat": (LEGAL, "Review the threat of legal action or a regulator before we reply."),
     "credit_undermined": (MANAGER, "Keep or reverse the issued credit, which the facts no longer support."),
     "unconfirmed_terms": (MANAGER, "Check the terms against the contract, and confirm them."),
+    INCOMPLETE: (MANAGER, "Settle the credit's open points. Until then nobody pays it alone."),
     "claim_window_missed": (MANAGER, "Decide whether to honour the credit, though its claim window closed."),
     "no_terms": (MANAGER, "Record the contract terms that cover these tickets, if there are any."),
     "probable_duplicate": (MANAGER, "Merge the probable duplicate account, or dismiss the match."),

@@ -7,6 +7,7 @@ from domain.health.dimensions import counted
 from domain.health.scoring import NEAR_DAYS, Risk
 from domain.money import plain, show_amount
 from domain.signals import SignalKind
+from projections.findings.credit import incomplete
 from projections.health.figures import AccountFigures
 
 _RENEWAL_TALKS_DAYS = 120
@@ -38,6 +39,8 @@ def key_findings(figures: AccountFigures) -> Iterator[str]:
         yield f"The expansion budget is {facts.budget}."
     if facts.breaches:
         yield f"{counted(facts.breaches, 'recent SLA breach', 'recent SLA breaches')}."
+    if figures.open_points:
+        yield incomplete(figures.open_points)
     if facts.open_cases:
         yield f"{counted(facts.open_cases, 'open case')}."
     if facts.expenses and facts.unit:

@@ -11,19 +11,23 @@ from domain.accounts.contracts import Contracts
 from domain.accounts.merging import absorbed_by
 from domain.cases.case import Case, Status
 from domain.cases.compensations import Compensations
-from domain.cases.outages import Outages
 from domain.cases.risks import SocialMediaRisks
 from domain.cases.tickets import Tickets
 from domain.health.dimensions import HealthFacts
-from domain.moments import day_of, instant
+from domain.moments import day_of
 from domain.money import POINTS, Money, round_to_unit
 from domain.signals import SignalKind
 from domain.sla.assessment import Pricing
 from domain.sla.facts import CaseFacts, contract_for
-from domain.sla.rulebook import Rulebooks
+from domain.sla.fees import annual_fee
+from domain.sla.periods import Period
+from domain.sla.results import OpenPoint
+from domain.sla.statement import points_in, priced
+from projections.contracts import contracts_of
 from projections.finance import books_of
 from projections.health.voice import Voice, voice_of
 from projections.indexes.cases import cases_ever_of
+from projections.service_outages import Reach
 from projections.view import LedgerView
 
 
@@ -40,6 +44,7 @@ class AccountFigures:
     unissued: int
     """Compensation that is approved or waits for approval."""
     open_case_keys: list[str]
+    open_points: tuple[OpenPoint, ...] = ()
 
 
 def figures_of(ledger: LedgerView, account: Account, as_of: datetime) -> AccountFigures:
@@ -54,13 +59,14 @@ def figures_of(ledger: LedgerView, account: Account, as_of: datetime) -> Account
     revenue, expenses, issued = _books(ledger, account, today)
     own_unit = annual.unit if annual else account.profile.unit
     unit = _main_unit([*revenue] or [*expenses], own_unit)
+    pricing = _priced(ledger, account, cases, Period(first, today), as_of)
     facts = HealthFacts(
         today=today,
         annual_value=annual,
         unit=unit,
         revenue=revenue.get(unit or "", Decimal(0)),
         expenses=expenses.get(unit or "", Decimal(0)),
-        renewal_date=account.profile.renewal_date or _contract_end(account),
+        renewal_date=account.profile.renewal_date or _contract_end(account, today),
         satisfaction=account.profile.satisfaction,
         nps=account.profile.nps,
         was_heard=bool(voice.remarks),
@@ -71,29 +77,31 @@ def figures_of(ledger: LedgerView, account: Account, as_of: datetime) -> Account
         wants_to_expand=bool(voice.latest(SignalKind.EXPANSION_INTENT)),
         budget=voice.budget(own_unit or unit),
         open_cases=len(open_cases),
-        breaches=_breaches(account, cases, first, as_of),
+        breaches=sum(miss.occurred_on >= first for miss in pricing.misses),
     )
     net = {u: revenue.get(u, Decimal(0)) - expenses.get(u, Decimal(0)) for u in sorted({*revenue, *expenses})}
     unissued = sum(len(Compensations.of(case).outstanding) for case in cases)
     keys = [case.key for case in open_cases[-5:]]
+    points = points_in(Period(first, today), pricing)
     return AccountFigures(
-        account.id, account.name, account.profile.manager, facts, voice, net, issued, unissued, keys
+        account.id, account.name, account.profile.manager, facts, voice, net, issued, unissued, keys, points
     )
 
 
 def _annual_value(account: Account, today: date) -> Money | None:
     """Confirmed terms outrank the CRM, which outranks terms that were only proposed."""
     contract = contract_for(Contracts.of(account).versions, today)
-    stated = contract.terms.annual_value if contract else None
+    stated = annual_fee(contract.terms, today) if contract else None
     value = stated if stated and contract and contract.confirmed else account.profile.value or stated
     return value and Money.model_construct(amount=round_to_unit(value.amount, value.unit), unit=value.unit)
 
 
-def _contract_end(account: Account) -> date | None:
+def _contract_end(account: Account, today: date) -> date | None:
     versions = Contracts.of(account).versions
     trusted = [version for version in versions if version.confirmed] or versions
     # Of two that start together, the later one amends the earlier.
-    return max(trusted[::-1], key=lambda one: one.terms.starts or date.min).terms.ends if trusted else None
+    newest = max(trusted[::-1], key=lambda one: one.terms.starts or date.min, default=None)
+    return newest.terms.term_ends(today) if newest else None
 
 
 def _books(
@@ -135,12 +143,11 @@ def _is_public(case: Case) -> bool:
     return bool(risks.flagged.keys() - risks.cleared.keys())
 
 
-def _breaches(account: Account, cases: list[Case], first: date, as_of: datetime) -> int:
+def _priced(
+    ledger: LedgerView, account: Account, cases: list[Case], span: Period, as_of: datetime
+) -> Pricing:
     """An exclusion takes away the credit, and not the customer's wait, so excluded breaches count too."""
-    pricing = Pricing(Rulebooks(Contracts.of(account).versions), instant(as_of), {})
-    for case in cases:
-        outages = [entry.event for entry in Outages.of(case).latest.values()]
-        facts = CaseFacts(case_id=case.id, tickets=Tickets.of(case).current, outages=outages)
-        pricing.add(facts, facts.tickets)
-    pricing.price()
-    return sum(miss.occurred_on >= first for miss in pricing.misses)
+    contracts = contracts_of(ledger, account)
+    reach = Reach(ledger, account, contracts)
+    facts = [CaseFacts(case.id, Tickets.of(case).current, outages=reach.on(case)) for case in cases]
+    return priced([*facts, reach.loose(span.first, span.last)], contracts, as_of, {})

@@ -13,6 +13,7 @@ from domain.health.scoring import Risk, assess_health
 from domain.model import Model
 from domain.moments import Moment
 from domain.money import Money, Number, round_to_unit, show_amount
+from domain.sla.results import OpenPoint
 from projections.health.advice import key_findings, missing_facts, next_actions
 from projections.health.figures import AccountFigures
 
@@ -50,6 +51,7 @@ class AccountHealth(Model):
     open_cases: int
     breaches: int
     missing: tuple[str, ...]
+    open_points: tuple[OpenPoint, ...] = Field(description="Why its recent SLA credits are incomplete.")
     key_findings: tuple[str, ...]
     next_actions: tuple[str, ...]
 
@@ -119,6 +121,7 @@ def _account_health(
         open_cases=facts.open_cases,
         breaches=facts.breaches,
         missing=tuple(missing_facts(figures)),
+        open_points=figures.open_points,
         key_findings=tuple(key_findings(figures)),
         next_actions=tuple(next_actions(figures, health.risk)),
     )

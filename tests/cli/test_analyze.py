@@ -152,7 +152,9 @@ def test_bad_row_is_named_and_the_others_load(analyze, day1):
 
 @sqlite_only
 def test_malformed_terms_are_named_and_count_once_mended(analyze, day1):
-    assert analyze(day1.replace("within: 12h", "within: soonish"), status=1).credit == []
+    assert analyze(day1.replace("within: 12h", "within: soonish"), status=1).credit == [
+        ("incomplete", 0, 0, "no")
+    ]
     assert "terms.yaml: stored, but unread: " in analyze.last.err
     assert analyze(day1.replace("soonish", "12h")).credit == [(P2, 2, 1260, "pending_legal")]
 

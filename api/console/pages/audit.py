@@ -96,8 +96,10 @@ def replay_page(visit: Visit, case: str) -> Screen:
         end=end,
         report=now,
         findings=_compared(before.findings if before else [], now.findings),
-        credit=credit_in_short(now.credits),
-        credit_before=credit_in_short(before.credits if before else []),
+        credit=credit_in_short(now.credits, now.sla.open_points),
+        credit_before=credit_in_short(before.credits, before.sla.open_points)
+        if before
+        else credit_in_short([]),
         chain=chain_status(visit),
     )
 

@@ -10,8 +10,10 @@ from api.rest.routing import Routes
 from application import products
 from application.accounts import accounts, contracts
 from application.accounts.accounts import AccountChange, AccountReceipt, AccountView, NewAccount, OwnDomain
-from application.accounts.contracts import Amendment, ContractReceipt, ContractView
+from application.accounts.contracts import Amendment, ContractReceipt, ContractView, Correction, Settlement
 from application.accounts.lookup import AccountFilter
+from application.compensation import amounts
+from application.compensation.amounts import AmountReceipt, AmountView, InvoiceView, NewAmount, NewInvoice
 from application.ledger.use_cases import Reason, Receipt, Upserted
 from application.products import NewProduct, ProductView
 from application.readers.rows import ContactRow
@@ -117,6 +119,56 @@ def amend_terms(call: Calling, account_id: UUID, contract_id: UUID, body: Amendm
 def withdraw_terms(call: Calling, account_id: UUID, contract_id: UUID, body: Reason) -> Receipt:
     """Takes back one version that should never have been recorded."""
     return contracts.withdraw_terms(call, account_id, contract_id, body)
+
+
+@contract_routes.write("/{contract_id}/corrections", contracts.correct_terms, creates=True)
+def correct_terms(call: Calling, account_id: UUID, contract_id: UUID, body: Correction) -> ContractReceipt:
+    """Replaces a proposed or confirmed version for all its days, with terms that are then confirmed."""
+    return contracts.correct_terms(call, account_id, contract_id, body)
+
+
+@contract_routes.write("/{contract_id}/reject", contracts.reject_terms)
+def reject_terms(call: Calling, account_id: UUID, contract_id: UUID, body: Reason) -> Receipt:
+    """Turns down proposed terms."""
+    return contracts.reject_terms(call, account_id, contract_id, body)
+
+
+@contract_routes.write("/{contract_id}/unread/{clause_id}/settle", contracts.settle_clause)
+def settle_clause(
+    call: Calling, account_id: UUID, contract_id: UUID, clause_id: str, body: Settlement
+) -> Receipt:
+    """Says that an unread clause is now among the terms, or is irrelevant."""
+    return contracts.settle_clause(call, account_id, contract_id, clause_id, body)
+
+
+@routes.write("/{account_id}/invoices", amounts.enter_invoice)
+def enter_invoice(call: Calling, account_id: UUID, body: NewInvoice) -> Receipt:
+    """Gives a month's fee, for terms whose credits are shares of the invoice."""
+    return amounts.enter_invoice(call, account_id, body)
+
+
+@routes.read("/{account_id}/invoices", amounts.list_invoices, past=True)
+def list_invoices(call: Calling, account_id: UUID, window: Paging) -> Page[InvoiceView]:
+    """The invoices that managers entered, oldest first."""
+    return amounts.list_invoices(call, account_id, window)
+
+
+@routes.write("/{account_id}/amounts", amounts.enter_amount)
+def enter_amount(call: Calling, account_id: UUID, body: NewAmount) -> Receipt:
+    """Gives a period's credit under a clause that no formula fits. A second manager approves it."""
+    return amounts.enter_amount(call, account_id, body)
+
+
+@routes.read("/{account_id}/amounts", amounts.list_amounts, past=True)
+def list_amounts(call: Calling, account_id: UUID, window: Paging) -> Page[AmountView]:
+    """The entered credits that stand, or wait for approval."""
+    return amounts.list_amounts(call, account_id, window)
+
+
+@routes.write("/{account_id}/amounts/{amount_id}/approve", amounts.approve_amount)
+def approve_amount(call: Calling, account_id: UUID, amount_id: UUID) -> AmountReceipt:
+    """Makes an entered credit owed, on a case of its own."""
+    return amounts.approve_amount(call, account_id, amount_id)
 
 
 product_routes = Routes("Products", prefix="/v1/products")

@@ -40,3 +40,22 @@ def compensation(stage):
     agent.post(f"{CASE}/compensations", WHY | {"basis": "goodwill", "remedy": "replacement"})
     question = agent.post(f"{CASE}/escalations", WHY)
     agent.post(f"{CASE}/escalations/{question['id']}/withdraw", WHY)
+
+
+def open_points(stage):
+    """A contract that was only partly read, and whose figures a manager supplies."""
+    api = stage.api
+    words = "Quokka pays back the spoiled milk."
+    other = {"clause": "8", "quote": words}
+    terms = {"starts": "2026-01-01", "invoiced_in": "USD", "unread": [{"topic": "credit", "quote": words}]}
+    account = f"/accounts/{api.account('Quokka Creamery', terms=terms)}"
+    [version] = api.manager.get(f"{account}/contracts")["items"]
+    correction = {
+        "terms": terms | {"other_credits": [other]},
+        "entered": [version["terms"]["unread"][0]["id"]],
+    }
+    api.manager.post(f"{account}/contracts/{version['id']}/corrections", WHY | correction)
+    figure = {"day": "2026-05-01", "amount": "240", "unit": "USD"}
+    api.manager.post(f"{account}/invoices", figure)
+    amount = api.manager.post(f"{account}/amounts", WHY | figure | {"clause": "8"})
+    api.person("Second Quokka", "manager").post(f"{account}/amounts/{amount['id']}/approve")

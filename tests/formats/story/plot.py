@@ -10,6 +10,7 @@ CHAPTERS = (
     complaint.findings_and_guidance,
     money.books,
     money.compensation,
+    money.open_points,
     casework.corrections,
     casework.deadlines,
     casework.duplicates,
