@@ -24,7 +24,7 @@ Fields = Mapping[str, Any]
 
 _USER_SECONDS = 600
 _USERS_KEPT = 10_000
-_NOT_FOR_US = {"channel_not_found", "not_in_channel", "thread_not_found", "missing_scope"}
+_NOT_FOR_US = {"channel_not_found", "not_in_channel", "thread_not_found"}
 
 log = structlog.get_logger()
 

@@ -4,11 +4,12 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Protocol
 
+import structlog
 from sqlalchemy import func, select
 
 from application.inbox.ports import Arrival, Unusable
 from application.inbox.receiving import receive_or_keep
-from application.jobs import handles
+from application.jobs import RetryLater, handles
 from application.ledger.callers import Caller
 from application.ledger.job_queue import Job
 from application.ledger.reading import Reading
@@ -25,6 +26,8 @@ _OVERLAP = timedelta(minutes=5)
 """As far as the webhook lets Slack's clock differ from ours."""
 _JUST_READ = timedelta(minutes=4)
 _LAST_ROUND = "slack:history"
+
+log = structlog.get_logger()
 
 
 class SlackHistory(Protocol):
@@ -52,11 +55,20 @@ def catch_up_on_slack(call: Call, _: Job) -> None:
         }
     # The longest wait comes first, and is not repeated, so that a rate limit starves no channel.
     for conversation, start in sorted(starts.items(), key=lambda pair: pair[1]):
-        if began - start >= _JUST_READ:
-            for arrival in history.since(conversation, start - _OVERLAP):
-                _take(call, arrival)
-            start = began
+        # Noted first, so that a failure cannot move a new channel's start.
         _note(call, f"{_LAST_ROUND}:{conversation}", start)
+        if began - start < _JUST_READ:
+            continue
+        try:
+            missed = history.since(conversation, start - _OVERLAP)
+        except RetryLater as trouble:
+            if trouble.after:
+                raise
+            log.warning("slack_history_not_read", cause=str(trouble))
+            continue
+        for arrival in missed:
+            _take(call, arrival)
+        _note(call, f"{_LAST_ROUND}:{conversation}", began)
     _note(call, _LAST_ROUND, began)
 
 

@@ -91,4 +91,4 @@ def test_each_export_in_arrivals_gives_its_expected_result(cli):
         "2026-04-25T09:14:00",
         "2026-04-25T09:40:00",
     )
-    assert None not in (first["author"], second["author"]) and first["author"] != second["author"]
+    assert len({first["author"], second["author"]} - {None}) == 2

@@ -24,6 +24,7 @@ class SlackServer(StandIn):
         """By id, what `users.conversations` says of each channel that the app is in."""
         self.history = {}
         """By channel id: messages and replies, in any order."""
+        self.failing_channels = set()
         self.missing_scopes = set()
         """The methods that the token may not call."""
         self.own = {"team_id": "T1", "user_id": "UBOT", "bot_id": "B1"}
@@ -93,6 +94,8 @@ class SlackServer(StandIn):
         """The history comes newest first, and has no replies."""
         if fields["channel"] not in self.channels:
             return "channel_not_found"
+        if fields["channel"] in self.failing_channels:
+            return "internal_error"
         messages = sorted(self.history.get(fields["channel"], ()), key=lambda one: float(one["ts"]))
         latest = {one["thread_ts"]: one["ts"] for one in messages if "thread_ts" in one}
         if thread := fields.get("ts"):

@@ -78,7 +78,8 @@ def _with_staff(chat: FileContents, options: ReadOptions) -> FileContents:
     warnings = [
         f"--map staff: nobody called {staff[key]!r} writes in it" for key in staff if key not in authors
     ]
-    if len(open_authors) > 1 and not staff:
+    has_staff = any(getattr(numbered.value, "party", None) for numbered in rows)
+    if len(open_authors) > 1 and not (staff or has_staff):
         warnings.append(
             "the export does not say who is our staff, so each of these counts as the customer: "
             f"{', '.join(list(open_authors)[:10])}; name ours with --map 'staff=NAME, NAME'"

@@ -6,14 +6,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import PurePosixPath
 
 from pydantic import ValidationError
 
-from adapters.files.layout import one_line, tidy
+from adapters.files.layout import one_line, tidy, unwrapped
 from adapters.tables.dates import DateOrder, possible_orders, read_moment
 from application.readers.ports import FileContents, FileKind, ReadOptions, UnreadableFile
 from application.readers.rows import MessageRow, Numbered, Rejection
@@ -22,6 +22,7 @@ from domain.refusals import explain
 
 READER = "whatsapp/1"
 
+_TITLE_LINES = 4
 _MARK = "\u200e"
 """iOS puts it before what WhatsApp wrote itself, and before a whole line that holds a file."""
 _DIRECTIONS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
@@ -74,7 +75,8 @@ def is_whatsapp(text: str) -> bool:
 def read_whatsapp(text: str, name: str, options: ReadOptions) -> FileContents | None:
     if not (layout := _layout(text)):
         return None
-    entries = list(_entries(text, layout))
+    lines = re.split(r"\r\r\n|\r\n?|\n", unwrapped(text) if text.startswith("```") else text)
+    entries = list(_entries(lines, layout))
     try:
         order = options.date_order or _date_order(entries)
     except UnreadableFile as doubt:
@@ -89,7 +91,10 @@ def read_whatsapp(text: str, name: str, options: ReadOptions) -> FileContents | 
             rejected.append(Rejection(row=entry.line, reason=explain(error)))
         except ValueError as error:
             rejected.append(Rejection(row=entry.line, reason=f"{entry.day!r} {error}"))
-    return FileContents(FileKind.CHAT, "text/plain", READER, rows=tuple(rows), rejected=tuple(rejected))
+    chat = FileContents(FileKind.CHAT, "text/plain", READER, rows=tuple(rows), rejected=tuple(rejected))
+    if title := tidy("\n".join(takewhile(lambda line: not layout.match(line), map(_plain, lines)))):
+        return replace(chat, pages=(title,), warnings=("the lines above the first time are no message",))
+    return chat
 
 
 def _plain(line: str) -> str:
@@ -97,22 +102,30 @@ def _plain(line: str) -> str:
 
 
 def _layout(text: str) -> re.Pattern[str] | None:
-    """A program's log has such lines too, but from INFO and ERROR, or with seconds before a dash."""
-    lines = _plain(text[:20_000]).strip().splitlines()
+    """Someone may have typed a title above the chat. More than that makes it a letter that quotes one."""
+    head = text[:20_000]
+    lines = [line for line in _plain(head).splitlines() if line.strip()]
     for layout in _LAYOUTS:
-        if lines and (first := layout.match(lines[0])) and (layout is _LAYOUTS[0] or not first["second"]):
-            stamps = [stamp for line in lines if (stamp := layout.match(line))]
-            authors = [said["author"] for s in stamps if (said := _SPOKEN.match(s.string, s.end()))]
-            is_log = any(re.search(r"\b(?:INFO|DEBUG|WARN(?:ING)?|ERROR|FATAL)\b", one) for one in authors)
-            if authors and not is_log:
-                return layout
+        stamps = [stamp for line in lines if (stamp := layout.match(line))]
+        authors = [said["author"] for s in stamps if (said := _SPOKEN.match(s.string, s.end()))]
+        title = lines[: lines.index(stamps[0].string)] if authors else []
+        is_titled = len(title) <= _TITLE_LINES and len(authors) > 1 and "@" not in "".join(title)
+        if authors and (not title or is_titled) and (_MARK in head or not _is_log(stamps[0], authors)):
+            return layout
     return None
 
 
-def _entries(text: str, layout: re.Pattern[str]) -> Iterator[_Entry]:
+def _is_log(stamp: re.Match[str], authors: Sequence[str]) -> bool:
+    """A program's log has such lines too, but from INFO and ERROR, or with seconds after an ISO date."""
+    if stamp["second"] and (stamp.re is not _LAYOUTS[0] or re.match(r"\[\d{4}-[\d-]+ ", stamp[0])):
+        return True
+    return any(re.search(r"\b(?:INFO|DEBUG|WARN(?:ING)?|ERROR|FATAL)\b", author) for author in authors)
+
+
+def _entries(lines: Sequence[str], layout: re.Pattern[str]) -> Iterator[_Entry]:
     """A line with no stamp goes on with the message before it. One with no author is a join or the like."""
     entry = None
-    for number, written in enumerate(re.split(r"\r\r\n|\r\n?|\n", text), 1):
+    for number, written in enumerate(lines, 1):
         line = _plain(written)
         if not (stamp := layout.match(line)):
             if entry:

@@ -83,6 +83,13 @@ def test_ioss_zip_marks_its_own_words_as_automatic():
     assert len(contents.attachments) == 1
 
 
+def test_a_title_above_the_chat_is_kept_and_a_letter_that_quotes_one_is_no_chat():
+    titled = read(f"Chat with the bakery\n\n{ANDROID}")
+    assert (rows(titled), titled.pages) == (rows(read(ANDROID)), ("Chat with the bakery",))
+    assert rows(read(f"```\n{ANDROID}```\n")) == rows(titled)
+    assert read(f"From: ines@harbour.example\nSubject: Chat\n\n{ANDROID}").kind is FileKind.MAIL
+
+
 def test_staff_are_named_and_never_guessed():
     assert "--map 'staff=" in read(ANDROID).warnings[0]
     named = read(ANDROID, columns={"staff": "dana, Sam"})
@@ -102,7 +109,12 @@ def test_day_or_month_first_is_proved_or_asked_for():
 
 
 @pytest.mark.parametrize(
-    "line", ["[2026-03-23 09:00:01] app.ERROR: stalled", "2026-03-23 09:00:01 - fan: stalled"]
+    "line",
+    [
+        "[23/03/2026 09:00:01] app.ERROR: stalled",
+        "[2026-03-23 09:00:01] fan: stalled",
+        "2026-03-23 09:00:01 - fan: stalled",
+    ],
 )
 def test_a_programs_log_is_no_chat(line):
     assert read(f"{line}\n").kind is FileKind.DOCUMENT

@@ -66,3 +66,18 @@ def test_a_rate_limit_delays_the_round_and_loses_nothing(api, channels, slack, c
     assert channels.inbox() == []
     catch_up(api, clock, seconds=61)
     assert channels.inbox() == ["Anyone there?"]
+
+
+@sqlite_only
+def test_a_channel_that_cannot_be_read_holds_up_no_other_and_is_read_later(
+    api, channels, slack, clock, write
+):
+    catch_up(api, clock)
+    write("First", channel="C1")
+    write("Second", channel="C2")
+    slack.failing_channels.add("C1")
+    catch_up(api, clock, hours=1)
+    assert channels.inbox() == ["Second"]
+    slack.failing_channels.clear()
+    catch_up(api, clock)
+    assert sorted(channels.inbox()) == ["First", "Second"]
