@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from domain.accounts.account import Account
-from domain.accounts.contracts import ContractConfirmed, ContractRecorded, Contracts
+from domain.accounts.contracts import ContractConfirmed, ContractRecorded, Contracts, ContractWithdrawn
 from domain.accounts.figures import Figures
 from domain.actors import Role
 from domain.authority.own_word import Fact, Word
@@ -140,6 +140,10 @@ class BreachWords:
                     hands = hands_in(ledger, entry)
                     act = "amended the terms" if entry.event.amends else "recorded the terms"
                     yield Word(Fact.TERMS, act, entry, frozenset() if confirmers - hands else hands)
+            for rejection in account.entries(ContractWithdrawn):
+                rejected = Contracts.of(account).lineage(rejection.event.contract_id)[0]
+                if rejected.amends == id and not rejected.confirmed:
+                    yield word(ledger, Fact.TERMS, "rejected a revised contract", rejection)
             for settled in Contracts.of(account).settlements(id):
                 yield word(
                     ledger, Fact.TERMS, f"settled the unread clause {settled.event.clause_id}", settled

@@ -16,6 +16,7 @@ from adapters.reports.phrasing import (
 from domain.cases.reviews import FindingStatus, Severity
 from domain.moments import instant, show_moment
 from domain.money import show_amount
+from domain.sla.results import Row
 from projections.case_report import CaseReport
 from projections.findings.contract import ruling
 from projections.findings.finding import Alert, Citation, Finding
@@ -90,7 +91,6 @@ def _sums(report: CaseReport) -> Iterator[str]:
 
 def _credit(report: CaseReport) -> Iterator[str]:
     sla = report.sla
-    unpriced = "incomplete" if sla.open_points else "none"
     yield text(report.credit_summary)
     yield table(
         ("Clause", "Breach", "Count", "Credit", "Exclusion applies", "Calculation"),
@@ -99,7 +99,7 @@ def _credit(report: CaseReport) -> Iterator[str]:
                 row.sla_clause,
                 row.breach_type,
                 row.breach_count,
-                show_amount(row.compensation_amount, row.unit) if row.unit else unpriced,
+                _amount(row, bool(sla.open_points)),
                 _EXCLUSION[row.exemption_applies],
                 row.note,
             )
@@ -116,6 +116,12 @@ def _credit(report: CaseReport) -> Iterator[str]:
         ),
     )
     yield bullets(map(text, _basis(report)))
+
+
+def _amount(row: Row, is_incomplete: bool) -> str:
+    if is_incomplete and not row.compensation_amount and row.exemption_applies != "yes":
+        return "incomplete"
+    return show_amount(row.compensation_amount, row.unit) if row.unit else "none"
 
 
 def _basis(report: CaseReport) -> Iterator[str]:

@@ -26,6 +26,7 @@ from domain.sla.results import Total
 from domain.sla.schedule import DAY, TICK
 from projections.contracts import contracts_of
 from projections.offers import offered_credits
+from projections.service_outages import Reach
 
 MAX_TREND_MONTHS = 24
 
@@ -79,6 +80,7 @@ def report_service_levels(
         for dossier in dossiers(ledger, ids, read_at)
         if dossier.case.account_id == account.id
     ]
+    facts.append(Reach(ledger, account, contracts).loose(since, day_of(read_at)))
     offered = dict(offered_credits(ledger, account.id))
     figures = [
         performance(facts, contracts, one, at, offered) for one, at in zip(periods, readings, strict=True)

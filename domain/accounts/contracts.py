@@ -243,7 +243,7 @@ class Contracts(Part[Account]):
             is_replaced = version.confirmed and not version.relayed and known.terms.overlaps(version.terms)
             # A proposed amendment is no part of confirmed terms, and stays open by itself.
             if known.id == parent or (is_replaced and not known.confirmed and not known.amends):
-                unread = {clause.id: clause for clause in known.terms.unread} | unread
+                unread |= {clause.id: clause for clause in known.terms.unread}
         if len(unread) > MAX_UNREAD:
             raise InvalidInput(f"would hold more than {MAX_UNREAD:,} clauses; settle some first", "unread")
         quotations = version.quotations

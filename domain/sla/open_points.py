@@ -24,10 +24,18 @@ def open_points(
 ) -> tuple[OpenPoint, ...]:
     """For these days or instants of an account, and for its clocks, outages and priced breaches in them."""
     points: list[OpenPoint] = []
-    for day in days:
-        contract = contract_for(contracts, day)
-        points += _of_the_terms(contracts, contract, day) if contract else [_uncovered(contracts, day)]
-        points += _of_other_credits(contract, day, as_of, misses) if contract else ()
+    seen = set()
+    for moment in days:
+        contract = contract_for(contracts, moment)
+        day = day_of(moment, contract.terms.zone) if contract else moment
+        if contract is None:
+            points.append(_uncovered(contracts, day))
+        elif (contract.id, day) not in seen:
+            seen.add((contract.id, day))
+            points += (
+                *_of_the_terms(contracts, contract, day),
+                *_of_other_credits(contract, day, as_of, misses),
+            )
     points += (point for read in clocks for point in _of_a_clock(read))
     points += (point for outage in outages for point in _of_an_outage(outage, contracts))
     points += (miss.open_point for miss in misses if miss.open_point)
@@ -77,11 +85,11 @@ def _of_the_terms(contracts: Sequence[Contract], contract: Contract, day: date) 
 
 
 def _of_other_credits(
-    contract: Contract, moment: date, as_of: datetime, misses: Sequence[Miss]
+    contract: Contract, day: date, as_of: datetime, misses: Sequence[Miss]
 ) -> Iterator[OpenPoint]:
     terms = contract.terms
     for credit in terms.other_credits:
-        period = terms.period(day_of(moment, terms.zone), credit.period)
+        period = terms.period(day, credit.period)
         entered = amounts_for(contract, credit.clause, period)
         what = f"The credit under clause {credit.clause} from {period}"
         if any(not one.approved for one in entered):

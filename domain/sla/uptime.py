@@ -31,6 +31,7 @@ def uptime_misses(
         for outage in case.outages:
             for part in sorted(_parts(outage, case, contracts, as_of), key=lambda part: part[2]):
                 candidates.setdefault(part[0].key, part)
+    _keep_paid_keys(candidates, offered)
     exempt = {miss.subject for miss, _, _ in candidates.values() if miss.exemption == "yes"}
     downtime_of = _downtimes([outage for case in cases for outage in case.outages], exempt, contracts, as_of)
     falls_short = cache(_falls_short)
@@ -59,6 +60,17 @@ def uptime_misses(
                 price_downtime(version, period, downtime_of(version[0]), within), version, group, offered
             )
     return misses, alerts
+
+
+def _keep_paid_keys(candidates: dict[str, _Part], offered: Offered) -> None:
+    """Terms corrected to other periods or resources would give a paid outage a new key, and pay it again."""
+    unpaid = [miss for miss, _, _ in candidates.values() if miss.key not in offered]
+    for key in sorted(key for key in offered if key not in candidates) if unpaid else ():
+        if miss := next(
+            (miss for miss in unpaid if key.startswith(f"{ticket_key(miss.subject)}:uptime:")), None
+        ):
+            unpaid.remove(miss)
+            miss.key = key
 
 
 def _downtimes(

@@ -4,7 +4,9 @@ import pytest
 
 from tests.support.clients import TERMS
 from tests.support.compensation import approve, credit, grounds, issue, issued, pay, proposal, would_escalate
+from tests.support.console import Visitor
 from tests.support.fixtures import sqlite_only
+from tests.support.uptime import UPTIME_TERMS, outage
 
 pytestmark = sqlite_only
 
@@ -56,6 +58,10 @@ def test_unread_credit_is_incomplete_in_every_view(api):
         assert not any(none in text.lower() for none in ("no credit", "nothing is owed", "credits: none")), (
             name
         )
+    visitor = Visitor(api, api.manager)
+    for page in (customer.case, customer.path):
+        text = visitor.open(f"/console{page}").text
+        assert (why in text, "Nothing is owed" in text) == (True, False)
     refusal = api.manager.refused(409, f"{customer.case}/compensations", proposal(20, basis="sla_credit"))
     assert why in refusal["detail"]
 
@@ -133,6 +139,7 @@ def test_revised_contract_is_proposed_as_an_amendment(api, verdict, owed):
 
     api.manager.post(f"{customer.version()}/{verdict}", WHY if verdict == "reject" else None)
     assert customer.standing() == ([owed], [])
+    assert ("unverified_terms" in customer.alone(api.manager)) == (verdict == "reject")
     assert api.manager.refused(409, f"{customer.version()}/reject", WHY)["code"] == "terms_are_confirmed"
 
 
@@ -205,3 +212,26 @@ def test_legal_applies_a_quoted_exclusion_to_one_ticket(api):
         ("T-2", "yes"),
     ]
     assert customer.standing() == (["20.00"], [])
+
+
+def test_outage_that_was_paid_is_not_paid_again_under_a_corrected_billing_day(api):
+    customer = Customer(api, UPTIME_TERMS)
+    api.bridge.post("/outages", outage())
+    report = api.agent.get(f"{customer.path}/sla-report", month="2026-04")
+    assert [total["amount"] for total in report["totals"]] == ["100.00"]
+    api.agent.post(f"{customer.case}/outages", {"outage_id": "INC-1"})
+    credit(api.agent, customer.case, 100)
+    api.manager.post(f"{customer.version()}/corrections", WHY | {"terms": UPTIME_TERMS | {"billing_day": 3}})
+    refusal = api.agent.refused(409, f"{customer.case}/compensations", proposal(1, basis="sla_credit"))
+    assert "A breach is paid once" in refusal["detail"]
+
+
+def test_merged_account_keeps_open_clauses_and_entered_amounts(api):
+    customer = Customer(api, SMALL | {"unread": [CAP], "other_credits": [OTHER]})
+    body = WHY | {"clause": "8.2", "day": "2026-05-09", "amount": "70", "unit": "USD"}
+    id = api.manager.post(f"{customer.path}/amounts", body)["id"]
+    case_id = api.person("Second", "manager").post(f"{customer.path}/amounts/{id}/approve")["case_id"]
+    api.manager.post(f"{customer.version()}/corrections", WHY | {"terms": SMALL | {"other_credits": [OTHER]}})
+    survivor = api.account("Quay Mills", terms=None)
+    api.manager.post(f"{customer.path}/merge", WHY | {"into": survivor})
+    assert customer.standing(f"/cases/{case_id}") == (["70.00"], ["unread_clause"])

@@ -27,7 +27,13 @@ def test_worked_example_gives_what_the_page_says(example):
 
 def test_every_formula_has_an_example():
     credits = [Credit(**credit) for example in EXAMPLES for credit in example["terms"]["credits"]]
-    for formula in ("percent_per_breach", "amount_per_breach", "fraction_per_hour"):
+    for formula in (
+        "percent_per_breach",
+        "amount_per_breach",
+        "fraction_per_hour",
+        "pro_rata_times",
+        "percent_per_day",
+    ):
         assert any(getattr(credit, formula) for credit in credits)
     assert {credit.tiers_by for credit in credits if credit.tiers} == {"breaches", "attainment", "uptime"}
 
