@@ -8,16 +8,17 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, View, query
 from application.replies.commands import reading_command
-from application.replies.composing import Kind, NewReply, origin_of
+from application.replies.composing import Kind, NewReply
 from application.replies.drafting import read_draft, start_reply
 from application.replies.loading import grants_of, request_slots, review_reply, standing_of
 from application.replies.reading_ahead import Reader
+from application.replies.recipients import origin_of, usual_recipient
 from domain.actors import Role
 from domain.amounts.prose import Amount
 from domain.cases.case import Case
 from domain.cases.commitments import Commitments
 from domain.cases.compensations import Basis, CompensationStatus
-from domain.delivery.channels import Channel, channel_name, parse_address
+from domain.delivery.channels import Channel, channel_name, is_mailbox, parse_address
 from domain.model import ERASED, Code, Line, Model
 from domain.moments import show_moment
 from domain.money import Money
@@ -36,7 +37,9 @@ MAX_PREAPPROVED_VALUE = 60
 class FromTemplate(Model):
     kind: Kind
     language: Code = Field(default="en", examples=["en"])
-    channel: Code = "email"
+    channel: Code | None = Field(
+        default=None, description="By default that by which the customer last wrote.", examples=["email"]
+    )
     to: Line | None = Field(default=None, description="By default whoever last wrote by that channel.")
     values: dict[Code, Line] = Field(
         default_factory=dict,
@@ -77,11 +80,11 @@ def draft_from_template(tx: Transaction, reader: Reader, reference: str, request
 def _filled(
     ledger: Reading, reader: Reader, case: Case, request: FromTemplate
 ) -> tuple[NewReply, dict[str, object]]:
-    dossier, channel = Dossier(ledger, case), channel_name(request.channel)
+    dossier = Dossier(ledger, case)
     wanted = slots(request.kind, request.language)
     if unknown := sorted(request.values.keys() - set(wanted)):
         raise InvalidInput(f"this template has no slot {unknown[0]}; it has {', '.join(wanted)}", "values")
-    to = parse_address(channel, request.to or _usual_recipient(dossier, channel))
+    channel, to = _recipient(dossier, request)
     known = _from_case(dossier, to) | _from_grants(ledger, case, request) | {"agent": ledger.caller.name}
     values = {slot: value for slot, value in known.items() if slot in wanted and value and value != ERASED}
     for slot in request.values.keys() & values.keys() & {"amount", "decision"}:
@@ -128,14 +131,18 @@ def _is_brief(value: object) -> bool:
     return len(text := str(value)) <= MAX_PREAPPROVED_VALUE and len(text.splitlines()) <= 1
 
 
-def _usual_recipient(dossier: Dossier, channel: str) -> str:
-    for came_by, address in map(origin_of, reversed(dossier.customer_messages)):
-        if came_by == channel and address and address != ERASED:
-            return address
-    addresses = {contact.email for contact in dossier.account.contacts.values() if contact.email} - {ERASED}
-    if channel == Channel.EMAIL and len(addresses) == 1:
-        return addresses.pop()
-    raise InvalidInput(f"is needed: the case shows no single address for {channel}", "to")
+def _recipient(dossier: Dossier, request: FromTemplate) -> tuple[str, str]:
+    channel = channel_name(request.channel) if request.channel else None
+    if request.to and not channel:
+        origins = map(origin_of, reversed(dossier.customer_messages))
+        in_chats = (
+            came_by for came_by, address in origins if address == request.to and not is_mailbox(address)
+        )
+        channel = next(filter(None, in_chats), Channel.EMAIL.value)
+    usual = usual_recipient(dossier, channel)
+    if not (to := request.to or usual.to):
+        raise InvalidInput(f"is needed: the case shows no single address for {usual.channel}", "to")
+    return usual.channel, parse_address(usual.channel, to)
 
 
 def _from_case(dossier: Dossier, to: str) -> dict[str, object]:
