@@ -9,7 +9,7 @@ from typing import NamedTuple
 from adapters.tables.dates import looks_like_date, means_never
 from adapters.tables.grid import BadCell, is_flag, label_of, quoted, says_nothing
 from adapters.tables.heading_words import Phrase
-from adapters.tables.headings import NO_COLUMN, Heading, Layout, read_heading
+from adapters.tables.headings import NO_COLUMN, Heading, Layout, key_of, read_heading
 from adapters.tables.numbers import read_amount, read_hours
 from adapters.tables.splitting import Table
 from adapters.tables.vocabulary import Kind
@@ -90,7 +90,10 @@ _CUES: dict[Kind, tuple[_Cue, ...]] = {
         _Cue("unit", "currency", _is_name),
         _ACCOUNT,
     ),
-    "outages": (_Cue("accounts", "company|customer", _is_name, "contact"),),
+    "outages": (
+        _Cue("accounts", "company|customer", _is_name, "contact"),
+        _Cue("excluded", "maintenance", lambda _, cell: is_flag(cell), "", ("planned_start",)),
+    ),
     "messages": (
         _Cue("occurred_at", "sent|created|date|time", _is_date),
         _Cue("sender", "sender", _is_address),
@@ -98,15 +101,18 @@ _CUES: dict[Kind, tuple[_Cue, ...]] = {
     ),
 }
 # GLPI's names for the deadline.
-_DEADLINES = frozenset(
-    {"timetoresolve", "internaltimetoresolve", "tempoparasolucao", "tempointernoparasolucao"}
-    | {"tempoderesolucao", "tiempoderesolucion", "tiempopararesolver", "tempsderesolution"}
+_DEADLINE = re.compile(
+    "timetoresolve|parasolucao|pararesolver|tempoderesolucao|tiempoderesolucion|tempsderesolution"
 )
 
 
 def _suggests(heading: Heading, cue: _Cue) -> bool:
     is_other = not heading.ideas.isdisjoint(f"{_OTHER_THINGS} {cue.unless}".split())
-    return Phrase(cue.phrase).is_in(heading.ideas) and not is_other and _DEADLINES.isdisjoint(heading.keys)
+    return (
+        Phrase(cue.phrase).is_in(heading.ideas)
+        and not is_other
+        and not _DEADLINE.search(key_of(heading.text))
+    )
 
 
 def suggests_a_field(text: str) -> bool:

@@ -12,22 +12,24 @@ UNKNOWN = "?"
 
 # Without accents, as `words` gives them.
 _WORDS = {
-    "": """the of a an and current text label display field system local full main primary
+    "": """the of a an and current text label display field system local full main primary unique
         de do da dos das del la le l d du des der el o en atual actual actuel 的 当前 當前 本次""",
     "ticket": """ticket tickets case incident request complaint issue enquiry inquiry chamado incidente caso
-        solicitacao requisicao reclamacao ocorrencia solicitud reclamo reclamacion queja incidencia demande
-        reclamation anfrage vorgang 工单 工單 留言 投诉 投訴 诉求 案件 事件 问题 問題 反馈 报修 服务单""",
+        tiquete solicitacao requisicao reclamacao ocorrencia solicitud reclamo reclamacion queja incidencia
+        demande reclamation anfrage vorgang
+        工单 工單 留言 投诉 投訴 诉求 案件 事件 问题 問題 反馈 报修 服务单""",
     "id": """id number no nr num n ref reference key identifier numero codigo identificador nummer
-        编号 編號 编码 单号 號 号""",
+        编号 編號 编码 流水号 单号 號 号""",
     "protocol": "protocolo 受理编号 受理号",
     "date": "date datetime timestamp at on when dt data em fecha datum am 日期",
     "time": "time hora heure horario zeit zeitpunkt 时间 時間",
     "span": """duration elapsed delay to tempo tiempo temps duracao duracion delai dauer para ate
         时长 時長 耗时""",
     "opened": """opened opening open raised logged filed lodged abertura aberto apertura ouverture eroffnet
-        eroffnungsdatum 受理 登记 登記 发起 建单""",
+        eroffnungsdatum 受理 登记 登記 发起 建单 来电""",
     "created": """created creation create submitted submission received reported entered criacao criado criada
-        registro recebimento creacion cree erstellt erstellungsdatum erstelldatum 创建 創建 建立 提交""",
+        started registro recebimento creacion cree erstellt erstellungsdatum erstelldatum
+        创建 創建 建立 提交""",
     "resolved": """resolved solved resolvido solucionado resuelto resolu gelost losungsdatum
         解决 解決 办结 辦結""",
     "resolution": "resolution solution resolve solve resolucao solucao resolucion solucion losung",
@@ -45,7 +47,7 @@ _WORDS = {
     "priority": "priority prio prioridade prioridad priorite prioritat 优先级别 优先级 優先級 优先",
     "severity": "severity sev severidade gravidade criticidade severidad severite 严重 紧急",
     "level": "level nivel niveau 级别 等级 程度",
-    "status": "status estado situacao estatus statut etat 状态 狀態",
+    "status": "status estado situacao estatus statut etat 办理状态 状态 狀態",
     "subject": "subject title summary titulo assunto resumo asunto titre sujet objet titel betreff 主题 标题",
     "details": "description details detail descricao descripcion beschreibung 详情 詳情 描述 内容",
     "opinion": "意见 意見 结果",
@@ -75,6 +77,7 @@ _WORDS = {
     "message": "message mensagem mensaje nachricht 消息",
     "sent": "sent envio enviado enviada 发送",
     "sender": "sender remetente expediteur absender",
+    "maintenance": "maintenance manutencao mantenimiento wartung 维护",
     "due": """due deadline target goal expected estimated planned scheduled sla breach breached overdue
         remaining prazo limite previsao prevista vencimento vencimiento echeance fallig
         期限 截止 预计 超时""",
@@ -121,6 +124,7 @@ _PHRASES = {
     Phrase("severity", "level name ticket"): "severity",
     Phrase("status", "name ticket"): "status",
     Phrase("subject", "ticket"): "subject",
+    Phrase("ticket name"): "ticket name",
     Phrase("details", "ticket"): "description",
     Phrase("product", "name ticket"): "product",
     Phrase("company", "name customer ticket"): "company",
@@ -151,7 +155,7 @@ _PHRASES = {
 
 def ideas_in(parts: Iterable[str]) -> Ideas:
     """What a heading's words stand for. A word that is not listed gives `UNKNOWN`."""
-    text = re.sub(r"\be mail\b", "email", " ".join(words(" ".join(parts))))
+    text = re.sub(r"\b(?:(?:by|por|par) )?e ?mail\b", "email", " ".join(words(" ".join(parts))))
     pieces = (
         piece for word in text.split() for piece in ([word] if word.isascii() else _CHINESE.findall(word))
     )

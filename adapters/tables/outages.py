@@ -20,7 +20,7 @@ _NO_DOWNTIME = frozenset({"up", "operational", "informational", "info", "notice"
 
 
 def read_outage(record: Record) -> OutageRow:
-    kinds = [key_of(label_of(cell)) for _, cell in record.filled("kind")]
+    kinds = [key_of(label_of(cell)) for cell in record.every("kind")]
     # A status page writes "none", which elsewhere is only a way to leave a cell empty.
     impacts = (record.cells.get(c.index) for c in record.columns("kind") if "impact" in c.heading.keys)
     says_none = any(key_of(label_of(cell)) == "none" for cell in impacts)
@@ -61,7 +61,7 @@ def _marks(record: Record, kinds: list[str]) -> dict[str, Any]:
 def _moment(record: Record, field: str) -> date | None:
     cells = record.filled(field)
     if cells and all(time_of_day(cell) for _, cell in cells):
-        cells += record.filled("day")
+        cells += filter(None, [record.best("day")])
     return record.moment(field, cells) if cells else None
 
 

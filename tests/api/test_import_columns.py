@@ -22,6 +22,7 @@ UNUSED = "Columns not used: 'Shoe size'."
         ("accounts", "Company,Tier,Shoe size\nOak Marine,gold,44\n", "name"),
         ("transactions", "Amount,Date,Currency,Shoe size\n5,2026-05-20,USD,44\n", "amount"),
         ("grants", "Amount,Date,Currency,Shoe size\n5,2026-05-20,USD,44\n", "amount"),
+        ("outages", "Date,Start,End,Type,Shoe size\n2026-05-20,09:00,10:00,major,44\n", "day"),
         ("messages", "Text,Author,Shoe size\nHello,Ines,44\n", "text"),
     ],
 )

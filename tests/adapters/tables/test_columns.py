@@ -39,6 +39,9 @@ def use_of(cells, kind="tickets", **columns):
         "Ticket-Nr.;Betreff;Priorität;Erstellt am;Erste Antwort;Geschlossen am;Fällig am",
         "Record ID;Ticket name;Current Priority;Create date;First agent response at;"
         "Ticket close date (UTC);Time to close SLA due date",
+        "ID do registro;Nome do tíquete;Prioridade;Data de criação;"
+        "Data da primeira resposta do agente por e-mail;Data de fechamento;Tempo para solução + Progresso",
+        "工单流水号;诉求标题;紧急程度;来电时间;首次答复日期;办结时间;处理期限",
         "留言编号;留言主题;优先级别;留言时间;答复时间;办结日期;办结期限",
         "caseRef;caseTitle;casePriorityName;dateRaised;firstReplyTimestamp;completedOn;targetClosureDate",
     ],
