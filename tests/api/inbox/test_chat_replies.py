@@ -89,7 +89,7 @@ def test_a_whatsapp_id_is_a_phone_number_and_no_mail_address(api, channels, id):
     assert from_template(api, case, channel="email", to=id).status_code == 422
 
 
-def test_the_console_offers_the_chat_in_which_the_customer_wrote(api, channels):
+def test_the_console_offers_the_chat_in_which_the_customer_wrote(api, channels, clock):
     case, agent = api.case(), Visitor(api, api.agent)
 
     def offered():
@@ -99,5 +99,6 @@ def test_the_console_offers_the_chat_in_which_the_customer_wrote(api, channels):
 
     channels.bridge("About CL-1", source="whatsapp", sender="351910000123@c.us")
     assert offered() == {("whatsapp", "351910000123@c.us")}
+    clock.advance(minutes=1)
     channels.telegram("About CL-1", GROUP)
     assert offered() == {("telegram", str(GROUP["id"]))}
