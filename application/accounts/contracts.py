@@ -124,7 +124,7 @@ def reject_terms(tx: Transaction, account_id: UUID, contract_id: UUID, request: 
 @command(Role.MANAGER, area="terms")
 def amend_terms(tx: Transaction, account_id: UUID, contract_id: UUID, request: Amendment) -> ContractReceipt:
     effective_from = request.effective_from or day_of(tx.now, request.terms.zone)
-    if effective_from > (request.terms.ends or date.max):
+    if effective_from > request.terms.last_day:
         raise InvalidInput(f"is after the terms end ({request.terms.ends})", "effective_from")
     version = ContractRecorded(
         contract_id=uuid4(),

@@ -17,6 +17,8 @@ from domain.sla.terms import Terms
 Price = tuple[Fraction, str]
 """An amount, and how it was worked out."""
 
+_MAX_UPLIFT = 1000
+
 
 class FeeUnknown(Exception):
     def __init__(self, code: OpenCode, message: str) -> None:
@@ -46,12 +48,14 @@ def fee(contract: Contract, kind: PeriodKind, day: date, resource: str | None = 
 
 def annual_fee(terms: Terms, day: date) -> Money | None:
     """What the terms fix for a year, if they fix anything."""
-    if terms.annual_value and _uplift(terms, day) == 1:
+    if (uplift := _uplift(terms, day)) > _MAX_UPLIFT:
+        return None
+    if terms.annual_value and uplift == 1:
         return terms.annual_value
     fees = [terms.monthly_fee] if terms.monthly_fee else [one.monthly_fee for one in terms.resources]
     total = 12 * sum((Fraction(money.amount) for money in fees if money and all(fees)), Fraction(0))
     total = Fraction(terms.annual_value.amount) if terms.annual_value else total
-    amount = rounded(total * _uplift(terms, day), terms.unit)
+    amount = rounded(total * uplift, terms.unit)
     return Money.model_construct(amount=amount, unit=terms.unit) if total and terms.unit else None
 
 
@@ -102,6 +106,9 @@ def twelve_months_to(day: date) -> Period:
 
 def _fixed(terms: Terms, amount: Fraction, text: str, months: int, kind: PeriodKind, day: date) -> Price:
     times, uplift = Fraction(MONTHS[kind], months), _uplift(terms, day)
+    if uplift > _MAX_UPLIFT:
+        message = f"Uplifts raise the fee over {_MAX_UPLIFT:,} times. A manager corrects the terms."
+        raise FeeUnknown("fee_missing", message)
     if uplift != 1:
         count = terms.renewals_by(day)
         rise = f"{count} uplift{'s' if count > 1 else ''} of {plain(terms.uplift_percent or Decimal(0))}%"

@@ -59,11 +59,11 @@ def _uncovered(contracts: Sequence[Contract], day: date) -> OpenPoint:
 
 
 def _of_the_terms(contracts: Sequence[Contract], contract: Contract, day: date) -> Iterator[OpenPoint]:
-    terms, is_renewed = contract.terms, not contract.covers(day)
+    terms = contract.terms
     if not contract.confirmed:
         message = "The terms are only proposed. A manager confirms, corrects or rejects them."
         yield OpenPoint(code="terms_unconfirmed", message=message)
-    elif any((c.amends or is_renewed) and not c.confirmed and c.runs_on(day) for c in contracts):
+    elif any(_would_replace(one, contract, day) for one in contracts if not one.confirmed):
         message = "A revised contract is proposed as an amendment. A manager confirms or rejects it."
         yield OpenPoint(code="amendment_proposed", message=message)
     if terms.plans and not terms.plan:
@@ -82,6 +82,13 @@ def _of_the_terms(contracts: Sequence[Contract], contract: Contract, day: date) 
         way = f"A manager enters {them}, or rules it irrelevant."
         message = f"{count} about {about}{where} did not become a term. {way}"
         yield OpenPoint(code="unread_clause", message=message)
+
+
+def _would_replace(proposed: Contract, contract: Contract, day: date) -> bool:
+    """An operator's file that came after a proposal is the answer to it."""
+    is_answered = contract.relayed and contract.position > proposed.position
+    is_renewed = not contract.covers(day)
+    return bool(proposed.amends or is_renewed) and proposed.runs_on(day) and not is_answered
 
 
 def _of_other_credits(

@@ -3,7 +3,18 @@
 import pytest
 
 from tests.support.clients import TERMS
-from tests.support.compensation import approve, credit, grounds, issue, issued, pay, proposal, would_escalate
+from tests.support.compensation import (
+    approve,
+    credit,
+    decision,
+    grounds,
+    issue,
+    issued,
+    pay,
+    proposal,
+    propose,
+    would_escalate,
+)
 from tests.support.console import Visitor
 from tests.support.fixtures import sqlite_only
 from tests.support.uptime import UPTIME_TERMS, outage
@@ -235,3 +246,38 @@ def test_merged_account_keeps_open_clauses_and_entered_amounts(api):
     survivor = api.account("Quay Mills", terms=None)
     api.manager.post(f"{customer.path}/merge", WHY | {"into": survivor})
     assert customer.standing(f"/cases/{case_id}") == (["70.00"], ["unread_clause"])
+
+
+def test_terms_can_be_amended_during_a_renewal(api):
+    renewing = TERMS | {"ends": "2026-03-31", "renews_every_months": 12, "uplift_percent": 5}
+    customer = Customer(api, renewing)
+    assert customer.standing() == (["630.00"], [])
+    assert api.agent.get(f"{customer.path}/health")["renewal_date"] == "2027-03-31"
+    amendment = {"terms": renewing | {"uplift_percent": 10}, "effective_from": "2026-05-01"}
+    api.manager.post(f"{customer.version()}/amendments", WHY | amendment)
+    assert customer.standing() == (["660.00"], [])
+    assert customer.versions[-1]["in_force"] == [{"first": "2026-05-01", "last": None}]
+
+
+@pytest.mark.parametrize(("unread", "is_worded"), [([], True), ([CAP], False)])
+def test_final_response_words_no_refusal_while_the_credit_is_incomplete(api, unread, is_worded):
+    customer = Customer(api, SMALL | {"unread": unread}, late=False)
+    api.manager.post(decision(customer.case, propose(api.agent, customer.case, 5000), "reject"), WHY)
+    draft = {"kind": "final_response", "to": "ines@harbour.example"}
+    id = api.agent.post(f"{customer.case}/replies/from-template", draft)["id"]
+    assert (
+        "not to grant compensation" in api.agent.request("GET", f"{customer.case}/replies/{id}").text
+    ) is is_worded
+
+
+def test_uploaded_revision_is_proposed_with_its_quotations_and_document(api):
+    customer = Customer(api, SMALL)
+    text = (
+        "Service Level Agreement\n\n4.1 We will respond to P2 tickets within 12 hours.\n\n"
+        "5.1 The service will be available 99.9% of the time in each calendar month.\n"
+    )
+    api.agent.post(f"{customer.case}/evidence", files={"file": ("agreement.txt", text.encode())})
+    api.work()
+    first, revised = customer.versions
+    assert (revised["amends"], revised["effective_from"]) == (first["id"], "2026-06-01")
+    assert revised["evidence_id"]

@@ -211,3 +211,21 @@ def test_unknown_clock_is_open_only_if_it_could_earn_a_credit():
 def test_month_of_an_account_with_no_case(terms, open):
     versions = [] if terms is None else [monthly(**terms)]
     assert points(statement([], versions, Period.around(date(2026, 5, 1), "month"), at(LATER), {})) == open
+
+
+def test_uplift_that_runs_away_is_an_open_point():
+    version = monthly(
+        **RENEWS | {"starts": None, "ends": "2001-01-31", "renews_every_months": 1, "uplift_percent": 100}
+    )
+    assert points(assessed(case(late("A")), version)) == ["fee_missing"]
+
+
+@pytest.mark.parametrize(("relayed", "open"), [(True, []), (False, ["amendment_proposed"])])
+def test_only_an_operators_later_file_answers_a_proposed_amendment(relayed, open):
+    first = monthly()
+    versions = (
+        first,
+        replace(monthly(2, confirmed=False), amends=first.id),
+        replace(monthly(3, relayed=relayed), position=9),
+    )
+    assert points(assessed(case(late("A")), *versions)) == open
