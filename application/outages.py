@@ -16,6 +16,7 @@ from application.ledger.use_cases import Outcome, Reason, Receipt, Upserted, Vie
 from application.readers.outages import OutageFacts, OutageRow
 from domain.model import Prose
 from domain.moments import Moment, lacks_zone
+from domain.names import as_id
 from domain.outages import ServiceFacts, ServiceOutage, stream_id
 from domain.refusals import InvalidInput, NotFound
 from projections.indexes.outages import service_outages
@@ -109,17 +110,19 @@ def get_service_outage(ledger: Reading, outage_id: str) -> ServiceOutageView:
 
 
 @query(*READERS)
-def list_service_outages(ledger: Reading, window: Window) -> Page[ServiceOutageView]:
+def list_service_outages(
+    ledger: Reading, window: Window, newest_first: bool = False
+) -> Page[ServiceOutageView]:
     own = service_outages.c
-    rows, cursor = window.of_rows(
-        ledger.db, select(own.id).where(own.position <= ledger.position), own.position
-    )
+    known = select(own.id).where(own.position <= ledger.position)
+    rows, cursor = window.of_rows(ledger.db, known, own.position, newest_first)
     outages = ledger.get_many(ServiceOutage, (row.id for row in rows))
     return Page(items=list(map(service_outage_view, outages)), next=cursor)
 
 
 def find_service_outage(ledger: Reading, outage_id: str) -> ServiceOutage:
-    if outage := ledger.find(ServiceOutage, stream_id(outage_id)):
+    """By the id that it was reported under, or by the ledger's."""
+    for outage in ledger.get_many(ServiceOutage, filter(None, (stream_id(outage_id), as_id(outage_id)))):
         return outage
     raise NotFound(f"The service has no outage {outage_id}.")
 

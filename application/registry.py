@@ -7,6 +7,7 @@ from application.audit.access_log import log_refused_attempt
 from application.audit.jobs import count_refused_attempts, keep_checkpoint
 from application.cases.reactions import flag_post_in_message, flag_post_in_note
 from application.casework.reactions import forward_fact, forward_filing
+from application.credit_runs.reactions import close_credit_case
 from application.erasure.jobs import apply_retention, finish_erasure, purge_erased, screen_file
 from application.erasure.reactions import keep_out, screen_once_stored, take_up_deferred
 from application.evidence.jobs import read_evidence
@@ -244,6 +245,7 @@ REACTIONS = (
     follow_case,
     follow_terms,
     follow_commitment,
+    close_credit_case,
 )
 
 JOBS = (

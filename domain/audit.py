@@ -34,7 +34,8 @@ class AttemptsCounted(Event, name="audit.attempts_counted"):
 
 
 class EvidenceDownloaded(Event, name="audit.evidence_downloaded"):
-    case_id: UUID
+    case_id: UUID | None
+    """None for a contract that is filed under its account alone."""
     evidence_id: UUID
 
     def describe(self) -> str:

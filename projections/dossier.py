@@ -29,6 +29,7 @@ from projections.indexes.cases import cases_ever_of
 from projections.indexes.fingerprints import products_named
 from projections.indexes.links import LINKING, ever_linked_to_each, links_to
 from projections.offers import offered_credits
+from projections.outage_doubts import with_service_outages
 from projections.related_cases import days_around, related_cases
 from projections.rulings import Rulings
 from projections.service_outages import Reach
@@ -160,12 +161,17 @@ class Dossier:
 
     @cached_property
     def sla(self) -> Assessment:
-        return assess(
+        assessment = assess(
             self.facts,
             self.contracts,
             self.as_of,
             others=self._facts_of_related,
             offered=offered_credits(self.ledger, self.case.account_id),
+        )
+        return (
+            with_service_outages(assessment, self.reach, self.facts, self.as_of)
+            if self.reach.has_uptime
+            else assessment
         )
 
     def _facts_of_related(self) -> Iterator[CaseFacts]:

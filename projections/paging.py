@@ -23,10 +23,16 @@ class Window:
     after: int = 0
 
     def of_rows(
-        self, db: Connection, query: Select[*tuple[Any, ...]], order: ColumnElement[int]
+        self,
+        db: Connection,
+        query: Select[*tuple[Any, ...]],
+        order: ColumnElement[int],
+        descending: bool = False,
     ) -> tuple[Sequence[Row[*tuple[Any, ...]]], str | None]:
         """A page of the query's rows, and the cursor of the next. `order` is unique among them."""
-        paged = query.add_columns(order.label("page_order")).where(order > self.after).order_by(order)
+        paged = query.add_columns(order.label("page_order")).order_by(order.desc() if descending else order)
+        if self.after or not descending:
+            paged = paged.where(order < self.after if descending else order > self.after)
         rows = db.execute(paged.limit(self.limit + 1)).all()
         return rows[: self.limit], str(rows[self.limit - 1].page_order) if len(rows) > self.limit else None
 

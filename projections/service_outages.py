@@ -52,13 +52,7 @@ class Reach:
     ) -> None:
         self._ledger, self._account, self._read = ledger, account, read
         versions = [contract.terms for contract in contracts]
-        self.has_uptime = any(
-            terms.uptime
-            or terms.credit_for("uptime")
-            or terms.other_credits
-            or any(plan.uptime_percent for plan in terms.plans)
-            for terms in versions
-        )
+        self.has_uptime = any(terms.measures_uptime for terms in versions)
         self._by_component = any(terms.resources for terms in versions)
 
     def facts(self, outage: ServiceOutage) -> ServiceFacts | None:

@@ -1,4 +1,4 @@
-"""Showing what is read from a file. The ledger is not opened."""
+"""Showing what is read from a file, and adding a contract. Only that opens the ledger."""
 
 import textwrap
 from argparse import Namespace
@@ -9,12 +9,16 @@ from adapters.files.reader import read_file
 from adapters.imports import read_contract
 from adapters.signals.reader import SignalReader
 from api.cli.arguments import Commands, Parsers, add_encoding, add_reading_flags, read_options, runs
+from api.cli.ledger import operator_call
 from api.cli.running import note, say, say_json
+from application.accounts.accounts import get_account
+from application.evidence.contract_files import upload_contract
 from application.imports.preview import FilePreview, MessagePreview, Previewer
-from application.readers.ports import MAX_FILE_BYTES, File
+from application.readers.ports import MAX_FILE_BYTES, File, ReadOptions
 from domain.model import storable
 from domain.moments import show_moment
 from domain.money import plain
+from projections.findings.wording import counted
 
 
 def register(parsers: Parsers) -> None:
@@ -26,6 +30,10 @@ def register(parsers: Parsers) -> None:
     extract = contracts.add("extract", "Propose terms, each with its page and quotation", _extract, json=True)
     extract.add_argument("file", type=Path, metavar="FILE", help="PDF, DOCX or text")
     add_encoding(extract)
+    add = contracts.add("add", "Keep a contract under its account, and propose its terms", _add, json=True)
+    add.add_argument("file", type=Path, metavar="FILE")
+    add.add_argument("--account", metavar="NAME", help="by default the customer that the contract names")
+    add_encoding(add)
 
 
 def _read(options: Namespace) -> int:
@@ -50,6 +58,20 @@ def _extract(options: Namespace) -> None:
         say_json(proposal)
     else:
         say(proposal.as_yaml().rstrip())
+
+
+def _add(options: Namespace) -> None:
+    with operator_call() as call:
+        added = upload_contract(
+            call, options.account, _file(options.file), ReadOptions(encoding=options.encoding)
+        )
+        name = get_account(call, added.account_id).name
+    if options.json:
+        say_json(added)
+        return
+    unread = f" {counted(added.unread, 'clause')} did not become a term." if added.unread else ""
+    state = "confirmed" if added.confirmed else "proposed, for a manager to check on the account's page"
+    say(f"The terms of {name} are {state}.{unread}")
 
 
 def _file(path: Path) -> File:

@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from fastapi import Request
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
@@ -25,7 +26,7 @@ from domain.refusals import InvalidInput, Refusal, StaleVersion, Unavailable
 M = TypeVar("M", bound=BaseModel)
 
 CSRF, KEY, VERSION = "csrf", "idempotency_key", "version"
-MAX_FIELDS = 300
+MAX_FIELDS = 20_000
 
 _NEVER_SHOWN = frozenset({CSRF, KEY, VERSION, "token", "digest", "next", "intent"})
 _NO_NUMBER = "must be a number, such as 1200 or 49.90"
@@ -73,27 +74,30 @@ class Submission:
         """A field that was left blank counts as left out."""
         given: dict[str, object] = {name: self[name] for name in model.model_fields if self[name]}
         if "amount" in given:
-            given["amount"] = self._amount()
+            given["amount"] = typed_amount(self["amount"], self["unit"])
         try:
             return model.model_validate(given | overrides)
         except ValidationError as error:
             first = error.errors()[0]
-            cause = _CAUSES.get(first["type"], first["msg"].removeprefix("Value error, "))
-            raise InvalidInput(cause, str(first["loc"][0]) if first["loc"] else None) from None
+            raise InvalidInput(cause_of(first), str(first["loc"][0]) if first["loc"] else None) from None
 
-    def _amount(self) -> Decimal:
-        """1.000 is refused, unless it is in a currency that has three decimal places."""
-        typed = self["amount"]
-        has_three_places = MINOR_DIGITS.get(self["unit"].upper()) == 3 and "," not in typed
-        # 1,2 is likelier a slip for 1,200 than a way to write 1,20.
-        if re.search(r",\d\Z", typed):
-            raise InvalidInput(_NO_NUMBER, "amount")
-        try:
-            return typed_number(typed, "." if has_three_places else None)
-        except AmbiguousNumber as error:
-            raise InvalidInput(f"is ambiguous: it {error}", "amount") from None
-        except BadNumber:
-            raise InvalidInput(_NO_NUMBER, "amount") from None
+
+def cause_of(error: ErrorDetails) -> str:
+    return _CAUSES.get(error["type"], error["msg"].removeprefix("Value error, "))
+
+
+def typed_amount(typed: str, unit: str, field: str = "amount") -> Decimal:
+    """1.000 is refused, unless it is in a currency that has three decimal places."""
+    has_three_places = MINOR_DIGITS.get(unit.upper()) == 3 and "," not in typed
+    # 1,2 is likelier a slip for 1,200 than a way to write 1,20.
+    if re.search(r",\d\Z", typed):
+        raise InvalidInput(_NO_NUMBER, field)
+    try:
+        return typed_number(typed, "." if has_three_places else None)
+    except AmbiguousNumber as error:
+        raise InvalidInput(f"is ambiguous: it {error}", field) from None
+    except BadNumber:
+        raise InvalidInput(_NO_NUMBER, field) from None
 
 
 class Form:
@@ -123,7 +127,9 @@ def explained(refusal: Refusal) -> str:
     if reworded := _IN_A_BROWSER.get(type(refusal)):
         return reworded
     if isinstance(refusal, InvalidInput) and refusal.field:
-        name = refusal.field.removesuffix("_id").replace("_", " ").capitalize()
+        # Rows of a form are counted from 1: `credits.0.tiers.1` is "Credit 1, tier 2".
+        place = re.sub(r"s?\.(\d+)", lambda row: f" {int(row[1]) + 1}", refusal.field).replace(".", ", ")
+        name = place.removesuffix("_id").replace("_", " ").capitalize()
         joint = " " if refusal.reason.startswith(("is ", "must ", "has ")) else ": "
         return f"{name}{joint}{refusal.reason.rstrip('.')}."
     return str(refusal)

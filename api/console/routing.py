@@ -20,11 +20,14 @@ from api.console.pages import (
     cases,
     casework,
     compensation,
+    credit_runs,
     escalations,
     evidence,
     home,
     inbox,
+    outages,
     replies,
+    terms,
 )
 from api.console.rendering import HEADERS, render, static_file
 from api.console.visits import CHANNEL, Screen, Visit, go_to
@@ -36,7 +39,22 @@ from application.ledger.use_cases import Call
 from application.principals.sessions import resume_session
 from domain.refusals import NotFound, Refusal, TooLarge, Unauthenticated
 
-PAGES = (access, accounts, audit, cases, casework, compensation, escalations, evidence, home, inbox, replies)
+PAGES = (
+    access,
+    accounts,
+    audit,
+    cases,
+    casework,
+    compensation,
+    credit_runs,
+    escalations,
+    evidence,
+    home,
+    inbox,
+    outages,
+    replies,
+    terms,
+)
 """Importing one declares its addresses."""
 
 MAX_STRANGER_BYTES = 1024 * 1024

@@ -27,6 +27,10 @@ DONE = {
     "filed": "The message is filed under this case.",
     "dismissed": "Dismissed. It stays in the ledger.",
     "recorded": "Recorded.",
+    "confirmed": "The terms are confirmed.",
+    "read": "The contract is stored. Check its terms against the document.",
+    "known_contract": "The contract is stored, and its terms are these.",
+    "nothing": "There was nothing to do.",
     "signed_out": "You are signed out.",
 }
 """A redirect names one of these, so that no address can put words of its own on a page."""

@@ -11,7 +11,7 @@ from starlette.datastructures import UploadFile
 from starlette.types import Message
 
 from api.rest.problems import UnsupportedMediaType
-from application.readers.ports import MAX_FILE_BYTES
+from application.readers.ports import MAX_FILE_BYTES, File
 from domain.model import storable
 from domain.refusals import InvalidInput, TooLarge
 
@@ -99,6 +99,10 @@ def _cleaned(value: Any, depth: int) -> Any:
     if isinstance(value, list):
         return [_cleaned(item, depth + 1) for item in value]
     return storable(value) if isinstance(value, str) else value
+
+
+def uploaded(file: UploadFile) -> File:
+    return File(storable(file.filename or "file"), file.file.read())
 
 
 def download(content: bytes, name: str, media_type: str = "application/octet-stream") -> Response:

@@ -1,6 +1,5 @@
 """Opening a case."""
 
-from typing import Literal
 from uuid import UUID
 
 from pydantic import Field
@@ -9,7 +8,7 @@ from application.accounts.matching import surviving
 from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, command
-from domain.cases.case import Case, CaseOpened, numbered_key
+from domain.cases.case import Case, CaseOpened, Origin, numbered_key
 from domain.model import Line, Model
 from domain.names import as_id
 from domain.refusals import InvalidInput, RuleBroken
@@ -43,7 +42,7 @@ def start_case(
     account_id: UUID,
     title: str,
     key: str | None = None,
-    origin: Literal["person", "ticket", "message"] = "person",
+    origin: Origin = "person",
 ) -> Case:
     number = last_case_number(tx.db) + 1
     if key is None:

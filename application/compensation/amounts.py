@@ -137,7 +137,9 @@ def approve_amount(tx: Transaction, account_id: UUID, amount_id: UUID) -> Amount
         )
         case_id = next(filter(None, (home_of(tx, approval.case_id, account) for approval in earlier)), None)
         if case_id is None and entered.amount:
-            case_id = start_case(tx, account.id, f"Credit under clause {entered.clause}, {entered.period}").id
+            case_id = start_case(
+                tx, account.id, f"Credit under clause {entered.clause}, {entered.period}", origin="credit"
+            ).id
         account.record(AmountApproved(amount_id=amount_id, case_id=case_id), tx.by)
         tx.save(account)
     return AmountReceipt(

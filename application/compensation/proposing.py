@@ -1,6 +1,8 @@
 """A proposal is approved at once, or escalated. Either way it posts nothing."""
 
 import re
+from collections.abc import Sequence
+from datetime import date
 from typing import Annotated
 from uuid import UUID, uuid4
 
@@ -14,14 +16,23 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import command, query
 from domain.actors import Role
-from domain.authority.decision import grounds_for
+from domain.authority.decision import grounds_for, incomplete
 from domain.authority.rules import exact_money
-from domain.cases.compensations import Award, Basis, CompensationProposed, Compensations, CompensationStatus
+from domain.cases.case import Case
+from domain.cases.compensations import (
+    Award,
+    Basis,
+    Compensation,
+    CompensationProposed,
+    Compensations,
+    CompensationStatus,
+)
 from domain.cases.escalations import MANAGER, MONEY, EscalationRaised, Escalations
 from domain.model import Code, Model, Prose
 from domain.money import Money, Number, Unit
 from domain.names import as_id
 from domain.refusals import InvalidInput
+from domain.sla.results import OpenPoint
 
 MAX_NAMED_BREACHES = 1000
 
@@ -79,12 +90,25 @@ class Proposal(Model):
 @command(*CASEWORKERS, area="compensation")
 def propose(tx: Transaction, reference: str, request: Proposal) -> CompensationReceipt:
     case = addressed_case(tx, reference)
+    case.require_open()
+    return receipt_for(propose_on(tx, case, request))
+
+
+def propose_on(
+    tx: Transaction,
+    case: Case,
+    request: Proposal,
+    month: date | None = None,
+    open_points: Sequence[OpenPoint] = (),
+) -> Compensation:
+    """A month's run also gives the open points of the account's other cases."""
     authority = Authority(tx, case)
-    proposal = _judged(authority, request, tx.by.actor.role, tx.by.actor.principal_id)
+    proposal = _judged(authority, request, tx.by.actor.role, tx.by.actor.principal_id, open_points)
     escalation_id = uuid4() if proposal.grounds else None
     behind_it = {
         "assessed_at": record_basis(tx, authority, "proposal"),
         "escalation_id": escalation_id,
+        "month": month,
     }
     compensation = Compensations.of(case).propose(proposal.model_copy(update=behind_it), tx.by)
     if escalation_id:
@@ -97,23 +121,28 @@ def propose(tx: Transaction, reference: str, request: Proposal) -> CompensationR
         )
         Escalations.of(case).ask(raised, tx.by)
     tx.save(case)
-    return receipt_for(compensation)
+    return compensation
 
 
 @query(*CASEWORKERS)
 def try_proposal(ledger: Reading, reference: str, request: Proposal) -> DryRun:
     caller = ledger.caller
     role = caller.acting_as(CASEWORKERS)
-    proposal = _judged(Authority(ledger, find_case(ledger, reference)), request, role, caller.principal_id)
+    case = find_case(ledger, reference)
+    case.require_open()
+    proposal = _judged(Authority(ledger, case), request, role, caller.principal_id)
     status = CompensationStatus(proposal.status)
     return DryRun(**offer_fields(status, proposal, proposal), position=ledger.position)
 
 
 def _judged(
-    authority: Authority, request: Proposal, role: Role, proposer_id: UUID | None
+    authority: Authority,
+    request: Proposal,
+    role: Role,
+    proposer_id: UUID | None,
+    open_points: Sequence[OpenPoint] = (),
 ) -> CompensationProposed:
     money, remedy = request.checked()
-    authority.case.require_open()
     is_credit = request.basis is Basis.SLA_CREDIT
     award = Award(
         compensation_id=uuid4(),
@@ -127,6 +156,8 @@ def _judged(
     if named := request.payment_id:
         payment = authority.payment(named) or authority.payment(as_id(named))
     grounds = tuple(grounds_for(authority, award, payment, role, proposer_id))
+    if open_points and not authority.owed.open_points:
+        grounds += (incomplete(open_points),)
     return CompensationProposed(
         **dict(award),
         account_id=authority.case.account_id,

@@ -10,6 +10,7 @@ from application.cases.lookup import find_case
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import Receipt, View, query
+from domain.actors import Role
 from domain.authority.wording import tell_customer
 from domain.cases.case import Case
 from domain.cases.compensations import (
@@ -23,6 +24,7 @@ from domain.cases.compensations import (
     Ground,
 )
 from domain.money import Money, Number
+from domain.refusals import Forbidden
 from projections.indexes.compensations import compensations
 from projections.offers import account_compensations
 from projections.paging import Page, Window
@@ -58,6 +60,7 @@ class DryRun(Offer):
 class CompensationView(Offer):
     id: UUID
     case_id: UUID
+    account_id: UUID = Field(description="That to which it was posted, or else for which it was proposed.")
     proposed_amount: Number | None
     reason: str
     proposed_by: UUID | None
@@ -96,6 +99,7 @@ def compensation_view(compensation: Compensation) -> CompensationView:
         **_offer(compensation),
         id=compensation.id,
         case_id=compensation.case_id,
+        account_id=(compensation.issued or proposed).event.account_id,
         proposed_amount=proposed.event.amount,
         reason=proposed.event.reason,
         proposed_by=compensation.proposer_id,
@@ -118,7 +122,7 @@ def get_compensation(ledger: Reading, reference: str, compensation_id: UUID) -> 
     return compensation_view(Compensations.of(find_case(ledger, reference)).get(compensation_id))
 
 
-@query(*READERS)
+@query(*READERS, Role.BRIDGE)
 def search_compensations(
     ledger: Reading,
     window: Window,
@@ -126,6 +130,11 @@ def search_compensations(
     status: CompensationStatus | None = None,
     settled: bool | None = None,
 ) -> Page[CompensationView]:
+    """A bridge, such as billing, reads only what was issued, and without the reasons."""
+    if is_bridge := ledger.caller.roles.isdisjoint(READERS):
+        if status not in (None, CompensationStatus.ISSUED):
+            raise Forbidden("A bridge lists only issued compensation.")
+        status = CompensationStatus.ISSUED
     index = compensations.c
     listed = select(index.id, index.case_id).where(index.current, index.position <= ledger.position)
     if account_id:
@@ -136,9 +145,9 @@ def search_compensations(
         listed = listed.where(index.billing_key.is_not(None) if settled else index.billing_key.is_(None))
     rows, cursor = window.of_rows(ledger.db, listed, index.position)
     cases = {case.id: case for case in ledger.get_many(Case, (row.case_id for row in rows))}
-    return Page(
-        items=[compensation_view(Compensations.of(cases[r.case_id]).get(r.id)) for r in rows], next=cursor
-    )
+    views = [compensation_view(Compensations.of(cases[row.case_id]).get(row.id)) for row in rows]
+    withheld: dict[str, Any] = {"reason": "", "grounds": ()} if is_bridge else {}
+    return Page(items=[view.model_copy(update=withheld) for view in views], next=cursor)
 
 
 @query(*READERS)

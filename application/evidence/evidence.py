@@ -177,11 +177,16 @@ def download_evidence(call: Call, reference: str, evidence_id: UUID) -> File:
     with call.ledger.reading(call.caller) as ledger:
         case = find_case(ledger, reference)
         evidence = evidence_on(ledger, case, evidence_id)
+    return hand_out(call, evidence, case.id)
+
+
+def hand_out(call: Call, evidence: Evidence, case_id: UUID | None) -> File:
+    with call.ledger.reading(call.caller) as ledger:
         content = ledger.session.files.get(evidence.id)
     if content is None:
         raise NotFound("This file was erased.")
     # If this fails, the file is not handed out.
-    _log_download(call.step, EvidenceDownloaded(case_id=case.id, evidence_id=evidence.id))
+    _log_download(call.step, EvidenceDownloaded(case_id=case_id, evidence_id=evidence.id))
     return File(evidence.name, content)
 
 

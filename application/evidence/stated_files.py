@@ -40,13 +40,18 @@ def names_of(account: Account) -> list[str]:
     return [account.name, *account.profile.aliases, *account.profile.external_ids]
 
 
-def take_terms(tx: Transaction, case: Case, stated: TermsFile, evidence_id: UUID, is_extracted: bool) -> None:
-    account = tx.get(Account, case.account_id)
+def take_terms(
+    tx: Transaction, account: Account, stated: TermsFile, evidence_id: UUID, is_extracted: bool
+) -> UUID | None:
+    """Gives the version that holds the file's terms. None if that has been rejected or withdrawn since."""
     contracts, source = Contracts.of(account), Source(evidence_id=evidence_id)
     relayed = tx.by.actor.role is Role.OPERATOR and not is_extracted
     earlier = [entry.event for entry in account.entries(ContractRecorded) if entry.event.source == source]
     if any(version.confirmed or not relayed for version in earlier):
-        return
+        heirs = (
+            id for id in contracts.recorded if any(one.source == source for one in contracts.lineage(id))
+        )
+        return next(heirs, None)
     require_same_account(stated, names_of(account), is_extracted=is_extracted)
     # An operator's changed terms replace the ones that they overlap, for the days that they cover.
     overlapped = contracts.overlapping(stated.terms) if relayed else []
@@ -60,10 +65,11 @@ def take_terms(tx: Transaction, case: Case, stated: TermsFile, evidence_id: UUID
         quotations=stated.quotations,
     )
     if relayed:
-        contracts.record(version, tx.by)
+        id = contracts.record(version, tx.by)
     else:
-        contracts.propose(version, day_of(tx.now, stated.terms.zone), tx.by)
+        id = contracts.propose(version, day_of(tx.now, stated.terms.zone), tx.by)
     tx.save(account)
+    return id
 
 
 def take_guidance(tx: Transaction, case: Case, rows: Sequence[GuidanceRow], evidence_id: UUID) -> None:

@@ -131,7 +131,13 @@ def _finish(tx: Transaction, intake: _Intake, rows: Sequence[MarkedRow], was_kno
     malformed = contents.malformed
     try:
         if case and contents.terms:
-            take_terms(tx, case, contents.terms, evidence.id, contents.kind is FileKind.CONTRACT)
+            take_terms(
+                tx,
+                tx.get(Account, case.account_id),
+                contents.terms,
+                evidence.id,
+                contents.kind is FileKind.CONTRACT,
+            )
         if case and contents.guidance:
             take_guidance(tx, case, contents.guidance, evidence.id)
     except InvalidInput as error:

@@ -101,7 +101,7 @@ def surviving_cases(ledger: Reading, ids: Iterable[UUID]) -> list[Case]:
 def open_complaints(ledger: Reading, account_id: UUID | None) -> list[Case]:
     """A case that only holds a synced ticket is no complaint."""
     ids = open_cases_of(ledger.db, account_id)[-_OPEN_CASES_LOOKED_AT:] if account_id else []
-    return [case for case in ledger.get_many(Case, ids) if case.opened.event.origin != "ticket"]
+    return [case for case in ledger.get_many(Case, ids) if case.opened.event.origin in ("person", "message")]
 
 
 def case_of_our_post(ledger: Reading, channel: str, id: str) -> UUID | None:

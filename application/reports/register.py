@@ -78,6 +78,8 @@ def report_register(
         case = dossier.case
         if case.merged_into or account_id not in (None, case.account_id) or status not in (None, case.status):
             continue
+        if case.opened.event.origin == "credit" and not dossier.customer_messages:
+            continue
         if case.owner_id and case.owner_id not in owners:
             owners |= names_of(ledger.db, [case.owner_id])
         line = _line(dossier, owners.get(case.owner_id))

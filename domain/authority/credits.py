@@ -52,7 +52,7 @@ class Owed:
         wanted = self._named(named) if named else self.breaches
         if named:
             self._require_settled(wanted)
-        payable = [b for b in wanted if self._is_settled(b) and b.unit == money.unit and self.left(b) > 0]
+        payable = [b for b in wanted if b.is_settled and b.unit == money.unit and self.left(b) > 0]
         available = min(sum(map(self.left, payable), Decimal(0)), self._total_left(money.unit))
         if money.amount > available:
             self._require_settled([breach for breach in wanted if self.left(breach) > 0])
@@ -77,19 +77,14 @@ class Owed:
 
     def uncovered(self, payments: Sequence[BreachPayment], unit: str) -> list[BreachPayment]:
         """The payments that are more than their breach is owed."""
-        left = {b.key: self.left(b) for b in self.breaches if b.unit == unit and self._is_settled(b)}
+        left = {b.key: self.left(b) for b in self.breaches if b.unit == unit and b.is_settled}
         # A row is rounded as a whole, so a later breach can move a cent from one share to another.
         slack = Decimal(1).scaleb(-MINOR_DIGITS[unit])
         return [paid for paid in payments if paid.key not in left or paid.amount > left[paid.key] + slack]
 
-    def _is_settled(self, breach: Breach) -> bool:
-        return breach.confirmed and breach.exemption_applies == "no"
-
     def _total_left(self, unit: str) -> Decimal:
         """A breach that was overpaid lowers it."""
-        return sum(
-            (self.left(b) for b in self.breaches if self._is_settled(b) and b.unit == unit), Decimal(0)
-        )
+        return sum((self.left(b) for b in self.breaches if b.is_settled and b.unit == unit), Decimal(0))
 
     def _named(self, names: Sequence[str]) -> list[Breach]:
         keys: set[str] = set()

@@ -1,6 +1,6 @@
 """Whether one person may decide a compensation alone, and whether a decision still holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain
 from typing import Protocol
@@ -29,7 +29,7 @@ from domain.events import Entry
 from domain.finance import FinanceEntry
 from domain.money import Money
 from domain.refusals import RuleBroken
-from domain.sla.results import Breach
+from domain.sla.results import Breach, OpenPoint
 
 _ACCOUNT_NEWS = (AccountAbsorbed, DuplicateSuspected, EarlierGrantRecorded, CaseMoved, CaseAbsorbed)
 
@@ -86,6 +86,11 @@ def grounds_for(
     elif award.basis is Basis.REFUND and award.money:
         yield from filter(None, [_uncovered(known, award.money, payment)])
     yield from _of_the_facts(known, award, payment, proposer_id)
+
+
+def incomplete(points: Iterable[OpenPoint]) -> Ground:
+    codes = ", ".join(dict.fromkeys(point.code.replace("_", " ") for point in points))
+    return Ground(code="incomplete", message=f"The credit is incomplete ({codes}). See its open points.")
 
 
 def require_still_valid(known: Circumstances, compensation: Compensation, award: Award) -> None:
@@ -151,8 +156,7 @@ def _of_the_facts(
     if payment and not own:
         yield from filter(None, [refunds.unbooked(payment)])
     if award.basis is Basis.SLA_CREDIT and (points := known.owed.open_points):
-        codes = ", ".join(dict.fromkeys(point.code for point in points))
-        yield Ground(code="incomplete", message=f"The credit is incomplete ({codes}). See the SLA analysis.")
+        yield incomplete(points)
     if late := known.claimed_late(award):
         message = f"No claim for {late.ticket_id} was made before its window closed on {late.claim_by}."
         yield Ground(code="late_claim", message=message)

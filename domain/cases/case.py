@@ -11,14 +11,17 @@ from domain.model import ERASED, Code, Personal
 from domain.refusals import RuleBroken
 from domain.streams import Stream, folds
 
+Origin = Literal["person", "ticket", "message", "credit"]
+
 
 class CaseOpened(Event, name="case.opened"):
     account_id: UUID
     number: int
     title: Personal
     key: Personal | None = None
-    origin: Literal["person", "ticket", "message"] = "person"
-    """What it was opened for. A case that only holds a synced ticket gives it up to a complaint."""
+    origin: Origin = "person"
+    """What it was opened for. A case that only holds a synced ticket gives it up to a complaint. One that
+    only carries a credit, for which nobody asked, is no complaint either."""
 
     def excerpt(self) -> str:
         return self.title

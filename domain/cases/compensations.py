@@ -1,7 +1,7 @@
 """A case's compensation, from proposal to posting."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, Literal
 from uuid import UUID
@@ -88,6 +88,8 @@ class CompensationProposed(Award, name="case.compensation_proposed"):
     """What the proposer could decide alone in this unit."""
     grounds: tuple[Ground, ...] = ()
     escalation_id: UUID | None = None
+    month: date | None = None
+    """The first day of the month whose run proposed it."""
 
     def describe(self) -> str:
         outcome = "escalated" if self.status == "escalated" else "approved within the proposer's limit"
@@ -299,7 +301,8 @@ class Compensations(Part[Case]):
         raise NotFound("This case has no compensation with that id.")
 
     def propose(self, proposal: CompensationProposed, by: Stamp) -> Compensation:
-        self.stream.require_open()
+        # The contract owes its credit, whether or not the case has been closed.
+        (self.stream.require_unmerged if proposal.month else self.stream.require_open)()
         self.stream.record(proposal, by)
         return self.by_id[proposal.compensation_id]
 

@@ -1,12 +1,14 @@
 """The months, quarters and contract years by which credits are measured and capped."""
 
+import re
 from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta, tzinfo
 from typing import Literal
 
-from domain.moments import instant
+from domain.moments import YEARS, instant
+from domain.refusals import InvalidInput
 from domain.sla.schedule import Span
 
 PeriodKind = Literal["month", "quarter", "year"]
@@ -58,3 +60,10 @@ def months_between(origin: date, day: date) -> int:
     """Whole months, rounded down."""
     months = (day.year - origin.year) * 12 + day.month - origin.month
     return months - (months_after(origin, months) > day)
+
+
+def month_named(month: str) -> Period:
+    found = re.fullmatch(r"([0-9]{4})-(0?[1-9]|1[0-2])", month.strip())
+    if not found or int(found[1]) not in YEARS:
+        raise InvalidInput("is not a month; write it like 2026-05", "month")
+    return Period.around(date(int(found[1]), int(found[2]), 1), "month")

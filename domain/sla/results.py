@@ -27,6 +27,7 @@ NoticeCode = Literal[
     "no_tier",
     "share_met",
     "under_minimum",
+    "service_outage",
 ]
 OpenCode = Literal[
     "no_terms",
@@ -43,6 +44,9 @@ OpenCode = Literal[
     "period_open",
     "amount_to_enter",
     "amount_to_approve",
+    "outage_in_doubt",
+    "exclusion_pending",
+    "not_judged",
 ]
 ENTERED = "entered"
 """The metric of a breach that is an amount entered by managers, and no ticket or outage."""
@@ -80,6 +84,11 @@ class Breach(Model):
     confirmed: bool
     late_claim: bool = False
     claim_by: date | None = None
+
+    @property
+    def is_settled(self) -> bool:
+        """Its amount is owed, and not just provisional."""
+        return self.confirmed and self.exemption_applies == "no"
 
 
 class Row(Model):

@@ -33,7 +33,7 @@ def tabulate(misses: Sequence[Miss], claimed_at: date | None) -> tuple[list[Row]
                 breach_count=len(group),
                 compensation_amount=total,
                 exemption_applies=first.exemption,
-                note="; ".join(dict.fromkeys((*_arithmetic(group), *_caveats(group, claimed_at)))),
+                note="; ".join(dict.fromkeys((*arithmetic(group), *_caveats(group, claimed_at)))),
                 unit=first.unit,
                 confirmed=first.contract.confirmed,
                 breach_keys=tuple(miss.key for miss in group),
@@ -73,7 +73,7 @@ def _breach(miss: Miss, share: Decimal, claimed_at: date | None) -> Breach:
     )
 
 
-def _arithmetic(group: Sequence[Miss]) -> Iterator[str]:
+def arithmetic(group: Sequence[Miss]) -> Iterator[str]:
     unit = group[0].unit
     alike: dict[str, list[Miss]] = defaultdict(list)
     for miss in group:

@@ -135,7 +135,8 @@ def _is_open(case: Case, today: date) -> bool:
             day_of(ticket.resolved_at) > today if ticket.resolved_at else not (ticket.is_closed or was_closed)
             for ticket in begun
         )
-    return case.status is Status.OPEN and bool(begun or not tickets)
+    is_complaint = case.opened.event.origin != "credit"
+    return is_complaint and case.status is Status.OPEN and bool(begun or not tickets)
 
 
 def _is_public(case: Case) -> bool:

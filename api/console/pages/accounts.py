@@ -12,6 +12,7 @@ from application.accounts import accounts, contracts
 from application.cases import opening
 from application.cases.listing import CaseFilter, list_cases
 from application.casework import merging_accounts
+from application.compensation import amounts
 from application.compensation.views import read_balance
 from application.finance import books
 from application.health import account_health, report_health
@@ -52,6 +53,8 @@ def account_page(visit: Visit, account_id: UUID) -> Screen:
         account=accounts.get_account(call, health.id),
         cases=list_cases(call, visit.window, CaseFilter(account_id=health.id, newest_first=True)),
         contracts=contracts.list_contracts(call, health.id, WHOLE).items,
+        invoices=amounts.list_invoices(call, health.id, WHOLE).items,
+        amounts=amounts.list_amounts(call, health.id, WHOLE).items,
         balance=read_balance(call, health.id),
     )
 
@@ -62,10 +65,23 @@ def open_case(visit: Visit, account_id: UUID) -> Response:
     return back_to_case(str(opened.id), "opened")
 
 
-@action(_ACCOUNT + "/contracts/{contract_id:uuid}/confirm", contracts.confirm_terms, account_page)
-def confirm_terms(visit: Visit, account_id: UUID, contract_id: UUID) -> Response:
-    contracts.confirm_terms(visit.call, account_id, contract_id)
-    return go_to("account_page", "terms", account_id=account_id, done="recorded")
+@action(f"{_ACCOUNT}/invoices", amounts.enter_invoice, account_page)
+def enter_invoice(visit: Visit, account_id: UUID) -> Response:
+    amounts.enter_invoice(visit.call, account_id, visit.sent.parse(amounts.NewInvoice))
+    return go_to("account_page", "invoices", account_id=account_id, done="recorded")
+
+
+@action(_ACCOUNT + "/clauses/{number}/amounts", amounts.enter_amount, account_page)
+def enter_amount(visit: Visit, account_id: UUID) -> Response:
+    """The number only tells one clause's form from another's."""
+    amounts.enter_amount(visit.call, account_id, visit.sent.parse(amounts.NewAmount))
+    return go_to("account_page", "amounts", account_id=account_id, done="recorded")
+
+
+@action(_ACCOUNT + "/amounts/{amount_id:uuid}/approve", amounts.approve_amount, account_page)
+def approve_amount(visit: Visit, account_id: UUID, amount_id: UUID) -> Response:
+    amounts.approve_amount(visit.call, account_id, amount_id)
+    return go_to("account_page", "amounts", account_id=account_id, done="approved")
 
 
 @action(f"{_ACCOUNT}/domains", accounts.confirm_domain, account_page)

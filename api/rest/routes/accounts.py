@@ -3,8 +3,9 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import Query
+from fastapi import Query, UploadFile
 
+from api.rest.bodies import uploaded
 from api.rest.parameters import Calling, Paging
 from api.rest.routing import Routes
 from application import products
@@ -14,8 +15,10 @@ from application.accounts.contracts import Amendment, ContractReceipt, ContractV
 from application.accounts.lookup import AccountFilter
 from application.compensation import amounts
 from application.compensation.amounts import AmountReceipt, AmountView, InvoiceView, NewAmount, NewInvoice
+from application.evidence import contract_files
 from application.ledger.use_cases import Reason, Receipt, Upserted
 from application.products import NewProduct, ProductView
+from application.readers.ports import Encoding, ReadOptions
 from application.readers.rows import ContactRow
 from domain.sla.terms import Terms
 from projections.paging import Page
@@ -89,6 +92,17 @@ contract_routes = Routes("Contracts", prefix="/v1/accounts/{account_id}/contract
 def record_terms(call: Calling, account_id: UUID, body: Terms) -> ContractReceipt:
     """A manager's post confirms the terms; an agent's proposes them. Confirmed terms may not overlap."""
     return contracts.record_terms(call, account_id, body)
+
+
+@contract_routes.write("/upload", contract_files.upload_contract, creates=True, upload=True)
+def upload_contract(
+    call: Calling,
+    account_id: UUID,
+    file: UploadFile,
+    encoding: Annotated[Encoding | None, Query(description="For text that is not Unicode.")] = None,
+) -> contract_files.UploadedContract:
+    """Keeps the document under the account, and proposes its terms. A revised one proposes an amendment."""
+    return contract_files.upload_contract(call, account_id, uploaded(file), ReadOptions(encoding=encoding))
 
 
 @contract_routes.read("", contracts.list_contracts, past=True)

@@ -110,7 +110,7 @@ def list_compensations(
     status: CompensationStatus | None = None,
     settled: bool | None = None,
 ) -> Page[CompensationView]:
-    """Over all cases. `status=issued&settled=false` is what billing has yet to book."""
+    """Over all cases. Billing's token lists `status=issued&settled=false`, which it has yet to book."""
     return views.search_compensations(call, window, account_id, status, settled)
 
 

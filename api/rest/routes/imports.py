@@ -7,13 +7,14 @@ from pydantic import AfterValidator, Field, ValidationError
 
 from adapters.contracts.extract import Proposal
 from api.parsing import parse_mapping
+from api.rest.bodies import uploaded
 from api.rest.parameters import Calling
 from api.rest.routing import Routes
 from application.imports import importing, preview
 from application.imports.importing import Import, ImportResult
 from application.imports.ports import ImportKind
 from application.imports.preview import FilePreview
-from application.readers.ports import Encoding, File, ReadOptions
+from application.readers.ports import Encoding, ReadOptions
 from application.sync import syncing
 from application.sync.ports import SourceName
 from application.sync.syncing import SyncRequest, SyncView
@@ -71,7 +72,7 @@ def import_file(
 @routes.write("/files/read", preview.preview_file, upload=True)
 def read_file(call: Calling, file: UploadFile, flags: Annotated[ReadFlags, Query()]) -> FilePreview:
     """Shows the messages and signals in a file, and stores nothing."""
-    return preview.preview_file(call, _uploaded(file), flags.options)
+    return preview.preview_file(call, uploaded(file), flags.options)
 
 
 @routes.write("/contracts/extract", preview.extract_terms, upload=True)
@@ -81,11 +82,7 @@ def extract_terms(
     encoding: Annotated[Encoding | None, Query(description="For text that is not Unicode.")] = None,
 ) -> Proposal:
     """Proposes a contract's terms, each with its page and quotation, and stores nothing."""
-    return cast(Proposal, preview.extract_terms(call, _uploaded(file), encoding))
-
-
-def _uploaded(file: UploadFile) -> File:
-    return File(storable(file.filename or "file"), file.file.read())
+    return cast(Proposal, preview.extract_terms(call, uploaded(file), encoding))
 
 
 sync_routes = Routes("Sync")

@@ -39,10 +39,10 @@ LastDay = Annotated[
     date | None, BeforeValidator(parse_moment), Query(alias="to", description="The last day.")
 ]
 
-_REPORT: dict[str, Any] = {"past": True, "also": ("text/csv", "text/markdown")}
+REPORT: dict[str, Any] = {"past": True, "also": ("text/csv", "text/markdown")}
 
 
-@routes.read("/accounts/{account_id}/sla-report", report_service_levels, response_model=SlaReport, **_REPORT)
+@routes.read("/accounts/{account_id}/sla-report", report_service_levels, response_model=SlaReport, **REPORT)
 def read_sla_report(
     call: Calling,
     account_id: UUID,
@@ -53,10 +53,10 @@ def read_sla_report(
 ) -> SlaReport | Response:
     """A month's incidents, attainment, time to resolve, trend and credits, as they stood at its end."""
     report = report_service_levels(call, str(account_id), month, months, as_of)
-    return _answer(report, form, f"sla_report_{report.month}", sla_report_csv, sla_report_markdown)
+    return in_format(report, form, f"sla_report_{report.month}", sla_report_csv, sla_report_markdown)
 
 
-@routes.read("/reports/complaints", report_register, response_model=Register, **_REPORT)
+@routes.read("/reports/complaints", report_register, response_model=Register, **REPORT)
 def read_complaints_register(
     call: Calling,
     first: FirstDay = None,
@@ -67,19 +67,19 @@ def read_complaints_register(
 ) -> Register | Response:
     """One line for each case received on these days."""
     register = report_register(call, first, last, str(account_id) if account_id else None, status)
-    return _answer(register, form, "complaints_register", register_csv, register_markdown)
+    return in_format(register, form, "complaints_register", register_csv, register_markdown)
 
 
-@routes.read("/reports/shared-faults", report_shared_faults, response_model=SharedFaults, **_REPORT)
+@routes.read("/reports/shared-faults", report_shared_faults, response_model=SharedFaults, **REPORT)
 def read_shared_faults(
     call: Calling, first: FirstDay = None, last: LastDay = None, form: ReportFormat = "json"
 ) -> SharedFaults | Response:
     """Faults that several accounts reported in one product; by default in the last 90 days."""
     report = report_shared_faults(call, first, last)
-    return _answer(report, form, "shared_faults", shared_faults_csv, shared_faults_markdown)
+    return in_format(report, form, "shared_faults", shared_faults_csv, shared_faults_markdown)
 
 
-def _answer(
+def in_format(
     report: R, form: str, name: str, as_csv: Callable[[R], bytes], as_markdown: Callable[[R], str]
 ) -> R | Response:
     if form == "csv":

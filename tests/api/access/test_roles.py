@@ -33,6 +33,9 @@ TABLE = [
     (r"\w+ /(tokens|principals|policy|subscriptions|erasures|jobs|audit/keys).*", {"admin"}),
     (r"POST /holds.*", {"admin", "legal"}),
     (r"\w+ /bindings.*", WORKERS | {"admin"}),
+    # Billing lists what it must settle.
+    (r"GET /compensations|GET /credit-runs/\*/billing", READERS | {"bridge"}),
+    (r"POST /accounts/\*/contracts/upload", WORKERS),
     # Reading, and questions that are posted only because they have a body.
     (r"GET .*|POST (/files/read|/contracts/extract|.*/replies/check)", READERS),
     # Legal records guidance.
