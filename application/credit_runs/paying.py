@@ -26,7 +26,7 @@ from domain.cases.compensations import Basis, CompensationStatus
 from domain.cases.outages import Outages
 from domain.model import Model, Prose
 from domain.moments import day_of
-from domain.refusals import InvalidInput, Refusal, Unavailable
+from domain.refusals import NotFound, Refusal, Unavailable
 from domain.sla.periods import Period
 
 MAX_CHOSEN = 10_000
@@ -86,7 +86,7 @@ def propose_run(call: Call, month: str, scope: RunScope) -> RunReceipt:
 def approve_run(call: Call, month: str, request: RunApproval) -> RunReceipt:
     period, credits = _credits_of(call, month, ())
     if unknown := set(request.credits) - {one.id for _, one in credits}:
-        raise InvalidInput(f"{min(unknown)} is no credit for {period.first:%Y-%m}", "credits")
+        raise NotFound(f"{min(unknown)} is no credit for {period.first:%Y-%m}.")
 
     def decide(one: RunCredit) -> CompensationStatus:
         if one.escalation_id and one.status is not CompensationStatus.APPROVED and not one.issued_at:

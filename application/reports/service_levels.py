@@ -1,6 +1,5 @@
 """An account's monthly SLA report. Clocks are read at the month's end, so later events leave it as it was."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, tzinfo
@@ -15,17 +14,18 @@ from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
 from domain.accounts.contracts import Contracts
-from domain.moments import YEARS, day_of, instant
+from domain.moments import day_of, instant
 from domain.money import Number
 from domain.refusals import InvalidInput
 from domain.sla.credits import percent_figure
 from domain.sla.facts import CaseFacts, Contract, Outage, contract_for
 from domain.sla.performance import Performance, performance
-from domain.sla.periods import Period
+from domain.sla.periods import Period, month_named
 from domain.sla.results import Total
 from domain.sla.schedule import DAY, TICK
 from projections.contracts import contracts_of
 from projections.offers import offered_credits
+from projections.outage_doubts import outage_doubts
 from projections.service_outages import Reach
 
 MAX_TREND_MONTHS = 24
@@ -64,7 +64,7 @@ def report_service_levels(
     account = find_account(ledger, reference)
     contracts = contracts_of(ledger, account)
     today = day_of(as_of or ledger.now, Contracts.of(account).zone_or_utc(as_of or ledger.now))
-    periods = [_month_named(month) if month else _month_before(today)]
+    periods = [month_named(month) if month else _month_before(today)]
     while len(periods) < months:
         periods.insert(0, _month_before(periods[0].first))
     period = periods[-1]
@@ -80,10 +80,15 @@ def report_service_levels(
         for dossier in dossiers(ledger, ids, read_at)
         if dossier.case.account_id == account.id
     ]
-    facts.append(Reach(ledger, account, contracts).loose(since, day_of(read_at)))
+    reach = Reach(ledger, account, contracts)
+    facts.append(reach.loose(since, day_of(read_at)))
     offered = dict(offered_credits(ledger, account.id))
     figures = [
         performance(facts, contracts, one, at, offered) for one, at in zip(periods, readings, strict=True)
+    ]
+    figures = [
+        one.model_copy(update={"open_points": (*one.open_points, *outage_doubts(reach, one.first, one.last))})
+        for one in figures
     ]
     return SlaReport(
         **dict(figures[-1]),
@@ -94,13 +99,6 @@ def report_service_levels(
         outages=_outages(facts, period.span(_zone_of(period, contracts)), read_at),
         trend=[_summary(one) for one in figures],
     )
-
-
-def _month_named(month: str) -> Period:
-    found = re.fullmatch(r"([0-9]{4})-(0?[1-9]|1[0-2])", month.strip())
-    if not found or int(found[1]) not in YEARS:
-        raise InvalidInput("is not a month; write it like 2026-05", "month")
-    return Period.around(date(int(found[1]), int(found[2]), 1), "month")
 
 
 def _month_before(day: date) -> Period:

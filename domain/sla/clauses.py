@@ -21,7 +21,7 @@ class Quotation(Model):
 class UnreadClause(Model):
     """A clause that bears on credits, and did not become a term."""
 
-    id: Code = Field("", description="Filled in from the quotation.")
+    id: Code = Field(default_factory=str, description="Filled in from the quotation.")
     topic: Topic
     quote: Personal = Field(title="Quotation")
     clause: Code | None = Field(None, title="Clause number")

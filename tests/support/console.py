@@ -81,3 +81,27 @@ class Visitor:
         page = self.send(self.open(path).form(ending), **typed)
         assert page.status == 200, page.text
         return page
+
+    def type_terms(self, page, terms):
+        """Adds a row for each item, and types into the fields that the page then has. Gives the form."""
+        form = next(form for form in page.forms if form.action.endswith(("/enter", "/revise")))
+        for name, value in _fields_for(terms):
+            if value is None and name not in form.fields:
+                form = self.send(form, intent=f"add:{name.rpartition('.')[0]}").form(form.action)
+            assert name in form.fields, name
+            if value is not None:
+                form.fields[name] = str(value)
+        return form
+
+
+def _fields_for(facts, prefix=""):
+    """A row comes with None, before its fields."""
+    for name, value in facts.items():
+        if isinstance(value, dict) and "amount" in value and "unit" in value:
+            yield from ((prefix + name, value["amount"]), (f"{prefix}{name}.unit", value["unit"]))
+        elif isinstance(value, dict | list):
+            for number, item in enumerate([value] if isinstance(value, dict) else value):
+                yield f"{prefix}{name}.{number}", None
+                yield from _fields_for(item, f"{prefix}{name}.{number}.")
+        elif value is not None:
+            yield prefix + name, value

@@ -107,5 +107,7 @@ def seed(api, receiver_url):
 
 def ids_for(path, ids):
     return (
-        ids | {"kind": "tickets"} | ({"message_id": ids["inbox_id"]} if path.startswith("/v1/inbox") else {})
+        ids
+        | {"kind": "tickets", "month": "2026-05"}
+        | ({"message_id": ids["inbox_id"]} if path.startswith("/v1/inbox") else {})
     )

@@ -63,7 +63,11 @@ def test_every_request_and_response_has_an_example_that_fits_its_schema():
 def test_the_server_takes_every_example_and_sends_an_etag_only_where_documented(api, receiver):
     wrong, everyone = [], api.person("Everyone", "manager", "legal", "auditor", "admin", "bridge")
     ids = seed(api, receiver.url) | {"owner_id": everyone.id}
+    by_invoice = {"invoiced_in": "EUR", "other_credits": [{"clause": "9.2", "quote": "As is fair."}]}
+    invoiced = {"account_id": api.account("By Invoice", by_invoice)}
     apart = {
+        "enter_invoice": invoiced,
+        "enter_amount": invoiced,
         "record_terms": {"account_id": api.account("No Terms Yet", None)},
         "merge_case": {"case_id": ids["other_id"]},
     }

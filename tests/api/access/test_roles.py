@@ -43,7 +43,10 @@ TABLE = [
     (r"POST /cases/\*/exclusions", WORKERS | {"legal"}),
     # A manager approves, sends and confirms terms, and undoes what limits and balances rest on.
     (r"POST .*/(approve|reject|send|resend|confirm-sent|reverse)", {"manager"}),
-    (r"POST /accounts/\*/(contracts/\*/.*|merge|duplicates/.*|earlier-grants/\*/retract)", {"manager"}),
+    (
+        r"POST /accounts/\*/(contracts/\*/.*|invoices|amounts|merge|duplicates/.*|earlier-grants/\*/retract)",
+        {"manager"},
+    ),
     (r"POST /cases/\*/move|\w+ /transactions/.*", {"manager"}),
     # A bridge posts messages, and syncs tickets and accounts, with what billing knows of them.
     (r"POST /webhooks/bridge", {"bridge"}),
@@ -101,7 +104,7 @@ def test_no_route_but_the_open_ones_answers_without_a_valid_token(api):
             assert operation.ask(client).status_code == (200 if operation.path in OPEN else 401), operation.id
 
 
-def test_an_auditor_changes_nothing_and_a_bridge_reads_nothing(api, receiver):
+def test_an_auditor_changes_nothing_and_a_bridge_reads_only_what_billing_settles(api, receiver):
     ids, auditor, bridge = seed(api, receiver.url), api.auditor, api.bridge
     start = api.position
     for operation in guarded():
@@ -112,7 +115,7 @@ def test_an_auditor_changes_nothing_and_a_bridge_reads_nothing(api, receiver):
                 else {"json": operation.example}
             )
             operation.ask(auditor, ids_for(operation.path, ids), **body)
-        if operation.method == "GET" and operation.path != "/v1/me":
+        if operation.method == "GET" and operation.path != "/v1/me" and "bridge" not in expected(operation):
             assert operation.ask(bridge, ids).status_code == 403, operation.id
     recorded = {event["type"] for event in auditor.get("/events", after=start, limit=500)["items"]}
     # What an auditor exports, or is refused, is itself on the record.

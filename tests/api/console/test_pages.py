@@ -54,7 +54,7 @@ def test_every_link_leads_to_a_page_that_keeps_the_rules(demo):
         while ahead:
             response = visitor.http.get(link := ahead.pop(0))
             assert response.status_code == 200, link
-            reached.add(response.url.path)
+            reached |= {response.url.path, link.partition("?")[0]}
             if response.headers["content-type"].startswith("text/html"):
                 page = Page(response)
                 keeps_the_rules(page)
@@ -63,7 +63,7 @@ def test_every_link_leads_to_a_page_that_keeps_the_rules(demo):
                 seen |= new.keys()
     pages = {name: re.sub(r"\{.*?\}", "[^/]+", a.path) for name, a in ADDRESSES.items() if a.method == "GET"}
     unreached = {name for name, path in pages.items() if not any(re.fullmatch(path, one) for one in reached)}
-    assert unreached == {"follow_link"}
+    assert unreached == {"follow_link", "download_contract"}
 
 
 def keeps_the_rules(page):
@@ -158,14 +158,15 @@ def test_loading_the_example_again_adds_only_tokens(demo):
 
 def test_pages_of_an_empty_ledger_and_a_bare_case_open(api):
     visitor = Visitor(api, api.person("Both", "manager", "auditor"))
-    for path in ("", "/cases", "/inbox", "/accounts", "/audit", "/queue"):
+    for path in ("", "/cases", "/inbox", "/accounts", "/audit", "/queue", "/credits", "/outages"):
         keeps_the_rules(visitor.open(path))
     account = f"/accounts/{api.account(terms=None)}"
     case = visitor.do(account, "/cases", title="A first case").response.url.path
     for path in (case, f"{case}/replay", f"{case}/replies/new", account, "/accounts"):
         keeps_the_rules(visitor.open(path))
-    api.agent.post(f"{account}/contracts", TERMS)
-    assert "Confirmed" in visitor.do(account, "/confirm").section("terms")
+    terms = f"{account}/contracts/{api.agent.post(f'{account}/contracts', TERMS)['id']}"
+    keeps_the_rules(visitor.do(terms, "/confirm"))
+    assert "Confirmed" in visitor.open(account).section("terms")
 
 
 @sqlite_only
