@@ -10,7 +10,7 @@ from adapters.files.mail.marks import FORWARD_SUBJECT
 from adapters.files.mail.mime import is_mime, parse_mime
 from adapters.files.mail.outlook import MSG, as_mime, outlook_type
 from adapters.files.mail.people import named_in
-from adapters.files.mail.reader import read_saved
+from adapters.files.mail.reader import message_ids, read_saved
 from adapters.signatures import BINARY
 from application.inbox.ports import Arrival, Mail, Unusable
 from application.readers.ports import File, FileContents, FileKind, ReadOptions, UnreadableFile
@@ -27,7 +27,9 @@ MICROSOFT = "mx.microsoft.com"
 _QUOTED = re.compile(r'\\.|"(?:\\.|[^"\\])*+"?|[()]|[^\\"()]++', re.DOTALL)
 _OF_A_GROUP = frozenset({"list-id", "x-original-from", "x-original-sender", "mailing-list"})
 _TYPED_ADDRESS = re.compile(
-    r"^[^:：@\n]{1,30}[:：][^@\n]{0,80}?\s?([\w.+-]{1,64}@[\w.-]{1,200}\w)", re.MULTILINE
+    r"^[^:：@\n]{0,20}(?:mail|courriel|correo|from|邮箱|メール)[^:：@\n]{0,20}[:：][^@]{0,80}?"
+    r"([\w.+-]{1,64}@[\w.-]{1,200}\w)",
+    re.IGNORECASE | re.MULTILINE,
 )
 _READ_LATER = FileContents(FileKind.UNKNOWN, BINARY, "none")
 
@@ -50,7 +52,7 @@ def read_mail(content: bytes, authserv_id: str | None, mailbox: str | None = Non
             "dmarc=fail" in _without_remarks(headers.get("x-original-authentication-results", "")).split()
         )
         proof = Proof.FAILED if has_failed else proof.unproven
-    earlier = re.findall(r"<[^<>\s]{1,498}>", headers.get("references", ""))
+    earlier = message_ids(headers.get("references", ""))
     # A forged mail must not reach a customer's case by forwarding "their" mail either.
     relayed = Proof.FAILED if proof is Proof.FAILED else Proof.RELAYED
     parents = tuple(dict.fromkeys(filter(None, [own.in_reply_to, *reversed(earlier)])))

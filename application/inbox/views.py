@@ -96,7 +96,7 @@ def _item(ledger: Reading, message: Message) -> InboxItem:
         **dict(message_view(message)),
         status="dismissed" if passage.dismissed else "history" if passage.is_history else "waiting",
         case_ids=passage.case_ids,
-        in_doubt=passage.arrived is not None and passage.arrived.in_doubt,
+        in_doubt=passage.is_in_doubt,
         thanks=passage.needs_no_answer,
         quoted=message.received.event.quoted,
         conversation=message.received.event.conversation,

@@ -83,17 +83,17 @@ def _own(sides: _Sides, mail: Mail, arrival: Arrival) -> Arrival:
         return arrival
     is_to_us = all(one in (mail.reply_to, mail.mailbox) or sides.is_ours(one) for one in row.recipients[:50])
     names_outsider = bool(mail.reply_to) and not sides.is_ours(mail.reply_to)
+    typed = None if not mail.typed_address or sides.is_ours(mail.typed_address) else mail.typed_address
     is_shared = address_key(row.sender or "") in map(address_key, [*row.recipients, mail.mailbox or ""])
-    if not (names_outsider or is_shared or is_unattended(row.sender)):
+    if not (names_outsider or typed or is_shared or is_unattended(row.sender)):
         return arrival
     arrival = replace(arrival, proof=arrival.proof.unproven)
-    if not is_to_us:
-        return arrival
-    if names_outsider:
+    if is_to_us and names_outsider:
         return _changed(arrival, sender=mail.reply_to, author=None)
-    if is_unattended(row.sender) or set(row.recipients) == {row.sender} or row.sender == mail.mailbox:
+    is_to_itself = set(row.recipients) == {row.sender} or row.sender == mail.mailbox
+    if is_to_us and (is_unattended(row.sender) or ((typed or is_to_itself) and not arrival.passes_on)):
         # A form that names its writer only in the text, if at all.
-        return replace(_changed(arrival, sender=mail.typed_address or row.sender), in_doubt=True)
+        return replace(_changed(arrival, sender=typed or row.sender), in_doubt=True)
     return arrival
 
 

@@ -142,9 +142,14 @@ def message_view(message: Message) -> MessageView:
 
 
 def _is_said_again(tx: Transaction, case: Case, row: MessageRow, party: Party) -> bool:
-    """Undated words that are posted twice in a row are one message. After other words they are a new one."""
+    """Undated words that are posted twice in a row are one message. After other words or a closing, two."""
     if row.occurred_at or row.source_id:
         return False
     if (known := next(copies_of(tx, row, party, case.filing), None)) is None:
         return False
-    return known.retracted or [known.id] != ever_linked_to(tx.db, case.id, tx.position, Message)[-1:]
+    was_closed_since = case.closing is not None and case.closing.position > known.received.position
+    return (
+        known.retracted
+        or was_closed_since
+        or [known.id] != ever_linked_to(tx.db, case.id, tx.position, Message)[-1:]
+    )

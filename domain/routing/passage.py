@@ -158,6 +158,10 @@ class Passage(Part[Message]):
         return self.arrived is None and bool(self.stream.links.to(LinkKind.ACCOUNT))
 
     @property
+    def is_in_doubt(self) -> bool:
+        return self.arrived is not None and self.arrived.in_doubt
+
+    @property
     def is_waiting(self) -> bool:
         """For a case."""
         return self.is_in_inbox and not (self.case_ids or self.dismissed or self._is_imported)
@@ -179,12 +183,13 @@ class Passage(Part[Message]):
         """Only once it is read, and nothing was found in it."""
         marks = self.stream.marks
         is_empty = marks is not None and not is_complaint(marks) and self.is_thanks
-        return is_empty or self.stream.received.event.automatic
+        # A form that names no writer calls its mail automatic too.
+        return is_empty or (self.stream.received.event.automatic and not self.is_in_doubt)
 
     def route(self, rule: Rule, *filings: tuple[Link, Link], by: Stamp) -> None:
         """What a person dismissed, or took off a case, stays as they left it."""
         links = [link for filing in filings if filing[0].id not in self._taken_off for link in filing]
-        if self.arrived and self.arrived.in_doubt and rule is not Rule.FORWARD:
+        if self.is_in_doubt and rule is not Rule.FORWARD:
             return
         if not (self.dismissed or self.stream.retracted) and (missing := self.stream.links.missing(*links)):
             self.stream.record(MessageRouted(links=missing, rule=rule), by)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 COMPARED = 50_000
 """Characters, from the start of each text."""
@@ -19,12 +20,13 @@ _RESIDUE = re.compile(r"<(https?|mailto|tel):[^<>\s]*+>|\[(cid|image):[^\[\]]*+\
 _LABELLED = re.compile(r"\*?[^\W\d][\w -]{0,20}\*?[:：]")
 _TIME = re.compile(r"\d[:.]\d\d")
 _FOOTER = re.compile(
-    r"^--$|\b(intended (solely |only )?(for|recipient)|(e-?mail|message)\b.{0,60}\bconfidential|unsubscribe"
+    r"\b(intended (solely |only )?(for|recipient)|(e-?mail|message)\b.{0,60}\bconfidential|unsubscribe"
     r"|registered (in|office)|originated from outside|external (e-?mail|sender))|保密信息",
     re.IGNORECASE,
 )
 _DISTINCTIVE_WORDS = 3
 _ECHO_WORDS = 6
+_MAILS_COMPARED = 20
 
 
 def is_reply_subject(subject: str | None) -> bool:
@@ -53,7 +55,9 @@ def own_words(text: str, quoted: str, ours: Sequence[str], theirs: Sequence[str]
     # People do say the same thing twice, so only our words are taken out of theirs.
     said = " ".join(one.whole for one in by_us)
     lines = [line for line in text[:COMPARED].split("\n") if not _is_echo(line, said)]
-    typed = [line for mail in _mails(quoted[:COMPARED]) for line in _typed_into(mail, [*by_us, *by_them])]
+    earlier = [*by_us, *by_them]
+    mails = _mails(quoted[:COMPARED], " ".join(one.whole for one in earlier))
+    typed = [line for mail in islice(mails, _MAILS_COMPARED) for line in _typed_into(mail, earlier)]
     return "\n".join(["\n".join(lines) + text[COMPARED:], *typed]).strip()
 
 
@@ -71,29 +75,32 @@ def _typed_into(mail: list[str], earlier: Sequence[_Earlier]) -> Iterator[str]:
     sentences = {sentence for one in earlier for sentence in one.sentences}
     last, in_footer = " ", False
     for line in mail:
-        in_footer = bool(line) and (in_footer or bool(_FOOTER.search(line)))
-        new = []
-        for sentence, bare in _sentences(line):
+        new, parts = [], _sentences(line)
+        for sentence, bare in parts:
             # A bare "No" is in many a text, so it is old only where it stood.
             is_long = len(bare.split()) >= _DISTINCTIVE_WORDS
             if not (bare in sentences or (bare if is_long else last + bare[1:]) in held):
                 new.append(sentence)
             last = bare
+        # Our mail server may add one to what we sent, and theirs to what they got.
+        in_footer = bool(line) and (in_footer or bool(_FOOTER.search(" ".join(new))))
         if new and not in_footer:
-            yield " ".join(new)
+            yield line if len(new) == len(parts) else " ".join(new)
 
 
-def _mails(quoted: str) -> Iterator[list[str]]:
+def _mails(quoted: str, held: str) -> Iterator[list[str]]:
     """The lines of each mail in a history, without the headers or the "… wrote:" above them."""
     lines, number = _lines(quoted), 0
     mail: list[str] = []
     while number < len(lines):
-        if length := _heading_length(lines[number : number + 12]):
+        length = _heading_length(lines[number : number + 12])
+        if length and _bare(" ".join(lines[number : number + length])) not in held:
             yield mail
             mail = []
+            number += length
         else:
             mail.append(lines[number])
-        number += length or 1
+            number += 1
     yield mail
 
 

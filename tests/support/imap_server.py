@@ -18,6 +18,7 @@ import pytest
 import trustme
 
 PASSWORD = 'pä"ss word'
+TOKEN = "ya29.access-token"
 
 _CONFIGURATION = """
 base_dir = {home}/run
@@ -28,6 +29,7 @@ listen = 127.0.0.1
 ssl = yes
 ssl_cert = <{home}/server.pem
 ssl_key = <{home}/server.pem
+auth_mechanisms = {mechanism}
 auth_failure_delay = 0
 first_valid_uid = 1
 mail_fsync = never
@@ -62,6 +64,10 @@ service imap-login {{
 
 class ImapServer:
     """Serves inside `with`. Every `folder()` is a new user's inbox."""
+
+    def __init__(self, oauth=False):
+        """With `oauth` it takes XOAUTH2 alone, and `TOKEN` is the one good token."""
+        self.oauth = oauth
 
     def __enter__(self):
         program = shutil.which("dovecot", path=f"{os.environ.get('PATH', '')}:/usr/sbin")
@@ -98,7 +104,8 @@ class ImapServer:
         home.chmod(0o755)
         (home / "mail").mkdir()
         os.chown(home / "mail", owner.pw_uid, owner.pw_gid)
-        (home / "passwords").write_text(f"ovens.example:{{PLAIN}}{PASSWORD}\n", encoding="utf-8")
+        secret, mechanism = (TOKEN, "xoauth2") if self.oauth else (PASSWORD, "plain")
+        (home / "passwords").write_text(f"ovens.example:{{PLAIN}}{secret}\n", encoding="utf-8")
         authority = trustme.CA()
         authority.cert_pem.write_to_path(self.ca_file)
         authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(home / "server.pem")
@@ -106,7 +113,7 @@ class ImapServer:
             f"default_internal_user = {owner.pw_name}\ndefault_login_user = {owner.pw_name}\n"
             f"default_internal_group = {grp.getgrgid(owner.pw_gid).gr_name}"
         )
-        places = {"home": home, "port": self.port, "tls_port": self.tls_port}
+        places = {"home": home, "port": self.port, "tls_port": self.tls_port, "mechanism": mechanism}
         (home / "dovecot.conf").write_text(
             _CONFIGURATION.format(
                 **places, uid=owner.pw_uid, gid=owner.pw_gid, unprivileged="" if is_root else unprivileged
@@ -127,11 +134,18 @@ class Folder:
         with self.session() as imap:
             assert imap.append(folder, None, None, bytes(mail))[0] == "OK"
 
+    def files(self):
+        maildir = self.server.home / "mail" / self.user.partition("@")[0] / "Maildir"
+        return [*maildir.glob("new/*"), *maildir.glob("cur/*")]
+
     @contextmanager
     def session(self):
         trusting = ssl.create_default_context(cafile=self.server.ca_file)
         with imaplib.IMAP4_SSL("127.0.0.1", self.server.tls_port, ssl_context=trusting, timeout=20) as imap:
-            imap.authenticate("PLAIN", lambda _: f"\0{self.user}\0{PASSWORD}".encode())
+            if self.server.oauth:
+                imap.authenticate("XOAUTH2", lambda _: f"user={self.user}\1auth=Bearer {TOKEN}\1\1".encode())
+            else:
+                imap.authenticate("PLAIN", lambda _: f"\0{self.user}\0{PASSWORD}".encode())
             yield imap
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+from base64 import b64decode
 from collections import deque
 from email import message_from_bytes, policy
 from threading import Event, Thread
@@ -12,7 +13,9 @@ from aiosmtpd.smtp import SMTP, AuthResult
 class SmtpServer:
     """Serves inside `with`. With a trustme `certificate` it demands STARTTLS, or is `implicit_tls`."""
 
-    def __init__(self, certificate=None, implicit_tls=False, login=None):
+    def __init__(self, certificate=None, implicit_tls=False, login=None, bearer=None):
+        self.acceptance = "250 OK"
+        self._bearer = bearer
         self.mails = []
         """Parsed, each with its `recipients` and its `raw` bytes."""
         self.refusals = {}
@@ -26,7 +29,7 @@ class SmtpServer:
         options = {"hostname": "mail.test", "enable_SMTPUTF8": True, "authenticator": self._authenticate}
         if certificate and not implicit_tls:
             options |= {"tls_context": context, "require_starttls": True}
-        options |= {"auth_required": bool(login), "auth_require_tls": not implicit_tls}
+        options |= {"auth_required": bool(login or bearer), "auth_require_tls": not implicit_tls}
         self._loop = asyncio.new_event_loop()
         self._server = self._loop.run_until_complete(
             self._loop.create_server(
@@ -83,7 +86,15 @@ class SmtpServer:
         if step == "hold":
             self.holding.set()
             await asyncio.sleep(60)
-        return "250 OK"
+        return self.acceptance
+
+    async def auth_XOAUTH2(self, server, arguments):
+        if self._bearer and b64decode(arguments[1]).decode() == "user={}\1auth=Bearer {}\1\1".format(
+            *self._bearer
+        ):
+            return AuthResult(success=True)
+        await server.challenge_auth('{"status":"401"}')
+        return AuthResult(success=False, handled=False)
 
     def _authenticate(self, server, session, envelope, mechanism, given):
         return AuthResult(

@@ -42,7 +42,10 @@ def split_history(text: str, subject: str, headers: dict[str, str]) -> Body:
         own.pop()
 
     def is_news(letter: Letter) -> bool:
-        return is_marked or (not _is_answered(letter, headers, is_forward) and (is_forward or not is_reply))
+        # "VS:" is a forward in Danish, and a reply in Finnish.
+        return is_marked or (
+            not _is_answered(letter, headers, is_forward and not is_reply) and (is_forward or not is_reply)
+        )
 
     if forwarded := _forwarded(rest or quoted, is_news):
         return Body(tidy("\n".join(own)), tidy("\n".join(quoted if rest else [])), forwarded)

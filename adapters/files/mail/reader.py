@@ -94,9 +94,9 @@ class _Mailbox:
         if is_bounce(headers) or depth >= MAX_FORWARDS:
             body, inner = Body(body.own, tidy("\n\n".join([body.quoted, *(mail.body for mail in inner)]))), []
         writer = writer_behind(headers) or named_in(headers, "from", "sender")
-        earlier = _ids(headers.get("references", ""))
-        parent = _ids(headers.get("in-reply-to", "")) or earlier[-1:]
-        own_id = _ids(headers.get("message-id", ""))
+        earlier = message_ids(headers.get("references", ""))
+        parent = message_ids(headers.get("in-reply-to", "")) or earlier[-1:]
+        own_id = message_ids(headers.get("message-id", ""))
         place = len(self.rows)
         names = [self._attach(number, part, is_bounce(headers)) for part in letter.attachments]
         row = MessageRow(
@@ -164,6 +164,8 @@ class _Mailbox:
         return None
 
 
-def _ids(header: str) -> list[str]:
+def message_ids(header: str) -> list[str]:
+    # Some programs encode an id that is too long for a line.
+    header = decode_words(header)
     found = re.findall(r"<[^<>]+>", header) or [f"<{word}>" for word in header.split()[:1] if "@" in word]
     return [name for name in (one_line("".join(text.split())) for text in found) if name]
