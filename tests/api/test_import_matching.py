@@ -100,7 +100,7 @@ def test_mail_matches_by_a_contacts_address_and_not_by_their_domain(
     assert [(message.party, names) for message, names in stored(api)] == [(party, account)]
     api.work()
     assert api.agent.get("/cases")["items"] == []
-    assert len(api.agent.get("/inbox")["items"]) == (0 if account else 1)
+    assert len(api.agent.get("/inbox")["items"]) == (party == "customer")
 
 
 @sqlite_only

@@ -1,9 +1,11 @@
 import struct
 from email.message import EmailMessage
 
+import olefile
 import pytest
 from compressed_rtf import compress
 from msgforge import Message
+from msgforge._builder import _OleWriter
 
 from adapters.files.mail import outlook
 from tests.support.evidence import messages, read
@@ -62,6 +64,29 @@ def test_msg_gives_its_words_people_and_files(body):
 def test_winmail_holds_the_mails_own_words(packed, words):
     assert [(row.sender, row.text) for row in messages(carried(packed))] == [("ines@pumps.example", words)]
     assert messages(packed, "winmail.dat")[0].text == words
+
+
+def test_mail_attached_to_a_msg_is_a_message_of_its_own():
+    outer = Message(subject="Yours?", text_body="See the mail.", sender=("tom@maker.example", "Tom"))
+    outer.attach_bytes("pump", b"")
+    inner = Message(subject="Pump", text_body=WORDS, sender=SENDER)
+    writer = _OleWriter()
+    folders = {(): writer.root}
+    for mail, under in ((outer, ()), (inner, ("__attach_version1.0_#00000000", "__substg1.0_3701000D"))):
+        with olefile.OleFileIO(mail.as_bytes()) as file:
+            for path in file.listdir():
+                *names, name = *under, *path
+                for depth, folder in enumerate(names):
+                    if (key := tuple(names[: depth + 1])) not in folders:
+                        folders[key] = writer.add_storage(folders[key[:-1]], folder)
+                content = file.openstream(path).read()
+                # An attached mail's table of properties has a shorter header.
+                is_table = under and path == ["__properties_version1.0"]
+                writer.add_stream(
+                    folders[tuple(names)], name, content[:24] + content[32:] if is_table else content
+                )
+    note, original = messages(writer.build())
+    assert (note.text, original.text, original.sender) == ("See the mail.", WORDS, SENDER[0])
 
 
 def test_files_in_a_winmail_are_the_mails_attachments():

@@ -10,7 +10,6 @@ from tests.support.channels import mail
 from tests.support.fixtures import sqlite_only
 from tests.support.replies import set_rules
 from tests.support.shared import CASES, needs_shared
-from tests.support.smtp_server import SmtpServer
 
 COMPLAINT = "Our HB-90 shows error E-17 again. Please fix it by Friday."
 BUG = "CL-1: confirmed, E-17 is a firmware bug."
@@ -18,26 +17,8 @@ INES = [{"name": "Ines Duarte", "email": "ines@harbour.example"}]
 
 
 @pytest.fixture
-def smtp():
-    with SmtpServer() as server:
-        yield server
-
-
-@pytest.fixture
 def more_settings(folder, smtp):
     return folder.settings | smtp.settings
-
-
-@pytest.fixture
-def arrive(api, folder):
-    def deliver_and_fetch(*mails):
-        for one in mails:
-            folder.deliver(one)
-        fetched = fetch_mail(api.operator)
-        api.work()
-        return fetched
-
-    return deliver_and_fetch
 
 
 def test_contacts_complaint_opens_one_case_and_nothing_is_sent_or_marked_read(api, channels, folder, smtp):

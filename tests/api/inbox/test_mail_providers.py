@@ -121,11 +121,6 @@ class TestRefusedMail:
 @sqlite_only
 class TestPlainServers:
     @pytest.fixture
-    def smtp(self):
-        with SmtpServer() as server:
-            yield server
-
-    @pytest.fixture
     def more_settings(self, folder, smtp):
         return folder.settings | smtp.settings
 

@@ -4,13 +4,11 @@ import csv
 
 import pytest
 
-from application.inbox.mailbox import fetch_mail
 from tests.support.channels import mail
 from tests.support.evidence import messages, read
 from tests.support.fixtures import sqlite_only
 from tests.support.replies import queued, set_rules
 from tests.support.shared import CASES, needs_shared
-from tests.support.smtp_server import SmtpServer
 
 INES, BO, TOM = "ines@harbour.example", "bo@alder.example", "tom@ovens.example"
 COMPLAINT = "Our HB-90 shows error E-17 and we demand a refund."
@@ -18,25 +16,8 @@ ARRIVALS = CASES / "arrivals"
 
 
 @pytest.fixture
-def smtp():
-    with SmtpServer() as server:
-        yield server
-
-
-@pytest.fixture
 def more_settings(folder, smtp):
     return folder.settings | smtp.settings
-
-
-@pytest.fixture
-def arrive(api, folder):
-    def deliver(*mails):
-        for one in mails:
-            folder.deliver(one)
-        fetch_mail(api.operator)
-        api.work()
-
-    return deliver
 
 
 @pytest.fixture
