@@ -1,157 +1,189 @@
-"""What a breach earns: a percentage of a fee, or a fixed sum."""
+"""What a late ticket or an outage earns at a plain rate: for each breach, hour or day, or pro rata."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from adapters.contracts.document import Document, Passage
-from adapters.contracts.limits import about_credits, cap_in, fee_of
-from adapters.contracts.proposal import Note, ProposedCredit, cite
+from adapters.contracts.figures import ODD_FEE, Figure, Found, Statement, fees_named, figures
+from adapters.contracts.limits import before_the_cap
+from adapters.contracts.proposal import Fee, ProposedCredit, cite
 from adapters.contracts.prose import owners
-from adapters.contracts.quantities import amounts, percentages
-from adapters.contracts.uptime import read_uptime_credits
+from adapters.contracts.quantities import show
+from adapters.contracts.readings import Reading
 from adapters.contracts.vocabulary import (
     CLOCKS,
     CREDIT,
     DISCLAIMER,
-    UPTIME,
     clocks_named,
     metrics,
+    plan_named,
     priorities,
+    subjects,
     words,
 )
 
+_NOT_OWED = words(
+    r"\blate payment|\binterest\b|\boverdue (?:amount|invoice|payment)|\b(?:customer|client) "
+    r"(?:shall|will|must) pay|逾期付款|逾期支付|甲方应?(?:向乙方|按.{0,30}向乙方)|\bterminat\w+ "
+    r"(?:fee|charge)|\bconfidential"
+)
+DENIES = words(
+    r"\bno (?:service |SLA )?credit|\bnot (?:be )?(?:entitled|eligible|subject|earn|attract|give rise|carry)"
+    r"|^(?:\(?but|,) not\b(?! (?:to )?exceed| more)"
+)
+_GIVES = words(
+    r"\b(?:discount|reduc)\w*|\b(?:pays?|owes?) (?:to )?(?:the )?(?:customer|client|you)|\b"
+    r"(?:receives?|entitled to|earns?) [^%,;]{1,40}%"
+)
 _PER_BREACH = words(
-    r"\b(?:each|every|per|any)\b(?: [\w-]+){0,5}? (?:breach|miss|fail|fault|violat|incident|ticket|occurrence"
-    r"|occasion|instance"
-    r"|event|case|request|default|time\b|late|target)|\bnumber of\b.{0,40}(?:breach|miss|fail|violat)"
-    r"|\bcredit for an? (?:[\w-]+ ){0,4}(?:breach|miss)\b"
-    r"|\bbreaches ?[×x*]|\bwhenever\b|每(?:发生|出现|违[约反]|超时|延[误迟]|有)?一?[次起单张例]|次数"
+    r"\b(?:each|every|per|any)\b(?: [\w-]+){0,5}? (?:breach|miss|fail|fault|violat|incident|ticket"
+    r"|occurrence|occasion|instance|event|case|request|default|time\b|late|target|response)"
+    r"|\bnumber of\b.{0,40}(?:breach|miss|fail|violat)|\bcredit for an? (?:[\w-]+ ){0,4}(?:breach|miss)\b"
+    r"|\bbreaches ?[×x*]|\bwhenever\b|\ban? (?:missed|late)\b|\blate to an?\b|\bmiss(?:es)? an? |\bfor that "
+    r"(?:ticket|incident|breach|request)|每(?:发生|出现|违[约反]|超时|延[误迟]|有)?一?[次起单张例]|次数"
 )
 _CONDITIONAL = words(
-    r"\b(?:first|second|third|subsequent|further|additional|consecutive|repeated) (?:(?!response)\w+ )?"
-    r"(?:breach|miss|fail|violat)"
-    r"|\b(?:more|fewer) than \w+ (?:\w+ )?(?:breach|times|incidents|tickets)|\bor more\b|\bby more than"
-    r"|\bwhichever|\b(?:greater|lesser) of|\bdiscretion|\b(?:after|beyond|above) the first|连续|以上"
-    r"|\b(?:each|every|per)(?: (?:full|whole|additional|further|cumulative|complete|started|business|working"
-    r"|\d+)){0,3}"
-    r" (?:hour|day|minute)s?\b|每(?:逾期|延[迟误]|超[过时出]|迟延)?[一\d]{0,3} ?个?(?:小时|天|日|分钟|工作日)"
+    r"\b(?:first|second|third|subsequent|further|additional|consecutive|repeated) (?:(?!response"
+    r"|reply)\w+ )?(?:breach|miss|fail|violat|late)|\b(?:more|fewer) than \w+ (?:\w+ )?(?:breach|times"
+    r"|incidents|tickets)|\bor more\b|\bby more than|\bwhichever|\b(?:greater|lesser) of|\bdiscretion"
+    r"|\b(?:after|beyond|above) the first|连续|以上|\b(?:more than|exceed|up to|at least|m(?:ax|in)imum of"
+    r"|capped at) [^;]{1,24}? per (?:breach|incident|ticket)"
 )
-_LIMIT_PER_BREACH = words(
-    r"\b(?:more than|exceed|up to|at least|m(?:ax|in)imum of|capped at) [^;]{1,24}? per (?:breach|incident"
-    r"|ticket)"
+_EACH_TIME = words(
+    r"\b(?:each|every|per)(?: (?P<how>full|whole|complete|completed|started|cumulative|continuous|additional"
+    r"|further|business|working|calendar))*(?: (?P<count>\w+(?: \(\d+\))?)[- ](?=minute"
+    r"|hours))? ?\b(?P<unit>minute|hour|day)s?\b(?P<part>,? \(?or (?:any )?(?:part|portion"
+    r"|fraction))?|每(?:逾期|延[迟误]|超[过时出]|迟延)?[一\d]{0,3} ?个?(?:小时|天|日|分钟|工作日)"
+)
+_BEYOND = words(
+    r"\b(?:additional|further|beyond|in excess|over|above|after|below|business|working|first|up to)\b"
+    r"|\bexceed\w* (?:the|our|that)\b"
+)
+_PRO_RATA = words(
+    r"(?:in proportion|proportional|proportionate) to (?:\w+ ){0,4}(?:downtime|outage|unavailab)|pro[- ]?rat"
+    r"(?:a|ed) (?:\w+ ){0,8}for (?:the )?(?:\w+ ){0,3}(?:downtime|outage|unavailab)"
+)
+_FEE_FOR_THE_TIME = words(
+    r" [^,;]{0,50}\b(?:fees?|cost|charges?|amount)\b[^,;]{0,80}\b(?:for|of|during) (?:the )?"
+    r"(?:period|time|duration|downtime)|.{0,2}(?:故障|不可用)时[间长]"
 )
 _DEFINES_BREACH = words(
     r'(?:an? )?"[\w ]{0,30}(?:breach|failure|default|miss)[\w ]{0,12}" (?:means|is|occurs)'
 )
-_CONTRAST = words(r"(?=;|\(?\bbut\b|, not\b)")
-_DENIES = words(
-    r"\bno (?:service |SLA )?credit|\bnot (?:be )?(?:entitled|eligible|subject|earn|attract|give rise|carry)"
-    r"|^(?:\(?but|,) not\b(?! (?:to )?exceed| more)"
-)
+_LONGER = words(r"(?:exceed|longer than|more than)[a-z ]{1,30}$")
+
+Fields = dict[str, Any]
 
 
 def read_credits(
-    document: Document, clocks: Collection[str], signs: dict[str, str]
-) -> tuple[list[ProposedCredit], list[Note]]:
-    """`clocks` are those that bind, which are what a credit is for when it names none."""
-    found = list(read_uptime_credits(document))
-    taken = [credit.quote for credit in found]
-    clocks = _clocks_of_a_breach(document) or clocks
-    notes = []
-    header: list[str] = []
-    for sentence, earlier in about_credits(document):
-        if (cells := sentence.cells) and CREDIT.search(sentence.text) and not any(percentages(sentence.text)):
-            header = cells
-        elif cells and len(cells) == len(header):
-            sentence = _row_as_sentence(sentence, cells, header)
-        cap = cap_in(sentence, signs)
-        text = sentence.text[: cap[0]] if cap else sentence.text
-        text = "".join(part for part in _CONTRAST.split(text) if not _DENIES.search(part))
-        rates = _rates(text, signs)
-        if not rates or any(sentence.quote in quote for quote in taken):
+    said: list[Statement], targets: list[Reading], signs: dict[str, str], usual: Fee | None
+) -> Iterator[Found[ProposedCredit]]:
+    definitions = (each.passage.text for each in said if _DEFINES_BREACH.match(each.passage.text))
+    binding = dict.fromkeys(each.metric for each in targets if each.binding and each.metric != "update")
+    clocks = clocks_named(next(definitions, "")) or list(binding)
+    times = {each.duration.within for each in targets if each.duration}
+    for statement in said:
+        passage = statement.passage
+        is_owed = (statement.on_credits or _GIVES.search(passage.text)) and not _NOT_OWED.search(passage.text)
+        if not is_owed or _CONDITIONAL.search(f"{passage.lead_in} {passage.text}"):
             continue
-        credits = list(_per_breach(sentence, text, rates, earlier, clocks))
-        found += credits
-        if not credits and any("fee" in formula for _, _, formula in rates):
-            notes.append(Note(message="This credit has a shape that is not read.", **cite(sentence)))
-    formulas: dict[tuple[str, str | None], dict[str, ProposedCredit]] = {}
-    for credit in found:
-        formula = credit.model_dump_json(exclude={"page", "quote", "clause"})
-        formulas.setdefault((credit.metric, credit.priority), {}).setdefault(formula, credit)
-    agreed = []
-    for (metric, _), rivals in formulas.items():
-        *others, last = rivals.values()
-        if others:
-            message = f"No {metric} credit is proposed: the contract gives more than one."
-            notes.append(Note(message=message, page=last.page, quote=last.quote, clause=last.clause))
-        else:
-            agreed.append(last)
-    return agreed, notes
+        for text in _in_words(statement):
+            fee = "other" if ODD_FEE.search(text) else usual or "other"
+            found = [replace(each, fee=fee) if each.fee == "other" else each for each in figures(text, signs)]
+            if subjects(f"{passage.lead_in} {text}") == ["uptime"]:
+                formulas = _for_outages(text, found, fee)
+            else:
+                # A target's time may be said again. Any other would be a condition.
+                found = [one for one in found if one.is_rate or not (one.time and one.time.within in times)]
+                formulas = _per_breach(statement, text, found, clocks)
+            for fields in formulas:
+                credit = ProposedCredit(
+                    **fields, plan=plan_named(f"{passage.setting} {text}"), **cite(passage)
+                )
+                yield Found(credit, [(passage, 0, before_the_cap(passage.text))])
 
 
-def _clocks_of_a_breach(document: Document) -> list[str]:
-    definitions = (each.text for each in document.sentences if _DEFINES_BREACH.match(each.text))
-    return clocks_named(next(definitions, ""))
+def _in_words(statement: Statement) -> Iterator[str]:
+    """What a passage grants, less its cap and what it denies. A cell is put in the words of its headings."""
+    row = statement.passage
+    paying = [pair for pair in zip(row.header[1:], row.cells[1:], strict=False) if CREDIT.search(pair[0])]
+    for name, cell in paying:
+        fees = (fees_named(name) or fees_named(row.lead_in)) if cell.endswith("%") else ()
+        clocks = [] if clocks_named(f"{row.cells[0]} {name}") else clocks_named(" ".join(row.header))
+        text = f"{row.cells[0]}: {' and '.join(clocks)} {name} {cell}"
+        if before_the_cap(text) == len(text) and len(fees) < 2:
+            yield text + "".join(f" of the {fee}ly fee" for fee in fees)
+    if not paying:
+        parts = re.split(r"(?=;|\(?\bbut\b|, not\b)", row.text[: before_the_cap(row.text)])
+        yield "".join(part for part in parts if not DENIES.search(part))
 
 
-def _row_as_sentence(row: Passage, cells: list[str], header: list[str]) -> Passage:
-    """A row of a table with a credit column, in the words of its headings."""
-    column = next(place for place, heading in enumerate(header) if CREDIT.search(heading))
-    fee = re.search(r"% ?( of [^()]+)", header[column])
-    rate = cells[column] + (fee[1] if fee and cells[column].endswith("%") else "")
-    return replace(row, text=f"{cells[0]}: {header[column]} {rate}") if column else row
-
-
-def _rates(text: str, signs: dict[str, str]) -> list[tuple[int, int, dict[str, Any]]]:
-    """Each percentage with its fee, which may be written once for them all; failing those, each sum."""
-    shares = [share for share in percentages(text) if 0 < share.value <= 100]
-    fees = [fee_of(text, share.start, share.end) for share in shares]
-    named = set(filter(None, fees))
-    if not shares:
-        return [(start, end, {"amount_per_breach": money}) for start, end, money in amounts(text, signs)]
-    return [
-        (
-            share.start,
-            share.end,
-            {"percent_per_breach": share.value, "fee": fee or (min(named) if len(named) == 1 else "other")},
-        )
-        for share, fee in zip(shares, fees, strict=True)
-        if named
+def _per_breach(statement: Statement, text: str, found: list[Figure], clocks: list[str]) -> Iterator[Fields]:
+    """`clocks` are what a credit is for when nothing near it names one."""
+    passage = statement.passage
+    scope, fees = f"{passage.lead_in} {text}", {each.fee for each in found if each.fee}
+    # A sum beside a share only says what the fee is, or what the share comes to.
+    rates = [
+        one for one in found if not (fees and one.money and text[: one.start].endswith(("(", "fee of ")))
     ]
-
-
-def _per_breach(
-    sentence: Passage,
-    text: str,
-    rates: list[tuple[int, int, dict[str, Any]]],
-    earlier: list[str],
-    clocks: Collection[str],
-) -> Iterator[ProposedCredit]:
-    lead_in = next(
-        (each for each in reversed(earlier if sentence.bulleted else earlier[-1:]) if each.endswith(":")), ""
-    )
-    scope = f"{lead_in} {text}"
-    if _LIMIT_PER_BREACH.search(sentence.text):
+    is_plain = rates and all(each.money or each.kind == "percent" for each in rates)
+    if not (is_plain and _PER_BREACH.search(scope)) or _EACH_TIME.search(scope):
         return
-    if not _PER_BREACH.search(scope) or _CONDITIONAL.search(scope):
-        return
-    if (UPTIME.search(scope) or metrics(text)) and not clocks_named(scope):
-        return
-    levels = priorities(text)
+    levels, spans = priorities(text), [(each.start, each.end) for each in rates]
     mentions = [mention for mention in metrics(text) if mention.name in CLOCKS]
-    spans = [(start, end) for start, end, _ in rates]
-    context = [each for each in earlier[-3:] if not (_DENIES.search(each) or DISCLAIMER.search(each))]
-    inherited = next(filter(None, map(clocks_named, [lead_in, *reversed(context)])), [])
-    if len(rates) > 1 and len(levels) < len(rates) and len(mentions) < len(rates):
+    earlier = reversed(re.split(r"(?<=\.) ", statement.before))
+    near = [passage.lead_in, *(one for one in earlier if not (DENIES.search(one) or DISCLAIMER.search(one)))]
+    named = next(filter(None, map(subjects, [text, *near, *passage.headings[-1:]])), clocks)
+    if (
+        "uptime" in named
+        or (metrics(text) and not clocks_named(scope))
+        or len(rates) > max(1, len(levels), len(mentions))
+    ):
         return
-    for place, (_, _, formula) in enumerate(rates):
-        named = clocks_named(text) or inherited or list(clocks)
-        who = [level.name for level in levels or priorities(lead_in)]
-        if len(rates) > 1:
-            named = owners(text, place, spans, mentions) if len(named) > 1 and mentions else named
-            who = owners(text, place, spans, levels) if levels else who
-        for metric in named:
-            for priority in dict.fromkeys(who) or [None]:
-                yield ProposedCredit(metric=metric, priority=priority, **formula, **cite(sentence))
+    fees = fees or {*fees_named(passage.lead_in)}
+    for place, rate in enumerate(rates):
+        what = owners(text, place, spans, mentions) if rates[1:] and mentions and named[1:] else named
+        who = [level.name for level in levels or priorities(passage.lead_in)]
+        who = owners(text, place, spans, levels) if rates[1:] and levels else who
+        fee = rate.fee or (min(fees) if len(fees) == 1 else "other")
+        share: Fields = {"percent_per_breach": rate.number, "fee": fee}
+        formula = {"amount_per_breach": rate.money} if rate.money else share
+        for metric in what:
+            yield from (
+                {"metric": metric, "priority": one, **formula} for one in dict.fromkeys(who) or [None]
+            )
+
+
+def _for_outages(text: str, found: list[Figure], usual: Fee) -> Iterator[Fields]:
+    each_time = _EACH_TIME.search(text)
+    times = [each.time for each in found if each.time and not each.is_rate]
+    longer = [time.within for time in times if _LONGER.search(text[: time.start])]
+    steps = [time.within for time in times if each_time and time.start in range(*each_time.span())]
+    rates = [each for each in found if each.is_rate or not each.time]
+    if rates[1:] or longer[1:] or len(times) != len([*longer, *steps]) or _BEYOND.search(text):
+        return
+    fields = {"metric": "uptime", "outage_longer_than": next(iter(longer), None)}
+    if each_time and rates and (formula := _by_the_time(each_time, rates[0], steps, rates[0].fee or usual)):
+        yield fields | formula
+    elif not (each_time or rates) and _PRO_RATA.search(text) and CREDIT.search(text):
+        yield {**fields, "pro_rata_times": 1}
+    elif not each_time and rates and rates[0].kind == "times" and _FEE_FOR_THE_TIME.match(text, rates[0].end):
+        yield {**fields, "pro_rata_times": rates[0].number}
+
+
+def _by_the_time(each: re.Match[str], rate: Figure, steps: list[str | None], fee: Fee) -> Fields | None:
+    unit, step = (each["unit"] or "").lower(), next(iter(steps), None)
+    is_share = rate.kind == "percent"
+    if unit == "day" and re.match(r" (?:on which|in which|with|that|where)\b", each.string[each.end() :]):
+        share = {"percent_per_day": rate.number, "fee": fee} if is_share else None
+        return {"amount_per_day": rate.money} if rate.money else share
+    if not is_share or unit == "day" or not (step or (unit == "hour" and not each["count"])):
+        return None
+    counted = "completed" if re.search("full|whole|complete", each[0]) else None
+    return {
+        "fraction_per_hour": show(rate.number / 100) if rate.number == rate.value else str(rate.value / 100),
+        "fee": fee,
+        "step": None if step == "1h" else step,
+        "hours_counted": "started" if each["part"] or each["how"] == "started" else counted,
+    }

@@ -1,20 +1,30 @@
-"""Cuts pages into lines and sentences that remember their page, clause and exact words."""
+"""Cuts pages into sentences and table rows that remember their page, clause, headings and exact words."""
 
 import html
 import re
 import unicodedata
-from bisect import bisect
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 from typing import Self
 
+from markdown_it import MarkdownIt
+
+from adapters.contracts.structure import Passage, in_place, under_headers
 from domain.text import sentence_ends
 
 MAX_PASSAGE = 2_000
-"""Longer sentences and table rows are not read, which bounds the work of every pattern."""
+"""Longer sentences and table rows give no terms, which bounds the work of every pattern."""
 
-_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|\*\*|__|`|\\(?=[-*_|.$])")
-_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,300}\)")
+_MARKDOWN = (
+    MarkdownIt("zero").enable(["heading", "lheading", "table", "hr", "list", "fence"]).disable("inline")
+)
+
+_MARKUP = re.compile(
+    r"</?[a-zA-Z][^<>]{0,200}>|\*\*|__|`|\\(?=[-*_|.$<>%()+~])|(?<!\w)[*_](?=\w)"
+    r"|(?<=[a-z%.)])[*_](?![\w ]?\d|\w)"
+)
+_LINK = re.compile(r"\[([^\[\]]{1,200})\](?:\([^()]{1,300}\)|\[\w{1,40}\])")
 _BLANK = re.compile(r"\[[^\[\]]{0,120}\]|\{\{[^{}]{0,120}\}\}|<<[^<>]{0,120}>>|_{3,}")
 _CLAUSE = re.compile(
     r"(?:(?:Section|SECTION|Article|ARTICLE|Clause|CLAUSE|§) ?(\d{1,2}[A-Z]?(?:\.\d{1,2}){0,3})[.:)]?"
@@ -59,60 +69,29 @@ def plain(raw: str) -> str:
 
 
 @dataclass(frozen=True)
-class Passage:
-    """A line, a sentence or a table row. Rules match `text`; `quote` is the page's own characters."""
-
-    page: int
-    start: int
-    quote: str
-    text: str
-    clause: str | None = None
-    """The clause's number. A section that has only a heading has a key that begins with `#`."""
-    opens_clause: bool = False
-    bulleted: bool = False
-
-    @property
-    def cells(self) -> list[str] | None:
-        """The cells of a row whose columns are still told apart, by bars or tabs."""
-        row = self.quote
-        if "|" in row:
-            return [plain(cell) for cell in row.removeprefix("|").removesuffix("|").split("|")]
-        if "\t" in row and not (self.opens_clause or self.bulleted):
-            return [plain(cell) for cell in row.split("\t")]
-        return None
-
-    @property
-    def is_heading(self) -> bool:
-        return len(self.text) <= 70 and not self.text.endswith((".", "。", ";", ","))
-
-
-@dataclass(frozen=True)
 class Document:
     pages: Sequence[str]
     lines: list[Passage]
+    passages: list[Passage]
+    """Every sentence and row."""
     sentences: list[Passage]
+    """Those that are short enough to read."""
 
     @classmethod
     def of(cls, pages: Sequence[str]) -> Self:
-        return cls._from_lines(pages, list(_lines(pages)))
+        return cls._from_lines(pages, list(under_headers(_lines(pages))))
 
     def without(self, places: Collection[tuple[int, int]]) -> Self:
         """The document less the lines that begin at these pages and offsets."""
-        kept = [line for line in self.lines if (line.page, line.start) not in places]
+        kept = [line for line in self.lines if line.place not in places]
         return self._from_lines(self.pages, kept) if places else self
 
     @classmethod
     def _from_lines(cls, pages: Sequence[str], lines: list[Passage]) -> Self:
-        document = cls(pages, lines, [])
-        for paragraph in _paragraphs(document):
-            document.sentences.extend(_sentences(document, paragraph))
+        document = cls(pages, lines, [], [])
+        document.passages.extend(in_place([_sentences(document, each) for each in _paragraphs(document)]))
+        document.sentences.extend(each for each in document.passages if len(each.quote) <= MAX_PASSAGE)
         return document
-
-    def after(self, sentence: Passage, count: int) -> list[Passage]:
-        place = bisect(
-            self.sentences, (sentence.page, sentence.start), key=lambda each: (each.page, each.start)
-        )
-        return self.sentences[place : place + count]
 
     def span(self, passages: Sequence[Passage]) -> Passage:
         """Neighbouring passages as one. The quotation stops at the end of the first one's page."""
@@ -120,39 +99,85 @@ class Document:
         last = [passage for passage in passages if passage.page == first.page][-1]
         quote = self.pages[first.page - 1][first.start : last.start + len(last.quote)]
         text = " ".join(passage.text for passage in passages)
-        return Passage(first.page, first.start, quote, text, first.clause, first.opens_clause, first.bulleted)
+        return replace(first, quote=quote, text=text)
+
+
+def _blocks(page: str) -> tuple[dict[int, int], dict[int, list[str]]]:
+    """By line, the level of each heading and the cells of each row."""
+    levels: dict[int, int] = {}
+    rows: dict[int, list[str]] = {}
+    for token, inner in pairwise(_MARKDOWN.parse(page)):
+        if token.type == "heading_open" and token.map and not re.search(r"\n|\d%$", inner.content):
+            levels[token.map[0]] = int(token.tag[1])
+        elif token.type == "tr_open" and token.map:
+            row = rows[token.map[0]] = []
+        elif token.type in ("th_open", "td_open"):
+            row.append(inner.content)
+    return levels, rows
+
+
+def _drawn_cells(line: str, *, is_item: bool) -> list[str]:
+    """Those between bars or tabs. Other formats' tables come so, without the rule that Markdown asks for."""
+    if "|" in line:
+        return re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|"))
+    return line.split("\t") if "\t" in line and not is_item else []
 
 
 def _lines(pages: Sequence[str]) -> Iterator[Passage]:
     clause = None
     for number, page in enumerate(pages, 1):
-        note = None
-        for found in re.finditer(r"\S[^\r\n\f]*", page):
-            quote = found[0].rstrip()
-            text = plain(quote).lstrip("#> ")
-            if not text:
+        note, gap = None, False
+        levels, rows = _blocks(page)
+        front_matter = re.match(r"(?s)---\s*\n\w+:.{0,3000}?\n---|", page)
+        for row, found in enumerate(re.finditer(r"[^\S\r\n]*+([^\r\n]*+)(?:\r\n?|\n|$)", page)):
+            quote, start, level = found[1].rstrip(), found.start(1), levels.get(row, 0)
+            text = _unmarked(quote)
+            if not text.strip("-=|:+*_ ") or (front_matter and start < front_matter.end()):
+                gap = gap or not quote
                 continue
+            if tag := re.match(r"<h([1-6])\b", quote):
+                level = int(tag[1])
             opening = _CLAUSE.match(text)
             footnote = None if opening else _FOOTNOTE.match(quote)
             bullet = _BULLET.match(text)
             if opening:
-                clause, note = _clause_number(opening, quote, clause), None
+                clause, note = (
+                    _clause_number(opening, quote, clause, indented=start - found.start() > 2),
+                    None,
+                )
             elif footnote:
                 note = "footnote " + unicodedata.normalize("NFKC", footnote[footnote.lastindex or 0])
-            elif quote.startswith("#"):
-                clause, note = f"#{number}:{found.start()}", None
+            elif level or quote.startswith("#"):
+                clause, note = f"#{number}:{start}", None
             if marker := opening or bullet:
                 text = text[marker.end() :]
-            opens = bool(opening or footnote or quote.startswith("#"))
-            yield Passage(number, found.start(), quote, text, note or clause, opens, bool(bullet))
+            opens = bool(opening or footnote or level or quote.startswith("#"))
+            cells = tuple(map(plain, rows.get(row) or _drawn_cells(quote, is_item=bool(opens or bullet))))
+            yield Passage(number, start, quote, text, note or clause, opens, bool(bullet), level, cells, gap)
+            gap = False
 
 
-def _clause_number(opening: re.Match[str], quote: str, current: str | None) -> str:
+def _unmarked(raw: str) -> str:
+    """Less the marks of a heading or a quotation. Before a figure, `>` means "above"."""
+    return re.sub(r"^(?:#+ ?|> ?(?![\d=]| [\d=]))+", "", plain(raw))
+
+
+def _clause_number(opening: re.Match[str], quote: str, current: str | None, *, indented: bool) -> str:
     # Markdown numbers each level from 1, and keeps the full number in an anchor.
     if anchor := re.search(r'\bid="(\d{1,2}(?:\.\d{1,2}){0,3})"', quote[:200]):
         return anchor[1]
     number = opening[opening.lastindex or 0]
-    if opening[4] and current and re.match(r"\d+\.", current) and int(number) <= int(current.split(".")[0]):
+    if opening[4] and indented and current and current[0].isdigit():
+        parent, _, last = current.partition(".")
+        if int(number) == (int(last) + 1 if last.isdigit() else 1):
+            return f"{parent}.{number}"
+    if (
+        opening[4]
+        and current
+        and not quote.startswith("#")
+        and re.match(r"\d+\.", current)
+        and int(number) <= int(current.split(".")[0])
+    ):
         return current  # An item of a numbered list inside the clause.
     return number.title() if opening[7] else number
 
@@ -171,9 +196,11 @@ def _paragraphs(document: Document) -> Iterator[list[Passage]]:
 def _continues(document: Document, above: Passage, line: Passage) -> bool:
     """Whether a line break only wraps the text."""
     gap = document.pages[line.page - 1][above.start + len(above.quote) : line.start]
-    if above.page != line.page or gap.count("\n") > 1 or above.cells or line.cells or line.bulleted:
+    if above.page != line.page:
+        return line.text[:1].islower() and not (line.bulleted or above.cells or above.text.endswith("."))
+    if gap.count("\n") > 1 or above.cells or line.cells or line.bulleted:
         return False
-    if line.opens_clause or above.quote.startswith("#"):
+    if line.opens_clause or above.level or above.quote.startswith("#"):
         return False
     if _UNFINISHED.search(above.text[-12:]) or (line.text[:1].islower() and not above.text.endswith(":")):
         return True
@@ -187,20 +214,24 @@ def _continues(document: Document, above: Passage, line: Passage) -> bool:
     return width >= 56
 
 
-def _sentences(document: Document, paragraph: list[Passage]) -> Iterator[Passage]:
-    whole = document.span(paragraph)
-    start = 0
-    for end in [*_sentence_ends(whole.quote), len(whole.quote)]:
-        quote = whole.quote[start:end].strip()
-        if quote and len(quote) <= MAX_PASSAGE:
-            first = start == 0
-            text = plain(quote).lstrip("#> ")
-            if first and (marker := _CLAUSE.match(text) or _BULLET.match(text)):
-                text = text[marker.end() :]
-            opens, bulleted = first and whole.opens_clause, first and whole.bulleted
-            offset = whole.start + whole.quote.index(quote, start)
-            yield Passage(whole.page, offset, quote, text, whole.clause, opens, bulleted)
-        start = end
+def _sentences(document: Document, paragraph: list[Passage]) -> list[Passage]:
+    """A sentence that runs over a page's end is read whole, and quoted up to there."""
+    found: list[Passage] = []
+    for _, lines in groupby(paragraph, lambda line: line.page):
+        whole, start = document.span(list(lines)), 0
+        for end in [*_sentence_ends(whole.quote), len(whole.quote)]:
+            if quote := whole.quote[start:end].strip():
+                text = _unmarked(quote) if not start else plain(quote)
+                if found and not start:
+                    found[-1] = replace(found[-1], text=f"{found[-1].text} {text}"[:MAX_PASSAGE])
+                elif found:
+                    offset = whole.start + whole.quote.index(quote, start)
+                    found.append(Passage(whole.page, offset, quote, text, whole.clause))
+                else:
+                    marker = _CLAUSE.match(text) or _BULLET.match(text)
+                    found.append(replace(whole, quote=quote, text=text[marker.end() if marker else 0 :]))
+            start = end
+    return found
 
 
 def _sentence_ends(paragraph: str) -> Iterator[int]:
@@ -211,7 +242,9 @@ def _sentence_ends(paragraph: str) -> Iterator[int]:
         if end[0][0] in "。！？":
             yield end.end()
         elif gap := _OPENING.match(paragraph, end.end()):
-            is_numbering = end.start() < 16 and before[-1:].isdigit()
+            is_numbering = end.start() < 16 and not re.search(
+                r"[^\W\d]{2}", re.sub("(?i)section|article|clause", "", paragraph[: end.start()])
+            )
             is_time = before.lower().endswith(("a.m", "p.m"))
             if not is_numbering and (not is_time or paragraph.startswith(("The", "All", "If"), gap.end())):
                 yield gap.end()

@@ -1,21 +1,33 @@
 """The cases in which the contract withholds its remedies."""
 
 import re
-from collections.abc import Iterator
+from itertools import groupby, takewhile
 
-from adapters.contracts.document import Document, Passage
+from adapters.contracts.document import Document
 from adapters.contracts.proposal import ProposedExclusion, cite
-from adapters.contracts.vocabulary import words
+from adapters.contracts.structure import Passage
+from adapters.contracts.vocabulary import CREDIT, UPTIME, words
 
 CHANNEL = "non_authorized_channel"
 
 _EXCLUDES = words(
-    r"\bexclu(?:ded?|des|sions?)\b|\bnot (?:be )?(?:covered|eligible|entitled|apply|qualify|cover|payable"
-    r"|available)|\bineligible"
-    r"|\bno (?:service |SLA )?(?:credits?|remed)|\bvoid|\b(?:appl(?:y|ies)|available|covers?) only"
-    r"|\bonly (?:appl|cover)"
-    r"|\bonly\b.{0,120}\b(?:eligible|covered|qualif)|\boutside the scope|不适用|不享[受有]|不在.{0,12}范围"
-    r"|不予|不承担|除外|仅适用|免责"
+    r"\bexclu(?:ded?|des|ding|sions?)\b|\bexempt|\bexceptions?\b|\bineligible|\bvoid|\boutside the scope"
+    r"|\bout of scope|\b(?:not|n't) (?:be )?(?:cover|eligible|entitled|appl(?:y|icable)|qualify|payable"
+    r"|count|include|considered|responsible|liable|constitute|treated|due|owed|earn)|\bno (?:service "
+    r"|SLA )?(?:credits?|remed|liability)|\b(?:appl(?:y|ies)|available|covers?) only|\bonly (?:appl|cover"
+    r"|available|payable|given)|\bearns? (?:no\b|nothing)|\bonly\b.{0,120}\b(?:eligible|covered"
+    r"|qualif)|\bexcept (?:for|where|when|during)|不适用|不享[受有]|不在.{0,12}范围|不予|不承担|除外|仅适用"
+    r"|免责|不包[括含]|不计[入算]"
+)
+_WITHHOLDS = words(
+    r"\bSLA\b|service level|\bresponse times|\bearn|\bremed|\bguarantee|\bcommitment|\btargets?\b|\bexclu"
+    r"(?:sion|ded)|\bexempt|免责|本条|本协议"
+)
+_A_CAUSE = words(r"\b(?:caus|result|due to|aris|attribut|because|during|beyond|outside)|引起|导致|造成|原因")
+_HARMLESS = words(
+    r"\bnot (?:be )?(?:excluded|void)|regardless|\bindicative|\beven if|无论|\bholidays?\b|假日|\bVAT\b"
+    r"|\btax|\bconsequential|\bindirect|\bcash\b|\bfuture\b|\bearn interest|\bminus\b|\bclaim(?:ed|s)? "
+    r"(?:\w+ ){0,3}(?:within|after|late)"
 )
 _SELLER = r"(?:channels?|resellers?|dealers?|distributors?|partners?|sellers?|sources?|vendors?|retailers?)"
 _BOUGHT_FROM = r"\b(?:purchased|bought|acquired|procured)(?: directly)? (?:from|through|via)"
@@ -32,7 +44,10 @@ _KINDS = {
     "misuse": words(r"\bmisuse|\babuse\b|\bimproper use|使用不当|人为损坏|误用"),
     "unauthorized_modification": words(r"\bunauthori[sz]ed (?:modif|repair|alter|change)|擅自(?:改|拆|修)"),
     "force_majeure": words(r"force majeure|\bacts? of god|不可抗力"),
-    "scheduled_maintenance": words(r"\b(?:scheduled|planned) maintenance|计划内?(?:维护|停机)"),
+    "scheduled_maintenance": words(
+        r"(?<!un)(?:scheduled|planned|announced|routine) (?:maintenance|downtime|interruption|outage)"
+        r"|\bmaintenance (?:window|announced|notified)|计划内?(?:维护|停机)|系统维护"
+    ),
 }
 _LISTS_CHANNELS = words(
     rf"(?<![a-z-])(?:authori[sz]ed|approved) (?:\w+ )?{_SELLER}\"?"
@@ -43,33 +58,47 @@ _LISTS_CHANNELS = words(
 )
 
 
+def excludes(passage: Passage) -> bool:
+    """Whether it withholds a remedy, in its own words or as an item under words that do."""
+    for text in (passage.text, passage.lead_in, *passage.headings[-2:]):
+        if _EXCLUDES.search(text) and not _HARMLESS.search(text):
+            about = f"{text} {passage.setting if text == passage.text and passage.lead_in else ''}"
+            if any(each.search(about) for each in (CREDIT, UPTIME, _WITHHOLDS, _KINDS[CHANNEL])):
+                return True
+    return False
+
+
 def read_exclusions(document: Document) -> list[ProposedExclusion]:
-    """One exclusion of each kind. Only the channel's can be triggered by recorded facts."""
+    """One of each known kind, and one for each clause or list that names other causes, for legal to apply."""
     found: dict[str, ProposedExclusion] = {}
-    for sentence in _excluding(document):
-        for kind, pattern in _KINDS.items():
-            if kind not in found and pattern.search(sentence.text):
+    for _, group in groupby(document.sentences, lambda each: (excludes(each), each.page, each.headings)):
+        run = [each for each in group if excludes(each) and each.text.rstrip(".:") not in each.headings]
+        others = []
+        for sentence in run:
+            kinds = [
+                kind
+                for kind, pattern in _KINDS.items()
+                if kind not in found and pattern.search(sentence.text)
+            ]
+            for kind in kinds:
+                is_channel = kind == CHANNEL
                 found[kind] = (
                     _channel_exclusion(document, sentence)
-                    if kind == CHANNEL
+                    if is_channel
                     else ProposedExclusion(id=kind, **cite(sentence))
                 )
+            names_more = not kinds or (CHANNEL not in kinds and re.search(r" or |;", sentence.text))
+            if (
+                names_more
+                and not sentence.text.endswith(":")
+                and (sentence.lead_in or sentence.bulleted or _A_CAUSE.search(sentence.text))
+            ):
+                others.append(sentence)
+        if others:
+            count = sum(kind.startswith("other") for kind in found)
+            kind = f"other_causes_{count + 1}" if count else "other_causes"
+            found[kind] = ProposedExclusion(id=kind, **cite(document.span([run[0], others[-1]])))
     return list(found.values())
-
-
-def _excluding(document: Document) -> Iterator[Passage]:
-    """Sentences that exclude something, and the items of lists that such a sentence opens."""
-    in_list = False
-    for sentence in document.sentences:
-        text = sentence.text
-        excludes = bool(_EXCLUDES.search(text)) and not re.search(
-            r"(?i)\bnot (?:be )?(?:excluded|void)|regardless|\beven if|无论", text
-        )
-        if sentence.opens_clause or (in_list and not sentence.bulleted and text.endswith(":")):
-            in_list = False
-        if excludes or (in_list and (sentence.bulleted or not text.endswith((".", "。")))):
-            yield sentence
-        in_list = in_list or (excludes and (text.endswith(":") or sentence.is_heading))
 
 
 def _channel_exclusion(document: Document, sentence: Passage) -> ProposedExclusion:
@@ -93,9 +122,10 @@ def _channels(sentence: Passage, document: Document) -> tuple[str, ...]:
         " :"
     )
     if not listed:
-        following = document.after(sentence, 30)
-        count = next((place for place, item in enumerate(following) if not item.bulleted), len(following))
-        listed = ";".join(item.text.rstrip(".;,") for item in following[:count])
+        following = [each for each in document.sentences if each.place > sentence.place][:30]
+        listed = ";".join(
+            item.text.rstrip(".;,") for item in takewhile(lambda each: each.bulleted, following)
+        )
     parts = re.split(r"[,;] ?(?:and |or )?(?!Inc|Ltd|LLC| )| and | or |、|和|以?及|或", listed)
     names = [re.sub(r"^(?:the|an?) |(?<!Inc)(?<!Ltd)\.$", "", part.strip()) for part in parts]
     are_names = all(

@@ -1,19 +1,11 @@
 """The entry points: whether pages are a contract, and which terms they state."""
 
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
-from adapters.contracts.credits import read_credits
 from adapters.contracts.document import Document
-from adapters.contracts.exclusions import read_exclusions
-from adapters.contracts.hours import read_business_hours, read_zones
-from adapters.contracts.limits import further_caps, read_caps, read_claim_windows
-from adapters.contracts.particulars import read_accounts, read_references, read_term, read_values
-from adapters.contracts.proposal import Cited, Note, ProposedTerms
-from adapters.contracts.quantities import currency_signs
-from adapters.contracts.targets import odd_definitions, read_synonyms, read_targets, settle_targets
-from adapters.contracts.terms_file import entries_of, terms_of, write_terms
-from adapters.contracts.uptime import read_uptime
+from adapters.contracts.gathering import gather
+from adapters.contracts.proposal import ProposedTerms
+from adapters.contracts.terms_file import entries_of, terms_of, unread_of, write_terms
 from adapters.contracts.vocabulary import words
 from application.readers.ports import TermsFile, UnreadableFile
 
@@ -21,11 +13,12 @@ MAX_CHARACTERS = 1_000_000
 MAX_LINES = 25_000
 MAX_TARGETS = 200
 
-C = TypeVar("C", bound=Cited)
-
 _TITLE = words(
-    r"\b(?:agreement|contract|SLA(?: polic(?:y|ies))?|service levels?"
-    r"|(?:support|service) (?:terms|policy|schedule)|addendum|order form)\b|协议|合同"
+    r"\b(?:agreement|contract|SLA(?: polic(?:y|ies))?|service levels?|(?:support|service) (?:terms|policy"
+    r"|schedule)|addendum|order form|uptime (?:guarantee|commitment))\b|协议|合同"
+)
+_NAMES_PARTIES = words(
+    r"(?:\w+ ){0,6}(?:agreement|contract)(?: \([^()]*\))? (?:is )?(?:made |entered into )?(?:by and )?between"
 )
 _GREETING = words(r"(?m)^\W{0,4}(?:(?:dear|hi|hello)[ ,]|尊敬的|您好|你好)")
 _CORRESPONDENCE = words(
@@ -60,7 +53,7 @@ class Proposal(ProposedTerms):
     """Terms for a manager to confirm. What the contract does not clearly state is absent."""
 
     def terms_file(self) -> TermsFile | None:
-        """The parts that can stand as terms; None without a target that can be measured."""
+        """The parts that can stand as terms; None if there is no target, credit or unread clause."""
         return terms_of(entries_of(self))
 
     def as_yaml(self) -> str:
@@ -72,7 +65,11 @@ def is_contract(pages: Sequence[str]) -> bool:
     """Whether the pages set service levels, as opposed to a letter or a report that speaks of them."""
     text = "\n".join(pages)[:MAX_CHARACTERS]
     opening = [line.strip()[:200] for line in text[:3000].splitlines() if line.strip()][:6]
-    headings = [line for line in opening if len(line) <= 90 and not line.endswith((".", "。"))]
+    headings = [
+        line
+        for line in opening
+        if (len(line) <= 120 and not line.endswith((".", "。"))) or _NAMES_PARTIES.match(line)
+    ]
     titled = next(
         (place for place, line in enumerate(opening) if line in headings and _TITLE.search(line)), None
     )
@@ -95,50 +92,9 @@ def propose_terms(pages: Sequence[str]) -> Proposal:
             f"the contract has over {MAX_CHARACTERS:,} characters or {MAX_LINES:,} lines; "
             "give only the part that sets the service levels"
         )
-    document = Document.of(pages)
-    signs = currency_signs("\n".join(pages))
-    readings = read_targets(document)
-    binding = dict.fromkeys(each.metric for each in readings if each.binding and each.metric != "update")
-    credits, credit_notes = read_credits(document, binding, signs)
-    targets, plans, notes = settle_targets(readings, {credit.metric for credit in credits})
-    if len(targets) + sum(len(plan.targets) for plan in plans) > MAX_TARGETS:
+    proposal = Proposal(**dict(gather(Document.of(pages))))
+    if len(proposal.targets) + sum(len(plan.targets) for plan in proposal.plans) > MAX_TARGETS:
         raise UnreadableFile(
             f"the contract seems to set over {MAX_TARGETS} targets; write its terms file instead"
         )
-    notes += [*odd_definitions(document), *credit_notes]
-
-    def agreed(term: str, candidates: Iterable[C], *fields: str) -> C | None:
-        """The first statement of a term, unless a later one says otherwise."""
-        others = iter(candidates)
-        first = next(others, None)
-        for other in others:
-            if any(getattr(other, name) != getattr(first, name) for name in fields or ["value"]):
-                message = f"No {term} is proposed: the contract gives more than one."
-                notes.append(Note(message=message, page=other.page, quote=other.quote, clause=other.clause))
-                return None
-        return first
-
-    first_days, last_days = read_term(document)
-    starts, ends = agreed("first day", first_days), agreed("last day", last_days)
-    if starts and ends and ends.value < starts.value:
-        notes.append(Note(message="The term ends before it starts.", page=ends.page, quote=ends.quote))
-        starts = ends = None
-    proposal = Proposal(
-        reference=agreed("reference", read_references(document)),
-        account=next(read_accounts(document), None),
-        starts=starts,
-        ends=ends,
-        annual_value=agreed("annual value", read_values(document, signs)),
-        timezone=agreed("time zone", read_zones(document)),
-        business_hours=agreed("business hours", read_business_hours(document), "hours"),
-        priorities=tuple(read_synonyms(document, readings)),
-        targets=tuple(targets),
-        plans=tuple(plans),
-        uptime=agreed("uptime", read_uptime(document), "percent"),
-        credits=tuple(credits),
-        cap=agreed("cap", read_caps(document, signs), "percent", "fee", "amount", "days", "period"),
-        claim_window=agreed("claim window", read_claim_windows(document), "days", "business_days", "after"),
-        exclusions=tuple(read_exclusions(document)),
-    )
-    notes += further_caps(proposal.cap) if proposal.cap else ()
-    return proposal.model_copy(update={"notes": tuple(notes)})
+    return proposal.model_copy(update={"unread": unread_of(proposal)})

@@ -28,7 +28,7 @@ _ZONES = {
 }
 _ZONE = re.compile("|".join(f"({pattern})" for pattern in _ZONES.values()))
 _COUNTRIES = {
-    "US": r"\b(?:U\.?S\.?|United States)(?: \w+){0,2} holidays",
+    "US": r"\b(?:U\.?S\.?|United States)(?: \w+){0,2} holidays|holidays in the (?:U\.?S\b|United States)",
     "GB": r"\b(?:UK|United Kingdom)(?: \w+){0,2} holidays",
     "GB-ENG": r"holidays? in England",
     "CN": r"\bChin(?:a|ese)(?: \w+){0,2} holidays|法定节?假日",
@@ -36,6 +36,9 @@ _COUNTRIES = {
     "FR": r"\bFrench(?: \w+){0,2} holidays|holidays in France",
     "JP": r"\bJapanese(?: \w+){0,2} holidays|holidays in Japan",
     "SG": r"\bSingapore(?: \w+){0,2} holidays|holidays in Singapore",
+    "NL": r"\bDutch(?: \w+){0,2} holidays|holidays in the Netherlands",
+    "IE": r"\bIrish(?: \w+){0,2} holidays|holidays in Ireland",
+    "ES": r"\bSpanish(?: \w+){0,2} holidays|holidays in Spain",
 }
 
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -51,11 +54,18 @@ _NAMES_HOURS = words(
     r"|hours of (?:operation|support|service)"
     r"|\bsupport\b|\b(?:help|service) ?desk|工作时[间段]|服务时[间段]|工作日"
 )
+_SETS_THE_ZONE = words(
+    r"^(?:\w+ ){0,2}time ?zone\W{0,3}(?::|\||is\b)|^时区|本(?:协议|合同).{0,12}时间|(?:所有|全部)时间"
+    r"|(?:^|\ball )(?:dates and |days and )?times(?: and dates)?(?: \w+ (?:in )?this \w+)? (?:are|refer)"
+    r"|^(?:all )?(?:calendar )?(?:days|months)[\w ]{0,20} (?:are|is) (?:measured|counted|reckoned)"
+)
 _DEFINES_BUSINESS_DAY = words(r'(?:an? )?"?(?:business|working) days?"?(?: means| is| are|:)')
 _CLOSED_ON_HOLIDAYS = words(
     r"(?:exclu|except|other than|not ).{0,60}holiday|holidays exc|假日除外|(?:不含|不包括|除).{0,8}假日"
 )
-_NOT_OPENING_HOURS = words(r"maintenance|\boutside\b|after[- ]hours|on-?site|维护窗口")
+_NOT_OPENING_HOURS = words(
+    r"maintenance(?! and support)|scheduled down|\boutside\b|after[- ]hours|on-?site|维护窗口"
+)
 
 
 @cache
@@ -83,14 +93,12 @@ def zone_in(text: str) -> str | None:
 
 
 def read_zones(document: Document) -> Iterator[Stated[str]]:
+    """The zone of the contract's own times or of its support hours, and not that of a deadline or a log."""
     for sentence in document.sentences:
         text = sentence.text
-        about_time = (
-            re.search(r"(?i)time ?zone|\btimes\b|时区|时间", text)
-            or _NAMES_HOURS.search(text)
-            or _intervals(text)
-        )
-        if about_time and not _NOT_OPENING_HOURS.search(text) and (zone := zone_in(text)):
+        if (
+            _SETS_THE_ZONE.search(text) or (_NAMES_HOURS.search(text + sentence.setting) and _intervals(text))
+        ) and (not _NOT_OPENING_HOURS.search(text + sentence.setting) and (zone := zone_in(text))):
             yield Stated[str](value=zone, **cite(sentence))
 
 
@@ -138,7 +146,7 @@ def _business_days(definition: str) -> list[str]:
         r"(?i)(?:other than|except|excluding|not) (?:an? )?saturdays?(?:,| or| and) (?:a )?sunday", definition
     ):
         return list(DAYS[:5])
-    return [day for _, days in _days(definition) for day in days]
+    return [day for _, days in _days(definition or "weekdays") for day in days]
 
 
 def _days(text: str) -> list[tuple[int, list[str]]]:

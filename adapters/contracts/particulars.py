@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from adapters.contracts.document import Document, Passage
+from adapters.contracts.document import Document
 from adapters.contracts.proposal import Stated, cite
-from adapters.contracts.quantities import amounts, date_order, dates, durations
-from adapters.contracts.vocabulary import CREDIT, EXAMPLE, words
+from adapters.contracts.quantities import date_order, dates, durations
+from adapters.contracts.structure import Passage
+from adapters.contracts.vocabulary import EXAMPLE, words
 from adapters.tables.dates import DateOrder
-from domain.money import Money
 
 _REFERENCE = words(
     r"(?:\b(?:contract|agreement|SLA)(?: (?:reference|ref\b\.?))?(?: (?:reference|ref\b\.?|no\b\.?|numbered"
@@ -39,30 +39,11 @@ _BLANK = words(
     r"|某|[X×*]{2}"
 )
 
-_ANNUAL = words(
-    r"\b(?:annual|yearly)(?: [a-z]+){0,3}? (?:value|fees?|charges?|price|subscription)\b|\bACV\b"
-    r"|年度?(?:合同|服务|维保|技术|支持|运维){0,3}(?:总?金额|总额|总?费用?|价款|总?价值?)"
-)
-_LEADS_TO_AMOUNT = words(
-    r"(?: ?\([^()]{1,40}\)|\"|[ :|=,]|\b(?:is|of|shall|will|be|means|equals?|amounts?|to|totals?|payable"
-    r"|under|this|agreement"
-    r"|fees?|price|for|the|support|services?|set|at|fixed|by|customer|client)\b|为|是|共?计|人民币"
-    r"|[零壹贰叁肆伍陆柒捌玖拾佰仟万元圆整]|小写|即|\()*+(?:[a-z -]{3,70} (?:dollars|euros|pounds) \()?"
-)
-_PER_YEAR = words(
-    r"\)?(?: \([^()]{1,30}\))? ?(?:per (?:contract )?(?:year|annum)|a year|each year|annually"
-    r"|/ ?(?:year|yr|年))"
-)
-_NOT_THE_VALUE = words(
-    r"\bliabilit|\binsur|\bper (?:user|seat|device|unit|site|licen[cs]e)|\badditional|\boptional|\bif\b"
-    r"|\bexceed|\brenewal"
-)
-
 _TERM = words(
     r"\bterm\b|\b(?:contract|service|agreement|subscription|support|coverage) period"
     r"|^(?:period|duration|validity)|\bvalid\b"
     r"|\b(?:agreement|contract|SLA|schedule)\b.{0,60}\b(?:effective|effect|force|runs?|commenc|begin|start"
-    r"|covers|applies)|期限|有效期|服务期|合同期"
+    r"|covers|applies)|\b(?:effective|runs?|in force) from|期限|有效期|服务期|合同期"
 )
 _RANGE = words(
     r" ?(?:[-–—~]+|to|through|thru|until|till|起?[,]?[至到]"
@@ -70,7 +51,7 @@ _RANGE = words(
 )
 _BEGINS = words(
     r"(?:\b(?:effective|start|commencement)(?: date)?\"?(?: (?:is|means|as of|from|on|of))?"
-    r"|\b(?:commenc|begin|start)\w* (?:on|from)"
+    r"|\b(?:commenc|begin|start)\w*(?: on| from)?"
     r"|\b(?:takes? effect|into (?:force|effect)) (?:on|from)|(?:生效|开始|起始)日期?为?"
     r"|(?:合同|协议|期限?)为?自)[ :|]{0,4}(?:the )?$"
 )
@@ -80,8 +61,8 @@ _FINISHES = words(
     r"|(?:到期|截止|终止|结束)日期?为?|有效期至)[ :|]{0,4}(?:the )?$"
 )
 _OTHER_DOCUMENT = words(
-    r"\b(?:previous|prior|earlier|former|supersede\w*|replaces?|master|renewal term|warranty|trial|pilot"
-    r"|invoice|quot\w+)\b|原合同|保修"
+    r"\b(?:previous|prior|earlier|former|supersede\w*|replaces?|(?<!this )master|renewal term|warranty|trial"
+    r"|pilot|invoice|quot\w+)\b|原合同|保修"
 )
 
 
@@ -146,32 +127,6 @@ def _name(text: str) -> str | None:
     return name if re.search(r"[^\W\d]{2}", name) and len(name) <= 120 else None
 
 
-def read_values(document: Document, signs: dict[str, str]) -> Iterator[Stated[Money]]:
-    for sentence in document.sentences:
-        text = _as_fields(sentence)
-        if EXAMPLE.search(text) or CREDIT.search(text) or _NOT_THE_VALUE.search(text):
-            continue
-        labels = list(_ANNUAL.finditer(text))
-        for start, end, money in amounts(text, signs) if labels or _PER_YEAR.search(text) else ():
-            labelled = any(
-                _LEADS_TO_AMOUNT.fullmatch(text, label.end(), start)
-                for label in labels
-                if label.end() <= start
-            )
-            yearly = _PER_YEAR.match(text, end) and re.search(
-                r"(?i)\b(?:fees?|value|price|charges?|pays?)\b|费|金额", text[:start]
-            )
-            # Fees that step from year to year all count, so that they contradict each other.
-            stepped = labels and re.match(
-                r"(?i) (?:in|for|from|during) (?:the )?(?:year \w|\w+ (?:contract )?year)| thereafter",
-                text[end:],
-            )
-            if (labelled or yearly or stepped) and not re.match(
-                r" ?(?:per|a|each|/) ?(?:month|quarter|月)", text[end:]
-            ):
-                yield Stated[Money](value=money, **cite(sentence))
-
-
 def read_term(document: Document) -> tuple[list[Stated[date]], list[Stated[date]]]:
     """The first and the last day. A stated range wins over an effective date, which may be the signing's."""
     order = date_order("\n".join(line.text for line in document.lines))
@@ -179,7 +134,7 @@ def read_term(document: Document) -> tuple[list[Stated[date]], list[Stated[date]
     lengths = []
     for sentence in document.sentences:
         text = _as_fields(sentence)
-        if EXAMPLE.search(text) or _OTHER_DOCUMENT.search(text):
+        if EXAMPLE.search(text) or _OTHER_DOCUMENT.search(re.split(r"\d{4}|(?:month|year)s?\b", text)[0]):
             continue
         for role, dated in _dated(text, order):
             found[role].append(Stated[date](value=dated, **cite(sentence)))

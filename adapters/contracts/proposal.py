@@ -3,16 +3,17 @@
 from datetime import date
 from typing import Generic, Literal, TypedDict, TypeVar
 
-from adapters.contracts.document import Passage
+from adapters.contracts.structure import Passage
 from domain.model import Model
 from domain.money import Money, Number
+from domain.sla.clauses import Topic
 from domain.sla.periods import PeriodKind
 from domain.sla.terms import Tier
 
 T = TypeVar("T")
 
 Fee = Literal["year", "quarter", "month", "other"]
-CapPeriod = Literal["year", "quarter", "month", "term", "breach"]
+CapPeriod = Literal["year", "quarter", "month", "term", "breach", "12_months"]
 
 
 class Citation(TypedDict):
@@ -50,6 +51,7 @@ class ProposedTarget(Cited):
     within: str
     calendar: str | None = None
     binding: bool = True
+    share_percent: Number | None = None
 
 
 class PriorityName(Cited):
@@ -60,10 +62,11 @@ class PriorityName(Cited):
 
 
 class Plan(Model):
-    """Targets that hold only for customers on one of several support plans."""
+    """What holds only for customers of one of several plans or products."""
 
     name: str
-    targets: tuple[ProposedTarget, ...]
+    targets: tuple[ProposedTarget, ...] = ()
+    uptime: Stated[Number] | None = None
 
 
 class BusinessHours(Cited):
@@ -77,18 +80,25 @@ class Uptime(Cited):
     percent: Number
     period: PeriodKind | None = None
     business_hours_only: bool = False
+    binding: bool = True
 
 
 class ProposedCredit(Cited):
     """One formula, under the names of a terms file. `fee` is what a percentage or fraction is taken of."""
 
     metric: str
+    plan: str | None = None
     priority: str | None = None
     percent_per_breach: Number | None = None
     amount_per_breach: Money | None = None
     tiers: tuple[Tier, ...] = ()
+    tiers_by: Literal["downtime_minutes"] | None = None
     period: PeriodKind | None = None
     fraction_per_hour: str | None = None
+    step: str | None = None
+    pro_rata_times: Number | None = None
+    percent_per_day: Number | None = None
+    amount_per_day: Money | None = None
     outage_longer_than: str | None = None
     hours_counted: Literal["completed", "started"] | None = None
     fee: Fee | None = None
@@ -102,12 +112,25 @@ class ProposedCap(Cited):
     amount: Money | None = None
     days: int | None = None
     period: CapPeriod | None = None
+    metric: str | None = None
+    """Where it limits only the credits for this."""
 
 
 class ClaimWindow(Cited):
-    days: int
+    """One of `days`, `months` and billing `cycles` is given."""
+
+    days: int | None = None
     business_days: bool = False
-    after: Literal["breach", "month_end", "quarter_end", "other"] = "breach"
+    months: int | None = None
+    cycles: int | None = None
+    after: Literal["breach", "outage_end", "month_end", "quarter_end", "other"] = "breach"
+
+
+class Unread(Cited):
+    """A passage that bears on credits, and that no term accounts for in full."""
+
+    topic: Topic
+    why: str
 
 
 class ProposedExclusion(Cited):
@@ -121,14 +144,22 @@ class ProposedTerms(Model):
     starts: Stated[date] | None = None
     ends: Stated[date] | None = None
     annual_value: Stated[Money] | None = None
+    monthly_fee: Stated[Money] | None = None
+    invoiced_in: Stated[str] | None = None
+    renews_every_months: Stated[int] | None = None
+    uplift_percent: Stated[Number] | None = None
     timezone: Stated[str] | None = None
     business_hours: BusinessHours | None = None
     priorities: tuple[PriorityName, ...] = ()
     targets: tuple[ProposedTarget, ...] = ()
     plans: tuple[Plan, ...] = ()
     uptime: Uptime | None = None
+    shortest_outage: Stated[str] | None = None
     credits: tuple[ProposedCredit, ...] = ()
     cap: ProposedCap | None = None
+    other_caps: tuple[ProposedCap, ...] = ()
+    minimum_credit: Stated[Money] | None = None
     claim_window: ClaimWindow | None = None
     exclusions: tuple[ProposedExclusion, ...] = ()
+    unread: tuple[Unread, ...] = ()
     notes: tuple[Note, ...] = ()

@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
-from adapters.contracts.document import Passage
 from adapters.contracts.quantities import Duration, percentages
 from adapters.contracts.readings import Reading, allowances, counts_business_time
+from adapters.contracts.structure import Passage
 from adapters.contracts.vocabulary import (
     ASPIRATION,
     CLOCKS,
     CREDIT,
     EXAMPLE,
+    PLAN,
     Mention,
     clocks_named,
     leading_priority,
     metrics,
+    plan_named,
     priorities,
     words,
 )
@@ -46,8 +49,8 @@ _SOME_REQUESTS = words(
     r"\b(?:other|remaining|non-\w+|outages?|down|security|billing|if|where|when)\b|其他|其余"
 )
 _THE_REST = words(
-    r"\([^()]{0,80}\)|\b(?:all|any|for) other\b|\bothers\b|\b(?:everything|anything) else"
-    r"|\bnon-(?=critical|urgent)|其[他余]"
+    r"\([^()]{0,80}\)|\b(?:all|any|every|for|to) other\b(?= (?:support )?(?:ticket|incident|issue|request"
+    r"|case|priorit))|\ball others\b|\b(?:everything|anything) else|其[他余]"
 )
 _NAMES_ITS_SUBJECT = words(
     r"\b(?:respond to|reply to|acknowledge|resolve|answer) "
@@ -65,6 +68,9 @@ _NAMES_ITS_CLOCK = words(
     r"|一次[^,;、。\d]{0,4}| ?"
 )
 _RUN_IN_HEADING = re.compile(r"\w+(?: \w+){0,3}\.")
+_A_SHARE = words(
+    r"(?:at least )?(\d\d(?:\.\d)?)% of (?=(?:[\w-]+ ){0,3}(?:ticket|incident|request|case|issue|error))"
+)
 _MAX_MENTIONS = 40
 _UNLISTED = ""
 
@@ -96,17 +102,18 @@ def read_prose(sentences: Sequence[Passage]) -> Iterator[Reading]:
             ):
                 context.metrics = ()  # Prose on another subject has ended the list.
             _update(context, sentence)
-        elif not (context.forbidden or _is_no_promise(text)) and len(times) <= _MAX_MENTIONS:
+        elif (
+            not (context.forbidden or is_no_promise(_A_SHARE.sub("", text) if len(times) == 1 else text))
+            and len(times) <= _MAX_MENTIONS
+        ):
             yield from _read(sentence, times, context)
             context.priorities = _group_names(priorities(text)) or context.priorities
             if len(context.priorities) > 1 and priorities(text):
                 context.priorities = ()
 
 
-def _is_no_promise(text: str) -> bool:
-    return any(pattern.search(text) for pattern in (_NOT_A_PROMISE, CREDIT, EXAMPLE)) or any(
-        percentages(text)
-    )
+def is_no_promise(text: str) -> bool:
+    return any(each.search(text) for each in (_NOT_A_PROMISE, CREDIT, EXAMPLE)) or any(percentages(text))
 
 
 def _group_names(mentions: Sequence[Mention]) -> list[str]:
@@ -133,7 +140,7 @@ def _update(context: _Context, sentence: Passage) -> None:
         context.priorities = ()
     if leads and (clocks := _group_names(metrics(text))):
         context.metrics, context.lead_in = clocks, text
-        context.forbidden = bool(EXAMPLE.search(text)) or (text.endswith(":") and _is_no_promise(text))
+        context.forbidden = bool(EXAMPLE.search(text)) or (text.endswith(":") and is_no_promise(text))
     elif leads and not (named or sentence.bulleted or re.search(r"(?i):.|^(?:severity|priority)\b", text)):
         context.metrics, context.lead_in, context.forbidden = (), "", False
 
@@ -141,9 +148,16 @@ def _update(context: _Context, sentence: Passage) -> None:
 def _read(sentence: Passage, times: list[Duration], context: _Context) -> Iterator[Reading]:
     text = sentence.text
     clocks, levels = metrics(text)[:_MAX_MENTIONS], _levels(text)[:_MAX_MENTIONS]
-    if not clocks and not (levels and (sentence.bulleted or leading_priority(text)) and len(text) < 200):
+    is_a_value = len(text) - (times[0].end - times[0].start) < 10 and context.priorities
+    if (
+        not clocks
+        and not is_a_value
+        and not (levels and (sentence.bulleted or leading_priority(text)) and len(text) < 200)
+    ):
         return
-    depends_on_plan = _PLAN_OR_CHANNEL.search(f"{context.lead_in} {text}")
+    depends_on_plan = _PLAN_OR_CHANNEL.search(text) or (
+        _PLAN_OR_CHANNEL.search(context.lead_in) and not plan_named(context.lead_in)
+    )
     opening = text[: times[0].start] if len(levels) < 2 or _starts_with_hours(text) else ""
     for place, time in enumerate(times):
         named = _clocks_of(text, place, times, clocks) if clocks else context.metrics
@@ -153,27 +167,42 @@ def _read(sentence: Passage, times: list[Duration], context: _Context) -> Iterat
         qualified = re.split(r";|\band\b", text[time.start : until])[0]
         business = counts_business_time(qualified, opening, context.lead_in)
         binding = not ASPIRATION.search(f"{context.lead_in} {_promise(text, time, qualified)}")
-        who = owners(text, place, _spans(times), levels) if levels else _unnamed(text, time, context)
+        who = owners(text, place, _spans(times), levels) if levels else _unnamed(sentence, time, context)
         for priority in who:
-            if priority != _UNLISTED:
-                yield Reading(
-                    sentence, named[0], priority, None if depends_on_plan else time, business, binding
-                )
+            rest, share = priority == _UNLISTED, _A_SHARE.search(text)
+            yield Reading(
+                sentence,
+                named[0],
+                priority or None,
+                None if depends_on_plan else time,
+                business,
+                binding,
+                for_the_rest=rest,
+                share=share and Decimal(share[1]),
+            )
 
 
 def _levels(text: str) -> list[Mention]:
-    """The priorities, and each "all other tickets" among them, whose time must go to none of them."""
+    """The priorities, and each "all other tickets" among them."""
     named = priorities(text)
     rest = [Mention(*found.span(), _UNLISTED) for found in _THE_REST.finditer(text) if found[0][0] != "("]
-    return sorted([*named, *rest], key=lambda mention: mention.start) if named else []
+    return sorted([*named, *rest], key=lambda mention: mention.start)
 
 
-def _unnamed(text: str, time: Duration, context: _Context) -> Sequence[str | None]:
+def _unnamed(sentence: Passage, time: Duration, context: _Context) -> Sequence[str | None]:
     """With no priority in the sentence, a time is for the heading's, or for all tickets, or for nothing."""
+    text = _A_SHARE.sub("", sentence.text)
     if _SOME_REQUESTS.search(text):
         return []
-    if context.priorities and not _NAMES_ITS_SUBJECT.search(text[: time.start].removesuffix("every ")):
-        return context.priorities
+    headed = [
+        label[0].name
+        for each in sentence.headings
+        if (label := leading_priority(each)) and (label[1] or not PLAN.match(each))
+    ]
+    if (named := context.priorities or headed[-1:]) and not _NAMES_ITS_SUBJECT.search(
+        text[: time.start].removesuffix("every ")
+    ):
+        return named
     return [None] if _ANY_REQUEST.search(text) else []
 
 

@@ -21,18 +21,17 @@ _SPELLED = (
     rf"\b(?:(?:one[- ]|a )?half(?: of)?(?: (?:an?|one)\b)?"
     rf"|{_WORD}(?:(?:[- ]|(?<=hundred) and | point ){_WORD}){{0,4}}(?: and (?:a|one)[- ]half)?)"
 )
-_DIGITS = r"(?<![\d.A-Za-z])(?<!\d[,:/⁄])(?:\d{1,3},\d{3}|\d{1,4}(?:[.,]\d{1,2}|\.\d{3})?)(?!\d)"
+_DIGITS = r"(?<![\d.A-Za-z])(?<!\d[,:/⁄])(?:\d{1,3},\d{3}|\d{1,4}(?:[.,]\d{1,2}|\.\d{3,4})?)(?!\d)"
 _CHINESE = r"(?:[零一二两三四五六七八九十百]{1,6}(?:点[零一二三四五六七八九]{1,3}|个半)?|半)"
 NUMBER = rf"(?:{_DIGITS}|{_SPELLED}|{_CHINESE})"
 
 _DURATION = re.compile(
-    rf"(?P<number>{NUMBER}|(?<=within )an?\b)(?: ?\((?P<again>[\w.\- ]{{1,24}})\))?[- ]?个?"
-    r"(?P<kind>business|working|work|office|support|service|calendar|clock|consecutive|elapsed|工作|自然"
-    r"|日历)?"
-    r"[- ]?(?P<unit>(?:minutes?|mins?|hours?|hrs?|days?|weeks?|months?|years?|(?<=\d)[hmd]|(?<=\d )h|b[hd])"
-    r"(?![a-z])|分钟|小时|天|(?<=[作然历])日|日(?=之?内)|周|(?<=个)月|年)"
-    r"|(?P<next>next (?:business|working) day|\bNBD\b|下一?个工作日)"
-    r"|(?P<hourly>\bevery hour\b|\bhourly\b(?! (?:rate|fee|charge))|每小时)",
+    rf"(?P<number>{NUMBER}|(?<=within )an?\b|(?<=than )an?\b)(?: ?\((?P<again>[\w.\- ]{{1,24}})\))?[- ]?个?"
+    r"(?P<kind>business|working|work|office|support|service|calendar|clock|consecutive|continuous|full"
+    r"|elapsed|工作|自然|日历)?[- ]?(?P<unit>(?:minutes?|mins?|hours?|hrs?|days?|weeks?|months?|years?"
+    r"|(?<=\d)[hmd]|(?<=\d )h|b[hd]|wd)(?![a-z])|分钟|小时|天|(?<=[作然历])日|日(?=之?内)|周|(?<=个)月|年)"
+    r"|(?P<next>next (?:business|working) day|\bNBD\b|下一?个工作日)|(?P<hourly>\bevery hour\b"
+    r"|\bhourly\b(?! (?:rate|fee|charge))|每小时)",
     re.IGNORECASE,
 )
 # Most sentences hold no figure, and these tell so at a tenth of the cost.
@@ -56,7 +55,7 @@ def parse_number(text: str) -> Decimal | None:
     text = text.lower().strip()
     if re.fullmatch(r"\d{1,3},\d{3}", text):
         return Decimal(text.replace(",", ""))
-    if re.fullmatch(r"\d{1,9}(?:[.,]\d{1,3})?", text, re.ASCII):
+    if re.fullmatch(r"\d{1,9}(?:[.,]\d{1,4})?", text, re.ASCII):
         return Decimal(text.replace(",", "."))
     if text in ("a", "an"):
         return Decimal(1)
@@ -103,18 +102,12 @@ def durations(text: str) -> Iterator[Duration]:
             yield Duration(*found.span(), Decimal(1), "day", business=True)
             continue
         spelled = found["unit"].lower()
-        abbreviated = spelled in ("bh", "bd")
-        spelled = spelled.removeprefix("b")
+        abbreviated = spelled in ("bh", "bd", "wd")
+        spelled = spelled[1:] if abbreviated else spelled
         unit = _UNITS.get(spelled[:2]) or _UNITS[spelled[0]]
         kind = (found["kind"] or "").lower()
-        business = abbreviated or kind in (
-            "business",
-            "working",
-            "work",
-            "office",
-            "support",
-            "service",
-            "工作",
+        business = abbreviated or kind.startswith(
+            ("business", "work", "office", "support", "service", "工作")
         )
         before = text[max(0, found.start() - 24) : found.start()]
         count = None if _is_range(before) else _agreed(found)

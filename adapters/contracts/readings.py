@@ -2,26 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 
-from adapters.contracts.document import Passage
 from adapters.contracts.quantities import Duration, durations
-from adapters.contracts.vocabulary import (
-    BUSINESS_TIME,
-    ROUND_THE_CLOCK,
-    words,
-)
+from adapters.contracts.structure import Passage
+from adapters.contracts.vocabulary import BUSINESS_TIME, ROUND_THE_CLOCK, words
 
 _DESCRIBES = words(
     r"(?:more than|longer than|over|exceed\w*|for|lasting|at least|after|>|超过|持续|[x×*]) ?$"
 )
 UNIT_IN_HEADING = words(
     r"(?:\(|\bin )((?:business |working )?(?:minutes|mins|hours|hrs|days)|分钟|小时|工作日)"
-)
-PLAN = words(
-    r"\b(?:free|basic|starter|standard|essentials?|developer|pro|professional"
-    r"|business(?! (?:hours|days?|impact))"
-    r"|enhanced|advanced|premium|premier|enterprise|bronze|silver|gold|platinum)\b|[金银铜]牌|(?:标准|基础"
-    r"|高级|企业)版"
 )
 
 
@@ -36,6 +27,9 @@ class Reading:
     in_business_time: bool | None = None
     binding: bool = True
     plan: str | None = None
+    for_the_rest: bool = False
+    share: Decimal | None = None
+    """Of the tickets, in percent, if the time is not for each."""
 
 
 def counts_business_time(*texts: str) -> bool | None:

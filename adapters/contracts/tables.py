@@ -1,18 +1,18 @@
-"""Targets in tables: those with bars or tabs, and those that a PDF reader has flattened into lines."""
+"""Targets in tables. A cell means what its column's heading and its row's labels say."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import groupby
 
-from adapters.contracts.document import MAX_PASSAGE, Document, Passage, plain
-from adapters.contracts.quantities import Duration, durations, percentages
-from adapters.contracts.readings import PLAN, UNIT_IN_HEADING, Reading, allowances, counts_business_time
+from adapters.contracts.quantities import percentages
+from adapters.contracts.readings import UNIT_IN_HEADING, Reading, allowances, counts_business_time
+from adapters.contracts.structure import Passage
 from adapters.contracts.vocabulary import (
     ASPIRATION,
     CLOCKS,
     CREDIT,
-    clocks_named,
+    NAMES_PLANS,
+    PLAN,
     leading_priority,
     metrics,
     priorities,
@@ -20,299 +20,119 @@ from adapters.contracts.vocabulary import (
 )
 
 _COVERAGE = words(r"cover|hours|availab|clock|calendar|window|服务时[间段]|计时")
-_OUT_OF_HOURS = words(r"\b(?:outside|after|out[- ]of|off|non)[- ](?:\w+ )?hours|weekend|非工作时")
-
-_NO_TIME = words(
-    r"\bas (?:needed|required|agreed|appropriate|necessary|available|scheduled)|\bn/a\b|\bnone\b|\btb[dc]\b"
-    r"|\b(?:best|reasonable)[- ](?:efforts?|endeavou?rs)|\b(?:next|future) (?:\w+ ){0,2}release"
-    r"|\b(?:up)?on request"
-    r"|\bnot applicable|\bno target|\bcontinuous(?:ly)?|\bimmediate(?:ly)?(?= \d| every|$)|\bdaily|\bweekly"
-    r"|\[[^\]]{0,30}\]|_{2,}|按需|视情况|不适用|协商|下一?个?版本|立即"
+_DESCRIBES = words(r"defin|descri|impact|example|meaning|criteria|定义|描述|说明")
+_NO_TARGET = words(
+    r"\b(?:outside|after|out[- ]of|off|non)[- ](?:\w+ )?hours|weekend|average|mean time|typical|非工作时"
 )
-_GOES_ON_DESCRIBING = re.compile(
-    r" (?!(?:priority|severity|incidents?|issues?|tickets?|within|every) )[a-z]{2,} [a-z]"
-)
-_OF_THE_AFFECTED = words(
-    r"(?: or more)? of (?:[\w'-]+ ){0,2}(?:users|staff|employees|sites|devices|units|traffic|transactions)\b"
-)
-_MAX_ROW_LINES = 12
+_NAMES_PRIORITY = words(r"severity|priority|urgency|级别|等级|优先级")
+_ANY_TICKET = words(r"target|commit|time|level|value|SL[AO]|objective|guarantee|goal|目标|时[间限]|^$")
 
 
-def read_tables(document: Document) -> Iterator[tuple[Sequence[Passage], list[Reading]]]:
-    """The lines of each table of targets, and what they say."""
-    position = 0
-    for has_cells, group in groupby(document.lines, lambda line: line.cells is not None):
-        run = list(group)
-        lines = [line for line in run if len(line.quote) <= MAX_PASSAGE]
-        if has_cells:
-            above = document.lines[max(0, position - 2) : position]
-            yield from _ruled_tables(document, lines, " ".join(line.text[-300:] for line in above))
-        else:
-            yield from flattened_tables(document, lines)
-        position += len(run)
+def read_tables(sentences: list[Passage]) -> Iterator[Reading]:
+    for header, group in groupby(sentences, lambda each: each.header):
+        rows = list(group)
+        for row in rows if header else ():
+            for column in range(1, len(header)):
+                yield from _cell(row, column, rows[:40])
 
 
-def _ruled_tables(
-    document: Document, lines: list[Passage], caption: str
-) -> Iterator[tuple[Sequence[Passage], list[Reading]]]:
-    rows = [(line, line.cells or []) for line in lines if re.search(r"\w", line.text)]
-    header: list[str] = []
-    for number, (line, cells) in enumerate(rows):
-        timed = any(allowances(cell) or re.fullmatch(r"[\d.]+", cell) for cell in cells)
-        if not timed and (
-            number == 0 or (clocks_named(" ".join(cells[1:])) and not leading_priority(cells[0]))
-        ):
-            header = cells
-        elif len(cells) == len(header) and (readings := list(_ruled_row(line, cells, header, caption))):
-            yield [line], [_as_plan_says(reading, header, rows) for reading in readings]
+def _cell(row: Passage, column: int, rows: list[Passage]) -> Iterator[Reading]:
+    cell, heading, label = row.cells[column], row.header[column], row.cells[0]
+    unit = UNIT_IN_HEADING.search(heading) or UNIT_IN_HEADING.search(label)
+    cell = re.sub(r"(?i)^daily$", "24 hours", cell)
+    times = allowances(f"{cell} {unit[1]}" if unit and re.fullmatch(r"[\d.]+", cell) else cell)
+    caption = f"{row.lead_in} {' '.join(row.headings[-1:])}"
+    if not times or CREDIT.search(heading) or _NO_TARGET.search(f"{heading} {label}"):
+        return
+    in_heading, in_label = metrics(heading), [] if len(label) > 60 else metrics(label)
+    if not in_heading and (
+        _DESCRIBES.search(heading) or (_COVERAGE.search(heading) and not PLAN.search(heading))
+    ):
+        return
+    captioned = (
+        [] if CREDIT.search(caption) else metrics(row.header[0]) or metrics(row.lead_in) or metrics(caption)
+    )
+    clocks = list(dict.fromkeys(each.name for each in in_heading or in_label or metrics(cell) or captioned))
+    in_column = [each.name for each in priorities(heading + ":")]
+    plan = plan_of_row(row)
+    by_row = _priorities(row, skip=plan)
+    levels = by_row or in_column
+    # Columns that measure the same thing differ by plan, and their headings say how.
+    peers = [
+        each for each in row.header[1:] if _clocks(each) == _clocks(heading) and not _DESCRIBES.search(each)
+    ]
+    timed = [each for each in peers if any(allowances(other.cells[row.header.index(each)]) for other in rows)]
+    if (by_row or not in_column) and (PLAN.search(heading) or (len(timed) > 1 and not metrics(cell))):
+        plan = _plan_name(heading) if in_heading else heading
+    coverage = [
+        text
+        for text, name in zip(row.cells, row.header, strict=True)
+        if _COVERAGE.search(name) and not metrics(name)
+    ]
+    # A plan's column also has rows for its hours, and for how firm its times are.
+    general = [other for other in rows if plan and not metrics(other.cells[0]) and not _priorities(other)]
+    coverage += [other.cells[column] for other in general if _COVERAGE.search(other.cells[0])]
+    firmness = " ".join([heading, cell, row.lead_in, *(other.cells[column] for other in general)])
+    business = counts_business_time(cell, heading, *coverage, row.lead_in)
+    is_clear = len(times) == len(clocks) and not any(percentages(f"{cell} {heading}"))
+    is_clear = is_clear and bool(levels or plan or (in_label and _ANY_TICKET.search(heading)))
+    for place, metric in enumerate(clocks):
+        for level in (levels if levels else (None,)) if metric in CLOCKS else ():
+            time = times[place] if is_clear else None
+            yield Reading(row, metric, level, time, business, not ASPIRATION.search(firmness), plan)
 
 
-def _ruled_row(line: Passage, cells: list[str], header: list[str], caption: str) -> Iterator[Reading]:
-    for column, (cell, heading) in enumerate(zip(cells, header, strict=True)):
-        unit = UNIT_IN_HEADING.search(heading) or UNIT_IN_HEADING.search(cells[0])
-        times = allowances(f"{cell} {unit[1]}" if unit and re.fullmatch(r"[\d.]+", cell) else cell)
-        if not times or not column or CREDIT.search(heading) or _OUT_OF_HOURS.search(heading):
-            continue
-        in_heading = [mention.name for mention in metrics(heading)]
-        named = in_heading or [mention.name for mention in metrics(cells[0])]
-        if not named and not re.search(
-            r"(?i)defin|descri|impact|example|hours|cover|定义|描述|说明", heading
-        ):
-            named = [] if CREDIT.search(caption) else [mention.name for mention in metrics(caption)]
-        named = list(dict.fromkeys(named))
-        priority = _row_priority(cells, header)
-        plan = _plan(heading, header, caption) if priority or not leading_priority(heading) else None
-        if re.search(r"(?i)plan|tier|package|edition", header[0]) and PLAN.match(cells[0]):
-            plan, priority = cells[0], _row_priority(cells[1:], header[1:])
-        priority = priority or next((mention.name for mention in priorities(heading + ":")), None)
-        if priority is None and (in_heading or not metrics(cells[0])):
-            priority = _own_name(cells[0], header[0])
-            if priority is None:
-                continue
-        coverage = [
-            text
-            for text, name in zip(cells, header, strict=True)
-            if _COVERAGE.search(name) and not metrics(name)
-        ]
-        business = counts_business_time(cell, heading, *coverage)
-        binding = not ASPIRATION.search(f"{heading} {cell}")
-        for place, metric in enumerate(named):
-            time = times[place] if len(times) == len(named) else None
-            if metric in CLOCKS:
-                yield Reading(line, metric, priority, time, business, binding, plan)
+def _clocks(heading: str) -> list[str]:
+    return [each.name for each in metrics(heading)]
 
 
-def _plan(heading: str, header: list[str], caption: str) -> str | None:
-    """The plan that a column is named for or stands among, or that the table's caption names."""
-    if PLAN.search(heading) or (not metrics(heading) and any(map(PLAN.search, header[1:]))):
-        return heading
-    titled = re.search(rf"(?i)(?:{PLAN.pattern}) (?:plan|tier|package|edition)\b", caption)
-    return titled[0] if titled else None
+def _plan_name(heading: str) -> str:
+    """The Gold of "First response time (Gold)"."""
+    rest = re.sub(
+        r"(?i)\b(?:first|initial|target|maximum|times?|respon\w+|resol\w+|updates?)\b|(?:响应|解决)时间",
+        "",
+        heading,
+    )
+    return re.sub(r"^\(([^()]*)\)$", r"\1", " ".join(rest.split()).strip("-–—: ")) or heading
 
 
-def _row_priority(cells: list[str], header: list[str]) -> str | None:
-    for cell, heading in zip(cells[:2], header, strict=False):
-        level = None if allowances(cell) else re.match(r"[0-5](?!\.?\d)", cell)
-        if level and re.search(r"(?i)severity|priority|级", heading):
-            return ("Severity " if "severity" in heading.lower() else "P") + level[0]
-    for cell in cells[:2]:
-        if label := leading_priority(cell):
-            coded = [mention for mention in priorities(cell) if mention.name[-1].isdigit()]
-            return label[0].name if len(coded) < 2 else ",".join(mention.name for mention in coded)
-    named = priorities(cells[0] + ":") if cells else []
-    return named[0].name if len(named) == 1 else None
-
-
-def _own_name(cell: str, heading: str) -> str | None:
-    """A priority with a name of the contract's own, such as "Showstopper"."""
-    names_priority = re.search(r"(?i)severity|priority|urgency|级别|等级|优先级", heading)
+def plan_of_row(row: Passage) -> str | None:
+    label, heading = row.cells[0], row.header[0]
+    is_priority = _NAMES_PRIORITY.search(heading) or (leading_priority(label) and not PLAN.match(label))
+    if is_priority or metrics(label) or not 0 < len(label) <= 60:
+        return None
     return (
-        cell if names_priority and re.fullmatch(r"\w[\w -]{0,30}", cell) and cell.lower() != "all" else None
+        label
+        if NAMES_PLANS.search(heading) or (PLAN.match(label) and not priorities(label + " issue"))
+        else None
     )
 
 
-def _as_plan_says(reading: Reading, header: list[str], rows: list[tuple[Passage, list[str]]]) -> Reading:
-    """Applies the rows in which a plan's column gives its support hours, or promises only best efforts."""
-    if reading.plan not in header:
-        return reading
-    column = header.index(reading.plan)
-    for _, cells in rows[:40]:
-        if len(cells) == len(header) and not metrics(cells[0]) and not leading_priority(cells[0]):
-            if ASPIRATION.search(cells[column]):
-                reading = replace(reading, binding=False)
-            if reading.in_business_time is None and _COVERAGE.search(cells[0]):
-                reading = replace(reading, in_business_time=counts_business_time(cells[column]))
-    return reading
-
-
-def flattened_tables(
-    document: Document, lines: list[Passage]
-) -> Iterator[tuple[Sequence[Passage], list[Reading]]]:
-    lines = list(_with_levels_named(lines))
-    position = floor = 0
-    while position < len(lines):
-        line = lines[position]
-        label = _row_label(line)
-        header = _header_above(lines[max(floor, position - 10) : position]) if label else ""
-        columns = [mention.name for mention in metrics(header)]
-        if label and set(columns) & set(CLOCKS):
-            rows = _rows(lines, position, header, len(columns), coded=label[1])
-            for row in rows:
-                if readings := list(_flattened_row(document.span(row), header, columns)):
-                    yield row, readings
-            position = floor = position + sum(map(len, rows))
-            continue
-        if readings := list(_transposed(lines[position : position + 6])):
-            for reading in readings:
-                yield [reading.source], [reading]
-        position += 1
-
-
-def _with_levels_named(lines: list[Passage]) -> Iterator[Passage]:
-    """Under a column headed Severity, a row that begins with a bare 1 is Severity 1."""
-    header, level, since = None, 1, 0
-    for line in lines:
-        since += 1
-        if re.match(r"(?i)(?:severity|priority)\b(?! \d)", line.text) and not allowances(line.text):
-            header, level, since = line, 1, 0
-        elif (
-            header and since <= 8 and (bare := re.match(rf"{level}(?:$|[.)]? (?=[A-Z(–—-]|\d))", line.quote))
-        ):
-            family = "Severity " if header.text[0] in "Ss" else "P"
-            text = f"{family}{level} {plain(line.quote[bare.end() :])}"
-            if level > 1 or allowances(text) or line.quote == "1" or not line.opens_clause:
-                line = replace(line, text=text, clause=header.clause, opens_clause=False)
-                level, since = level + 1, 0
-        if line.opens_clause:
-            header = None
-        yield line
-
-
-def _row_label(line: Passage) -> tuple[str, bool] | None:
-    label = None if line.bulleted or line.opens_clause else leading_priority(line.text)
-    if not label or line.text[0].islower() or _GOES_ON_DESCRIBING.match(line.text, label[0].end):
-        return None
-    return label[0].name, label[1]
-
-
-def _header_above(lines: list[Passage]) -> str:
-    """The column headings: the lines from the one that names the priority column, if none is a sentence."""
-    taken: list[str] = []
-    for line in reversed(lines):
-        if line.opens_clause or line.text.endswith((".", "。", ":")) or allowances(line.text):
-            break
-        taken.insert(0, line.text)
-        header = " ".join(taken)
-        if re.match(
-            r"(?i)(?:\w+ )?(?:severity|priority|urgency|level|class|categ)|.{0,4}(?:级别|等级|优先级)", header
-        ):
-            return header
-    return taken[-1] if taken and len(clocks_named(taken[-1])) > 1 and " and " not in taken[-1] else ""
-
-
-def _rows(lines: list[Passage], first: int, header: str, width: int, *, coded: bool) -> list[list[Passage]]:
-    rows = [[lines[first]]]
-    for position in range(first + 1, len(lines)):
-        line, row = lines[position], rows[-1]
-        label = _row_label(line)
-        filled = len(_values(" ".join(part.text for part in row), header)) >= width
-        if label and label[1] == coded and (coded or filled):
-            rows.append([line])
-        elif line.opens_clause or len(row) >= _MAX_ROW_LINES or line.page != row[0].page:
-            break
-        elif _belongs_to(row, line, lines[position + 1 : position + 5], filled=filled):
-            row.append(line)
-        else:
-            break
-    return rows
-
-
-def _belongs_to(row: list[Passage], line: Passage, below: list[Passage], *, filled: bool) -> bool:
-    short = len(line.text) < 24
-    if not filled:
-        # Once the times have begun, only another cell can follow, never a sentence.
-        return not any(allowances(part.text) for part in row) or len(line.text.split()) <= 5
-    if any(map(_row_label, below)):
-        starts_another_table = clocks_named(line.text) and not line.text[0].islower()
-        return not (starts_another_table or line.text.endswith(":") or allowances(line.text))
-    return short and line.text.startswith("(")
-
-
-def _values(row: str, header: str) -> list[tuple[int, Duration | None]]:
-    """Where each time, or each cell that stands in for one, begins."""
-    times = allowances(row)
-    units = UNIT_IN_HEADING.findall(header)
-    bare = row.split()[1:][-len(units) :] if units and not times else []
-    if bare and all(re.fullmatch(r"[\d.]+", number) for number in bare):
-        return [
-            (len(row), time) for pair in zip(bare, units, strict=False) for time in durations(" ".join(pair))
-        ]
-    values: list[tuple[int, Duration | None]] = [(time.start, time) for time in times]
-    values += [(found.start(), None) for found in _NO_TIME.finditer(row)]
-    if times:
-        values += [
-            (found.start(), None)
-            for found in re.finditer(r" [-–—](?= |$)", row)
-            if found.start() >= times[0].end
-        ]
-    return sorted(values, key=lambda value: value[0])
-
-
-def _flattened_row(row: Passage, header: str, columns: list[str]) -> Iterator[Reading]:
-    label = leading_priority(row.text)
-    values = _values(row.text, header)
-    times = [time for _, time in values if time]
-    if (
-        not label
-        or not times
-        or _is_prose(row.text, times)
-        or (_states_a_share(row.text, times[0]) and not CREDIT.search(header))
-    ):
-        return
-    if len(values) != len(columns) or len(PLAN.findall(header)) > 1:
-        # A cell is empty or unknown, so no time can be given to a column.
-        yield Reading(row, next(name for name in columns if name in CLOCKS), label[0].name, None)
-        return
-    ends = [start for start, _ in values[1:]] + [len(row.text)]
-    headings = [mention.start for mention in metrics(header)] + [len(header)]
-    for place, (metric, (start, time), end) in enumerate(zip(columns, values, ends, strict=True)):
-        if time and metric in CLOCKS:
-            heading = header[headings[place] : headings[place + 1]]
-            texts = [row.text[start:end], heading]
-            if re.search(r"(?i)coverage|(?:support|service) hours|availability|服务时[间段]", header):
-                texts = [row.text[: values[0][0]], row.text[times[-1].end :]]
-            yield Reading(
-                row, metric, label[0].name, time, counts_business_time(*texts), not ASPIRATION.search(heading)
-            )
-
-
-def _states_a_share(text: str, first: Duration) -> bool:
-    """Such as "95% within 2 hours". A share of the users only describes the fault."""
-    return any(s.end > first.start or not _OF_THE_AFFECTED.match(text, s.end) for s in percentages(text))
-
-
-def _is_prose(text: str, times: list[Duration]) -> bool:
-    """Whether a line names its own clocks. A description such as "no fix is known" does not."""
-    before = text[max(0, times[0].start - 40) : times[0].start]
-    introduced = clocks_named(before) and re.search(r"(?:within|:|time|target|\bof) $|响应(?:时间)?$", before)
-    return bool(introduced or clocks_named(text[times[0].end : times[-1].end + 12]))
-
-
-def _transposed(lines: list[Passage]) -> Iterator[Reading]:
-    """A line of priorities, above one line for each clock."""
-    header = lines[0]
-    if len(lines) < 2 or not header.is_heading or not metrics(lines[1].text[:40]) or allowances(header.text):
-        return
-    labels = [leading_priority(header.text[word.start() :]) for word in re.finditer(r"\b[A-Z]", header.text)]
-    names = [label[0].name for label in labels if label and label[1]] or [
-        label[0].name for label in labels if label
-    ]
-    for line in lines[1:] if len(names) > 1 else ():
-        values = _values(line.text, "")
-        named = {mention.name for mention in metrics(line.text)}
-        if len(values) != len(names) or len(named) != 1 or priorities(line.text):
-            return
-        ends = [start for start, _ in values[1:]] + [len(line.text)]
-        for priority, (start, time), end in zip(names, values, ends, strict=True):
-            if time and named <= set(CLOCKS):
-                yield Reading(line, min(named), priority, time, counts_business_time(line.text[start:end]))
+def _priorities(row: Passage, skip: str | None = None) -> list[str]:
+    labels = [pair for pair in list(zip(row.cells, row.header, strict=True))[:2] if pair[0] != skip]
+    for cell, heading in labels:
+        level = None if allowances(cell) else re.match(r"[0-5](?!\.?\d)", cell)
+        if level and re.search(r"(?i)severity|priority|level|级", heading):
+            return [
+                (
+                    "P"
+                    if "priority" in heading.lower() or "级" in heading
+                    else "Severity "
+                    if "sever" in heading.lower()
+                    else "Level "
+                )
+                + level[0]
+            ]
+    for place, (cell, heading) in enumerate(labels):
+        if (first := leading_priority(cell)) and not (place and _DESCRIBES.search(heading)):
+            name = re.split(r"[.:(–—]| - ", cell)[0]
+            several = [each.name for each in priorities(name + ":")]
+            return several if len(several) > 1 else [first[0].name]
+    cell, heading = labels[0]
+    if len(named := priorities(cell + ":")) == 1 and len(cell) <= 60:
+        return [named[0].name]
+    # A name of the contract's own, such as "Showstopper".
+    is_name = _NAMES_PRIORITY.search(heading) and re.fullmatch(
+        r"(?!(?i:all|any|other)\b)\w[\w -]{0,30}", cell
+    )
+    return [cell] if is_name else []

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import groupby
 
-from adapters.contracts.document import Document, Passage
+from adapters.contracts.document import MAX_PASSAGE, Document
+from adapters.contracts.flattened import flattened_tables
 from adapters.contracts.proposal import Note, Plan, PriorityName, ProposedTarget, cite
 from adapters.contracts.prose import read_prose
 from adapters.contracts.readings import Reading, allowances, counts_business_time
+from adapters.contracts.structure import Passage, telling_headings
 from adapters.contracts.tables import read_tables
 from adapters.contracts.terms_file import BUSINESS
 from adapters.contracts.vocabulary import (
@@ -16,6 +19,7 @@ from adapters.contracts.vocabulary import (
     DISCLAIMER,
     ROUND_THE_CLOCK,
     clocks_named,
+    plan_named,
     priorities,
     synonyms,
     words,
@@ -26,22 +30,55 @@ _SAYS_WHEN_CLOCKS_RUN = words(
     r"|runs?|appl(?:y|ies)"
     r"|accrues?|expressed|(?:are|is) (?:in )?(?:business|working))\b|(?:时[间限]).{0,30}计[算时]"
 )
+_LABELS_HOURS = words(r"(?:hours of \w+|\w+ hours|coverage):")
 _DEFINES_RESPONSE_AS_FIX = words(r'"response time" (?:means|is).{0,200}\b(?:resolved|fix)\b')
 
 
 def read_targets(document: Document) -> list[Reading]:
-    readings: list[Reading] = []
-    tabled: set[tuple[int, int]] = set()
-    for lines, found in read_tables(document):
-        tabled |= {(line.page, line.start) for line in lines}
-        for reading in found:
-            names = reading.priority.split(",") if reading.priority else [None]
-            readings += [replace(reading, priority=name) for name in names]
+    readings = list(read_tables(document.sentences))
+    tabled = {line.place for line in document.lines if line.header}
+    for has_cells, run in groupby(
+        document.lines, lambda line: bool(line.cells) or len(line.quote) > MAX_PASSAGE
+    ):
+        for lines, found in () if has_cells else flattened_tables(document, list(run)):
+            tabled |= {line.place for line in lines}
+            readings += found
     # A table's rows must not be read again, as part of the sentence that they seem to continue.
     readings += read_prose(document.without(tabled).sentences)
+    readings = _by_section(document, readings)
     codes = {each.name: each.priority for each in read_synonyms(document, readings)}
     readings = [replace(each, priority=codes.get(each.priority or "", each.priority)) for each in readings]
     return sorted(_qualified(document, readings), key=lambda reading: CLOCKS.index(reading.metric))
+
+
+def _by_section(document: Document, readings: list[Reading]) -> list[Reading]:
+    """Sections that each set the same targets are plans, and so is one whose heading names a plan."""
+    sections: dict[tuple[str, ...], list[Reading]] = {}
+    for each in readings:
+        if each.priority and not each.plan:
+            sections.setdefault((*each.source.headings, each.source.lead_in), []).append(each)
+    times = [
+        {(each.metric, each.priority): each.duration and each.duration.within for each in found}
+        for found in sections.values()
+    ]
+    differ = len(times) > 1 and times[0] != times[1] and all(each.keys() & times[0].keys() for each in times)
+    names = telling_headings([found[0].source for found in sections.values()]) if differ else None
+    plans = dict(zip(sections, names, strict=True)) if names else {}
+    hours = {each.headings: each.text for each in document.sentences if _LABELS_HOURS.match(each.text)}
+
+    def placed(each: Reading) -> Reading:
+        source = each.source
+        plan = plans.get((*source.headings, source.lead_in)) or plan_named(
+            " ".join([*source.headings[-2:], source.lead_in])
+        )
+        if each.plan or not plan:
+            return each
+        business = each.in_business_time
+        if business is None:
+            business = counts_business_time(hours.get(source.headings, "").partition(":")[2])
+        return replace(each, plan=plan, in_business_time=business)
+
+    return [placed(each) for each in readings]
 
 
 def read_synonyms(document: Document, readings: list[Reading]) -> list[PriorityName]:
@@ -120,14 +157,18 @@ def settle_targets(
     grouped: dict[tuple[str | None, str, str | None], list[Reading]] = {}
     for reading in readings:
         grouped.setdefault((reading.plan, reading.metric, reading.priority), []).append(reading)
-    by_priority = {metric for _, metric, priority in grouped if priority}
+    by_priority = {(plan, metric) for plan, metric, priority in grouped if priority}
     plans: dict[str | None, list[ProposedTarget]] = {}
     notes = []
     for (plan, metric, priority), group in grouped.items():
         first = group[0]
         lengths = {each.duration.within if each.duration else None for each in group}
         within = lengths.pop()
-        if lengths or within is None or (priority is None and metric in by_priority):
+        if (
+            lengths
+            or within is None
+            or (priority is None and (plan, metric) in by_priority and not first.for_the_rest)
+        ):
             message = (
                 f"No {metric} target is proposed for {priority or 'all priorities'}: no single time is clear."
             )
@@ -143,6 +184,7 @@ def settle_targets(
             within=within,
             calendar=BUSINESS if counted else None,
             binding=all(each.binding for each in group) or metric in credited,
+            share_percent=first.share,
             **cite(first.source),
         )
         plans.setdefault(plan, []).append(target)

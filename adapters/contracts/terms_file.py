@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,12 +10,19 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from adapters.contracts.proposal import Cited, ProposedCap, ProposedTerms
+from adapters.contracts.proposal import Cited, ProposedCap, ProposedTerms, Unread
 from application.readers.ports import TermsFile
 from domain.refusals import InvalidInput
+from domain.sla.clauses import Quotation, Topic
 from domain.sla.terms import Terms
 
-LISTS = ("targets", "credits", "caps", "exclusions")
+LISTS = ("plans", "targets", "credits", "caps", "exclusions", "unread")
+_TOPICS: dict[str, Topic] = {"caps": "cap", "exclusions": "exclusion", "shortest_outage": "exclusion"}
+_TOPICS |= dict.fromkeys(["targets", "credits", "claim_window", "minimum_credit"], "credit")
+_TOPICS |= dict.fromkeys(["renews_every_months", "uplift_percent"], "renewal")
+_STATED = (
+    "reference account starts ends renews_every_months uplift_percent annual_value monthly_fee invoiced_in"
+)
 _PREAMBLE = "# Proposed from the contract's text, and not confirmed. Check each term against its quotation."
 
 BUSINESS = "business"
@@ -29,8 +37,7 @@ class Entry:
 
     key: str
     value: Any
-    sources: Sequence[tuple[int, str]]
-    """Pages and quotations."""
+    sources: Sequence[Cited]
     obstacle: str | None = None
     """Why it cannot stand as a term."""
     remark: str | None = None
@@ -69,7 +76,7 @@ def _as_lines(entry: Entry) -> list[str]:
 
 
 def _citations(entry: Entry) -> Iterator[str]:
-    for page, quote in dict.fromkeys(entry.sources):
+    for page, quote in dict.fromkeys((source.page, source.quote) for source in entry.sources):
         yield from _comment(f'Page {page}: "{quote}"')
     if entry.remark:
         yield from _comment(entry.remark)
@@ -86,16 +93,35 @@ def entries_of(proposal: ProposedTerms) -> list[Entry]:
     """Each part is tried on top of those before it, by the checks that confirmed terms must pass."""
     entries: list[Entry] = []
     for entry in _candidates(proposal):
-        if entry.obstacle is None:
+        if entry.obstacle is None and entry.key != "unread":
             entry = replace(entry, obstacle=_refusal([*entries, entry]))
         entries.append(entry)
     return entries
 
 
+def unread_of(proposal: ProposedTerms) -> tuple[Unread, ...]:
+    """With what was read and cannot stand as a term, which would otherwise count as nothing."""
+    unread = {each.quote: each for each in proposal.unread}
+    for entry in entries_of(proposal):
+        for source in entry.sources if entry.obstacle else ():
+            topic = "cap" if isinstance(source, ProposedCap) else _TOPICS.get(entry.key)
+            if topic and not any(source.quote in quote for quote in unread):
+                place = source.model_dump(include=set(Cited.model_fields))
+                unread[source.quote] = Unread(topic=topic, why=f"It is left out: {entry.obstacle}.", **place)
+    return tuple(sorted(unread.values(), key=lambda each: each.page))
+
+
 def terms_of(entries: Sequence[Entry]) -> TermsFile | None:
-    terms = _terms(entries)
+    terms, counts = _terms(entries), Counter[str]()
     account = next((entry.value for entry in entries if entry.key == "account"), None)
-    return TermsFile(terms, account) if terms.targets or terms.uptime else None
+    quotations = []
+    for entry in (entry for entry in entries if entry.obstacle is None):
+        term = f"{entry.key}.{counts[entry.key]}" if entry.key in LISTS else entry.key
+        counts[entry.key] += 1
+        cited = dict.fromkeys((source.page, source.quote) for source in entry.sources)
+        quotations += [Quotation(term=term, page=page, quote=quote) for page, quote in cited]
+    has_any = terms.targets or terms.uptime or terms.credits or terms.plans or terms.unread
+    return TermsFile(terms, account, tuple(quotations)) if has_any else None
 
 
 def _terms(entries: Sequence[Entry]) -> Terms:
@@ -108,16 +134,16 @@ def _terms(entries: Sequence[Entry]) -> Terms:
 
 def _refusal(entries: Sequence[Entry]) -> str | None:
     try:
-        _terms(entries).check()
+        _terms(entries).check(fee_may_be_missing=True)
     except ValidationError as error:
         return error.errors()[0]["msg"].removeprefix("Value error, ")
     except InvalidInput as error:
-        return "it needs annual_value, which was not found" if error.field == "annual_value" else error.reason
+        return error.reason
     return None
 
 
 def _entry(key: str, value: Any, *sources: Cited, obstacle: str | None = None) -> Entry:
-    return Entry(key, value, [(source.page, source.quote) for source in sources], obstacle)
+    return Entry(key, value, sources, obstacle)
 
 
 def _fields(part: Cited, *, without: Sequence[str] = ()) -> dict[str, Any]:
@@ -127,7 +153,7 @@ def _fields(part: Cited, *, without: Sequence[str] = ()) -> dict[str, Any]:
 
 
 def _candidates(proposal: ProposedTerms) -> Iterator[Entry]:
-    for key in ("reference", "account", "starts", "ends", "annual_value", "timezone"):
+    for key in (*_STATED.split(), "timezone", "minimum_credit"):
         if stated := getattr(proposal, key):
             yield _entry(key, _fields(stated)["value"], stated)
     if hours := proposal.business_hours:
@@ -140,79 +166,112 @@ def _candidates(proposal: ProposedTerms) -> Iterator[Entry]:
             "Assumed, not quoted: a helpdesk's P1 is this contract's level 1, and so on." if codes else None
         )
         yield replace(_entry("priorities", names, *proposal.priorities), remark=remark)
-    for target in proposal.targets:
-        obstacle = "it needs business hours, which were not found" if target.calendar and not hours else None
-        yield _entry("targets", _fields(target), target, obstacle=obstacle)
     for plan in proposal.plans:
-        for target in plan.targets:
-            yield _entry(
-                "targets", _fields(target), target, obstacle=f"it holds only on the plan {plan.name}"
-            )
-    if uptime := proposal.uptime:
-        obstacle = (
-            "uptime is measured round the clock, not in business hours"
-            if uptime.business_hours_only
-            else None
+        own = {"uptime_percent": _fields(plan.uptime)["value"]} if plan.uptime else {}
+        yield _entry("plans", {"name": plan.name, **own}, *filter(None, [plan.uptime]))
+    planned = [(target, {"plan": plan.name}) for plan in proposal.plans for target in plan.targets]
+    for target, on_plan in (*((target, {}) for target in proposal.targets), *planned):
+        obstacle = "it needs business hours, which were not found" if target.calendar and not hours else None
+        yield _entry("targets", _fields(target) | on_plan, target, obstacle=obstacle)
+    uptime, shortest = proposal.uptime, proposal.shortest_outage
+    limited = (
+        "uptime is measured round the clock, not in business hours"
+        if uptime and uptime.business_hours_only
+        else None
+    )
+    if uptime:
+        value = _fields(uptime) | ({"shortest_outage": shortest.value} if shortest else {})
+        yield _entry("uptime", value, uptime, *filter(None, [shortest]), obstacle=limited)
+    elif shortest:
+        yield _entry(
+            "shortest_outage", shortest.value, shortest, obstacle="no single uptime target was found"
         )
-        yield _entry("uptime", _fields(uptime), uptime, obstacle=obstacle)
-    yield from _remedies(proposal)
+    yield from _remedies(proposal, limited)
     for exclusion in proposal.exclusions:
-        manual = None if exclusion.id == "non_authorized_channel" else "no recorded fact can trigger it"
-        yield _entry("exclusions", _fields(exclusion), exclusion, obstacle=manual)
+        words = {} if exclusion.authorized_channels else {"quote": exclusion.quote}
+        yield _entry("exclusions", _fields(exclusion) | words, exclusion)
+    for clause in proposal.unread:
+        yield _entry("unread", clause.model_dump(exclude_none=True))
     for note in proposal.notes:
         yield _entry("note", None, note, obstacle=note.message)
 
 
 def _helpdesk_codes(proposal: ProposedTerms) -> dict[str, str]:
     """P1 for "Severity 1" and so on, where the contract has one scale of another name, counted from 1."""
-    levels = [_NUMBERED.fullmatch(target.priority) for target in proposal.targets if target.priority]
+    targets = (*proposal.targets, *(target for plan in proposal.plans for target in plan.targets))
+    levels = [_NUMBERED.fullmatch(target.priority) for target in targets if target.priority]
     numbered = [level for level in levels if level]
     if len(numbered) < len(levels) or len({level["scale"] for level in numbered}) > 1:
         return {}
     return {f"P{level['level'].translate(_DIGITS)}": level[0] for level in numbered}
 
 
-def _remedies(proposal: ProposedTerms) -> Iterator[Entry]:
-    cap, window = proposal.cap, proposal.claim_window
-    shared: dict[str, Any] = {}
-    sources: list[Cited] = []
-    cap_obstacle = _cap_obstacle(cap) if cap and proposal.credits else "no credit was found"
-    # A cap on several credits holds for their sum, so it cannot be written on each.
-    inline = cap and cap.percent and not cap_obstacle and len(proposal.credits) == 1
-    if cap and inline:
-        shared[f"cap_percent_per_{cap.period}"] = _fields(cap)["percent"]
-        sources.append(cap)
-    if window and proposal.credits and not window.business_days and window.after != "other":
-        shared["claim_within_days"] = window.days
-        shared |= {} if window.after == "breach" else {"claim_from": window.after}
-        sources.append(window)
+def _remedies(proposal: ProposedTerms, limited: str | None) -> Iterator[Entry]:
+    window, credits = proposal.claim_window, proposal.credits
+    caps = [cap for cap in (proposal.cap, *proposal.other_caps) if cap]
+    claim: dict[str, Any] = {}
+    if window and credits and window.after != "other":
+        unit = (
+            "working_days"
+            if window.business_days
+            else "days"
+            if window.days
+            else "months"
+            if window.months
+            else "cycles"
+        )
+        claim = {f"claim_within_{unit}": window.days or window.months or window.cycles}
+        claim |= {} if window.after == "breach" else {"claim_from": window.after}
     elif window:
         obstacle = (
-            "it must be calendar days after the breach, month or quarter"
-            if proposal.credits
+            "it runs from something other than the breach, month or quarter"
+            if credits
             else "no credit was found"
         )
         yield _entry("claim_window", _fields(window), window, obstacle=obstacle)
-    for credit in proposal.credits:
-        usual_fee = credit.percent_per_breach and credit.fee == "year"
+    # A cap on several credits holds for their sum, so it cannot be written on each.
+    own = [
+        cap
+        for cap in caps
+        if not _cap_obstacle(cap) and len({one.priority for one in credits if one.metric == cap.metric}) == 1
+    ]
+    short = [
+        cap
+        for cap in caps
+        if len(credits) == 1
+        and not cap.metric
+        and cap.percent
+        and cap.percent <= 100
+        and cap.fee == cap.period
+    ]
+    for credit in credits:
+        is_usual = credit.percent_per_breach and credit.fee == "year" and proposal.annual_value
+        value = _fields(credit, without=["fee"] if is_usual else []) | {
+            f"cap_percent_per_{cap.period}": _fields(cap)["percent"] for cap in short
+        }
+        limits = [cap for cap in own if cap.metric == credit.metric]
+        value |= {"caps": list(map(_cap, limits))} if limits else {}
+        is_claimed = claim and (credit.metric == "uptime" or claim.get("claim_from") != "outage_end")
         unclear = (
-            "the fee that it is a share of is not the year's, quarter's or month's"
+            "the fee that it is a share of is not clearly the year's, quarter's or month's"
             if credit.fee == "other"
             else None
         )
-        value = _fields(credit, without=["fee"] if usual_fee else []) | shared
-        yield _entry("credits", value, credit, *sources, obstacle=unclear)
-    if cap and not inline:
+        sources = [credit, *short, *limits, *([window] if window and is_claimed else [])]
         yield _entry(
-            "caps", _fields(cap, without=[] if cap_obstacle else ["fee"]), cap, obstacle=cap_obstacle
+            "credits",
+            value | (claim if is_claimed else {}),
+            *sources,
+            obstacle=unclear or (limited if credit.metric == "uptime" else None),
         )
+    for cap in (cap for cap in caps if cap not in (*own, *short)):
+        shared = f"it limits the {cap.metric} credits together, and no others" if cap.metric else None
+        yield _entry("caps", _cap(cap), cap, obstacle=_cap_obstacle(cap) or shared)
+
+
+def _cap(cap: ProposedCap) -> dict[str, Any]:
+    return _fields(cap, without=["metric", *(["fee"] if cap.fee == cap.period else [])])
 
 
 def _cap_obstacle(cap: ProposedCap) -> str | None:
-    if cap.period not in ("month", "quarter", "year"):
-        return "it is not for a month, a quarter or a year"
-    return (
-        "it is not a share of its own period's fee"
-        if cap.percent and cap.fee not in (None, cap.period)
-        else None
-    )
+    return "it is not for a breach, a month, a quarter or a year" if cap.period in (None, "term") else None

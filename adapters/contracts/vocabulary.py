@@ -37,7 +37,7 @@ _NEAR_ENOUGH = {"acknowledgement": "response", "restoration": "resolution"}
 
 _LEVEL = r"(?:[0-5]|IV|I{1,3}|one|two|three|four|five|(?-i:[A-D]))(?![A-Za-z\d]|[.,]\d)"
 _GRADE = (
-    "critical|urgent|emergency|blocker|highest|high|major"
+    "critical|urgent|emergency|blocker|highest|high|severe|major"
     "|medium|moderate|normal|standard|routine|minor|lowest|low"
 )
 _PRIORITY = words(
@@ -53,8 +53,9 @@ _MORE_LEVELS = words(rf"(?:,|,? and|,? or|/| &) ?({_LEVEL})(?![- ]?(?:h|min|day|
 _LEVELS = dict(zip(["i", "ii", "iii", "iv", "one", "two", "three", "four", "five"], "123412345", strict=True))
 _GRADES_A_TICKET = words(
     r"\"?(?:[- ](?:priority|severity|impact)|(?:,| and| or|/) ?(?:" + _GRADE + r")\b"
-    r"| (?:support )?(?:incident|issue|ticket|request|case|fault|problem|error|defect|one)s?\b"
-    r"| ?[:(–—=]| -| within\b| in \d)|故障|问题|事件|工单|优先级|级别?|:"
+    r"| (?:support )?(?:incident|issue|ticket|request|case|fault|problem|error|defect|one)s?\b|, "
+    r"(?:\d|\w+ (?:\(\d|business|hours?|days?|minutes))| ?[:(–—=]| -| within\b| in \d)|故障|问题|事件|工单"
+    r"|优先级|级别?|:"
 )
 
 BUSINESS_TIME = words(
@@ -78,11 +79,21 @@ DISCLAIMER = words(
     r"|不具有?约束力"
 )
 CREDIT = words(
-    r"\bcredit(?:s|ed)?\b(?! card| check| limit)|\brebates?\b|\bpenalt(?:y|ies)|liquidated damages|违约金"
-    r"|赔偿|补偿|赔付|抵扣|抵免|扣[除减]"
+    r"\bcredit(?:s|ed)?\b(?! card| check| limit)|\brebate|\bpenalt(?:y|ies)|liquidated damages|\bcompensat"
+    r"|\brefund|\breimburs|\bdeduct|\bmoney back|违约金|赔偿|补偿|赔付|抵扣|抵免|扣[除减]|代金券|索赔"
 )
-UPTIME = words(r"\buptime|\bavailab|\bunavailab|\bdowntime|\binterruption|\boutage|可用[性率]")
-EXAMPLE = words(r"\bfor (?:example|instance|illustration)|\bexample\b|\billustrat|\bsuppose\b|例如|举例|示例")
+UPTIME = words(r"\bup-? ?time|\bavailab|\bunavailab|\bdown-? ?time|\binterrupt|\boutage|可用|故障时")
+PLAN = words(
+    r"\b(?:free|basic|starter|standard|essentials?|developer|pro|professional|enhanced|advanced|premium"
+    r"|premier|enterprise|bronze|silver|gold|platinum|business(?! (?:hours|days?|impact)))\b|[金银铜]牌"
+    r"|(?:标准|基础|高级|企业)版"
+)
+NAMES_PLANS = words(
+    r"\b(?:plan|tier|edition|package|product|subscription|offering)s?\b|套餐|版本|类型|产品|规格"
+)
+EXAMPLE = words(
+    r"^\W*(?:\w+ ){0,3}(?:example|for instance|illustrat|suppose\b|e\.g\.)|^.{0,4}(?:例如|举例|示例)"
+)
 
 
 def metrics(text: str) -> list[Mention]:
@@ -95,6 +106,11 @@ def metrics(text: str) -> list[Mention]:
 
 def clocks_named(text: str) -> list[str]:
     return list(dict.fromkeys(mention.name for mention in metrics(text) if mention.name in CLOCKS))
+
+
+def subjects(text: str) -> list[str]:
+    """What a credit in these words would be for."""
+    return [*clocks_named(text), *(["uptime"] if UPTIME.search(text) else [])]
 
 
 def priorities(text: str) -> list[Mention]:
@@ -153,3 +169,9 @@ def _name(match: re.Match[str], level: str | None = None) -> str:
     written = match["family"].lower()
     family = _FAMILIES.get(written.rstrip("."), f"{written.title()} ")
     return family + _LEVELS.get(level.lower(), level)
+
+
+def plan_named(text: str) -> str | None:
+    """The Gold of "on the Gold plan"."""
+    named = re.findall(rf"(?i)({PLAN.pattern}) (?:support )?(?:plan|tier|package|edition|customers)", text)
+    return named[0] if len(named) == 1 and len(PLAN.findall(text)) == 1 else None

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from adapters.files import pdf_process
 from adapters.files.archive import Archive
 from adapters.files.docx import DOCX, docx_pages
-from adapters.files.html_text import html_text, is_html, with_tables_drawn
+from adapters.files.html_text import html_text, is_html, is_markdown, with_tables_drawn
 from adapters.files.layout import table_row, tidy
 from adapters.media import ocr, speech
 from adapters.media.extras import Extra, NotRead
@@ -29,7 +29,7 @@ _LIGATURE = re.compile("[\ufb00-\ufb06]")
 def read_text(text: str) -> FileContents:
     if len(text) > MAX_CHARACTERS:
         raise UnreadableFile(f"the text has over {MAX_CHARACTERS:,} characters; split it")
-    if is_html(text):
+    if is_html(text) and not is_markdown(text):
         return _document("text/html", "html/2", (html_text(text),))
     pages = with_tables_drawn(text).rstrip().split("\f")
     return _document("text/plain", "text/1", tuple(map(tidy, pages)))

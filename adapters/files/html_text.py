@@ -27,6 +27,12 @@ def is_html(text: str) -> bool:
     return bool(_PAGE.match(text))
 
 
+def is_markdown(text: str) -> bool:
+    """Markdown may open with a tag, but has no body, and marks a heading or a table in its own way."""
+    is_marked = re.search(r"(?m)^(?:#{1,6} \w|\|[ :]*+--)", text)
+    return bool(is_marked) and not re.search(r"(?i)<(?:html|body|pre)\b", text)
+
+
 def html_text(markup: str, *, tables: bool = True) -> str:
     """A block quotation's lines start with `>`. Mail uses tables for layout, so it passes `tables=False`."""
     page = _Page(tables)

@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 
 from adapters.contracts.extract import MAX_CHARACTERS, MAX_TARGETS, Proposal, is_contract, propose_terms
 from application.readers.ports import UnreadableFile
+from domain.refusals import InvalidInput
 from domain.sla.terms import Terms
 from tests.adapters.contracts.citations import citations
 
 WORDINGS = sorted((Path(__file__).parent / "wordings").glob("*.[mt][dx]*"))
+WORDINGS += sorted((Path(__file__).parent / "ordinary").glob("*.md"))
 LINES = [line for path in WORDINGS for line in path.read_text(encoding="utf-8").splitlines()]
 QUOTES_THE_SLA = (
     "The SLA says that you shall respond to P1 within 4 hours, and this agreement gives us credits."
@@ -61,9 +63,17 @@ def test_parts_that_cannot_stand_are_written_as_comments_with_the_reason():
         ]
     )
     terms = proposal.terms_file().terms
-    assert ([target.priority for target in terms.targets], terms.credits) == (["P1"], ())
+    assert [target.priority for target in terms.targets] == ["P1"]
+    assert [clause.quote for clause in terms.unread] == ["P2 response: 2 business days."]
     assert "# targets: it needs business hours" in proposal.as_yaml()
-    assert "# credits: it needs annual_value" in proposal.as_yaml()
+
+
+def test_a_credit_is_kept_though_the_document_does_not_state_the_fee():
+    text = "P1 response: 1 hour. Each late response earns a credit of 1% of the annual fee."
+    terms = propose_terms([text]).terms_file().terms
+    assert (terms.credits[0].percent_per_breach, terms.credits[0].fee) == (1, "year")
+    with pytest.raises(InvalidInput, match="share of the fee"):
+        terms.check()
 
 
 @pytest.mark.parametrize("line_break", ["\n", "\r", "\x85", "\u2028", "\x0b", "\x00"])
@@ -82,5 +92,5 @@ def test_any_shuffle_of_clauses_gives_true_quotations_and_valid_terms(shuffled, 
     assert all(quote in pages[page - 1] for page, quote in citations(proposal))
     written = yaml.safe_load(proposal.as_yaml()) or {}
     written.pop("account", None)
-    Terms.model_validate(written).check()
+    Terms.model_validate(written).check(fee_may_be_missing=True)
     assert Proposal.model_validate_json(proposal.model_dump_json()) == proposal

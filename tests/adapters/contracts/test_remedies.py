@@ -122,8 +122,8 @@ def test_a_channel_that_is_expressly_covered_is_no_exclusion():
     assert not propose_terms(["Units from unauthorized resellers are not excluded."]).exclusions
 
 
-def test_a_second_cap_in_a_sentence_is_noted():
-    first = "Credits per month are capped at 20% of the monthly fee"
-    assert propose_terms([f"{TARGETS}{first}."]).notes == ()
-    proposal = propose_terms([f"{TARGETS}{first}, and per year at 10% of the annual fee."])
-    assert ["more than one cap" in note.message for note in proposal.notes] == [True]
+def test_each_cap_of_a_sentence_is_read():
+    text = "Credits per month are capped at 20% of the monthly fee, and per year at 10% of the annual fee."
+    proposal = propose_terms([TARGETS + text])
+    caps = [(cap.percent, cap.period) for cap in (proposal.cap, *proposal.other_caps)]
+    assert (caps, proposal.unread) == ([(20, "month"), (10, "year")], ())

@@ -3,6 +3,7 @@
 import json
 from decimal import Decimal
 
+import pytest
 import yaml
 
 from adapters.contracts.extract import is_contract, propose_terms
@@ -40,21 +41,22 @@ def test_the_worked_contract_gives_its_confirmed_terms():
     found = proposal.terms_file()
     assert name_key(found.account) == name_key(confirmed.pop("account"))
     second_names = {"Critical": "P1", "High": "P2", "Medium": "P3", "Low": "P4"}
-    assert found.terms == Terms.model_validate(confirmed | {"priorities": second_names})
+    terms = found.terms.model_copy(update={"exclusions": found.terms.exclusions[-1:]})
+    assert terms == Terms.model_validate(confirmed | {"priorities": second_names, "renews_every_months": 12})
     assert (proposal.credits[0].page, proposal.exclusions[-1].page) == (6, 8)
 
 
 def test_standard_terms_that_leave_the_figures_to_an_order_form_give_only_cap_and_window():
     proposal = proposal_for("contracts/commonpaper_sla.md")
-    assert parts(proposal) == {"cap", "claim_window", "exclusions"}
+    assert parts(proposal) == {"cap", "claim_window", "exclusions", "unread"}
     assert (proposal.cap.percent, proposal.cap.period, proposal.cap.clause) == (8, "term", "3.3")
     assert (proposal.claim_window.days, proposal.claim_window.after) == (7, "month_end")
-    assert proposal.terms_file() is None
+    assert {clause.topic for clause in proposal.terms_file().terms.unread} == {"credit", "cap"}
 
 
 def test_a_scale_by_uptime_keeps_its_bounds_as_written():
     proposal = proposal_for("contracts/github_enterprise_sla.md")
-    assert parts(proposal) == {"uptime", "credits", "cap", "claim_window", "exclusions"}
+    assert parts(proposal) == {"uptime", "credits", "cap", "claim_window", "exclusions", "unread"}
     assert (proposal.uptime.percent, proposal.uptime.period) == (Decimal("99.9"), "quarter")
     (credit,) = proposal.credits
     assert [tier.model_dump(mode="json", exclude_none=True) for tier in credit.tiers] == [
@@ -78,8 +80,8 @@ def test_targets_that_depend_on_the_plan_are_listed_and_none_is_chosen():
     }
     assert [plan.targets[0].binding for plan in proposal.plans] == [False, True, True, True]
     assert [plan.targets[0].calendar for plan in proposal.plans] == [None, "business", None, None]
-    assert parts(proposal) == {"plans"}
-    assert proposal.terms_file() is None
+    assert parts(proposal) == {"plans", "unread"}
+    assert proposal.terms_file().terms.plan is None
 
 
 def test_a_scanned_contract_with_reading_errors_gives_targets_credit_and_hours():
@@ -96,5 +98,27 @@ def test_a_scanned_contract_with_reading_errors_gives_targets_credit_and_hours()
     assert proposal.business_hours.hours == dict.fromkeys(
         ["mon", "tue", "wed", "thu", "fri"], (("09:00", "17:00"),)
     )
-    assert parts(proposal) == {"targets", "credits", "cap", "business_hours", "timezone", "notes"}
+    assert parts(proposal) == {
+        "targets",
+        "credits",
+        "cap",
+        "business_hours",
+        "timezone",
+        "exclusions",
+        "notes",
+    }
     assert "time to a resolution" in proposal.notes[0].message
+
+
+@pytest.mark.parametrize("name", ["basecamp.md", "fortrabbit.md", "tidb_cloud.md"])
+def test_a_published_credit_is_read_as_labelled_or_listed_as_unread(name):
+    labels = json.loads((CASES / "real-contracts/expected.json").read_text())["contracts"][name]["terms"]
+    terms = proposal_for(f"real-contracts/{name}").terms_file().terms
+    assert float(terms.uptime.percent) == labels["uptime"]["percent"]
+    assert bool(terms.credits) != any(clause.topic == "credit" for clause in terms.unread)
+    for credit in terms.credits:
+        tiers = [(tier.below, tier.at_least, tier.percent) for tier in credit.tiers]
+        assert tiers == [
+            tuple(each and Decimal(str(each)) for each in tier.values()) for tier in labels["tiers"] or ()
+        ]
+        assert credit.claim_within_days == labels["claim_days"]

@@ -32,7 +32,7 @@ def targets(text):
         ("We acknowledge P1 faults within 15 minutes and respond within 1 hour.", "response P1 1h"),
         (
             "Response time for critical issues is 2 hours; for all other issues it is 24 hours.",
-            "response Critical 2h",
+            "response Critical 2h; response None 24h",
         ),
         ("We respond to Category A incidents within 1 hour of notice.", "response Category A 1h"),
         (
@@ -91,7 +91,6 @@ def test_a_time_goes_to_its_own_clock_and_priority(text, expected):
         "Gold customers receive a response to P1 tickets within 1 hour.",
         "Response times\n| Priority | Growth | Enterprise |\n| P1 | 4 hours | 1 hour |",
         "## Premium tier\n| Priority | Response |\n| P1 | 1 hour |",
-        "Respond to 95% of P1 tickets within 1 hour.",
         "Provider will not be required to respond to P4 tickets within 24 hours.",
         "For P2 incidents Provider will respond promptly and send a written summary within 3 days.",
         "Customer shall respond to requests within two days.",
@@ -150,3 +149,41 @@ def test_terms_offer_a_helpdesks_codes_for_one_scale_counted_from_1(first, secon
     assert proposal.terms_file().terms.priorities == mapped
     assert ("Assumed, not quoted" in proposal.as_yaml()) == bool(mapped)
     assert not proposal.priorities
+
+
+def test_a_target_for_a_share_of_tickets_keeps_its_share():
+    (target,) = propose_terms(["We respond to 95% of P1 tickets within 1 hour."]).terms_file().terms.targets
+    assert (target.priority, target.within, target.share_percent) == ("P1", "1h", 95)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| Priority | Lite | Max |\n|-|-|-|\n| P1 response | 4 hours | 1 hour |\n"
+        "| P2 response | 8 hours | 2 hours |",
+        "| Plan | P1 response | P2 response |\n| Lite | 4 hours | 8 hours |\n| Max | 1 hour | 2 hours |",
+        "| Priority | Response | Response |\n| Priority | Lite | Max |\n| P1 | 4 hours | 1 hour |\n"
+        "| P2 | 8 hours | 2 hours |",
+        "| Plan | Priority | Response |\n| Lite | P1 | 4 hours |\n| | P2 | 8 hours |\n"
+        "| Max | P1 | 1 hour |\n| | P2 | 2 hours |",
+        "# Support\n## Lite\nP1 response: 4 hours. P2 response: 8 hours.\n## Max\n"
+        "P1 response: 1 hour. P2 response: 2 hours.",
+    ],
+)
+def test_plans_are_told_apart_by_column_row_or_section(text):
+    proposal = propose_terms([text])
+    found = {plan.name: [(each.priority, each.within) for each in plan.targets] for plan in proposal.plans}
+    assert found == {"Lite": [("P1", "4h"), ("P2", "8h")], "Max": [("P1", "1h"), ("P2", "2h")]}
+    assert not proposal.targets
+
+
+def test_priorities_in_a_column_headed_tier_are_not_plans():
+    assert targets("| Tier | Response |\n| P1 - Down | 1 hour |") == "response P1 1h"
+
+
+def test_a_table_keeps_its_headings_over_a_page_break():
+    pages = ["| Priority | Resolution |\n| P1 | 4 hours |\n\nPage 1", "| P2 | 9 hours |"]
+    assert [(each.metric, each.page) for each in propose_terms(pages).targets] == [
+        ("resolution", 1),
+        ("resolution", 2),
+    ]

@@ -69,5 +69,5 @@ def test_the_written_file_holds_the_same_terms_and_can_be_confirmed(name):
 
 def test_a_template_gives_nothing_even_where_it_suggests_figures():
     proposal = propose_terms([text_of("template.md")])
-    assert proposal.model_dump(exclude_defaults=True) == {}
-    assert proposal.terms_file() is None
+    assert list(proposal.model_dump(exclude_defaults=True)) == ["unread"]
+    assert "receives a credit of [0.5]%" in proposal.terms_file().terms.unread[0].quote

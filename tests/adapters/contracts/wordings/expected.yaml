@@ -24,6 +24,7 @@ prose.txt:
   account: Blue Heron Foods, LLC
   starts: 2027-07-01
   ends: 2029-06-30
+  renews_every_months: 12
   annual_value: {amount: 90000, unit: USD}
   targets:
     - {metric: response, priority: Severity 1, within: 1h}

@@ -1,0 +1,233 @@
+"""Credits by bands of uptime, in tables, lists and sentences. A scale is read whole or not at all."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import groupby
+
+from pydantic import ValidationError
+
+from adapters.contracts.bands import COMPARES, FOLLOWS, Bounds, bounds_of
+from adapters.contracts.document import Document
+from adapters.contracts.figures import ODD_FEE, Figure, Found, Statement, fees_named, figures, period_in
+from adapters.contracts.limits import before_the_cap
+from adapters.contracts.proposal import Fee, ProposedCredit, cite
+from adapters.contracts.structure import Passage, telling_headings
+from adapters.contracts.vocabulary import CREDIT, PLAN, UPTIME, clocks_named, plan_named, words
+from domain.sla.remedies import Tier
+
+_NOTHING = words(r"\b(?:none|nil|no (?:\w+ )?credits?|n/a|not applicable)\b|^[-–—]?$|(?<![\d.])0 ?%|^无|不赔")
+_NO_PLAIN_RATE = words(
+    r"\b(?:each|every|per|additional|further)\b(?! (?:calendar |billing |such )?(?:month|quarter|year|cycle"
+    r"|cent))|\bplus\b|\bconsecutive|\bwhichever|\bdiscretion|\bup to\b(?! (?:but|and"
+    r"|\d\d\.\d))|每[^月]|连续"
+)
+_MISSES = words(r"\b(?:fail|not (?:be |been )?(?:mee?t|achiev|reach)|miss|below|short|violat|breach)|未达")
+_THE_PROMISE = words(r"\bSLA\b|service level|commitment|guarantee")
+_BELOW_THE_PROMISE = words(
+    r"(?:below|less than|under|<) (?:the )?(?:uptime |SLA )?(?:target|commitment|guarantee)"
+)
+_A_FEES_PERIOD = words(r"(?:annual|yearly|monthly|quarterly) (?:\w+ ){0,2}(?:fee|charge|value)|年度?服务费")
+_RANGE_FROM = words(r"[\d.]+ ?%? ?(?:[-–~]|to|and) ?$")
+
+
+@dataclass(frozen=True)
+class _Band:
+    source: Passage
+    bounds: Bounds | None
+    """None if the band is not understood."""
+    rate: Figure | None = None
+    plan: str | None = None
+    in_minutes: bool = False
+
+
+@dataclass(frozen=True)
+class ScaleReader:
+    document: Document
+    signs: dict[str, str]
+    target: Decimal | None
+    usual_fee: Fee | None
+    only_uptime: bool
+    """Whether the contract promises nothing else, so that "a breach of this SLA" can only mean downtime."""
+
+    def read(self, said: list[Statement]) -> Iterator[Found[ProposedCredit]]:
+        runs = self._runs(said)
+        are_sections = len(runs) > 1 and min(map(len, runs)) > 1
+        names = telling_headings([run[0].source for run in runs]) if are_sections else None
+        scales = []
+        for place, run in enumerate(runs):
+            named = names[place] if names else plan_named(run[0].source.setting)
+            for plan in dict.fromkeys(band.plan for band in run if band.rate or band.bounds is None):
+                bands = [band for band in run if band.plan == plan]
+                scales.append((plan or named, bands, self._scale(bands)))
+        for plan, bands, credit in scales:
+            # Bands in prose that were not read may be the rest of this scale.
+            if credit and (bands[0].source.header or all(one for name, _, one in scales if name == plan)):
+                sources = (band.source for band in bands)
+                parts = [(s, 0, len(s.quote) if s.cells else before_the_cap(s.text)) for s in sources]
+                yield Found(credit.model_copy(update={"plan": plan}), parts)
+
+    def _runs(self, said: list[Statement]) -> list[list[_Band]]:
+        """The bands of each table, list or section."""
+        runs: list[list[_Band]] = []
+        for statement in map(self._rejoined, said, [*said[1:], None]):
+            passage = statement.passage
+            for band in list(self._in_row(passage)) or self._in_prose(statement):
+                last = runs[-1][-1].source if runs else None
+                is_alike = last and (last.headings, last.header) == (passage.headings, passage.header)
+                if not (last and is_alike and last.lead_in in ("", passage.lead_in)):
+                    runs.append([])
+                runs[-1].append(band)
+        # A lone band beside a scale only sums it up.
+        is_tabled = any(run[0].source.header for run in runs)
+        return [r for r in runs if r[1:] or not (is_tabled or r[0].bounds == {"below": self.target})] or runs
+
+    def _rejoined(self, statement: Statement, below: Statement | None) -> Statement:
+        """A cell of prose is read as prose. Where each cell has become a line, a rate joins its band."""
+        passage = statement.passage
+        paying = (
+            cell for name, cell in zip(passage.header, passage.cells, strict=False) if CREDIT.search(name)
+        )
+        rate = below.figures[0] if below and below.passage.is_heading and len(below.figures) == 1 else None
+        if prose := next((cell for cell in paying if len(cell) > 120), None):
+            passage = replace(passage, text=prose, header=())
+        elif below and rate and passage.is_heading and not (rate.start or 80 <= rate.value < 100):
+            passage = self.document.span([passage, below.passage])
+        else:
+            return statement
+        return replace(statement, passage=passage, figures=figures(passage.text, self.signs))
+
+    def _in_row(self, row: Passage) -> Iterator[_Band]:
+        header, cells = row.header, row.cells
+        measured = [n for n, name in enumerate(header) if UPTIME.search(name) and not CREDIT.search(name)]
+        if not measured or not CREDIT.search(row.setting) or clocks_named(" ".join(header)):
+            return
+        column = min(measured, key=lambda n: (bool(_THE_PROMISE.search(header[n])), "%" not in cells[n]))
+        band = _with_unit(cells[column], header[column])
+        band = _BELOW_THE_PROMISE.sub(f"below {self.target}%", band) if self.target else band
+        paying = [n for n, name in enumerate(header) if CREDIT.search(name)]
+        paying = paying or [n for n in range(column + 1, len(header)) if n not in measured]
+        labels = [cells[n] for n in range(column) if n not in (*measured, *paying)]
+        labels = [label for label in labels if not re.fullmatch(r"(?i)(?:tier|level|band)? ?\w", label)]
+        in_minutes = "%" not in band and bool(re.search(r"(?i)\d ?(?:min|h|分钟|小时)", band))
+        # Without a period, a time may be the length of one outage.
+        is_measured = not in_minutes or period_in(f"{header[column]} {row.lead_in}")
+        for n in paying if re.search(r"\d", band) else ():
+            cell = _with_unit(cells[n], header[n])
+            rates = figures(cell, self.signs)
+            plan = " ".join([*labels, header[n]] if paying[1:] else labels)[:80] or None
+            is_odd = _NO_PLAIN_RATE.search(f"{cell} {header[n]} {header[column]}")
+            if _NOTHING.search(cell) and not any(each.value or each.money for each in rates):
+                yield _Band(row, bounds_of(band) or {}, None, plan, in_minutes)
+            elif len(rates) != 1 or is_odd or not is_measured or re.search(r"(?i)\bmax|\bcap\b", header[n]):
+                yield _Band(row, None, None, plan)
+            else:
+                yield _Band(row, bounds_of(band), rates[0], plan, in_minutes)
+
+    def _in_prose(self, statement: Statement) -> Iterator[_Band]:
+        passage = statement.passage
+        text = passage.text[: before_the_cap(passage.text)]
+        nearest = (text, passage.lead_in, statement.before, passage.setting)
+        about = next((each for each in nearest if UPTIME.search(each) or clocks_named(each)), "")
+        is_promise = UPTIME.search(text) or (self.only_uptime and _THE_PROMISE.search(text))
+        found = [each for each in statement.figures if each.end <= len(text)]
+        shares = [each for each in found if not each.time or each.is_rate]
+        edges = [each for each in shares if _is_an_edge(text, each)]
+        is_uptime = about or is_promise or any(each.value > 90 for each in edges)
+        if not (statement.on_credits and shares and is_uptime) or clocks_named(about):
+            return
+        is_timed = any(each.time and each.time.unit in ("minute", "hour") for each in found)
+        is_plain = not (is_timed or _NO_PLAIN_RATE.search(text) or PLAN.search(text))
+        if edges == shares:
+            if _NOTHING.search(text[edges[-1].end :].strip() or "?"):
+                yield _Band(passage, bounds_of(text[: edges[-1].end + 12]) or {})
+            elif passage.is_heading and re.search(r"(?i)free|\bdays?\b|week|full|refund", text):
+                yield _Band(passage, None)
+        elif not edges:
+            is_flat = len(shares) == 1 and shares[0].is_rate and is_promise and _MISSES.search(text)
+            if is_flat and is_plain and self.target:
+                yield _Band(passage, {"below": self.target}, shares[0])
+        else:
+            yield from self._alternating(passage, shares, edges) if is_plain else [_Band(passage, None)]
+
+    def _alternating(self, passage: Passage, shares: list[Figure], edges: list[Figure]) -> Iterator[_Band]:
+        """Bands and rates take turns, whichever comes first."""
+        text = passage.text
+        opens_with_promise = shares[0] in edges and shares[0].number == self.target and edges[1:]
+        if opens_with_promise and ":" in text[shares[0].end : shares[1].start]:
+            shares = shares[1:] if shares[1] in edges or shares[-1] in edges else shares
+        groups = [list(group) for _, group in groupby(shares, edges.__contains__)]
+        if len(groups) % 2:
+            yield _Band(passage, None)
+            return
+        for one, other in zip(groups[::2], groups[1::2], strict=True):
+            band, rates = (one, other) if one[0] in edges else (other, one)
+            before = text[max(0, band[0].start - 45) : band[0].start]
+            lower, follows = re.search(r"[\d.]+ ?(?:[-–~]|to) ?$", before), FOLLOWS.match(text, band[-1].end)
+            lead = lower[0] if lower else re.split(r"\d|[;:]", before)[-1]
+            bounds = bounds_of(lead + text[band[0].start : follows.end() if follows else band[-1].end])
+            if not bounds and len(shares) == 2 and band[0].number == self.target and _MISSES.search(text):
+                bounds = {"below": band[0].number}
+            yield _Band(passage, None if rates[1:] else bounds, rates[0])
+
+    def _scale(self, bands: list[_Band]) -> ProposedCredit | None:
+        if any(band.bounds is None or band.in_minutes != bands[0].in_minutes for band in bands):
+            return None
+        # A range stops short of the promise, and of where the next range begins.
+        taken = {self.target, *((band.bounds or {}).get("at_least") for band in bands)}
+        paid = [(band.bounds or {}, band.rate) for band in bands if band.rate]
+        tiers = [_tier(bounds, rate, taken, in_minutes=bands[0].in_minutes) for bounds, rate in paid]
+        first = bands[0].source
+        above = (
+            each for each in self.document.sentences if each.page == first.page and each.start < first.start
+        )
+        header = [each for each in above if first.header and each.cells == first.header][-1:]
+        source = self.document.span([*header, *dict.fromkeys(band.source for band in bands)])
+        about = f"{first.setting} {source.text}"
+        fees: set[Fee | None] = {rate.fee for _, rate in paid} - {None, "other"}
+        if ODD_FEE.search(about):
+            fees = {"other"}
+        fees = fees or {
+            *(fees_named(" ".join(first.header)) or fees_named(first.lead_in) or [self.usual_fee])
+        }
+        if not all(tiers) or len(fees) > 1 or len({str(bounds) for bounds, _ in paid}) < len(paid):
+            return None
+        return ProposedCredit(
+            metric="uptime",
+            tiers=tuple(filter(None, tiers)),
+            tiers_by="downtime_minutes" if bands[0].in_minutes else None,
+            period=period_in(_A_FEES_PERIOD.sub("", about)),
+            fee=fees.pop() if any(tier and tier.percent for tier in tiers) else None,
+            **cite(source),
+        )
+
+
+def _with_unit(cell: str, heading: str) -> str:
+    """A bare number takes its unit from its column."""
+    unit = re.search(r"(?i)\b(?:days|minutes)\b|%|percent", heading)
+    return f"{cell} {unit[0]}" if unit and cell[-1:].isdigit() and not re.search(r"[%$€£¥]", cell) else cell
+
+
+def _is_an_edge(text: str, figure: Figure) -> bool:
+    """Whether a figure bounds a band, and is not what the band earns."""
+    if figure.kind == "unclear":
+        return bool(re.match(r"[5-9]\d|100", text[figure.start :]))
+    before, after = text[max(0, figure.start - 40) : figure.start], text[figure.end :]
+    is_paid = re.search(r"(?i)(?:credit|refund)(?: of| is| equal to|:)? $", before)
+    if figure.is_rate or figure.kind != "percent" or is_paid or re.match(r"(?i)\)? (?:\w+ )?credit", after):
+        return False
+    is_compared = COMPARES.search(before) or (figure.value == 100 and _RANGE_FROM.search(before))
+    return 80 <= figure.value < 100 or (figure.value >= 50 and bool(is_compared))
+
+
+def _tier(bounds: Bounds, rate: Figure, taken: set[Decimal | None], *, in_minutes: bool) -> Tier | None:
+    top = "below" if bounds.get("to") in taken else "at_most"
+    sides = {top if side == "to" else side: value for side, value in bounds.items()}
+    if not in_minutes and not (sides.keys() & {"below", "at_most"} and max(sides.values()) <= 100):
+        return None
+    key = "amount" if rate.money else "days" if rate.time and rate.time.unit == "day" else rate.kind
+    try:
+        return Tier.model_validate({**sides, key: rate.money or rate.number})
+    except ValidationError:
+        return None
