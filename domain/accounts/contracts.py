@@ -9,7 +9,7 @@ from domain.model import Code, Personal
 from domain.refusals import InvalidInput, NotFound, RuleBroken
 from domain.sla.clauses import Quotation, UnreadClause
 from domain.sla.facts import Contract, contract_for
-from domain.sla.revisions import carried, revises, topics_of
+from domain.sla.revisions import carried, less_asides, revises, topics_of
 from domain.sla.terms import MAX_UNREAD, Terms
 from domain.streams import Part
 
@@ -233,7 +233,8 @@ class Contracts(Part[Account]):
         lineage = [version.terms for version in self.lineage(known.id)]
         seen = {clause.id for earlier in lineage for clause in earlier.unread}
         is_read = known.relayed or all(clause.id in seen for clause in terms.unread)
-        return is_read and (terms in lineage or not revises(terms, lineage[0]))
+        stated = less_asides(terms, lineage[0]) if known.relayed else terms
+        return is_read and (terms in lineage or not revises(stated, lineage[0]))
 
     def _with_inheritance(self, version: ContractRecorded) -> ContractRecorded:
         """It keeps the open clauses of the versions whose days it takes over, and their quotations."""

@@ -21,6 +21,14 @@ def revises(new: Terms, known: Terms) -> bool:
     return any(_promise(new, target, known) not in held for target in new.targets)
 
 
+def less_asides(new: Terms, known: Terms) -> Terms:
+    """Without what changes no amount on the days of `known`: exclusions that only a person can raise, and a
+    renewal of which `known` says nothing."""
+    renewal = () if known.renews_every_months else ("renews_every_months", "uplift_percent")
+    exclusions = tuple(one for one in new.exclusions if one.authorized_channels)
+    return new.model_copy(update={**dict.fromkeys(renewal), "exclusions": exclusions})
+
+
 def carried(
     quotations: Iterable[Quotation], old: Terms, new: Terms, *, corrected: bool
 ) -> Iterator[Quotation]:

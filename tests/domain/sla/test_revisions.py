@@ -1,7 +1,7 @@
 import pytest
 
 from domain.sla.clauses import Quotation
-from domain.sla.revisions import carried, revises
+from domain.sla.revisions import carried, less_asides, revises
 from tests.domain.sla.given import target, terms
 
 KNOWN = {"targets": [target("2h", priority="P1"), target("8h")], "caps": [{"period": "month", "percent": 10}]}
@@ -30,3 +30,12 @@ def test_quotation_follows_its_term(corrected, places):
     ]
     new = terms(targets=[target("8h"), target("3h", priority="P1")])
     assert [one.term for one in carried(quotations, terms(**KNOWN), new, corrected=corrected)] == places
+
+
+def test_only_a_renewal_that_differs_or_an_exclusion_that_acts_is_more_than_an_aside():
+    term = KNOWN | {"ends": "2026-12-31"}
+    known, monthly = terms(**term), terms(**term, renews_every_months=1)
+    yearly = terms(**term | {"renews_every_months": 12, "exclusions": [{"id": "weather"}]})
+    bought = terms(**term | {"exclusions": [{"id": "reseller", "authorized_channels": ["Elm"]}]})
+    pairs = [(yearly, known), (yearly, monthly), (bought, known)]
+    assert [revises(less_asides(new, old), old) for new, old in pairs] == [False, True, True]
