@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from adapters.reports.markdown import bullets, section, table, text
 from adapters.reports.spreadsheets import to_csv
-from application.credit_runs.views import Amount, Billing, CreditLine, CreditRun, RunAccount
+from application.credit_runs.views import Billing, CreditLine, CreditRun, RunAccount
 from domain.money import show_amount
+from projections.health.report import Amount
 
 _AMOUNTS = ("owed", "provisional", "offered", "issued", "difference")
 _BILLING = ("month", "account", "external_id", "amount", "unit", "issued_on", "billing_reference")

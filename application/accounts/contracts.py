@@ -37,7 +37,7 @@ class Correction(Reason):
     )
 
 
-class Settlement(Model):
+class ClauseSettlement(Model):
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"outcome": "irrelevant", "reason": "It is about another product."}]}
     )
@@ -103,7 +103,7 @@ def correct_terms(
 
 @command(Role.MANAGER, area="terms")
 def settle_clause(
-    tx: Transaction, account_id: UUID, contract_id: UUID, clause_id: str, request: Settlement
+    tx: Transaction, account_id: UUID, contract_id: UUID, clause_id: str, request: ClauseSettlement
 ) -> Receipt:
     contracts = _contracts(tx, account_id)
     # Looked up first, so that an id of any length is only not found.

@@ -25,17 +25,13 @@ from domain.refusals import InvalidInput, Unavailable
 from domain.sla.periods import Period, month_named
 from domain.sla.results import OpenPoint
 from domain.sla.rows import arithmetic
+from projections.health.report import Amount
 from projections.indexes.accounts import accounts
 from projections.indexes.compensations import compensations
 
 log = structlog.get_logger()
 
 _EARLIEST_ZONE = timedelta(hours=14)
-
-
-class Amount(View):
-    amount: Number
-    unit: str
 
 
 class CreditLine(View):

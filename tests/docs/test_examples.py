@@ -1,12 +1,15 @@
 """Runs each page's examples as written, in the folder that the manual's index tells a reader to set up."""
 
+import csv
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from contextlib import ExitStack, chdir
+from decimal import Decimal
 from pathlib import Path
 from unittest.mock import patch
 
@@ -92,6 +95,13 @@ def test_shell_examples_succeed(page, caseledger):
             script = script.replace(SERVER, stack.enter_context(serving(ledger)))
         printed = run_in_bash(script, caseledger)
     assert printed
+    if page == "for-month-end.md":
+        paid = Counter()
+        for row in csv.DictReader(Path("april/billing.csv").read_text("utf-8-sig").splitlines()):
+            paid[row["external_id"], row["unit"]] += Decimal(row["amount"])
+        assert paid == {("K-201", "EUR"): 1000, ("K-202", "EUR"): 420, ("K-203", "EUR"): 300}
+        statements = [path.read_text() for path in Path("april").glob("statement-*")]
+        assert ["Draft" in statement for statement in statements] == [False] * 3
     if page == "for-managers.md":
         answer = json.loads(Path("offer.json").read_text())
         assert json.loads(blocks("compensation.md", "json")[0]).items() <= answer.items()

@@ -104,7 +104,7 @@ def withdraw_terms(visit: Visit, account_id: UUID, contract_id: UUID) -> Respons
 
 @action(_ONE + "/clauses/{clause_id}", contracts.settle_clause, terms_page)
 def settle_clause(visit: Visit, account_id: UUID, contract_id: UUID, clause_id: str) -> Response:
-    settlement = visit.sent.parse(contracts.Settlement)
+    settlement = visit.sent.parse(contracts.ClauseSettlement)
     contracts.settle_clause(visit.call, account_id, contract_id, clause_id, settlement)
     return _back(account_id, contract_id, "recorded", "unread")
 

@@ -11,7 +11,13 @@ from api.rest.routing import Routes
 from application import products
 from application.accounts import accounts, contracts
 from application.accounts.accounts import AccountChange, AccountReceipt, AccountView, NewAccount, OwnDomain
-from application.accounts.contracts import Amendment, ContractReceipt, ContractView, Correction, Settlement
+from application.accounts.contracts import (
+    Amendment,
+    ClauseSettlement,
+    ContractReceipt,
+    ContractView,
+    Correction,
+)
 from application.accounts.lookup import AccountFilter
 from application.compensation import amounts
 from application.compensation.amounts import AmountReceipt, AmountView, InvoiceView, NewAmount, NewInvoice
@@ -149,7 +155,7 @@ def reject_terms(call: Calling, account_id: UUID, contract_id: UUID, body: Reaso
 
 @contract_routes.write("/{contract_id}/unread/{clause_id}/settle", contracts.settle_clause)
 def settle_clause(
-    call: Calling, account_id: UUID, contract_id: UUID, clause_id: str, body: Settlement
+    call: Calling, account_id: UUID, contract_id: UUID, clause_id: str, body: ClauseSettlement
 ) -> Receipt:
     """Says that an unread clause is now among the terms, or is irrelevant."""
     return contracts.settle_clause(call, account_id, contract_id, clause_id, body)
