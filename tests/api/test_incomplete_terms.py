@@ -101,7 +101,7 @@ def test_credit_decided_alone_is_not_issued_once_it_has_become_incomplete(api):
     offer = credit(api.agent, customer.case, 20)
     api.ticket(customer.case, "T-2", priority="Showstopper")
     path = f"{customer.case}/compensations/{offer['id']}/issue"
-    assert "incomplete (unmapped_priority)" in api.agent.refused(409, path)["detail"]
+    assert "incomplete (unmapped priority)" in api.agent.refused(409, path)["detail"]
 
 
 @pytest.mark.parametrize("way", ["amendments", "corrections", "proposal"])
@@ -190,7 +190,11 @@ def test_entered_amount_is_owed_once_a_second_manager_approves_and_is_paid_once(
     assert grounds(offer) == ["over_limit"]
     approve(second, case, offer)
     issue(api.agent, case, offer)
-    api.agent.refused(409, f"{case}/compensations", proposal(1, basis="sla_credit"))
+    api.manager.post(f"{case}/reopen", WHY)
+    assert (
+        api.agent.refused(409, f"{case}/compensations", proposal(1, basis="sla_credit"))["code"]
+        == "nothing_owed"
+    )
     assert api.agent.get(f"{case}/report")["credit_summary"].endswith("has been issued.")
 
     stale, higher = (api.manager.post(amounts, body | {"amount": amount})["id"] for amount in ("9", "750"))
@@ -281,3 +285,4 @@ def test_uploaded_revision_is_proposed_with_its_quotations_and_document(api):
     first, revised = customer.versions
     assert (revised["amends"], revised["effective_from"]) == (first["id"], "2026-06-01")
     assert revised["evidence_id"]
+    assert any(one["term"] == "targets.0" and "12 hours" in one["quote"] for one in revised["quotations"])
