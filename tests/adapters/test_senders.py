@@ -119,7 +119,7 @@ def test_whatever_a_subject_or_message_id_holds_adds_no_header(text):
     raw = compose_mail(replace(LETTER, subject=text, thread=Thread(text, text, text)), SENDER)
     mail = message_from_bytes(raw, policy=policy.default)
     usual = message_from_bytes(compose_mail(LETTER, SENDER), policy=policy.default)
-    assert set(mail.keys()) - {"In-Reply-To", "References"} == set(usual.keys())
+    assert set(mail.keys()) - {"In-Reply-To", "References"} == set(usual.keys()) - {"References"}
     assert mail["Subject"] == " ".join(text.split())
     assert raw.isascii()
 

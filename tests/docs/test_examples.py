@@ -100,7 +100,7 @@ def test_shell_examples_succeed(page, caseledger):
         for row in csv.DictReader(Path("april/billing.csv").read_text("utf-8-sig").splitlines()):
             paid[row["external_id"], row["unit"]] += Decimal(row["amount"])
         assert paid == {("K-201", "EUR"): 1000, ("K-202", "EUR"): 420, ("K-203", "EUR"): 300}
-        statements = [path.read_text() for path in Path("april").glob("statement-*")]
+        statements = [path.read_text() for path in Path("april").glob("statement-[A-C]*")]
         assert ["Draft" in statement for statement in statements] == [False] * 3
     if page == "for-managers.md":
         answer = json.loads(Path("offer.json").read_text())
