@@ -44,6 +44,7 @@ _PER_BREACH = words(
     r"(?:ticket|incident|breach|request)|每(?:发生|出现|违[约反]|超时|延[误迟]|有)?一?[次起单张例]|次数"
 )
 _CONDITIONAL = words(
+    r"\b(?:one|single) (?:service )?credit|\bonce\b|\bhowever many|"
     r"\b(?:first|second|third|subsequent|further|additional|consecutive|repeated) (?:(?!response"
     r"|reply)\w+ )?(?:breach|miss|fail|violat|late)|\b(?:more|fewer) than \w+ (?:\w+ )?(?:breach|times"
     r"|incidents|tickets)|\bor more\b|\bby more than|\bwhichever|\b(?:greater|lesser) of|\bdiscretion"

@@ -25,6 +25,7 @@ _WITHHOLDS = words(
 )
 _A_CAUSE = words(r"\b(?:caus|result|due to|aris|attribut|because|during|beyond|outside)|引起|导致|造成|原因")
 _HARMLESS = words(
+    r"\bconstitute a refund|"
     r"\bnot (?:be )?(?:excluded|void)|regardless|\bindicative|\beven if|无论|\bholidays?\b|假日|\bVAT\b"
     r"|\btax|\bconsequential|\bindirect|\bcash\b|\bfuture\b|\bearn interest|\bminus\b|\bclaim(?:ed|s)? "
     r"(?:\w+ ){0,3}(?:within|after|late)"
@@ -87,7 +88,7 @@ def read_exclusions(document: Document) -> list[ProposedExclusion]:
                     if is_channel
                     else ProposedExclusion(id=kind, **cite(sentence))
                 )
-            names_more = not kinds or (CHANNEL not in kinds and re.search(r" or |;", sentence.text))
+            names_more = not kinds or (CHANNEL not in kinds and re.search(r" or | and |;", sentence.text))
             if (
                 names_more
                 and not sentence.text.endswith(":")

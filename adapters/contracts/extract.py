@@ -8,6 +8,7 @@ from adapters.contracts.proposal import ProposedTerms
 from adapters.contracts.terms_file import entries_of, terms_of, unread_of, write_terms
 from adapters.contracts.vocabulary import words
 from application.readers.ports import TermsFile, UnreadableFile
+from domain.sla.terms import MAX_UNREAD
 
 MAX_CHARACTERS = 1_000_000
 MAX_LINES = 25_000
@@ -97,4 +98,10 @@ def propose_terms(pages: Sequence[str]) -> Proposal:
         raise UnreadableFile(
             f"the contract seems to set over {MAX_TARGETS} targets; write its terms file instead"
         )
-    return proposal.model_copy(update={"unread": unread_of(proposal)})
+    unread = proposal.unread if len(proposal.unread) > MAX_UNREAD else unread_of(proposal)
+    if len(unread) > MAX_UNREAD:
+        raise UnreadableFile(
+            f"the contract has over {MAX_UNREAD:,} clauses on money that are not understood; "
+            "give only the service levels"
+        )
+    return proposal.model_copy(update={"unread": unread})

@@ -27,6 +27,7 @@ _LABEL = words(
     rf"(?:per|for each) (?:month|year)|(?:年度?|每?月度?)[一-鿿]{{0,6}}?{FEE}"
 )
 _NOT_THE_FEE = words(
+    r"\breduc|\btraining|\boverage|\badd-on|\bextra\b|\bsurcharge|"
     r"\bliabilit|\binsur|(?:\bper|\beach|/) ?(?:\w+ )?(?:user|seat|device|unit|site|licen[cs]e|agent|server"
     r"|node|hour|GB)|\badditional|\boptional|\bif\b|\bexceed|\brenewal|\bminimum|\bup to|\bfrom [$€£]"
     r"|\bdiscount|\b(?:in|for|from|during) (?:the )?(?:year \w|(?:first|second|third) (?:\w+ )?(?:year"
@@ -61,7 +62,10 @@ def read_fees(said: list[Statement], period: str) -> Iterator[Found[Stated[Money
                 continue
             before, start = text[start : figure.start], figure.end
             labels, per = list(_LABEL.finditer(before)), _PER.match(text, figure.end)
-            is_paid = re.search(rf"(?i){FEE}|\bpays?\b", text[: figure.start] + statement.passage.setting)
+            is_paid = re.search(
+                r"(?i)\b(?:fee|charge|price|value|pay)|(?:subscription|services?|licen[cs]e) costs|费|金额",
+                text[: figure.start] + statement.passage.setting,
+            )
             named = (
                 per[0]
                 if per and is_paid

@@ -25,6 +25,8 @@ from domain.sla.periods import PeriodKind
 
 T = TypeVar("T")
 
+MAX_FIGURES = 40
+
 _PERIODS: dict[PeriodKind, re.Pattern[str]] = {
     "month": words(r"\bmonth(?!s\b)|\bMR[CF]\b|\bbilling (?:cycle|period)|月"),
     "quarter": words(r"\bquarter|季"),
@@ -150,6 +152,8 @@ def whole_fee(text: str, start: int) -> Figure | None:
 
 def figures(text: str, signs: dict[str, str]) -> list[Figure]:
     """In order. What only looks like a figure is among them, so that it is never passed over."""
+    if len(re.findall(r"\d[\d.,]*", text)) > MAX_FIGURES:
+        return [Figure(0, len(text), "unclear")]
     shares = [(each.start, each.end, Fraction(each.value)) for each in percentages(text)]
     shares += [(*each.span(), 100 * Fraction(each["part"] or "1/2")) for each in _PART.finditer(text)]
     found = []

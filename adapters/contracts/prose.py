@@ -38,6 +38,7 @@ _NOT_A_PROMISE = words(
     r"|未能?在|[仍尚]?未(?:解决|响应|恢复)|平均|争议|解除|甲方(?:应|须|需)"
 )
 _ANY_REQUEST = words(
+    r"\bto your (?:support )?(?:ticket|request|e-?mail)|^(?:\w+ ){0,2}support: (?:\w+ )?response|"
     r"(?:^|\b(?:to|for|of|all|every|each|any|an?|acknowledge|resolve|answer) )(?:support |service "
     r"|reported )?"
     r"(?:ticket|incident|request|case|call|issue|enquir|inquir|quer)"

@@ -29,6 +29,12 @@ _BELOW_THE_PROMISE = words(
     r"(?:below|less than|under|<) (?:the )?(?:uptime |SLA )?(?:target|commitment|guarantee)"
 )
 _A_FEES_PERIOD = words(r"(?:annual|yearly|monthly|quarterly) (?:\w+ ){0,2}(?:fee|charge|value)|年度?服务费")
+_NAMES_NOTHING = words(
+    r"(?:\W|\d|\b(?:if|when|where|for|it|is|was|falls?|drops?|the|an?|and|or|but|of|to|from|between|at|least"
+    r"|below|under|less|lower|more|greater|than|equal|actual|monthly|month|percentage|level|range|service"
+    r"|SLA|tier|\w{1,3})\b|[一-鿿])*+"
+)
+_WHOSE = words(r"(?:uptime|availability) of (?:the )?(\w{3,})")
 _RANGE_FROM = words(r"[\d.]+ ?%? ?(?:[-–~]|to|and) ?$")
 
 
@@ -137,7 +143,17 @@ class ScaleReader:
         is_uptime = about or is_promise or any(each.value > 90 for each in edges)
         if not (statement.on_credits and shares and is_uptime) or clocks_named(about):
             return
-        is_timed = any(each.time and each.time.unit in ("minute", "hour") for each in found)
+        if edges and not UPTIME.search(
+            " ".join([text, *passage.header] if passage.header else [text, passage.lead_in])
+        ):
+            # Backups and packets have percentages too.
+            start = max((each.end for each in shares if each.end <= edges[0].start), default=0)
+            if not _NAMES_NOTHING.fullmatch(" ".join([*passage.header[:1], text[start : edges[0].start]])):
+                return
+        times = [each.time for each in found if each.time and not each.is_rate]
+        is_timed = any(
+            time.unit != "day" and not (time.unit == "month" and time.count == 1) for time in times
+        )
         is_plain = not (is_timed or _NO_PLAIN_RATE.search(text) or PLAN.search(text))
         if edges == shares:
             if _NOTHING.search(text[edges[-1].end :].strip() or "?"):
@@ -191,7 +207,13 @@ class ScaleReader:
         fees = fees or {
             *(fees_named(" ".join(first.header)) or fees_named(first.lead_in) or [self.usual_fee])
         }
-        if not all(tiers) or len(fees) > 1 or len({str(bounds) for bounds, _ in paid}) < len(paid):
+        tops = {
+            bounds.get("below") or bounds.get("at_most") or bounds.get("to"): rate for bounds, rate in paid
+        }
+        rates = [tops[top].value for top in sorted(filter(None, tops), reverse=not bands[0].in_minutes)]
+        # Bands that repeat, pay less for worse, or speak of different things are several scales.
+        is_one = len(tops) == len(paid) and rates == sorted(rates) and len({*_WHOSE.findall(source.text)}) < 2
+        if not (all(tiers) and is_one) or len(fees) > 1:
             return None
         return ProposedCredit(
             metric="uptime",
@@ -215,7 +237,12 @@ def _is_an_edge(text: str, figure: Figure) -> bool:
         return bool(re.match(r"[5-9]\d|100", text[figure.start :]))
     before, after = text[max(0, figure.start - 40) : figure.start], text[figure.end :]
     is_paid = re.search(r"(?i)(?:credit|refund)(?: of| is| equal to|:)? $", before)
-    if figure.is_rate or figure.kind != "percent" or is_paid or re.match(r"(?i)\)? (?:\w+ )?credit", after):
+    if (
+        figure.is_rate
+        or figure.kind != "percent"
+        or is_paid
+        or re.match(r"(?i)\)? (?:service |SLA )?credit", after)
+    ):
         return False
     is_compared = COMPARES.search(before) or (figure.value == 100 and _RANGE_FROM.search(before))
     return 80 <= figure.value < 100 or (figure.value >= 50 and bool(is_compared))

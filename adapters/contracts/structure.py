@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from adapters.contracts.vocabulary import metrics
 from domain.text import count_words
 
+MAX_COLUMNS = 20
+
 _FIGURE = re.compile(
     r"(?i)\d ?(?:%|[hmd]\b|min|hour|hr|day|business|working|[小分天个])|[$€£¥] ?\d|^[\d.,]+$"
 )
@@ -57,7 +59,7 @@ def under_headers(lines: Iterator[Passage]) -> Iterator[Passage]:
     for line in lines:
         if cells := line.cells:
             has_figures = any(map(_FIGURE.search, cells))
-            fits = len(cells) == len(header)
+            fits = len(cells) == len(header) <= MAX_COLUMNS
             turned = fits and line.page == last_row.page + 1 and line.clause == last_row.clause
             follows = (
                 above.cells and above.page == line.page and (not line.after_gap or (fits and has_figures))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from adapters.contracts.quantities import percentages
+from adapters.contracts.quantities import Duration, percentages
 from adapters.contracts.readings import UNIT_IN_HEADING, Reading, allowances, counts_business_time
 from adapters.contracts.structure import Passage
 from adapters.contracts.vocabulary import (
@@ -18,7 +18,9 @@ from adapters.contracts.vocabulary import (
     priorities,
     words,
 )
+from domain.text import count_words
 
+_MAX_WORDS = 14
 _COVERAGE = words(r"cover|hours|availab|clock|calendar|window|服务时[间段]|计时")
 _DESCRIBES = words(r"defin|descri|impact|example|meaning|criteria|定义|描述|说明")
 _NO_TARGET = words(
@@ -38,52 +40,78 @@ def read_tables(sentences: list[Passage]) -> Iterator[Reading]:
 
 def _cell(row: Passage, column: int, rows: list[Passage]) -> Iterator[Reading]:
     cell, heading, label = row.cells[column], row.header[column], row.cells[0]
-    unit = UNIT_IN_HEADING.search(heading) or UNIT_IN_HEADING.search(label)
-    cell = re.sub(r"(?i)^daily$", "24 hours", cell)
-    times = allowances(f"{cell} {unit[1]}" if unit and re.fullmatch(r"[\d.]+", cell) else cell)
-    caption = f"{row.lead_in} {' '.join(row.headings[-1:])}"
+    if unit := re.fullmatch(r"[\d.]+", cell) and UNIT_IN_HEADING.search(f"{heading} {label}"):
+        cell = f"{cell} {unit[1]}"
+    times = allowances(re.sub(r"(?i)^daily$", "24 hours", cell))
     if not times or CREDIT.search(heading) or _NO_TARGET.search(f"{heading} {label}"):
         return
-    in_heading, in_label = metrics(heading), [] if len(label) > 60 else metrics(label)
-    if not in_heading and (
-        _DESCRIBES.search(heading) or (_COVERAGE.search(heading) and not PLAN.search(heading))
-    ):
-        return
-    captioned = (
-        [] if CREDIT.search(caption) else metrics(row.header[0]) or metrics(row.lead_in) or metrics(caption)
-    )
-    clocks = list(dict.fromkeys(each.name for each in in_heading or in_label or metrics(cell) or captioned))
-    in_column = [each.name for each in priorities(heading + ":")]
-    plan = plan_of_row(row)
-    by_row = _priorities(row, skip=plan)
-    levels = by_row or in_column
-    # Columns that measure the same thing differ by plan, and their headings say how.
-    peers = [
-        each for each in row.header[1:] if _clocks(each) == _clocks(heading) and not _DESCRIBES.search(each)
-    ]
-    timed = [each for each in peers if any(allowances(other.cells[row.header.index(each)]) for other in rows)]
-    if (by_row or not in_column) and (PLAN.search(heading) or (len(timed) > 1 and not metrics(cell))):
-        plan = _plan_name(heading) if in_heading else heading
+    clocks, plan = _clocks_of(row, column), _plan_of(row, column, rows)
+    levels = _priorities(row, skip=plan) or [each.name for each in priorities(heading + ":")]
     coverage = [
-        text
-        for text, name in zip(row.cells, row.header, strict=True)
-        if _COVERAGE.search(name) and not metrics(name)
+        row.cells[n] for n, name in enumerate(row.header) if _COVERAGE.search(name) and not metrics(name)
     ]
     # A plan's column also has rows for its hours, and for how firm its times are.
-    general = [other for other in rows if plan and not metrics(other.cells[0]) and not _priorities(other)]
+    general = [one for one in rows if plan == heading and not (metrics(one.cells[0]) or _priorities(one))]
     coverage += [other.cells[column] for other in general if _COVERAGE.search(other.cells[0])]
-    firmness = " ".join([heading, cell, row.lead_in, *(other.cells[column] for other in general)])
+    binding = not ASPIRATION.search(
+        " ".join([heading, cell, row.lead_in, *(one.cells[column] for one in general)])
+    )
     business = counts_business_time(cell, heading, *coverage, row.lead_in)
-    is_clear = len(times) == len(clocks) and not any(percentages(f"{cell} {heading}"))
-    is_clear = is_clear and bool(levels or plan or (in_label and _ANY_TICKET.search(heading)))
-    for place, metric in enumerate(clocks):
-        for level in (levels if levels else (None,)) if metric in CLOCKS else ():
-            time = times[place] if is_clear else None
-            yield Reading(row, metric, level, time, business, not ASPIRATION.search(firmness), plan)
+    # A cell of prose has conditions, and may only say when the work begins.
+    is_clear = count_words(cell) <= _MAX_WORDS and not any(percentages(f"{cell} {heading}"))
+    is_clear = is_clear and not re.search(
+        r"(?i)\b(?:begin|start|commenc)", cell if "resolution" in clocks else ""
+    )
+    own = [] if levels else [each.name for each in priorities(cell)]
+    if len(own) == len(times) and len(clocks) == 1:
+        found: list[tuple[str, str | None, Duration | None]] = list(
+            zip(clocks * len(own), own, times, strict=True)
+        )
+    else:
+        is_placed = len(times) == len(clocks) and (
+            levels or plan or (metrics(label) and _ANY_TICKET.search(heading))
+        )
+        timed = zip(clocks, times if is_placed else [None] * len(clocks), strict=True)
+        found = [(metric, level, time) for metric, time in timed for level in levels or (None,)]
+    for metric, level, time in found:
+        if metric in CLOCKS:
+            yield Reading(row, metric, level, time if is_clear else None, business, binding, plan, bool(plan))
+
+
+def _clocks_of(row: Passage, column: int) -> list[str]:
+    """Those that the nearest heading names."""
+    heading, label = row.header[column], row.cells[0]
+    if _clocks(heading):
+        return _clocks(heading)
+    if _DESCRIBES.search(heading) or (_COVERAGE.search(heading) and not PLAN.search(heading)):
+        return []
+    above = [row.header[0], row.lead_in, *row.headings[-1:]]
+    near = [
+        label if len(label) <= 60 else "",
+        row.cells[column],
+        *([] if CREDIT.search(" ".join(above)) else above),
+    ]
+    return next(filter(None, map(_clocks, near)), [])
+
+
+def _plan_of(row: Passage, column: int, rows: list[Passage]) -> str | None:
+    """Columns that measure the same thing differ by plan, and their headings say how."""
+    heading, plan = row.header[column], plan_of_row(row)
+    if priorities(heading + ":") and not _priorities(row, skip=plan):
+        return plan
+    peers = (
+        n
+        for n, name in enumerate(row.header)
+        if n and _clocks(name) == _clocks(heading) and not _DESCRIBES.search(name)
+    )
+    timed = [n for n in peers if any(allowances(other.cells[n]) for other in rows)]
+    if PLAN.search(heading) or (timed[1:] and not metrics(row.cells[column])):
+        return _plan_name(heading) if _clocks(heading) else heading
+    return plan
 
 
 def _clocks(heading: str) -> list[str]:
-    return [each.name for each in metrics(heading)]
+    return list(dict.fromkeys(each.name for each in metrics(heading)))
 
 
 def _plan_name(heading: str) -> str:

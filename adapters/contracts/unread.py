@@ -59,6 +59,7 @@ _HANDLING = words(
 _A_CLAIM = words(
     rf"^(?!.*\b(?:will|shall|are|is) (?:\w+ ){{0,2}}(?:{_HANDLES})).*(?:\b(?:must|claim|request|notif)|申请)"
 )
+_A_DEADLINE = words(r"\b(?:claim|request)\w*\b[^;]{0,60}(?:later than|\bby the (?:\d|end|last)|deadline)")
 _A_NOTICE = words(r"[^,;]{0,25}(?:notice|in advance|ahead|before|prior| a day| a week)")
 _A_MISS = words(
     r"\b(?:late|miss(?:es|ed)?|fails? to|failure to|not mee?t|falls? (?:below|short)|breach\w*|violat\w+"
@@ -108,7 +109,9 @@ class _Rest:
         """For something that earns none under the terms."""
         text, credited = self.passage.text, {credit.metric for credit in self.terms.credits}
         is_settled = credited and ({*subjects(text)} <= credited or _PROCEDURE.search(text))
-        is_aside = self.is_read or is_settled or _is_other_money(text) or DENIES.search(text)
+        is_aside = (
+            self.is_read or self.passage.level or is_settled or _is_other_money(text) or DENIES.search(text)
+        )
         return bool(CREDIT.search(text) and _GRANTS.search(text) and not is_aside)
 
     def _is_in(self, *terms: Cited | None) -> bool:
@@ -161,7 +164,8 @@ class _Rest:
             is_formula = not terms.credits and re.search(r"(?i)calculated|computed|based on|计算", text)
             has_more = not (self.is_read or is_procedure) and bool(is_formula or _SETS_AN_AMOUNT.search(text))
         is_limit = CAP.search(text) and not (is_cap or (self.is_read and passage.header) or "extent" in text)
-        return bool(lengths or has_more or is_limit or _CONDITION.search(text))
+        is_deadline = _A_CLAIM.match(text) and _A_DEADLINE.search(text) and not self.is_read
+        return bool(lengths or is_deadline or has_more or is_limit or _CONDITION.search(text))
 
     def _is_a_lost_target(self) -> bool:
         """A time that was not read, though to miss it may earn a credit."""

@@ -24,6 +24,8 @@ _PROMISES = words(
     r"|\bSL[AO]\b|(?:shall|will) (?:be|make|keep|achieve|have)|不低于|保证|承诺"
 )
 _NO_PROMISE = words(
+    r"\b(?:vendors|providers|partners) (?:that|which|who)\b|"
+    r"\b(?:our|its) (?:\w+ ){0,2}(?:provider|supplier|host)s?\b|"
     r"(?<!not )(?<!no )(?<!not fall )(?:below|less than|under|between|<|(?<!不)低于) ?\d|\bhistoric|\blast "
     r"(?:year|\d)|\bpast\b|\bdurab|持久|\bterminat|\bupstream|\b(?:not|cannot|n't) (?:\w+ )?"
     r"(?:guarantee|promise|warrant)|[×÷*=] ?100|\b(?:x|from|by|assumed to be) 100|100 ?% ?[-−]"
@@ -115,6 +117,8 @@ def _cells(row: Passage) -> Iterator[tuple[str | None, str]]:
         if UPTIME.search(row.cells[0]):
             several = sum("%" in each for each in row.cells[1:]) > 1
             yield heading if several or PLAN.search(heading) else None, f"{row.cells[0]} {cell}"
+        elif UPTIME.search(row.header[0]) and not UPTIME.search(heading) and "%" not in row.cells[0]:
+            yield heading if len(row.header) > 2 and not _PROMISES.search(heading) else None, cell
         elif UPTIME.search(heading) or (
             _PROMISES.search(heading) and UPTIME.search(row.setting) and plan_of_row(row)
         ):

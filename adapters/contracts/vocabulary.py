@@ -173,5 +173,7 @@ def _name(match: re.Match[str], level: str | None = None) -> str:
 
 def plan_named(text: str) -> str | None:
     """The Gold of "on the Gold plan"."""
+    if listed := re.search(r"(?:^|[a-z] )([A-Z]\w+(?:(?:,| and| or) [A-Z]\w+){1,4}) plans:$", text):
+        return listed[1]
     named = re.findall(rf"(?i)({PLAN.pattern}) (?:support )?(?:plan|tier|package|edition|customers)", text)
     return named[0] if len(named) == 1 and len(PLAN.findall(text)) == 1 else None

@@ -55,6 +55,12 @@ def test_more_targets_than_terms_can_hold_are_refused():
         propose_terms(["| Priority | Response |\n" + rows])
 
 
+def test_more_unread_clauses_than_terms_can_hold_are_refused(monkeypatch):
+    monkeypatch.setattr("adapters.contracts.extract.MAX_UNREAD", 1)
+    with pytest.raises(UnreadableFile, match="over 1 clauses"):
+        propose_terms(["A credit of 3% may be due. So may a credit of 4%."])
+
+
 def test_parts_that_cannot_stand_are_written_as_comments_with_the_reason():
     proposal = propose_terms(
         [

@@ -36,6 +36,7 @@ def found(text, field):
         ("ends", "Term: 1 April 2027 to 31 February 2028", None),
         ("monthly_fee", "The subscription costs £1,200 per month.", "1,200 GBP"),
         ("monthly_fee", "The fee is EUR 20 per user per month.", None),
+        ("monthly_fee", "The monthly fee is reduced by EUR 100 for early payment.", None),
         ("annual_value", "Fees: USD 4,500 per month (USD 54,000 per year).", "54,000 USD"),
         ("annual_value", "Fees: USD 4,500 per month, or USD 50,000 per year.", None),
         ("invoiced_in", "The fee depends on usage and is invoiced monthly in euros.", "EUR"),

@@ -73,6 +73,10 @@ def test_each_product_keeps_its_own_scale(text):
     "text",
     [
         "| Uptime | Credit |\n| < 99.9% | 10% |\n| < 99% | 5% for each further 1% |",
+        "| Packets delivered | Credit |\n| < 99.9% | 10% |\n| < 99% | 25% |",
+        "If backup success is below 95%, we credit 10% of the monthly fee.",
+        "If uptime is below 99.9% in two months of a quarter, we credit 10% of the monthly fee.",
+        "Uptime of the API under 99.9% earns a 5% credit. Uptime of the site under 99% earns a 9% credit.",
         "| Uptime | Credit |\n| 99% | 10% |\n| 95% | 25% |",
         "| Outage | Credit |\n| Over 30 minutes | 10% |\n| Over 2 hours | 25% |",
         "| Tickets answered on time | Credit |\n| < 95% | 10% |\n| < 90% | 25% |",

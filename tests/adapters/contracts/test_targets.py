@@ -93,6 +93,7 @@ def test_a_time_goes_to_its_own_clock_and_priority(text, expected):
         "## Premium tier\n| Priority | Response |\n| P1 | 1 hour |",
         "Provider will not be required to respond to P4 tickets within 24 hours.",
         "For P2 incidents Provider will respond promptly and send a written summary within 3 days.",
+        "| Priority | Resolution |\n| P1 | Work begins the next business day |",
         "Customer shall respond to requests within two days.",
         "We respond to sales enquiries within 3 days.",
         "If a P1 incident is not resolved within 4 hours, the director is told.",
@@ -166,6 +167,7 @@ def test_a_target_for_a_share_of_tickets_keeps_its_share():
         "| P2 | 8 hours | 2 hours |",
         "| Plan | Priority | Response |\n| Lite | P1 | 4 hours |\n| | P2 | 8 hours |\n"
         "| Max | P1 | 1 hour |\n| | P2 | 2 hours |",
+        "| | Lite | Max |\n| Response | 4h (P1), 8h (P2) | 1h (P1), 2h (P2) |",
         "# Support\n## Lite\nP1 response: 4 hours. P2 response: 8 hours.\n## Max\n"
         "P1 response: 1 hour. P2 response: 2 hours.",
     ],

@@ -17,6 +17,8 @@ LEFT_OVER = {
         "If we are late twice in a month, that month is free of charge.",
         "We will extend your subscription by one week after an outage.",
         "If uptime falls short, you are entitled to a credit.",
+        "A credit must be claimed by the 15th of the next month.",
+        "If we miss a target in a month, you get one credit of 5% of the monthly fee.",
         "Credits are granted at our discretion.",
         "Claims for a credit are due within 5 days of the invoice.",
         "每次服务中断，乙方按故障时长的三倍延长服务期作为补偿。",
