@@ -1,4 +1,4 @@
-"""Checks the bearer tokens that an OpenID Connect provider signs."""
+"""Checks the tokens that an OpenID Connect provider signs."""
 
 import json
 import time
@@ -25,7 +25,7 @@ RETRY_SECONDS = 10
 USABLE_SECONDS = 24 * 3600
 """How long keys outlast an outage of the provider."""
 
-_TIMEOUT_SECONDS = 5
+TIMEOUT_SECONDS = 5
 _MAX_BYTES = 1024 * 1024
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 
@@ -90,7 +90,9 @@ class SigningKeys:
             return
         self._tried_at = self._timer()
         try:
-            keys = _fetch(self._url or self._discover()).get("keys")
+            keys = _fetch(self._url or parse_provider_url(str(discover(self._issuer).get("jwks_uri")))).get(
+                "keys"
+            )
             if not isinstance(keys, list):
                 raise ValueError("the answer is no JSON Web Key Set")
         except (web.NoAnswer, ValueError, RecursionError) as error:
@@ -99,16 +101,17 @@ class SigningKeys:
         self._keys = [key for key in keys if isinstance(key, dict) and key.get("use", "sig") == "sig"]
         self._fetched_at = self._timer()
 
-    def _discover(self) -> str:
-        found = _fetch(f"{self._issuer.rstrip('/')}/.well-known/openid-configuration")
-        if found.get("issuer") != self._issuer:
-            raise ValueError(f"the discovery document names another issuer, {found.get('issuer')}")
-        return parse_provider_url(str(found.get("jwks_uri")))
+
+def discover(issuer: str) -> dict[str, Any]:
+    found = _fetch(f"{issuer.rstrip('/')}/.well-known/openid-configuration")
+    if found.get("issuer") != issuer:
+        raise ValueError(f"the discovery document names another issuer, {found.get('issuer')}")
+    return found
 
 
 def _fetch(url: str) -> dict[str, Any]:
     headers = {"Accept": "application/json"}
-    answer = web.request("GET", url, timeout=_TIMEOUT_SECONDS, limit=_MAX_BYTES, headers=headers)
+    answer = web.request("GET", url, timeout=TIMEOUT_SECONDS, limit=_MAX_BYTES, headers=headers)
     if answer.status >= 300:
         raise ValueError(f"the provider answered {answer.status}")
     document = json.loads(answer.body)
@@ -127,7 +130,8 @@ class OidcProvider:
     """The roles that each value of the claim stands for. If empty, the values are the roles."""
     registers_newcomers: bool = False
 
-    def verify(self, token: str, now: datetime) -> Claims:
+    def verify(self, token: str, now: datetime, nonce: str | None = None) -> Claims:
+        """An ID token carries the `nonce` of the sign-in that it answers."""
         try:
             payload = self._decoded(token)
             self._require_audience(payload)
@@ -137,6 +141,8 @@ class OidcProvider:
             raise Unauthenticated(f"This token lacks the claim {error.claim}.") from None
         except (jwt.PyJWTError, ValueError, TypeError, RecursionError):
             raise Unauthenticated("This token is not a well-formed JSON Web Token.") from None
+        if nonce and (payload.get("nonce") != nonce or payload.get("azp", self.audience) != self.audience):
+            raise Unauthenticated("This token answers another sign-in.")
         _require_current(payload, now.timestamp())
         subject = payload["sub"]
         if not 0 < len(subject) <= 255 or storable(subject) != subject:

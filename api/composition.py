@@ -33,7 +33,7 @@ from application.inbox.clicks import Whisperer
 from application.inbox.ports import ChatFiles, Directory, Mailbox
 from application.ledger.ledger import Ledger, Ports, system_time
 from application.metrics import Metrics
-from application.principals.authentication import IdentityProvider
+from application.principals.authentication import BrowserSignIn, IdentityProvider
 from application.readers.ports import FileReader, ReadOptions, TextReader
 from application.restoring import PRECAUTIONS
 from application.subscriptions.ports import Patience, Webhooks
@@ -78,18 +78,29 @@ def _wire_access(ports: Ports, settings: Settings) -> None:
         Buckets(settings.failed_auth_per_second, settings.failed_auth_burst),
     )
     ports.provide(RateLimits, lambda: limits)
-    if not (settings.oidc_issuer or settings.oidc_audience or settings.oidc_jwks_url):
+    if not (
+        settings.oidc_issuer or settings.oidc_audience or settings.oidc_jwks_url or settings.oidc_client_id
+    ):
         return
     from adapters.oidc import OidcProvider, SigningKeys, parse_provider_url
 
     with checking("oidc_issuer"):
         issuer = parse_provider_url(settings.oidc_issuer or "")
-    if not (audience := settings.oidc_audience):
+    audience, client_id = settings.oidc_audience, settings.oidc_client_id
+    if not (audience or client_id):
         raise InvalidInput("must be set, or tokens for other services would do", variable("oidc_audience"))
     with checking("oidc_jwks_url"):
         keys = SigningKeys(issuer, settings.oidc_jwks_url and parse_provider_url(settings.oidc_jwks_url))
     people = settings.oidc_roles_claim, settings.oidc_role_map, settings.oidc_register
-    ports.provide(IdentityProvider, lambda: OidcProvider(issuer, audience, keys, *people))
+    if audience:
+        ports.provide(IdentityProvider, lambda: OidcProvider(issuer, audience, keys, *people))
+    if client_id:
+        from adapters.oidc_sign_in import CodeFlow
+
+        client = settings.oidc_client_secret, settings.oidc_scopes, settings.oidc_redirect_url
+        ports.provide(
+            BrowserSignIn, lambda: CodeFlow(OidcProvider(issuer, client_id, keys, *people), *client)
+        )
 
 
 @dataclass(frozen=True)

@@ -119,6 +119,10 @@ class Settings(BaseSettings):
     oidc_roles_claim: str = "roles"
     oidc_role_map: Annotated[dict[str, frozenset[str]], BeforeValidator(_role_map)] = {}
     oidc_register: Switch = False
+    oidc_client_id: str | None = None
+    oidc_client_secret: str | None = None
+    oidc_scopes: str = "openid profile email"
+    oidc_redirect_url: WebUrl | None = None
 
     checkpoint_minutes: Number = 60
     checkpoint_dir: Place | None = None

@@ -11,6 +11,10 @@ from domain.refusals import Forbidden
 SESSION = "caseledger_session"
 STRANGER = "caseledger_sign_in"
 """Protects the sign-in form, which comes before any session."""
+ATTEMPT = "caseledger_attempt"
+"""Holds a sign-in while the browser is at the identity provider."""
+ZONE = "caseledger_zone"
+"""The reader's time zone, which the console's script sets."""
 
 _LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
 _TRUSTS_LOOPBACK = re.compile(r"(Chrome|Firefox)/")
@@ -20,10 +24,12 @@ class ForgedForm(Forbidden):
     pass
 
 
-def set_cookie(request: Request, response: Response, name: str, secret: str) -> None:
+def set_cookie(
+    request: Request, response: Response, name: str, secret: str, seconds: int | None = None
+) -> None:
     # Lax, so that a link in a briefing opens its case. No GET changes a case.
     response.set_cookie(
-        name, secret, path=ROOT, secure=_can_be_secure(request), httponly=True, samesite="lax"
+        name, secret, seconds, path=ROOT, secure=_can_be_secure(request), httponly=True, samesite="lax"
     )
 
 

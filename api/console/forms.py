@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from typing import TypeVar
 from urllib.parse import parse_qsl
@@ -20,12 +21,14 @@ from application.ledger.use_cases import IdempotencyKeyReused
 from application.readers.ports import File
 from domain.amounts.digits import AmbiguousNumber, BadNumber, typed_number
 from domain.model import storable
+from domain.moments import parse_moment, parse_zone, placed
 from domain.money import MINOR_DIGITS
 from domain.refusals import InvalidInput, Refusal, StaleVersion, Unavailable
 
 M = TypeVar("M", bound=BaseModel)
 
 CSRF, KEY, VERSION = "csrf", "idempotency_key", "version"
+ZONE = ".zone"
 MAX_FIELDS = 20_000
 
 _NEVER_SHOWN = frozenset({CSRF, KEY, VERSION, "token", "digest", "next", "intent"})
@@ -64,17 +67,30 @@ class Submission:
 
     @property
     def typed(self) -> dict[str, str]:
-        return {name: text for name, text in self.fields.items() if text.strip() and name not in _NEVER_SHOWN}
+        return {
+            name: text
+            for name, text in self.fields.items()
+            if text.strip() and name not in _NEVER_SHOWN and not name.endswith(ZONE)
+        }
 
     def ticked(self, group: str) -> list[str]:
         """The values of the boxes named `group_1`, `group_2` and so on."""
         return [value for name, value in self.fields.items() if name.rpartition("_")[0] == group]
+
+    def moment(self, name: str) -> date | None:
+        """A time is typed in the zone that its field named."""
+        try:
+            moment = parse_moment(self[name]) if self[name] else None
+            return placed(moment, parse_zone(self[f"{name}{ZONE}"] or "UTC"))
+        except ValueError as error:
+            raise InvalidInput(str(error), name) from None
 
     def parse(self, model: type[M], /, **overrides: object) -> M:
         """A field that was left blank counts as left out."""
         given: dict[str, object] = {name: self[name] for name in model.model_fields if self[name]}
         if "amount" in given:
             given["amount"] = typed_amount(self["amount"], self["unit"])
+        given |= {name: self.moment(name) for name in given if self[f"{name}{ZONE}"]}
         try:
             return model.model_validate(given | overrides)
         except ValidationError as error:

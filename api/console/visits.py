@@ -1,14 +1,18 @@
 """One request to the console, and what a handler answers with."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
+from api.console import cookies
 from api.console.addresses import ADDRESSES, url
 from api.console.forms import Form, Submission
 from api.rest.access import ledger_of
@@ -17,6 +21,7 @@ from application.ledger.ledger import Ledger
 from application.ledger.use_cases import Call
 from application.legal.guidance import list_exclusions
 from application.principals.principals import get_principal
+from domain.moments import parse_zone
 from domain.refusals import InvalidInput
 from projections.paging import Window
 
@@ -49,6 +54,13 @@ class Visit:
     @cached_property
     def now(self) -> datetime:
         return self.ledger.clock()
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        """The reader's. UTC in a browser that runs no script."""
+        with suppress(ValueError):
+            return parse_zone(unquote(self.request.cookies.get(cookies.ZONE, "")))
+        return parse_zone("UTC")
 
     @property
     def me(self) -> UUID | None:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from typing import Any
 
+from jinja2 import pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
-from domain.moments import show_moment
+from domain.moments import instant, show_moment
 from domain.money import show_amount
 from projections.findings.wording import counted
 
@@ -66,8 +68,27 @@ def day(moment: date) -> str:
 
 
 def when(moment: date) -> str:
-    """In the offset that it was given in, which is named."""
-    return f"{day(moment)}, {show_moment(moment)[11:]}" if isinstance(moment, datetime) else day(moment)
+    if not isinstance(moment, datetime):
+        return day(moment)
+    zone = name if (name := moment.tzname() or "").isalpha() else show_moment(moment)[17:]
+    return f"{day(moment)}, {moment:%H:%M} {zone}"
+
+
+def typed(moment: date) -> str:
+    """As a field for a date and time holds it."""
+    if not isinstance(moment, datetime):
+        return f"{moment}T00:00"
+    detail = "milliseconds" if moment.microsecond else "seconds" if moment.second else "minutes"
+    return moment.replace(tzinfo=None).isoformat(timespec=detail)
+
+
+def _in_readers_zone(show: Callable[[date], str]) -> Callable[[Context, date], str]:
+    @pass_context
+    def shown(context: Context, moment: date) -> str:
+        is_instant = isinstance(moment, datetime) and moment.tzinfo
+        return show(instant(moment).astimezone(context["visit"].zone) if is_instant else moment)
+
+    return shown
 
 
 def duration(minutes: int) -> str:
@@ -94,8 +115,9 @@ def from_now(moment: datetime, now: datetime) -> str:
 FILTERS: dict[str, Callable[..., Any]] = {
     "label": label,
     "tone": tone,
-    "day": day,
-    "when": when,
+    "day": _in_readers_zone(day),
+    "when": _in_readers_zone(when),
+    "typed": _in_readers_zone(typed),
     "duration": duration,
     "from_now": from_now,
     "counted": counted,

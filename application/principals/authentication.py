@@ -34,6 +34,17 @@ class IdentityProvider(Protocol):
         """Raises `Unauthenticated`, or `Unavailable` if the provider's keys cannot be had."""
 
 
+class BrowserSignIn(Protocol):
+    """`attempt` is a secret that the browser keeps, and `callback` the address that it comes back to."""
+
+    @property
+    def registers_newcomers(self) -> bool: ...
+
+    def address(self, attempt: str, callback: str) -> str: ...
+
+    def finish(self, attempt: str, callback: str, state: str, code: str, now: datetime) -> Claims: ...
+
+
 class SubjectNotLinked(Forbidden):
     pass
 
@@ -47,9 +58,12 @@ def identify(ledger: Ledger, token: str, channel: str) -> Caller:
     if "." not in token or IdentityProvider not in ledger.ports:
         return authenticate(ledger, token, channel)
     provider = ledger.ports[IdentityProvider]
-    claims = provider.verify(token, ledger.clock())
+    return caller_for(ledger, provider.verify(token, ledger.clock()), channel, provider.registers_newcomers)
+
+
+def caller_for(ledger: Ledger, claims: Claims, channel: str, registers_newcomers: bool) -> Caller:
     holder = _holder(ledger, claims)
-    if holder is None and provider.registers_newcomers and claims.subject != ERASED:
+    if holder is None and registers_newcomers and claims.subject != ERASED:
         if not _roles(claims):
             raise Forbidden(f"This token claims none of the roles {', '.join(TOKEN_ROLES)}.")
         _register_subject(Call(ledger, Caller.system(channel)), claims)

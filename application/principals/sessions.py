@@ -1,7 +1,8 @@
 """Browser sessions and one-time sign-in links.
 
-Each is a random secret that points at a token, and is worth nothing once that token is revoked. The database
-keeps its hash, so every node knows it and signing out ends it everywhere.
+Each is a random secret that points at a token, or at a person's identity with the company's provider, and is
+worth nothing once that is taken away. The database keeps its hash, so every node knows it and signing out
+ends it everywhere.
 """
 
 import secrets
@@ -19,7 +20,14 @@ from application.ledger.use_cases import Call, use_case
 from application.principals.tokens import token_hash
 from domain.actors import Role
 from domain.refusals import Unauthenticated
-from projections.indexes.principals import issuers_in, roles_in, token_holder, tokens
+from projections.indexes.principals import (
+    identities,
+    issuers_in,
+    roles_in,
+    subject_holder,
+    token_holder,
+    tokens,
+)
 
 LIFETIME = timedelta(hours=12)
 FORGET_SECRET = "forget_session_secret"
@@ -37,6 +45,13 @@ def start_session(ledger: Ledger, token: str) -> str:
         return _keep(session, _SESSION, token_id, ledger.clock())
 
 
+def start_provider_session(ledger: Ledger, caller: Caller, subject: str) -> str:
+    """It keeps the roles that the provider claimed at sign-in."""
+    with ledger.store.housekeeping() as session:
+        held = "/".join([str(caller.principal_id), token_hash(subject), *sorted(caller.roles)])
+        return _keep(session, _SESSION, held, ledger.clock())
+
+
 @use_case(Role.OPERATOR)
 def create_link_code(call: Call, token_id: UUID) -> str:
     """Not for an admin, since a link acts as the token's holder."""
@@ -47,10 +62,10 @@ def create_link_code(call: Call, token_id: UUID) -> str:
 def redeem_link_code(ledger: Ledger, code: str) -> str:
     """Gives a session's secret, once."""
     with ledger.store.reading() as session:
-        _token_behind(session, _LINK, code, ledger.clock())
+        _behind(session, _LINK, code, ledger.clock())
     # Only a real code takes the lock, under which two nodes cannot both redeem it.
     with ledger.store.writing() as session:
-        token_id = _token_behind(session, _LINK, code, ledger.clock())
+        token_id = _behind(session, _LINK, code, ledger.clock())
         session.bookmarks.drop(_name(_LINK, code))
         return _keep(session, _SESSION, token_id, ledger.clock())
 
@@ -59,8 +74,10 @@ def resume_session(ledger: Ledger, secret: str, channel: str) -> Caller:
     """The caller has the roles that the token has now."""
     now = ledger.clock()
     with ledger.store.reading() as session:
-        token_id = _token_behind(session, _SESSION, secret, now)
-        hashed = session.db.scalar(select(tokens.c.hash).where(tokens.c.id == token_id))
+        id, *of_provider = _behind(session, _SESSION, secret, now).split("/")
+        if of_provider:
+            return _of_provider(session, UUID(id), channel, *of_provider)
+        hashed = session.db.scalar(select(tokens.c.hash).where(tokens.c.id == UUID(id)))
         holder = token_holder(session.db, hashed) if hashed else None
     if holder is None or (holder.expires_at is not None and holder.expires_at <= now):
         raise Unauthenticated("The token that you signed in with was revoked, or has expired.")
@@ -72,18 +89,29 @@ def end_session(ledger: Ledger, secret: str) -> None:
         session.bookmarks.drop(_name(_SESSION, secret))
 
 
-def _keep(session: Session, kind: str, token_id: UUID, now: datetime) -> str:
+def _of_provider(session: Session, principal_id: UUID, channel: str, hashed: str, *roles: str) -> Caller:
+    own = identities.c
+    subject = session.db.scalar(
+        select(own.identity).where(own.principal_id == principal_id, own.service == "oidc")
+    )
+    holder = subject_holder(session.db, subject) if subject and token_hash(subject) == hashed else None
+    if holder is None or not holder.roles:
+        raise Unauthenticated("An admin has ended the access that you signed in with.")
+    return Caller(frozenset(map(Role, roles)), channel, principal_id, holder.name, issuers_in(holder.issuers))
+
+
+def _keep(session: Session, kind: str, held: UUID | str, now: datetime) -> str:
     secret, until = secrets.token_urlsafe(32), now + LIFETIME
-    session.bookmarks.put(_name(kind, secret), f"{token_id} {until.isoformat()}")
+    session.bookmarks.put(_name(kind, secret), f"{held} {until.isoformat()}")
     session.jobs.add_if_absent(FORGET_SECRET, _name(kind, secret), until)
     return secret
 
 
-def _token_behind(session: Session, kind: str, secret: str, now: datetime) -> UUID:
-    token_id, _, until = (session.bookmarks.get(_name(kind, secret)) or "").partition(" ")
+def _behind(session: Session, kind: str, secret: str, now: datetime) -> str:
+    held, _, until = (session.bookmarks.get(_name(kind, secret)) or "").partition(" ")
     if not until or datetime.fromisoformat(until) <= now:
         raise Unauthenticated("You are not signed in, or your session has ended.")
-    return UUID(token_id)
+    return held
 
 
 def _name(kind: str, secret: str) -> str:

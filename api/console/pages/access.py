@@ -10,8 +10,9 @@ from api.console import cookies
 from api.console.addresses import ROOT, action, page
 from api.console.visits import CHANNEL, WHOLE, Screen, Visit, go_to
 from api.rest.problems import count_failure
-from application.ledger.callers import READERS
+from application.ledger.callers import READERS, Caller
 from application.principals import confirming, sessions
+from application.principals.authentication import BrowserSignIn
 from application.principals.notices import AccessNotice
 from application.principals.principals import list_principals, whoami
 from application.principals.tokens import authenticate
@@ -23,7 +24,11 @@ _OWN_PAGE = re.compile(rf"{ROOT}(/[\w%-][\w%.~-]*)*(\?[\w%.~=&+-]*)?", re.ASCII)
 
 @page("/sign-in", None)
 def sign_in_page(visit: Visit) -> Screen:
-    return Screen("sign_in.html", next=visit.sent["next"] or visit.asked("next"))
+    return Screen(
+        "sign_in.html",
+        next=visit.sent["next"] or visit.asked("next"),
+        has_provider=BrowserSignIn in visit.ledger.ports,
+    )
 
 
 @action("/sign-in", None, sign_in_page)
@@ -34,19 +39,20 @@ def sign_in(visit: Visit) -> Response:
     except Unauthenticated:
         refusal = Unauthenticated("This token is unknown, revoked or expired. Ask an admin for a new one.")
         raise count_failure(visit.request, refusal) from None
+    require_console_role(caller)
+    return entered(visit, sessions.start_session(visit.ledger, token), wanted)
+
+
+def require_console_role(caller: Caller) -> None:
     if caller.roles.isdisjoint(READERS):
-        raise Forbidden(
-            "The console is for agents, managers, legal and auditors, and this token is for none of them."
-        )
-    secret = sessions.start_session(visit.ledger, token)
-    return _entered(visit, secret, wanted if _OWN_PAGE.fullmatch(wanted) else ROOT)
+        raise Forbidden("The console is for agents, managers, legal and auditors, and you are none of them.")
 
 
 @page("/sign-in/link", None)
 def follow_link(visit: Visit) -> Response:
     """Always a redirect, so that the code is never a page's address or anyone's Referer."""
     try:
-        return _entered(visit, sessions.redeem_link_code(visit.ledger, visit.asked("code")), ROOT)
+        return entered(visit, sessions.redeem_link_code(visit.ledger, visit.asked("code")), ROOT)
     except Unauthenticated:
         return go_to("sign_in_page", link="spent")
 
@@ -59,10 +65,10 @@ def sign_out(visit: Visit) -> Response:
     return response
 
 
-def _entered(visit: Visit, secret: str, address: str) -> Response:
+def entered(visit: Visit, secret: str, wanted: str) -> Response:
     if visit.is_signed_in:
         sessions.end_session(visit.ledger, visit.secret)
-    response = RedirectResponse(address, 303)
+    response = RedirectResponse(wanted if _OWN_PAGE.fullmatch(wanted) else ROOT, 303)
     cookies.set_cookie(visit.request, response, cookies.SESSION, secret)
     return response
 

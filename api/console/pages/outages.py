@@ -1,6 +1,5 @@
 """The service's outages."""
 
-from datetime import UTC, datetime
 from uuid import UUID
 
 from fastapi import Response
@@ -17,7 +16,7 @@ _ONE = "/outages/{id:uuid}"
 @page("/outages", outages.list_service_outages)
 def outages_page(visit: Visit) -> Screen:
     listed = outages.list_service_outages(visit.call, visit.window, newest_first=True)
-    return Screen("credits/outages.html", outages=listed, typed=_typed)
+    return Screen("credits/outages.html", outages=listed)
 
 
 @action("/outages/record", outages.correct_service_outage, outages_page)
@@ -30,7 +29,7 @@ def record_outage(visit: Visit) -> Response:
 def correct_outage(visit: Visit, id: UUID) -> Response:
     """Whoever saves the form has looked at the outage, which settles any doubt about it."""
     sent = visit.sent
-    stated = {"ended_at": sent["ended_at"] or None, "excluded": bool(sent["excluded"]), "in_doubt": False}
+    stated = {"ended_at": sent.moment("ended_at"), "excluded": bool(sent["excluded"]), "in_doubt": False}
     outages.correct_service_outage(visit.call, str(id), sent.parse(ServiceOutageCorrection, **stated))
     return go_to("outages_page", done="recorded")
 
@@ -39,11 +38,3 @@ def correct_outage(visit: Visit, id: UUID) -> Response:
 def retract_outage(visit: Visit, id: UUID) -> Response:
     outages.retract_service_outage(visit.call, str(id), visit.sent.parse(Reason))
     return go_to("outages_page", done="recorded")
-
-
-def _typed(moment: datetime) -> str:
-    return (
-        moment.astimezone(UTC)
-        .replace(tzinfo=None)
-        .isoformat(timespec="milliseconds" if moment.microsecond else "seconds")
-    )

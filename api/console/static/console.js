@@ -3,6 +3,15 @@
 
 const PAUSE_MS = 400;
 
+// The server writes times in the reader's zone, which only the browser knows.
+const zone = `caseledger_zone=${encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone)}`;
+const isZoneKnown = () => document.cookie.split("; ").includes(zone);
+if (!isZoneKnown()) {
+  document.cookie = `${zone}; path=/console; max-age=31536000; samesite=lax`;
+  const { zone: shown, reloads } = document.documentElement.dataset;
+  if (isZoneKnown() && reloads !== undefined && !zone.endsWith(`=${encodeURIComponent(shown)}`)) location.reload();
+}
+
 for (const form of document.querySelectorAll("form[data-checks]")) {
   const panel = document.getElementById("checks");
   let timer;

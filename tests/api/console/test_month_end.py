@@ -56,3 +56,17 @@ def test_page_opens_on_last_month_and_refuses_what_is_no_month(api):
     agent = Visitor(api, api.agent)
     assert "Credits for May 2026" in agent.open("/credits").text
     assert "is not a month" in agent.open("/credits/2026-14", status=422).text
+
+
+def test_times_are_shown_and_typed_in_the_readers_zone(api):
+    visitor = Visitor(api, api.manager)
+    visitor.http.cookies.set("caseledger_zone", "Europe%2FBerlin")
+    page = visitor.do("/outages", "/record", outage_id="INC-1", started_at="2026-04-06T00:30")
+    assert "6 Apr 2026, 00:30 CEST" in page.text
+    assert api.agent.get("/outages/INC-1")["started_at"] == "2026-04-06T00:30:00+02:00"
+    visitor.http.cookies.set("caseledger_zone", "America%2FSao_Paulo")
+    page = visitor.open("/outages")
+    assert "5 Apr 2026, 19:30 -03:00" in page.text
+    assert page.form("/correct").fields["started_at"] == "2026-04-05T19:30"
+    visitor.http.cookies.set("caseledger_zone", "../nowhere")
+    assert "5 Apr 2026, 22:30 UTC" in visitor.open("/outages").text

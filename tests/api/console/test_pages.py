@@ -63,7 +63,7 @@ def test_every_link_leads_to_a_page_that_keeps_the_rules(demo):
                 seen |= new.keys()
     pages = {name: re.sub(r"\{.*?\}", "[^/]+", a.path) for name, a in ADDRESSES.items() if a.method == "GET"}
     unreached = {name for name, path in pages.items() if not any(re.fullmatch(path, one) for one in reached)}
-    assert unreached == {"follow_link", "download_contract"}
+    assert unreached == {"follow_link", "download_contract", "begin_sign_in", "finish_sign_in"}
 
 
 def keeps_the_rules(page):
