@@ -24,6 +24,7 @@ from adapters.contracts.vocabulary import (
 )
 
 _NOT_A_PROMISE = words(
+    r"\bdouble[ds]?\b|\bon (?:public |bank )?(?:holidays|weekends)\b|^\W*(?:\w+ ){0,3}holiday|"
     r"\b(?:fails?|failed|failure) to\b|\bnot (?:been |be |yet )?(?:respon|resol|acknowl|fixed|restor|receive)"
     r"|\bunresolved|\bunanswered|\bno response|\bterminat|\bdisputes?\b|\binvoice|\baudit|\bdata subject"
     r"|\bpersonal data"
