@@ -32,7 +32,7 @@ _CYCLES = words(
 _STARTS = {
     "month_end": words(
         r"(?:end|close|last day) of (?:\w+ ){0,3}(?:month|billing)|month(?:'s)?[- ]end|"
-        r"(?:after|following|of) the (?:\w+ )?month\b|月[末底]|月[度份]?结束"
+        r"(?:after|following|of) the (?:\w+ )?month\b|月[末底]|(?:月[度份]?|服务周期)结束"
     ),
     "quarter_end": words(r"(?:end|close) of (?:\w+ ){0,3}quarter|quarter[- ]end|季度?(?:末|结束)"),
     "outage_end": words(

@@ -25,6 +25,7 @@ _WITHHOLDS = words(
 )
 _A_CAUSE = words(r"\b(?:caus|result|due to|aris|attribut|because|during|beyond|outside)|引起|导致|造成|原因")
 _HARMLESS = words(
+    r"^subject to (?:\w+ ){0,2}exclusions|"
     r"\bconstitute a refund|"
     r"\bnot (?:be )?(?:excluded|void)|regardless|\bindicative|\beven if|无论|\bholidays?\b|假日|\bVAT\b"
     r"|\btax|\bconsequential|\bindirect|\bcash\b|\bfuture\b|\bearn interest|\bminus\b|\bclaim(?:ed|s)? "

@@ -18,8 +18,10 @@ _TITLE = words(
     r"\b(?:agreement|contract|SLA(?: polic(?:y|ies))?|service levels?|(?:support|service) (?:terms|policy"
     r"|schedule)|addendum|order form|uptime (?:guarantee|commitment))\b|协议|合同"
 )
-_NAMES_PARTIES = words(
-    r"(?:\w+ ){0,6}(?:agreement|contract)(?: \([^()]*\))? (?:is )?(?:made |entered into )?(?:by and )?between"
+_NAMES_ITSELF = words(
+    r"this (?:\w+ ){0,4}(?:service level agreement|SLA|support policy)(?: \([^()]*\))? "
+    r"(?:is|applies|governs|sets|describes)|(?:\w+ ){0,6}(?:agreement|contract)(?: \([^()]*\))? (?:is )?"
+    r"(?:made |entered into )?(?:by and )?between"
 )
 _GREETING = words(r"(?m)^\W{0,4}(?:(?:dear|hi|hello)[ ,]|尊敬的|您好|你好)")
 _CORRESPONDENCE = words(
@@ -69,7 +71,7 @@ def is_contract(pages: Sequence[str]) -> bool:
     headings = [
         line
         for line in opening
-        if (len(line) <= 120 and not line.endswith((".", "。"))) or _NAMES_PARTIES.match(line)
+        if (len(line) <= 120 and not line.endswith((".", "。"))) or _NAMES_ITSELF.match(line)
     ]
     titled = next(
         (place for place, line in enumerate(opening) if line in headings and _TITLE.search(line)), None

@@ -108,11 +108,12 @@ def read_business_hours(document: Document) -> Iterator[BusinessHours]:
     for place, sentence in enumerate(sentences):
         if not _intervals(sentence.text) or _NOT_OPENING_HOURS.search(sentence.text):
             continue
-        heading = sentences[place - 1].text if place and sentences[place - 1].is_heading else ""
+        above = [each for each in sentences[max(0, place - 1) : place] if each.is_heading]
+        heading = " ".join([*(each.text for each in above), sentence.setting if sentence.bulleted else ""])
         if not _NAMES_HOURS.search(f"{heading} {sentence.text}") or _NOT_OPENING_HOURS.search(heading):
             continue
-        # The days, or further days, may follow in sentences or list items of their own.
-        passages = [sentence]
+        # The days, or further days, may stand in sentences or list items of their own.
+        passages = [*(each for each in above if _DAY_RANGE.fullmatch(each.text)), sentence]
         for following in sentences[place + 1 : place + 7]:
             if (
                 following.page != sentence.page

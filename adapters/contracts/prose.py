@@ -150,7 +150,10 @@ def _update(context: _Context, sentence: Passage) -> None:
 def _read(sentence: Passage, times: list[Duration], context: _Context) -> Iterator[Reading]:
     text = sentence.text
     clocks, levels = metrics(text)[:_MAX_MENTIONS], _levels(text)[:_MAX_MENTIONS]
-    is_a_value = len(text) - (times[0].end - times[0].start) < 10 and context.priorities
+    # Under "Severity 1" and "Response time", a bare time needs to say no more.
+    is_bare = re.fullmatch(r"(?i)(?:within|<|up to)? ?", text[: times[0].start]) and not times[1:]
+    is_a_value = is_bare and (context.priorities or _headed(sentence)) and context.metrics
+    clocks = [] if is_a_value else clocks
     if (
         not clocks
         and not is_a_value
@@ -196,16 +199,17 @@ def _unnamed(sentence: Passage, time: Duration, context: _Context) -> Sequence[s
     text = _A_SHARE.sub("", sentence.text)
     if _SOME_REQUESTS.search(text):
         return []
-    headed = [
-        label[0].name
-        for each in sentence.headings
-        if (label := leading_priority(each)) and (label[1] or not PLAN.match(each))
-    ]
-    if (named := context.priorities or headed[-1:]) and not _NAMES_ITS_SUBJECT.search(
+    if (named := context.priorities or _headed(sentence)) and not _NAMES_ITS_SUBJECT.search(
         text[: time.start].removesuffix("every ")
     ):
         return named
     return [None] if _ANY_REQUEST.search(text) else []
+
+
+def _headed(sentence: Passage) -> list[str]:
+    """The priority whose section it stands in."""
+    labels = (leading_priority(each) for each in sentence.headings if not PLAN.match(each))
+    return [label[0].name for label in labels if label][-1:]
 
 
 def _promise(text: str, time: Duration, qualified: str) -> str:

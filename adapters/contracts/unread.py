@@ -24,7 +24,7 @@ _OTHER_MONEY = words(
     r"\bliab|\bindemn|\binsur|\binterest\b|\blate (?:payment|fee|charge)|\boverdue|\bterminat|\bcancel|逾期"
     r"|解除|终止|责任"
 )
-_OF_THE_SLA = words(r"credit|\bSLA\b|service level|违约金|代金券")
+_OF_THE_SLA = words(r"credit|\bSLA\b|service level|违约金|代金券|补偿|抵扣")
 _SETS_AN_AMOUNT = words(
     r"\bpro[- ]?rat|\bproportion|\bequal to|\bequivalent|\bmultipl|\bformula|[=×]|\bfree\b|\bwaive\w* "
     r"(?:\w+ ){0,3}fee|\b(?:full|entire|whole) (?:\w+ ){0,2}(?:refund|credit|fee|month)|\bonly one\b|\bone "
@@ -129,7 +129,9 @@ class _Rest:
         is_downtime = UPTIME.search(text + passage.lead_in) and not (
             CREDIT.search(text) or clocks_named(text)
         )
-        minutes = (each for each in self.lengths if each.time and each.time.unit == "minute")
+        minutes = (
+            each for each in self.lengths if each.time and each.time.unit == "minute" and each.value <= 60
+        )
         if (
             is_downtime
             and not passage.header

@@ -75,5 +75,10 @@ def test_hours_on_a_business_day_take_that_definitions_days_and_holidays():
     assert "# holidays: add their dates" in proposal.as_yaml()
 
 
+def test_days_and_hours_may_be_items_of_a_list():
+    hours = propose_terms(["## Support hours\n- Monday to Thursday\n- 09:00 - 18:00"]).business_hours.hours
+    assert list(hours) == ["mon", "tue", "wed", "thu"]
+
+
 def test_hours_without_days_are_left_out():
     assert propose_terms(["Support hours are 9am to 5pm."]).business_hours is None

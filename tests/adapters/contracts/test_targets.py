@@ -94,6 +94,7 @@ def test_a_time_goes_to_its_own_clock_and_priority(text, expected):
         "Provider will not be required to respond to P4 tickets within 24 hours.",
         "For P2 incidents Provider will respond promptly and send a written summary within 3 days.",
         "| Priority | Resolution |\n| P1 | Work begins the next business day |",
+        "On weekends we respond to P1 tickets within 8 hours.",
         "Customer shall respond to requests within two days.",
         "We respond to sales enquiries within 3 days.",
         "If a P1 incident is not resolved within 4 hours, the director is told.",
@@ -121,6 +122,10 @@ def test_a_target_that_earns_a_credit_binds_however_softly_it_is_worded():
     ("text", "expected"),
     [
         ("4.1 Initial response. P1: 15 minutes. P2: 2 hours.", "response P1 15m; response P2 2h"),
+        (
+            "## Sev 2\n- Slow pages\n\nResponse time\n\nWithin 8 hours after escalation.",
+            "response Severity 2 8h",
+        ),
         ("4.1 Escalation. P1: 15 minutes. P2: 2 hours.", ""),
         (
             "Severity 2 (High): first response no later than 8 hours after the ticket has been logged\n"
