@@ -32,6 +32,7 @@ from api.rest.routes import (
     service,
     subscriptions,
     tickets,
+    work,
 )
 from api.version import version
 from application.ledger.ledger import Ledger
@@ -45,6 +46,7 @@ ROUTES = (
     casework.commitment_routes,
     compensation.routes,
     credit_runs.routes,
+    work.routes,
     accounts.contract_routes,
     erasure.routes,
     escalations.routes,

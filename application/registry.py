@@ -57,6 +57,7 @@ from application.timers.reactions import (
     follow_ticket,
     stand_down,
 )
+from application.work.jobs import keep_work_current
 from domain import audit, evidence, finance, messages, notifications, principals, products, subscriptions
 from domain import outages as service_outages
 from domain.accounts import account, contracts, figures, merging
@@ -75,6 +76,7 @@ from domain.cases import (
     relations,
     reviews,
     risks,
+    seen,
     tickets,
     timers,
 )
@@ -154,6 +156,7 @@ EVENT_MODULES = (
     relations,
     reviews,
     risks,
+    seen,
     tickets,
     timers,
     erasure,
@@ -273,6 +276,7 @@ JOBS = (
     run_ticket_timers,
     run_commitment_timers,
     reset_account_timers,
+    keep_work_current,
     *NOTIFICATION_DELIVERIES,
     *REPLY_DELIVERIES,
 )

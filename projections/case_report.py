@@ -21,14 +21,15 @@ from domain.sla.fees import annual_fee
 from projections.dossier import Dossier
 from projections.findings.alerts import alerts_of, governing_contract
 from projections.findings.credit import CreditStanding, credit_in_short, credit_sentence, credit_standings
-from projections.findings.decisions import Decision, Situation, decisions_of
-from projections.findings.demands import StatedDemand, awaits_reply, demands_of
+from projections.findings.demands import StatedDemand, demands_of
 from projections.findings.derive import findings_of
 from projections.findings.finding import Alert, Citation, Derived, Finding, cited
 from projections.findings.sources import Sources
 from projections.findings.wording import counted, listed, spaced
 from projections.rewinding import rewound
 from projections.timeline import TimelineItem, timeline_items
+from projections.work.decisions import Decision, decisions_of
+from projections.work.situation import Situation
 
 
 class AccountFacts(Derived):
@@ -117,7 +118,7 @@ def report_on(dossier: Dossier, since: int = 0) -> CaseReport:
         contract=_contract(dossier),
         credit_summary=credit_sentence(dossier, credits),
         credits=credits,
-        decisions=decisions_of(Situation(dossier, findings, alerts, credits, demands, awaits_reply(sources))),
+        decisions=decisions_of(Situation(dossier, findings, alerts)),
         complaint=_complaint(dossier),
         claimed_at=dossier.claimed_at,
         sums_named=cited(_sums_named(sources)),

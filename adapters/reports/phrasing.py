@@ -8,10 +8,10 @@ from domain.cases.reviews import FindingStatus
 from domain.moments import show_moment
 from domain.signals import DemandKind
 from projections.case_report import CaseReport
-from projections.findings.decisions import Decision
 from projections.findings.demands import StatedDemand
 from projections.findings.finding import Citation, Finding
 from projections.findings.wording import listed
+from projections.work.decisions import Decision
 
 WANTS = {
     DemandKind.FIX: "a lasting fix",

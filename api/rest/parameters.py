@@ -31,8 +31,25 @@ async def _window(
     return Window(limit, int(cursor or 0))
 
 
+async def _window_by_place(
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE, description="The most items to give.")] = 100,
+    cursor: Annotated[
+        str | None, Query(pattern=r"^[0-9]{1,60}$", description="The last page's `next`.")
+    ] = None,
+) -> Window:
+    return Window(limit, int(cursor or 0))
+
+
 Calling = Annotated[Call, Depends(_call)]
 Paging = Annotated[Window, Depends(_window)]
+PagingByPlace = Annotated[Window, Depends(_window_by_place)]
+"""For a list in order of due time, whose cursor is longer than a position."""
+DueTime = Annotated[
+    datetime | None,
+    BeforeValidator(parse_as_of),
+    WithJsonSchema({"type": "string"}),
+    Query(description="A bound, inclusive, on the due time."),
+]
 CaseId = Annotated[str, Path(max_length=500, description="The case's id or key.", examples=["CL-1"])]
 AsOf = Annotated[
     datetime | None,

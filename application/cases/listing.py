@@ -7,14 +7,15 @@ from typing import Any, Literal
 from uuid import UUID
 
 from pydantic import Field
-from sqlalchemy import Row, Select, or_, select
+from sqlalchemy import Row, Select, select
 
 from application.cases.commitments import CommitmentView, commitment_view
 from application.cases.lookup import dossier_of
 from application.cases.search import cases_matching
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
-from application.ledger.use_cases import View, query
+from application.ledger.use_cases import Call, View, query, use_case
+from application.ledger.work_tables import catch_up
 from domain.cases.case import Case, Status
 from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations
@@ -30,12 +31,13 @@ from projections.due_times import next_due, waiting_clocks
 from projections.findings.derive import findings_of
 from projections.indexes.cases import cases, field_label, labels, tag_label
 from projections.indexes.principals import remembered_names
+from projections.indexes.work import derivations
 from projections.paging import Page, Window
 
-SCANNED_FOR_DUE_TIME = 1000
 SCANNED_FOR_FINDINGS = 200
 _SCANNED_AT_ONCE = 50
 _CLOCKS_SHOWN = 20
+_PAST_ANY_POSITION = 10**18
 
 
 class CaseView(View):
@@ -54,7 +56,7 @@ class CaseView(View):
     due_at: datetime | None = Field(
         default=None,
         description="The next SLA target or commitment, which may have passed. A list gives it when it is "
-        "filtered by due time.",
+        "filtered or ordered by due time.",
     )
 
 
@@ -87,10 +89,11 @@ class CaseFilter:
     due_before: datetime | None = None
     due_after: datetime | None = None
     newest_first: bool = False
+    due_first: bool = False
 
     @property
     def by_due_time(self) -> bool:
-        return self.due_before is not None or self.due_after is not None
+        return self.due_first or self.due_before is not None or self.due_after is not None
 
 
 @query(*READERS)
@@ -130,28 +133,35 @@ def get_case(ledger: Reading, reference: str, as_of: datetime | None = None) -> 
     )
 
 
-@query(*READERS)
-def list_cases(ledger: Reading, window: Window, wanted: CaseFilter | None = None) -> Page[CaseView]:
-    """A filter on findings or due times looks at a bounded number of cases, so its page may be short."""
+@use_case(*READERS)
+def list_cases(call: Call, window: Window, wanted: CaseFilter | None = None) -> Page[CaseView]:
+    """A filter on findings looks at a bounded number of cases, so its page may be short."""
     wanted = wanted or CaseFilter()
-    most = (
-        SCANNED_FOR_FINDINGS
-        if wanted.finding
-        else SCANNED_FOR_DUE_TIME
-        if wanted.by_due_time
-        else window.limit
-    )
-    listed, position = _candidates(ledger, wanted), cases.c.position
-    if wanted.newest_first:
+    if wanted.by_due_time:
+        catch_up(call.ledger)
+    return _page(call, window, wanted)
+
+
+@query(*READERS)
+def _page(ledger: Reading, window: Window, wanted: CaseFilter) -> Page[CaseView]:
+    most = SCANNED_FOR_FINDINGS if wanted.finding else window.limit
+    listed, position, place = _candidates(ledger, wanted), cases.c.position, derivations.c.place
+    if window.after and wanted.due_first != (window.after >= _PAST_ANY_POSITION):
+        raise InvalidInput("is of a list in another order", "cursor")
+    if wanted.due_first:
+        listed = listed.add_columns(place).where(place > str(window.after)).order_by(place)
+    elif wanted.newest_first:
         listed = listed.where(position < (window.after or ledger.position + 1)).order_by(position.desc())
     else:
         listed = listed.where(position > window.after).order_by(position)
     rows = ledger.db.execute(listed.where(position <= ledger.position).limit(most + 1)).all()
-    if wanted.finding or wanted.by_due_time:
-        items, seen = _derived(ledger, rows[:most], wanted, window.limit)
+    if wanted.finding:
+        items, seen = _with_finding(ledger, rows[:most], wanted.finding, window.limit)
     else:
         items, seen = [_view(row) for row in rows[:most]], most
-    return Page(items=items, next=str(rows[seen - 1].position) if len(rows) > seen else None)
+    if len(rows) <= seen:
+        return Page(items=items, next=None)
+    return Page(items=items, next=rows[seen - 1].place if wanted.due_first else str(rows[seen - 1].position))
 
 
 _LISTED = select(cases.c.position, *(cases.c[name] for name in CaseView.model_fields if name != "due_at"))
@@ -171,12 +181,12 @@ def _candidates(ledger: Reading, wanted: CaseFilter) -> Select[*tuple[Any, ...]]
     if wanted.text is not None:
         listed = listed.where(own.id.in_(cases_matching(wanted.text)))
     if wanted.by_due_time:
-        committed = (
-            own.commitment_due_at <= wanted.due_before
-            if wanted.due_before
-            else own.commitment_due_at.is_not(None)
-        )
-        listed = listed.where(or_(own.has_open_tickets, committed))
+        due_at = derivations.c.due_at
+        listed = listed.add_columns(due_at).join(derivations, derivations.c.stream_id == own.id)
+        if wanted.due_before:
+            listed = listed.where(due_at <= wanted.due_before)
+        if wanted.due_after:
+            listed = listed.where(due_at >= wanted.due_after)
     return listed
 
 
@@ -187,31 +197,22 @@ def _field_label(pair: str) -> str:
     return field_label(name, value)
 
 
-def _derived(
-    ledger: Reading, rows: Sequence[Row[*tuple[Any, ...]]], wanted: CaseFilter, limit: int
+def _with_finding(
+    ledger: Reading, rows: Sequence[Row[*tuple[Any, ...]]], kind: FindingType, limit: int
 ) -> tuple[list[CaseView], int]:
     """The matches, and how many rows it took to find them."""
     items: list[CaseView] = []
     for index, row in enumerate(rows):
         if index % _SCANNED_AT_ONCE == 0:
             ledger.get_many(Case, (ahead.id for ahead in rows[index : index + _SCANNED_AT_ONCE]))
-        dossier, due_at = Dossier(ledger, ledger.get(Case, row.id)), None
-        if wanted.by_due_time:
-            due_at = next_due(dossier, waiting_clocks(dossier))
-            if due_at is None or not (wanted.due_after or due_at) <= due_at <= (wanted.due_before or due_at):
-                continue
-        if wanted.finding is None or _has_finding(dossier, wanted.finding):
-            items.append(_view(row, due_at))
+        findings = findings_of(Dossier(ledger, ledger.get(Case, row.id)))
+        if any(one.finding_type is kind and one.status.stands for one in findings):
+            items.append(_view(row))
             if len(items) == limit:
                 return items, index + 1
     return items, len(rows)
 
 
-def _has_finding(dossier: Dossier, kind: FindingType) -> bool:
-    return any(one.finding_type is kind and one.status.stands for one in findings_of(dossier))
-
-
-def _view(row: Row[*tuple[Any, ...]], due_at: datetime | None = None) -> CaseView:
-    facts = row._asdict() | {"tags": row.tags.splitlines(), "due_at": due_at}
-    del facts["position"]
-    return CaseView(**facts)
+def _view(row: Row[*tuple[Any, ...]]) -> CaseView:
+    facts = {name: fact for name, fact in row._asdict().items() if name in CaseView.model_fields}
+    return CaseView(**facts | {"tags": row.tags.splitlines()})

@@ -10,7 +10,7 @@ from application.ledger.use_cases import Receipt, View, query
 from application.replies.commands import reading_command
 from application.replies.composing import Kind, NewReply
 from application.replies.drafting import read_draft, start_reply
-from application.replies.loading import grants_of, request_slots, review_reply, standing_of
+from application.replies.loading import review_reply
 from application.replies.reading_ahead import Reader
 from application.replies.recipients import origin_of, usual_recipient
 from domain.actors import Role
@@ -29,6 +29,7 @@ from domain.replies.templates import LANGUAGES, fill, slots, word_decision
 from domain.replies.wording.clauses import Draft
 from projections.dossier import Dossier
 from projections.paging import Page, Window
+from projections.reply_standing import grants_of, request_slots, standing_of
 
 MAX_PREAPPROVED_VALUE = 60
 """A longer value is the author's own prose, which the policy did not approve."""

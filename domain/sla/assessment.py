@@ -1,5 +1,6 @@
 """From a case's facts and the account's contracts to clocks, breaches and credits."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
@@ -48,6 +49,7 @@ __all__ = [
     "Total",
     "TriggeredExclusion",
     "assess",
+    "assess_together",
     "breach_key",
     "contract_for",
 ]
@@ -120,10 +122,42 @@ def assess(
     `contracts` are the account's versions in recorded order. `others` gives its other cases, and is called
     only if a cap, a tier or an outage needs them. `offered` is what was offered or paid, by breach key.
     """
-    as_of = instant(as_of)
-    pricing = Pricing(Rulebooks(contracts), as_of, offered)
-    pricing.add(case, case.tickets)
-    own, uncovered = len(pricing.clocks), list(pricing.uncovered)
+    return assess_together([case], contracts, as_of, others=others, offered=offered)[0]
+
+
+def assess_together(
+    cases: Sequence[CaseFacts],
+    contracts: Sequence[Contract],
+    as_of: datetime,
+    *,
+    others: Callable[[], Iterable[CaseFacts]],
+    offered: Mapping[str, Decimal],
+) -> list[Assessment]:
+    """As `assess` for each of these cases, which share no ticket, but the account is priced only once."""
+    pricing, spans = Pricing(Rulebooks(contracts), instant(as_of), offered), []
+    for case in cases:
+        first, known = len(pricing.clocks), len(pricing.uncovered)
+        pricing.add(case, case.tickets)
+        spans.append((slice(first, len(pricing.clocks)), pricing.uncovered[known:]))
+    _add_other_cases(pricing, cases, others)
+    pricing.price()
+    misses: dict[object, list[Miss]] = defaultdict(list)
+    for miss in pricing.misses:
+        misses[miss.case_id].append(miss)
+    return [
+        _assessment(pricing, case, pricing.clocks[own], uncovered, misses[case.case_id])
+        for case, (own, uncovered) in zip(cases, spans, strict=True)
+    ]
+
+
+def _assessment(
+    pricing: Pricing,
+    case: CaseFacts,
+    clocks: Sequence[TicketClock],
+    uncovered: Sequence[Ticket],
+    misses: Sequence[Miss],
+) -> Assessment:
+    contracts, as_of = pricing.books.contracts, pricing.as_of
     notices = [
         Notice(
             code="no_terms",
@@ -132,12 +166,7 @@ def assess(
         )
         for ticket in uncovered
     ]
-    _add_other_cases(pricing, case, others)
-    pricing.price()
-    clocks = pricing.clocks[:own]
     notices += (notice for read in clocks for notice in _clock_notices(read))
-
-    misses = [miss for miss in pricing.misses if miss.case_id == case.case_id]
     for miss in misses:
         note_claim_window(miss, case.claimed_at, as_of)
         notices += miss.notices
@@ -171,18 +200,23 @@ def _days_of(case: CaseFacts, misses: Sequence[Miss], as_of: datetime) -> list[d
     return [day for day in days if instant(day) <= as_of + DAY] or [as_of]
 
 
-def _add_other_cases(pricing: Pricing, case: CaseFacts, others: Callable[[], Iterable[CaseFacts]]) -> None:
+def _add_other_cases(
+    pricing: Pricing, cases: Sequence[CaseFacts], others: Callable[[], Iterable[CaseFacts]]
+) -> None:
     days = [miss.day for miss in pricing.misses if _depends_on_other_cases(miss)]
-    contracts = pricing.books.contracts
-    days += (one.period.first for c in contracts[:1] for one in c.amounts if one.case_id == case.case_id)
+    contracts, own = pricing.books.contracts, {case.case_id for case in cases}
+    days += (one.period.first for c in contracts[:1] for one in c.amounts if one.case_id in own)
     if any(contract.terms.measures_uptime for contract in contracts):
         days += (
-            day_of(moment) for o in case.outages for moment in (o.started_at, o.ended_at or pricing.as_of)
+            day_of(moment)
+            for case in cases
+            for o in case.outages
+            for moment in (o.started_at, o.ended_at or pricing.as_of)
         )
     if days:
         first, last = min(days) - _REACH, max(days) + _REACH
         for other in others():
-            if other.case_id != case.case_id:
+            if other.case_id not in own:
                 near = (ticket for ticket in other.tickets if first <= day_of(ticket.opened_at) <= last)
                 pricing.add(other, near, credited_only=True)
 

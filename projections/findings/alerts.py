@@ -76,7 +76,7 @@ def _threats(sources: Sources) -> Iterator[Alert]:
 def _undermined_credit(sources: Sources) -> Iterator[Alert]:
     dossier = sources.dossier
     for credit in Compensations.of(dossier.case).with_status(CompensationStatus.ISSUED):
-        if overpaid := [paid.ticket_id for paid in credit.breaches if _is_overpaid(dossier, paid)]:
+        if overpaid := [paid.ticket_id for paid in credit.breaches if is_overpaid(dossier, paid)]:
             yield Alert(
                 kind="credit_undermined",
                 severity=Severity.HIGH,
@@ -86,7 +86,7 @@ def _undermined_credit(sources: Sources) -> Iterator[Alert]:
             )
 
 
-def _is_overpaid(dossier: Dossier, paid: BreachPayment) -> bool:
+def is_overpaid(dossier: Dossier, paid: BreachPayment) -> bool:
     ledger, account_id = dossier.ledger, dossier.case.account_id
     holder = dossier
     if all(breach.key != paid.key for breach in dossier.sla.breaches):

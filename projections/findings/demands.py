@@ -25,7 +25,7 @@ class StatedDemand(Derived):
 
 def demands_of(sources: Sources) -> list[StatedDemand]:
     """The latest ones, in the order in which they were made."""
-    found, replied_at = [], _last_reply(sources)
+    found, replied_at = [], last_reply(sources)
     for said in sources.statements:
         replied = _came_before(said, replied_at)
         for demand in said.marks.demands:
@@ -47,7 +47,7 @@ def demands_of(sources: Sources) -> list[StatedDemand]:
 
 def awaits_reply(sources: Sources) -> bool:
     """A demand, a complaint or a threat has had no reply since."""
-    replied_at = _last_reply(sources)
+    replied_at = last_reply(sources)
     pressing: tuple[CueKind | SignalKind, ...] = (
         CueKind.COMPLAINT,
         SignalKind.SARCASM,
@@ -64,7 +64,7 @@ def has_passed(due: date, as_of: datetime) -> bool:
     return instant(due) < as_of if isinstance(due, datetime) else due < as_of.date()
 
 
-def _last_reply(sources: Sources) -> datetime | None:
+def last_reply(sources: Sources) -> datetime | None:
     given = ReplyDelivered | ReplyConfirmedSent | PhoneAnswerRecorded
     return max(
         (instant(e.occurred_at) for e in sources.entries.values() if isinstance(e.event, given)), default=None

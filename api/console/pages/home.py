@@ -9,7 +9,7 @@ from api.console.addresses import page, url
 from api.console.pages.access import recent_notices
 from api.console.visits import Screen, Visit
 from api.console.wording import label
-from application.cases.listing import SCANNED_FOR_DUE_TIME, CaseFilter, get_case, list_cases
+from application.cases.listing import CaseFilter, get_case, list_cases
 from application.compensation.views import CompensationView, search_compensations
 from application.escalations.views import EVERY, read_queue
 from application.inbox.views import list_inbox
@@ -49,7 +49,7 @@ class Task:
 def home(visit: Visit) -> Screen:
     call, tasks = visit.call, _tasks(visit)
     soon = CaseFilter(status=Status.OPEN, due_before=visit.now + HORIZON, newest_first=True)
-    due = list_cases(call, Window(SCANNED_FOR_DUE_TIME), soon)
+    due = list_cases(call, Window(1000), soon)
     dated = sorted((case.due_at, case.id) for case in due.items if case.due_at)
     ahead = [id for at, id in dated if at >= visit.now]
     passed = [id for at, id in reversed(dated) if at < visit.now]

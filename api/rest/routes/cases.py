@@ -1,14 +1,11 @@
 """Cases, their tags, fields and links, and search."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
 from fastapi import Path, Query
-from pydantic import BeforeValidator, WithJsonSchema
 
-from api.parsing import parse_as_of
-from api.rest.parameters import AsOf, Calling, CaseId, Paging
+from api.rest.parameters import AsOf, Calling, CaseId, DueTime, Paging, PagingByPlace
 from api.rest.routing import Routes
 from application.cases import labelling, listing, opening, search
 from application.cases.labelling import FieldValues, LinkedCase, NewLink, Tagging
@@ -25,13 +22,6 @@ from projections.paging import Page
 
 routes = Routes("Cases", prefix="/v1/cases")
 
-DueTime = Annotated[
-    datetime | None,
-    BeforeValidator(parse_as_of),
-    WithJsonSchema({"type": "string"}),
-    Query(description="A bound, inclusive, on the case's next SLA target or commitment."),
-]
-
 
 @routes.write("", opening.open_case, creates=True)
 def open_case(call: Calling, body: NewCase) -> OpenedCase:
@@ -42,7 +32,7 @@ def open_case(call: Calling, body: NewCase) -> OpenedCase:
 @routes.read("", listing.list_cases)
 def list_cases(
     call: Calling,
-    window: Paging,
+    window: PagingByPlace,
     account_id: UUID | None = None,
     status: Status | None = None,
     owner_id: Annotated[UUID | Literal["me", "none"] | None, Query(description="Or `me`, or `none`.")] = None,
@@ -54,9 +44,12 @@ def list_cases(
     finding_type: Annotated[FindingType | None, Query(description="A finding that stands.")] = None,
     due_before: DueTime = None,
     due_after: DueTime = None,
-    order: Literal["oldest", "newest"] = "oldest",
+    order: Annotated[
+        Literal["oldest", "newest", "due"],
+        Query(description="`due`: by the next SLA target or commitment, and then those with none."),
+    ] = "oldest",
 ) -> Page[CaseView]:
-    """Filtered by finding or due time, a page may be short or empty. Follow `next` until it is null."""
+    """Filtered by finding, a page may be short or empty. Follow `next` until it is null."""
     wanted = CaseFilter(
         account_id=account_id,
         status=status,
@@ -68,6 +61,7 @@ def list_cases(
         due_before=due_before,
         due_after=due_after,
         newest_first=order == "newest",
+        due_first=order == "due",
     )
     return listing.list_cases(call, window, wanted)
 

@@ -1,0 +1,125 @@
+"""Brings the work tables up to the ledger's head and the present time, before anyone reads them.
+
+Commands do nothing for the work list. A reader first marks what the events since the last reader made
+stale, and then derives that again. It works outside any lock, and its result is written only if nobody
+else has written meanwhile.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from threading import Lock
+from typing import Any
+from uuid import UUID, uuid4
+
+from sqlalchemy import Row, select
+
+from application.ledger.callers import Caller
+from application.ledger.ledger import Ledger
+from application.ledger.ports import Session
+from application.ledger.reading import Reading
+from domain.cases.case import Case
+from domain.streams import Stream
+from projections.indexes.cases import cases
+from projections.indexes.work import derivations, progress, watches, work
+from projections.indexing import Put, upsert
+from projections.work.derive import OF_OTHER_STREAMS
+from projections.work.rows import derive_rows
+from projections.work.watching import touched_by
+
+EVENTS_AT_ONCE = 5000
+STREAMS_AT_ONCE = 1000
+_IDS_AT_ONCE = 500
+_LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
+_HAVE_WORK: tuple[type[Stream], ...] = (Case, *OF_OTHER_STREAMS)
+_KEEPER = Caller.system("work")
+
+Write = Callable[[Session], None]
+
+# Readers of one process would otherwise all derive the same rows, and all but one in vain.
+_one_at_a_time = Lock()
+
+
+def catch_up(ledger: Ledger) -> None:
+    for _ in steps_to_catch_up(ledger):
+        pass
+
+
+def steps_to_catch_up(ledger: Ledger) -> Iterator[None]:
+    """Pauses after each batch. It ends at the head and the time of its start, however busy the ledger is."""
+    goal: tuple[int, datetime] | None = None
+    while True:
+        with _one_at_a_time:
+            with ledger.reading(_KEEPER) as reading:
+                goal = goal or (reading.position, reading.now)
+                known = reading.db.execute(select(progress)).first()
+                position = known.position if known else 0
+                if position > reading.position:
+                    # Another node has followed the ledger past the head that this reading saw.
+                    continue
+                if position < goal[0]:
+                    position, write = _follow(reading, position)
+                elif stale := _stale(reading, goal[1]):
+                    write = _derive(reading, stale)
+                else:
+                    return
+            with ledger.store.housekeeping() as session:
+                if _take_turn(session, known, position):
+                    write(session)
+        yield
+
+
+def _follow(ledger: Reading, position: int) -> tuple[int, Write]:
+    entries = ledger.session.log.entries_after(position, EVENTS_AT_ONCE, ledger.position)
+    firsts = {entry.originator_id: entry.originator_version for entry, _ in reversed(entries)}
+    # As their streams hold them, because a product or a fault may be named in the vault.
+    streams = ledger.get_many(Stream, firsts)
+    touched = {id for one in streams for id in touched_by(one, one.history[firsts[one.id] - 1 :])}
+    stale = {stream.id for stream in ledger.get_many(Stream, touched) if isinstance(stream, _HAVE_WORK)}
+
+    def write(session: Session) -> None:
+        session.rows.write(Put(derivations, {"stream_id": id, "stale_at": _LONG_AGO}) for id in stale)
+        for ids in _batches(touched):
+            watchers = select(watches.c.stream_id).where(watches.c.watched_id.in_(ids))
+            marked = derivations.update().where(derivations.c.stream_id.in_(watchers))
+            session.db.execute(marked.values(stale_at=_LONG_AGO))
+
+    return entries[-1][0].position if entries else ledger.position, write
+
+
+def _stale(ledger: Reading, now: datetime) -> dict[UUID, UUID | None]:
+    """An account's cases come together, so that it is priced once."""
+    own = derivations.c
+    stale = (
+        select(own.stream_id, own.account_id, own.money)
+        .outerjoin(cases, cases.c.id == own.stream_id)
+        .where(own.stale_at <= now)
+        .order_by(cases.c.account_id)
+    )
+    rows = ledger.db.execute(stale.limit(STREAMS_AT_ONCE))
+    return {id: account_id if money else None for id, account_id, money in rows}
+
+
+def _derive(ledger: Reading, stale: dict[UUID, UUID | None]) -> Write:
+    found = derive_rows(ledger, stale)
+
+    def write(session: Session) -> None:
+        for ids in _batches({*stale, *found}):
+            for table in (work, watches, derivations):
+                session.db.execute(table.delete().where(table.c.stream_id.in_(ids)))
+        session.rows.write(row for rows in found.values() for row in rows)
+
+    return write
+
+
+def _take_turn(session: Session, known: Row[*tuple[Any, ...]] | None, position: int) -> bool:
+    """False if the tables were written or rebuilt since `known` was read."""
+    db, mine = session.db, {"position": position, "turn": uuid4()}
+    if known is None:
+        db.execute(upsert(db.dialect.name, progress, ("id",)), {"id": 1})
+    turn = progress.c.turn == known.turn if known else progress.c.turn.is_(None)
+    return db.execute(progress.update().where(turn).values(mine)).rowcount == 1
+
+
+def _batches(ids: Iterable[UUID]) -> Iterator[Sequence[UUID]]:
+    listed = list(ids)
+    return (listed[start : start + _IDS_AT_ONCE] for start in range(0, len(listed), _IDS_AT_ONCE))

@@ -1,0 +1,151 @@
+"""Derives the work of stale streams anew, as rows of the work tables."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import select
+
+from domain.accounts.account import Account
+from domain.cases.case import Case
+from domain.links import LinkKind, Links
+from domain.streams import Stream
+from projections.dossier import Dossier, dossiers_of
+from projections.due_times import next_due, waiting_clocks
+from projections.indexes.work import derivations, watches, work
+from projections.indexing import Put
+from projections.offers import offered_credits
+from projections.view import LedgerView
+from projections.work.derive import work_of, work_of_case
+from projections.work.items import Item, place_in_time
+from projections.work.lifetimes import next_change
+from projections.work.pricing import UNKNOWN, assess_all, counts_every_ticket, money_digest
+from projections.work.situation import Situation
+from projections.work.watching import Watching, awaited_by
+
+_BLANK = dict.fromkeys(("stale_at", "account_id", "money", "due_at", "place"))
+
+
+def derive_rows(ledger: LedgerView, stale: Mapping[UUID, UUID | None]) -> dict[UUID, list[Put]]:
+    """By stream. `stale` gives each the account on which it earned or paid a credit when last derived."""
+    found: dict[UUID, list[Put]] = {}
+    by_account: dict[UUID, list[Case]] = {id: [] for id in stale.values() if id}
+    repriced = set(by_account)
+    for stream in ledger.get_many(Stream, stale):
+        if isinstance(stream, Case):
+            by_account.setdefault(stream.account_id, []).append(stream)
+        else:
+            found[stream.id] = list(_of_other_stream(Watching(ledger), stream))
+    ledger.get_many(Account, by_account)
+    dossiers = defaultdict(list)
+    for dossier in dossiers_of(ledger, [case for cases in by_account.values() for case in cases]):
+        dossiers[dossier.case.account_id].append(_watched(dossier))
+    for account_id in by_account:
+        found |= _of_account(ledger, account_id, dossiers[account_id], account_id in repriced)
+    return found
+
+
+def _of_account(
+    ledger: LedgerView, account_id: UUID, stale: Sequence[Dossier], was_priced: bool
+) -> dict[UUID, list[Put]]:
+    """Caps and tiers span an account, so a change to one credit may change the others."""
+    offered, digests = offered_credits(ledger, account_id), dict[Dossier, str | None]()
+    if stale:
+        assess_all(ledger, stale, offered)
+        digests = {dossier: money_digest(dossier, offered) for dossier in stale}
+    if was_priced or any(digests.values()) or (stale and counts_every_ticket(stale[0])):
+        own = derivations.c
+        priced = select(own.stream_id, own.money).where(
+            own.account_id == account_id,
+            own.money.is_not(None),
+            own.stale_at.is_(None) | (own.stale_at > ledger.now),
+        )
+        known = {row.stream_id: row.money for row in ledger.db.execute(priced)}
+        cases = ledger.get_many(Case, known.keys() - {dossier.case.id for dossier in stale})
+        if others := list(
+            map(_watched, dossiers_of(ledger, [c for c in cases if c.account_id == account_id]))
+        ):
+            assess_all(ledger, others, offered)
+        for dossier in others:
+            digest = money_digest(dossier, offered)
+            if digest == UNKNOWN or digest != known[dossier.case.id]:
+                digests[dossier] = digest
+    return {dossier.case.id: list(_of_case(dossier, digest)) for dossier, digest in digests.items()}
+
+
+def _watched(dossier: Dossier) -> Dossier:
+    """What is filed under a case names the case when it changes, and needs no watching."""
+    dossier.ledger = Watching(dossier.ledger)
+    return dossier
+
+
+def _of_case(dossier: Dossier, money: str | None) -> Iterator[Put]:
+    case, now = dossier.case, Situation(dossier)
+    home = {"case_id": case.id, "account_id": case.account_id, "owner_id": case.owner_id}
+    yield from (_row(case.id, item, home) for item in work_of_case(now))
+    due_at = next_due(dossier, waiting_clocks(dossier))
+    yield Put(
+        derivations,
+        {
+            "stream_id": case.id,
+            "stale_at": next_change(now),
+            "account_id": case.account_id,
+            "money": money,
+            "due_at": due_at,
+            "place": f"{place_in_time(due_at)}{case.opened.position:012}",
+        },
+    )
+    awaited = list(awaited_by(now, is_priced=money is not None))
+    assert isinstance(dossier.ledger, Watching)
+    yield from _watches(case.id, {case.account_id, *dossier.ledger.asked, *awaited})
+
+
+def _of_other_stream(ledger: Watching, stream: Stream) -> Iterator[Put]:
+    if items := work_of(ledger, stream):
+        links = Links.of(stream)
+        case = next(iter(ledger.get_many(Case, links.to(LinkKind.CASE)[:1])), None)
+        accounts = [stream.id] if isinstance(stream, Account) else links.to(LinkKind.ACCOUNT)
+        home = {
+            "case_id": case and case.id,
+            "account_id": case.account_id if case else next(reversed(accounts), None),
+            "owner_id": case and case.owner_id,
+        }
+        yield from (_row(stream.id, item, home) for item in items)
+    yield Put(derivations, {"stream_id": stream.id, **_BLANK})
+    yield from _watches(stream.id, ledger.asked)
+
+
+def _watches(stream_id: UUID, watched: set[UUID]) -> Iterator[Put]:
+    return (Put(watches, {"watched_id": id, "stream_id": stream_id}) for id in watched - {stream_id})
+
+
+def _row(stream_id: UUID, item: Item, home: Mapping[str, Any]) -> Put:
+    to, quoted = item.to, item.quotes
+    return Put(
+        work,
+        {
+            "id": item.id_on(stream_id),
+            "stream_id": stream_id,
+            "place": item.place_on(stream_id),
+            "kind": item.kind.value,
+            "what": item.what,
+            **home,
+            "due_at": item.due_at,
+            "since": item.since.recorded_at,
+            "target": item.target,
+            "target_id": item.target_id,
+            "quoted_id": quoted and quoted.originator_id,
+            "quoted_version": quoted and quoted.originator_version,
+            "can_be_seen": item.can_be_seen,
+            "who": to.label,
+            "role": to.role,
+            "desk": to.desk,
+            "also": _listed(to.also),
+            "barred": _listed(to.barred),
+        },
+    )
+
+
+def _listed(ids: Iterable[UUID | None]) -> str:
+    return " ".join(sorted(id.hex for id in ids if id))
