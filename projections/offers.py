@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, bindparam, select
 from domain.accounts.account import Account
 from domain.accounts.merging import absorbed_by
 from domain.cases.case import Case
-from domain.cases.compensations import Compensation, Compensations
+from domain.cases.compensations import Compensation, CompensationDeclined, Compensations
 from projections.indexes.compensations import breach_offers, compensations
 from projections.view import LedgerView
 
@@ -45,11 +45,27 @@ class OfferedCredits(Mapping[str, Decimal]):
 
     def paying(self, key: str) -> list[tuple[Compensation, Decimal]]:
         """The waiting, approved and issued credits for a breach, each with what it pays for it."""
+        return [(credit, part) for credit, part in self._ever_for(key) if credit.is_live]
+
+    def declined(self, key: str) -> Decimal:
+        """What the customer turned down for a breach, and has not been offered again since."""
+        steps = []
+        for credit, part in self._ever_for(key):
+            endings = self._ledger.get(Case, credit.case_id).entries(CompensationDeclined)
+            declines = [(e.position, part) for e in endings if e.event.compensation_id == credit.id]
+            if declines or credit.is_live:
+                steps += [(credit.proposed.position, -part), *declines]
+        declined = Decimal(0)
+        for _, change in sorted(steps):
+            declined = max(declined + change, Decimal(0))
+        return declined
+
+    def _ever_for(self, key: str) -> list[tuple[Compensation, Decimal]]:
         return [
             (credit, paid.amount)
             for case in self._ledger.get_many(Case, self._candidates.get(key, ()))
             for credit in Compensations.of(case).all
-            if credit.is_live and not credit.account_ids.isdisjoint(self._accounts)
+            if not credit.account_ids.isdisjoint(self._accounts)
             for paid in credit.breaches
             if paid.key == key
         ]

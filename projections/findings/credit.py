@@ -1,35 +1,44 @@
 """Where the SLA credit stands: what is owed, what waits, and what was offered."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from pydantic import Field
 
-from domain.cases.compensations import CompensationStatus
+from domain.cases.case import Case
+from domain.cases.compensations import Compensations, CompensationStatus
 from domain.money import Number, show_amount
 from domain.sla.results import Assessment, OpenPoint
 from projections.dossier import Dossier
 from projections.findings.finding import Derived
 from projections.findings.wording import counted, listed
+from projections.indexes.cases import case_holding
 from projections.offers import offered_credits
 
 _POINTS_SPELLED_OUT = 3
+_SUMS = ("amount", "provisional", "issued", "overpaid", "proposed", "declined", "to_offer")
 
 
 class CreditStanding(Derived):
     unit: str
-    amount: Number
+    amount: Number = Field(description="What the contract gives, whatever has been issued.")
     provisional: Number = Field(description="The part that waits for legal or for confirmed terms.")
     issued: Number
-    to_offer: Number = Field(description="Owed, and in no waiting, approved or issued compensation.")
+    overpaid: Number = Field(description="The part of `issued` that the facts now on record do not owe.")
+    proposed: Number = Field(description="Waiting for approval, or approved and not yet issued.")
+    declined: Number = Field(description="Owed, offered, and turned down by the customer.")
+    to_offer: Number = Field(description="Owed, and neither proposed, issued nor declined.")
 
     @property
     def parts(self) -> dict[str, Decimal]:
         parts = {
             "provisional": self.provisional,
             "owed and not yet offered": self.to_offer,
-            "proposed and not yet issued": self.amount - self.provisional - self.to_offer - self.issued,
-            "issued": self.issued,
+            "offered and declined": self.declined,
+            "proposed and not yet issued": self.proposed,
+            "issued": self.issued - self.overpaid,
+            "issued and not owed": self.overpaid,
         }
         return {state: part for state, part in parts.items() if part > 0}
 
@@ -39,19 +48,55 @@ class CreditStanding(Derived):
 
 def credit_standings(dossier: Dossier) -> list[CreditStanding]:
     offered = offered_credits(dossier.ledger, dossier.case.account_id)
-    standings = []
+    sums: dict[str, dict[str, Decimal]] = defaultdict(lambda: dict.fromkeys(_SUMS, Decimal(0)))
     for total in dossier.sla.totals:
-        issued = to_offer = Decimal(0)
-        for breach in (breach for breach in dossier.sla.breaches if breach.unit == total.unit):
-            paying = offered.paying(breach.key)
-            issued += sum(part for credit, part in paying if credit.status is CompensationStatus.ISSUED)
-            if breach.confirmed and breach.exemption_applies == "no":
-                to_offer += max(breach.amount - sum(part for _, part in paying), Decimal(0))
-        standings.append(CreditStanding(**dict(total), issued=issued, to_offer=to_offer))
-    return standings
+        sums[total.unit] |= {"amount": total.amount, "provisional": total.provisional}
+    for key, unit, gives, is_settled in _claims(dossier):
+        paying, of_unit = offered.paying(key), sums[unit]
+        live = sum((part for _, part in paying), Decimal(0))
+        issued = sum((p for credit, p in paying if credit.status is CompensationStatus.ISSUED), Decimal(0))
+        of_unit["issued"] += issued
+        of_unit["overpaid"] += max(issued - gives, Decimal(0))
+        of_unit["proposed"] += live - issued
+        if is_settled and gives > live:
+            declined = min(offered.declined(key), gives - live)
+            of_unit["declined"] += declined
+            of_unit["to_offer"] += gives - live - declined
+    return [CreditStanding(unit=unit, **figures) for unit, figures in sums.items()]
+
+
+def _claims(dossier: Dossier) -> Iterator[tuple[str, str, Decimal, bool]]:
+    """Each breach that is priced or was credited: its key and unit, what it earns, and if that is settled."""
+    units, case = {total.unit for total in dossier.sla.totals}, dossier.case
+    priced = {breach.key: breach for breach in dossier.sla.breaches if breach.unit in units}
+    for key, breach in priced.items():
+        yield key, breach.unit or "", breach.amount, breach.confirmed and breach.exemption_applies == "no"
+    homes = [] if case.merged_into else [case, *dossier.ledger.get_many(Case, case.absorbed)]
+    gone = {
+        paid.key: (paid.ticket_id, credit.money.unit)
+        for home in homes
+        for credit in Compensations.of(home).all
+        for paid in credit.breaches
+        if credit.is_live and credit.money and paid.key not in priced
+    }
+    for key, (ticket_id, unit) in gone.items():
+        # A ticket that is now on another case is accounted for there.
+        if case_holding(dossier.ledger.db, case.account_id, ticket_id) in (None, case.id):
+            yield key, unit, Decimal(0), False
 
 
 def credit_sentence(dossier: Dossier, standings: list[CreditStanding]) -> str:
+    overpaid = (
+        f"We have issued {one.show(one.issued)}, "
+        + ("none of which is" if one.overpaid == one.issued else f"of which {one.show(one.overpaid)} is not")
+        + " owed on the facts now on record."
+        for one in standings
+        if one.overpaid
+    )
+    return " ".join([_what_is_owed(dossier, standings), *overpaid])
+
+
+def _what_is_owed(dossier: Dossier, standings: list[CreditStanding]) -> str:
     sla = dossier.sla
     breaches = counted(len(sla.breaches), "SLA breach", "SLA breaches")
     breaches += f" ({listed(breach.ticket_id for breach in sla.breaches)})"
@@ -109,9 +154,15 @@ def _sentence(credit: CreditStanding, breaches: str, waits: str) -> str:
     amount = credit.show(credit.amount)
     if credit.provisional:
         part = "It" if credit.provisional == credit.amount else f"Of that, {credit.show(credit.provisional)}"
-        return f"The contract gives {amount} for {breaches}. {part} is provisional until {waits}."
-    if credit.issued >= credit.amount:
+        given = f"The contract gives {amount} for {breaches}. {part} is provisional until {waits}."
+        rest = listed(
+            f"{credit.show(p)} {state}" for state, p in credit.parts.items() if state != "provisional"
+        )
+        return f"{given} So far: {rest}." if credit.issued or credit.declined else given
+    if credit.issued - credit.overpaid >= credit.amount:
         return f"The credit of {amount} for {breaches} has been issued."
     if credit.to_offer == credit.amount:
         return f"We owe {amount} for {breaches}, and have not yet offered it."
-    return f"We owe {amount} for {breaches}: {credit_in_short([credit])}."
+    if credit.declined == credit.amount:
+        return f"The contract gives {amount} for {breaches}. It was offered and declined."
+    return f"The contract gives {amount} for {breaches}: {credit_in_short([credit])}."
