@@ -17,7 +17,7 @@ _MISSING = "missing"
 
 def health_csv(report: HealthReport) -> bytes:
     amounts = [column for name in _AMOUNTS for column in (name, f"{name}_unit")]
-    columns = [*_PLAIN, *_DIMENSIONS, *amounts, "reasons", "key_findings", "next_actions"]
+    columns = [*_PLAIN, *_DIMENSIONS, *amounts, "reasons", "key_findings", "next_actions", "net_by_unit"]
     return to_csv(columns, (list(_cells(account)) for account in report.accounts))
 
 
@@ -42,7 +42,7 @@ def _cells(account: AccountHealth) -> Iterator[object]:
     for amount in (getattr(account, name) for name in _AMOUNTS):
         yield from (amount.amount, amount.unit) if amount else (None, None)
     yield "\n".join(f"{name}: {'; '.join(reasons)}" for name, reasons in account.reasons.items())
-    yield from ("\n".join(account.key_findings), "\n".join(account.next_actions))
+    yield from ("\n".join(account.key_findings), "\n".join(account.next_actions), _sum(account.net_by_unit))
 
 
 def _summary(report: HealthReport) -> str:

@@ -23,6 +23,8 @@ class HealthFacts:
     revenue: Decimal = Decimal(0)
     expenses: Decimal = Decimal(0)
     """Issued compensation included."""
+    other_revenue: tuple[Money, ...] = ()
+    """In other units, which are never converted."""
     renewal_date: date | None = None
     satisfaction: Literal["low", "medium", "high"] | None = None
     nps: Decimal | None = None
@@ -82,8 +84,12 @@ class Dimension:
 
 def financial_contribution(facts: HealthFacts, largest: Decimal | None) -> Dimension:
     """`largest` is the greatest annual value among the accounts with this one's unit."""
+    others = " and ".join(map(str, facts.other_revenue))
     if not facts.revenue or facts.unit is None:
-        return Dimension.missing("no revenue is recorded")
+        unscored = f"Revenue of {others} is not scored, as units are never converted"
+        return (
+            Dimension(UNKNOWN, False, [unscored]) if others else Dimension.missing("no revenue is recorded")
+        )
     net, annual = facts.revenue - facts.expenses, facts.annual_value
     score = Dimension.starting(Decimal(1), f"Revenue of {show_amount(facts.revenue, facts.unit)}")
     if annual and largest:
@@ -98,6 +104,8 @@ def financial_contribution(facts: HealthFacts, largest: Decimal | None) -> Dimen
     cost = facts.expenses / facts.revenue
     spent = f"Expenses and credits, {show_amount(facts.expenses, facts.unit)}, are {cost:.1%} of revenue"
     score.step(-min(20 * cost, Decimal(3)), spent)
+    if others:
+        score.reasons.append(f"Further revenue of {others} is not converted or scored")
     return score
 
 

@@ -6,11 +6,15 @@ from decimal import Decimal
 from enum import StrEnum
 
 from domain.health import dimensions
-from domain.health.dimensions import Dimension, HealthFacts, tenths
+from domain.health.dimensions import Dimension, HealthFacts, counted, tenths
 from domain.health.rules import HealthRules
 
 IMMINENT_DAYS = 30
 NEAR_DAYS = 90
+
+_TROUBLES_NAMED = 3
+_LEAVING = "threatens to leave"
+_LOW_NPS = 7
 
 
 class Risk(StrEnum):
@@ -46,23 +50,61 @@ def assess_health(facts: HealthFacts, rules: HealthRules, largest: Decimal | Non
     weights: dict[str, Decimal] = dict(rules.weights)
     weighted = sum((weights[name] * one.value for name, one in four.items()), Decimal(0))
     score = tenths(weighted / sum(weights.values())) if any(one.is_known for one in four.values()) else None
-    return Health(four, score, *min(_risks(facts, score, rules), key=lambda found: found[0].rank))
+    return Health(four, score, *min(_risks(facts, four, score, rules), key=lambda found: found[0].rank))
 
 
-def _risks(facts: HealthFacts, score: Decimal | None, rules: HealthRules) -> Iterator[tuple[Risk, str]]:
+def _risks(
+    facts: HealthFacts, four: dict[str, Dimension], score: Decimal | None, rules: HealthRules
+) -> Iterator[tuple[Risk, str]]:
     """The worst stands, so that a large contract cannot average away a threat to leave."""
-    days = facts.days_to_renewal
-    if score is not None:
-        limits = zip(Risk, (rules.critical_below, rules.high_below, rules.medium_below), strict=False)
-        yield from ((risk, f"The score is under {limit}") for risk, limit in limits if score < limit)
+    days, troubles = facts.days_to_renewal, ", ".join([*_troubles(facts)][:_TROUBLES_NAMED])
+    why = _with_renewal(troubles or _weakest(four), days)
     if facts.churn_threat and days is not None and days <= IMMINENT_DAYS:
-        yield Risk.CRITICAL, f"A threat to leave, with the renewal due within {IMMINENT_DAYS} days"
+        yield Risk.CRITICAL, _with_renewal(_LEAVING, days)
     if facts.churn_threat or facts.legal_threat:
-        yield Risk.HIGH, "A threat to leave" if facts.churn_threat else "A legal or regulator threat"
+        yield Risk.HIGH, why
     if facts.satisfaction == "low" and days is not None and days <= NEAR_DAYS:
-        yield Risk.HIGH, f"Low satisfaction, with the renewal due within {NEAR_DAYS} days"
+        yield Risk.HIGH, why
+    is_vague = not troubles and (days is None or (facts.satisfaction is None and facts.nps is None))
+    limits = zip(Risk, (rules.critical_below, rules.high_below, rules.medium_below), strict=False)
+    for risk, limit in limits:
+        # A middling score that only comes of missing facts is explained by them, below.
+        if score is not None and score < limit and not (is_vague and risk is Risk.MEDIUM):
+            yield risk, why
     if days is None or (facts.satisfaction is None and facts.nps is None):
         yield Risk.MEDIUM, f"{'The renewal date' if days is None else 'Satisfaction'} is missing"
     if days is not None and days < 0:
         yield Risk.MEDIUM, "The renewal date has passed"
     yield Risk.LOW, f"The score is {rules.medium_below} or more, and there is no threat"
+
+
+def _troubles(facts: HealthFacts) -> Iterator[str]:
+    """The gravest first."""
+    found = {
+        _LEAVING: facts.churn_threat,
+        "threatens legal action": facts.legal_threat,
+        "complains in public or threatens to": facts.public_post,
+        "low satisfaction": facts.satisfaction == "low",
+        f"an NPS of {facts.nps}": facts.nps is not None and facts.nps < _LOW_NPS,
+        counted(facts.breaches, "SLA breach", "SLA breaches"): facts.breaches,
+        counted(facts.complaints, "complaining message"): facts.complaints,
+        counted(facts.open_cases, "open case"): facts.open_cases,
+        "costs more than it pays": facts.revenue and facts.expenses > facts.revenue,
+    }
+    return (words for words, holds in found.items() if holds)
+
+
+def _weakest(four: dict[str, Dimension]) -> str:
+    name, one = min(four.items(), key=lambda pair: (not pair[1].is_known, pair[1].value))
+    return f"{name.replace('_', ' ')} is only {tenths(one.value)} of 10"
+
+
+def _with_renewal(words: str, days: int | None) -> str:
+    words = words[:1].upper() + words[1:]
+    if days is None or days > NEAR_DAYS:
+        return words
+    if days == 0:
+        return f"{words}, on the day of renewal"
+    return (
+        f"{words}, {counted(abs(days), 'day')} {'before renewal' if days > 0 else 'after the renewal date'}"
+    )

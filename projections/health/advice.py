@@ -65,7 +65,7 @@ def missing_facts(figures: AccountFigures) -> list[str]:
     facts = figures.facts
     known = {
         "annual value": facts.annual_value,
-        "revenue": facts.revenue or any(net > 0 for net in figures.net.values()),
+        "revenue": facts.revenue or facts.other_revenue,
         "renewal date": facts.renewal_date,
         "satisfaction": facts.satisfaction or facts.nps is not None,
         "manager": figures.manager,

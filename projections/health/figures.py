@@ -66,6 +66,9 @@ def figures_of(ledger: LedgerView, account: Account, as_of: datetime) -> Account
         unit=unit,
         revenue=revenue.get(unit or "", Decimal(0)),
         expenses=expenses.get(unit or "", Decimal(0)),
+        other_revenue=tuple(
+            Money.model_construct(amount=amount, unit=u) for u, amount in sorted(revenue.items()) if u != unit
+        ),
         renewal_date=account.profile.renewal_date or _contract_end(account, today),
         satisfaction=account.profile.satisfaction,
         nps=account.profile.nps,
