@@ -16,7 +16,7 @@ from adapters.audit.notes import read_checkpoint
 from adapters.audit.walk import MALFORMED, Walk, Withheld
 from adapters.ledger.store import SqlStore
 from adapters.ledger.tables import events, vault
-from application.audit.ports import Verification
+from application.audit.ports import NEWER_CHECKPOINT, Checkpoint, Verification
 
 EVENTS, REPORT, EVIDENCE = "events.jsonl", "report.html", "evidence/"
 
@@ -52,14 +52,32 @@ def _verify(bundle: Archive, notes: Sequence[str], keys: Collection[str]) -> Ver
     def file_digest(stream: str) -> str | type[Withheld] | None:
         return Withheld if stream in withheld else bundle.digest_of(EVIDENCE + stream)
 
-    walk = Walk(manifest.ledger_id, [bundle.checkpoint, *given], file_digest)
+    newer = [checkpoint for checkpoint in given if _is_newer(checkpoint, bundle.checkpoint)]
+    compared = [bundle.checkpoint, *(checkpoint for checkpoint in given if checkpoint not in newer)]
+    walk = Walk(manifest.ledger_id, compared, file_digest)
     is_whole = _walk_lines(bundle, walk)
     if is_whole and walk.position > manifest.position:
         walk.flag(manifest.position + 1, "unsigned", "the bundle's checkpoint does not cover it")
     for cause in bundle.altered():
         walk.flag(None, "member_altered", f"the bundle's member {cause}")
-    check_keys(walk, walk.checkpoints, keys or {*manifest.keys, bundle.checkpoint.key})
+    for checkpoint in newer:
+        cause = (
+            f"the checkpoint is newer than the bundle: it is at position {checkpoint.position}, and the "
+            f"bundle ends at {manifest.position}. Compare with an earlier checkpoint, or export a new bundle"
+        )
+        walk.flag(None, NEWER_CHECKPOINT, cause)
+    # A newer checkpoint may be signed by a key that did not exist when the bundle was made.
+    check_keys(walk, compared + newer if keys else compared, keys or {*manifest.keys, bundle.checkpoint.key})
     return walk.conclude(bool(keys), is_whole)
+
+
+def _is_newer(given: Checkpoint, own: Checkpoint) -> bool:
+    """One that was signed earlier, and still reaches further, shows that the chain was cut."""
+    return (
+        given.ledger_id == own.ledger_id
+        and given.position > own.position
+        and given.signed_at >= own.signed_at
+    )
 
 
 def _walk_lines(bundle: Archive, walk: Walk) -> bool:

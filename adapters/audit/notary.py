@@ -74,7 +74,11 @@ class SqlNotary:
     def checkpoint(self, now: datetime) -> Checkpoint:
         key = self.signing_key()
         with opened(self.engine) as tables:
-            return self.sign_at(tables, tables.last_position, now, key)
+            checkpoint = self.sign_at(tables, tables.last_position, now, key)
+            walk, is_whole = walk_ledger(tables)
+        if flaws := walk.conclude(False, is_whole).problems:
+            raise LedgerDamaged(f"The chain does not verify, so nothing is signed. {flaws[0].message}")
+        return checkpoint
 
     def sign_at(self, tables: Snapshot, position: int, now: datetime, key: Ed25519PrivateKey) -> Checkpoint:
         last = self.kept.latest(tables.ledger_id)
@@ -87,11 +91,13 @@ class SqlNotary:
         return sign_checkpoint(tables.ledger_id, position, tables.hash_at(position) or b"", now, key)
 
     def keep_checkpoint(self, now: datetime) -> Checkpoint | None:
-        checkpoint = self.checkpoint(now)
-        last = self.kept.latest(checkpoint.ledger_id)
-        if checkpoint.position <= (last.position if last else 0):
-            return None
-        self.kept.add(checkpoint)
+        with opened(self.engine) as tables:
+            last = self.kept.latest(tables.ledger_id)
+            if tables.last_position == (last.position if last else 0) and (
+                not last or _extends(tables, last)
+            ):
+                return None
+        self.kept.add(checkpoint := self.checkpoint(now))
         return checkpoint
 
     def signing_key(self) -> Ed25519PrivateKey:

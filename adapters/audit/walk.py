@@ -12,7 +12,7 @@ from uuid import UUID
 from pydantic_core import from_json
 
 from adapters.ledger.records import FORMAT, GENESIS
-from application.audit.ports import Checkpoint, Flaw, Verification
+from application.audit.ports import NEWER_CHECKPOINT, Checkpoint, Flaw, Verification
 from domain.erasure.erasure import ErasureCleared
 from domain.evidence import EvidenceStored
 
@@ -116,8 +116,15 @@ class Walk:
             first_bad_position=self._flaws[0].position if self._flaws else None,
             problems=self._flaws,
             checkpoints=list(self.checkpoints),
+            vouched_up_to=self._vouched_up_to() if is_whole else 0,
             key_pinned=key_pinned,
         )
+
+    def _vouched_up_to(self) -> int:
+        """A checkpoint vouches for nothing if there is a flaw under it, or one that has no place."""
+        places = (flaw.position or 0 for flaw in self._flaws if flaw.code != NEWER_CHECKPOINT)
+        first_flaw = min(places, default=self.position + 1)
+        return max((one.position for one in self.checkpoints if one.position < first_flaw), default=0)
 
     def _link(self, position: int, record_digest: bytes, stored_hash: bytes | None) -> None:
         digest = sha256(self.hash + record_digest).digest()

@@ -14,6 +14,7 @@ from eventsourcing.domain import DomainEventProtocol
 from eventsourcing.persistence import Mapper, Notification, StoredEvent
 from pydantic_core import from_json, to_json
 
+from application.audit.ports import UnreadableRecord
 from domain.actors import Actor, Role, Stamp
 from domain.events import EVENT_TYPES, Entry, Event
 from domain.model import ERASED
@@ -59,7 +60,10 @@ class LoadedRecord(Notification):
 
     @cached_property
     def entry(self) -> Entry[Event]:
-        return decode(self.state, self.texts)
+        try:
+            return decode(self.state, self.texts)
+        except (ValueError, TypeError, LookupError, AttributeError):
+            raise UnreadableRecord(self.id) from None
 
 
 def chained(previous: bytes, record: bytes) -> bytes:

@@ -124,16 +124,20 @@ def _export(options: Namespace) -> None:
 
 def _log(options: Namespace) -> None:
     with operator_call() as call:
-        page = read_access_log(call, Window(MAX_PAGE), options.case)
-        items = page.items
-        while page.next:
-            page = read_access_log(call, Window(MAX_PAGE, int(page.next)), options.case)
-            items += page.items
+        pages = [read_access_log(call, Window(MAX_PAGE), options.case)]
+        while cursor := pages[-1].next:
+            pages.append(read_access_log(call, Window(MAX_PAGE, int(cursor)), options.case))
+    items = [item for page in pages for item in page.items]
+    unreadable = [position for page in pages for position in page.unreadable]
     if options.json:
-        say_json({"items": items})
-    else:
-        lines = (f"{i.position:>7}  {show_moment(i.recorded_at)}  {who(i.actor)}: {i.summary}" for i in items)
-        say("\n".join(lines) or "Nothing was refused, downloaded or exported.")
+        say_json({"items": items, "unreadable": unreadable})
+        return
+    lines = dict.fromkeys(unreadable, "This record cannot be read.")
+    for item in items:
+        about = f" ({item.about})" if item.about else ""
+        lines[item.position] = f"{show_moment(item.recorded_at)}  {who(item.actor)}: {item.summary}{about}"
+    newest_first = (f"{position:>7}  {lines[position]}" for position in sorted(lines, reverse=True))
+    say("\n".join(newest_first) or "Nothing was refused, downloaded or exported.")
 
 
 def _verify(options: Namespace) -> int:
@@ -161,6 +165,11 @@ def _passed(result: Verification) -> Iterator[str]:
             f"It matches the checkpoint of {checkpoint.signed_at:%Y-%m-%d %H:%M} UTC "
             f"at position {checkpoint.position}, signed by {checkpoint.key}."
         )
+    if result.checkpoints and result.vouched_up_to < result.position:
+        yield (
+            f"A checkpoint vouches only up to position {result.vouched_up_to}. "
+            "A rewrite of the events after it would pass too."
+        )
     if not result.checkpoints:
         yield "Without --checkpoint, a shortened or wholly rewritten chain would pass too."
     elif not result.key_pinned:
@@ -169,7 +178,10 @@ def _passed(result: Verification) -> Iterator[str]:
 
 def _failed(result: Verification) -> Iterator[str]:
     first = result.first_bad_position
-    yield "FAILED." if first is None else f"FAILED. The first bad position is {first}."
+    if result.is_undecided:
+        yield "NOT COMPARED. The bundle agrees with its own hashes and signature."
+    else:
+        yield "FAILED." if first is None else f"FAILED. The first bad position is {first}."
     yield from (problem.message for problem in result.problems)
 
 

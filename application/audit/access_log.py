@@ -1,12 +1,16 @@
 """Refused attempts, downloads and exports. Each is a stream of its own, outside the case's."""
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Literal
 from uuid import UUID
 
 import structlog
+from pydantic import Field
 from sqlalchemy import func, select
 
+from application.audit.ports import UnreadableRecord
+from application.audit.subjects import Subject, subject_of
 from application.cases.lookup import find_case
 from application.ledger.callers import ADMINS, AUDITORS, EVERYONE
 from application.ledger.reading import Reading
@@ -28,6 +32,14 @@ COUNT_ATTEMPTS = "count_refused_attempts"
 ATTEMPTS_AN_HOUR = 30
 
 _HOUR = timedelta(hours=1)
+
+
+class Access(TimelineItem, Subject):
+    pass
+
+
+class AccessLog(Page[Access]):
+    unreadable: list[int] = Field(description="The positions on this page whose records cannot be read.")
 
 
 @command(*EVERYONE)
@@ -92,16 +104,35 @@ def close_tally(tx: Transaction, principal_id: UUID) -> Receipt:
 
 @query(*AUDITORS, *ADMINS)
 def read_access_log(
-    ledger: Reading, window: Window, case: str | None = None, principal_id: UUID | None = None
-) -> Page[TimelineItem]:
-    listed = select(audit_notes.c.id)
+    ledger: Reading,
+    window: Window,
+    case: str | None = None,
+    principal_id: UUID | None = None,
+    newest_first: bool = False,
+) -> AccessLog:
+    listed = select(audit_notes.c.id, audit_notes.c.subject_id, audit_notes.c.position)
     if case is not None:
         listed = listed.where(audit_notes.c.id.in_(notes_about(ledger, find_case(ledger, case).id)))
     if principal_id is not None:
         listed = listed.where(audit_notes.c.principal_id == principal_id)
-    rows, cursor = window.of_rows(ledger.db, listed, audit_notes.c.position)
-    notes = ledger.get_many(AuditNote, (row.id for row in rows))
-    return Page(items=timeline_items(ledger.db, [note.history[0] for note in notes]), next=cursor)
+    rows, cursor = window.of_rows(ledger.db, listed, audit_notes.c.position, newest_first)
+    notes, unreadable = [], []
+    for row in rows:
+        note = None
+        # One bad record must not hide the rest of the log.
+        with suppress(UnreadableRecord):
+            note = next(iter(ledger.get_many(AuditNote, [row.id])), None)
+        if note:
+            notes.append((note.history[0], row.subject_id))
+        else:
+            unreadable.append(row.position)
+    items = [
+        Access(**dict(item), **dict(subject_of(ledger, subject_id, getattr(entry.event, "case_id", None))))
+        for item, (entry, subject_id) in zip(
+            timeline_items(ledger.db, [entry for entry, _ in notes]), notes, strict=True
+        )
+    ]
+    return AccessLog(items=items, next=cursor, unreadable=unreadable)
 
 
 def notes_about(ledger: Reading, case_id: UUID) -> list[UUID]:

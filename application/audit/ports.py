@@ -8,10 +8,12 @@ from uuid import UUID
 from pydantic import Field
 
 from application.ledger.use_cases import View
-from domain.refusals import InvalidInput, RuleBroken
+from domain.refusals import InvalidInput, RuleBroken, Unavailable
 
 Progress = Callable[[int, int], None]
 """Hears how many events are done, and of how many."""
+
+NEWER_CHECKPOINT = "newer_checkpoint"
 
 
 class BadCheckpoint(InvalidInput):
@@ -20,6 +22,14 @@ class BadCheckpoint(InvalidInput):
 
 class LedgerDamaged(RuleBroken):
     pass
+
+
+class UnreadableRecord(Unavailable):
+    def __init__(self, position: int) -> None:
+        super().__init__(
+            f"The record at position {position} cannot be read, so the ledger is damaged. "
+            "An auditor can verify the chain, and a backup can restore it."
+        )
 
 
 class Checkpoint(View):
@@ -50,7 +60,15 @@ class Verification(View):
     first_bad_position: int | None
     problems: list[Flaw] = Field(description="The first twenty, in order of position.")
     checkpoints: list[Checkpoint] = Field(description="Those that the chain was compared with.")
+    vouched_up_to: int = Field(
+        description="The last position that one of them vouches for, or 0. A rewrite after it would not show."
+    )
     key_pinned: bool = Field(description="Whether the caller named the keys to trust.")
+
+    @property
+    def is_undecided(self) -> bool:
+        """Nothing is wrong with a bundle, but a checkpoint is too new to be compared with it."""
+        return not self.ok and all(problem.code == NEWER_CHECKPOINT for problem in self.problems)
 
     def require_ok(self) -> None:
         if not self.ok:
@@ -65,7 +83,8 @@ class SigningKey(View):
 class Notary(Protocol):
     """Signs the chain's head, and checks the chain against what was signed."""
 
-    def checkpoint(self, now: datetime) -> Checkpoint: ...
+    def checkpoint(self, now: datetime) -> Checkpoint:
+        """Refuses a chain that does not verify."""
 
     def keep_checkpoint(self, now: datetime) -> Checkpoint | None:
         """Files one outside the database, unless the last one filed is still the head."""

@@ -1,6 +1,7 @@
 """The chain's status, the access log, exports, and a case replayed one command at a time."""
 
 from dataclasses import replace
+from io import BytesIO
 from itertools import dropwhile, groupby
 
 from fastapi import Response
@@ -11,7 +12,7 @@ from api.rest.bodies import download
 from api.rest.routes.audit import export_case_bundle, export_ledger_bundle
 from application.audit import verification
 from application.audit.access_log import read_access_log
-from application.audit.bundles import export_bundle
+from application.audit.bundles import export_bundle, verify_bundle
 from application.audit.ports import Verification
 from application.audit.replay import replay_case
 from application.cases.listing import get_case
@@ -19,6 +20,7 @@ from application.cases.views import read_events, read_timeline
 from application.ledger.use_cases import Call
 from domain.cases.assessments import CaseAssessed
 from domain.cases.case import CaseOpened
+from domain.refusals import InvalidInput
 from projections.findings.credit import credit_in_short
 from projections.findings.finding import Finding
 from projections.paging import MAX_PAGE, Window
@@ -29,9 +31,11 @@ VERIFIED_UNASKED = 5000
 
 
 def chain_status(visit: Visit) -> Verification | None:
-    if visit.may("verify_chain") and not read_events(visit.call, Window(1, VERIFIED_UNASKED)).items:
-        return verification.verify_ledger(visit.call, verification.Comparison())
-    return None
+    if not visit.may("verify_chain"):
+        return None
+    with visit.ledger.reading(visit.call.caller) as ledger:
+        is_long = ledger.position > VERIFIED_UNASKED
+    return None if is_long else verification.verify_ledger(visit.call, verification.Comparison())
 
 
 @page("/audit", verification.verify_ledger)
@@ -41,9 +45,20 @@ def audit_page(visit: Visit) -> Screen:
 
 @action("/audit/verify", verification.verify_ledger, audit_page)
 def verify_chain(visit: Visit) -> Screen:
+    return _screen(visit, verification.verify_ledger(visit.call, _comparison(visit)))
+
+
+@action("/audit/bundle/check", verify_bundle, audit_page, upload=True)
+def check_bundle(visit: Visit) -> Screen:
+    if visit.sent.file is None:
+        raise InvalidInput("is needed", "file")
+    found = verify_bundle(visit.call, BytesIO(visit.sent.file.content), _comparison(visit))
+    return _screen(visit, chain_status(visit), found)
+
+
+def _comparison(visit: Visit) -> verification.Comparison:
     note = visit.sent["checkpoint"]
-    against = verification.Comparison(checkpoints=(f"{note}\n",) if note else ())
-    return _screen(visit, verification.verify_ledger(visit.call, against))
+    return verification.Comparison(checkpoints=(f"{note}\n",) if note else ())
 
 
 @action("/audit/checkpoint", verification.sign_checkpoint, audit_page)
@@ -61,8 +76,9 @@ def export_case(visit: Visit, case: str) -> Response:
     return export_case_bundle(visit.call, case)
 
 
-def _screen(visit: Visit, chain: Verification | None) -> Screen:
-    return Screen("audit.html", chain=chain, log=read_access_log(visit.call, visit.window))
+def _screen(visit: Visit, chain: Verification | None, bundle: Verification | None = None) -> Screen:
+    log = read_access_log(visit.call, visit.window, newest_first=True)
+    return Screen("audit.html", chain=chain, bundle=bundle, log=log)
 
 
 _AROUND = 20

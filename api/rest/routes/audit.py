@@ -21,7 +21,6 @@ from application.audit.verification import Comparison, RotatedKey
 from application.ledger.use_cases import Call
 from domain.refusals import InvalidInput
 from projections.paging import Page
-from projections.timeline import TimelineItem
 
 routes = Routes("Audit")
 
@@ -116,9 +115,10 @@ def read_access_log(
     window: Paging,
     case: Annotated[str | None, Query(max_length=500, description="A case's id or key.")] = None,
     principal_id: UUID | None = None,
-) -> Page[TimelineItem]:
+    order: Literal["oldest", "newest"] = "oldest",
+) -> access_log.AccessLog:
     """Refused attempts to cross a red line, evidence downloads, exports and key rotations."""
-    return access_log.read_access_log(call, window, case, principal_id)
+    return access_log.read_access_log(call, window, case, principal_id, order == "newest")
 
 
 def _point(text: str) -> int | datetime:
