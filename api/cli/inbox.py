@@ -1,6 +1,6 @@
 """Bindings, and the messages that match no case."""
 
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 from uuid import UUID
 
 from api.cli.arguments import Commands, Parsers
@@ -19,6 +19,8 @@ from application.inbox.triage import (
 )
 from application.inbox.views import InboxStatus, list_inbox
 from projections.paging import MAX_PAGE, Window
+
+_FILING = ("party", "remember", "with_others", "other_account")
 
 
 def register(parsers: Parsers) -> None:
@@ -58,6 +60,13 @@ def register(parsers: Parsers) -> None:
     for parser in (link, opening):
         parser.add_argument("--party", type=str.lower, help="if the message has it wrong")
         parser.add_argument("--remember", action="store_true", help="route this sender to the account")
+        parser.add_argument(
+            "--with-others",
+            action=BooleanOptionalAction,
+            default=parser is opening,
+            help="also file the sender's other waiting messages",
+        )
+        parser.add_argument("--other-account", action="store_true", help="although the sender is another's")
     dismiss.add_argument("--reason")
 
 
@@ -111,13 +120,13 @@ def _list_inbox(options: Namespace) -> None:
 
 
 def _link(options: Namespace) -> None:
-    request = Linkage.model_validate(_given(options, "case", "party", "remember"))
+    request = Linkage.model_validate(_given(options, "case", *_FILING))
     with operator_call() as call:
         _report(options, link_item(call, options.id, request), f"Filed under {options.case}.")
 
 
 def _open(options: Namespace) -> None:
-    request = Opening.model_validate(_given(options, "account", "title", "key", "party", "remember"))
+    request = Opening.model_validate(_given(options, "account", "title", "key", *_FILING))
     with operator_call() as call:
         opened = open_from_item(call, options.id, request)
     _report(options, opened, f"Opened {opened.key}.")

@@ -6,7 +6,6 @@ from uuid import UUID
 from pydantic import Field
 from sqlalchemy import ColumnElement, Select, and_, false, or_, select
 
-from application.ledger.reading import Reading
 from domain.accounts.identifiers import as_contact, domain_of, is_phone
 from domain.accounts.mail_domains import is_free_mail, with_parents
 from domain.model import Model
@@ -21,6 +20,7 @@ from projections.indexes.accounts import (
     holders,
     keys_sought,
 )
+from projections.view import LedgerView
 
 _MAX_WORDS = 50
 _SHORTEST_PREFIX = 3
@@ -79,7 +79,7 @@ def _holding(keys: Collection[Key]) -> ColumnElement[bool]:
     return accounts.c.id.in_(select(own.account_id).where(pairs, own.is_current))
 
 
-def account_of_address(ledger: Reading, address: str | None) -> UUID | None:
+def account_of_address(ledger: LedgerView, address: str | None) -> UUID | None:
     """The one account with this contact, else the one whose stated domain it is at."""
     if not (address := as_contact(address)) or _is_no_customers(ledger, address):
         return None
@@ -89,7 +89,7 @@ def account_of_address(ledger: Reading, address: str | None) -> UUID | None:
     return found[0] if len(found) == 1 else None
 
 
-def guessed_accounts(ledger: Reading, address: str | None) -> list[UUID]:
+def guessed_accounts(ledger: LedgerView, address: str | None) -> list[UUID]:
     """Those that share this contact, else those with a contact at its domain. Only a person acts on them."""
     if not (address := as_contact(address)) or _is_no_customers(ledger, address):
         return []
@@ -100,7 +100,7 @@ def guessed_accounts(ledger: Reading, address: str | None) -> list[UUID]:
     return found if len(found) <= _MAX_GUESSES else []
 
 
-def _is_no_customers(ledger: Reading, address: str) -> bool:
+def _is_no_customers(ledger: LedgerView, address: str) -> bool:
     domain = domain_of(address)
     return domain in map(str.casefold, ledger.rules.company_domains) if domain else not is_phone(address)
 

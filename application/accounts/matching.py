@@ -28,6 +28,7 @@ from domain.names import as_id
 from domain.refusals import InvalidInput, NotFound
 from domain.signals import Marks
 from projections.indexes.accounts import KeyKind, accounts_with, erased_holders, holders, keys_sought
+from projections.view import LedgerView
 
 _NAMESAKES_COMPARED = 100
 _WITH_ADDRESS = re.compile(r"([^<>]*)<([^<>\s]+@[^<>\s]+)>|([^<>\s]+@[^<>\s]+\.\w+)")
@@ -37,7 +38,7 @@ class AmbiguousAccount(InvalidInput):
     pass
 
 
-def surviving(ledger: Reading, account_id: UUID) -> Account:
+def surviving(ledger: LedgerView, account_id: UUID) -> Account:
     """The account, or the one that it was merged into."""
     account = ledger.get(Account, account_id)
     return surviving(ledger, account.merged_into) if account.merged_into else account

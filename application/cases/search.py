@@ -23,6 +23,7 @@ from domain.search import folded, terms_sought
 from domain.streams import Stream
 from projections.indexes.accounts import accounts
 from projections.indexes.cases import cases
+from projections.indexes.routing import inbox
 from projections.indexes.search import (
     DocumentKind,
     documents,
@@ -58,6 +59,8 @@ class Hit(View):
     cases: list[CaseReference] = Field(
         description=f"Empty for what is not filed under a case. For an account, its newest {_CASES_SHOWN}."
     )
+    inbox_id: UUID | None = Field(description="The message in the inbox that this is, or is attached to.")
+    account_id: UUID | None = Field(description="For a message or a file that is filed under an account.")
     snippet: str = Field(description="Plain text around the first match.")
 
 
@@ -131,9 +134,11 @@ def _by_customer(
 
 
 def _hit(ledger: Reading, stream: Stream, kind: HitKind, document: int, wanted: Sequence[str]) -> Hit | None:
-    ticket_id = None
+    ticket_id = inbox_id = account_id = None
     if isinstance(stream, Message | Evidence):
         texts, filed = filed_texts(stream), ledger.get_many(Case, stream.links.to(LinkKind.CASE))
+        inbox_id = _in_inbox(ledger, stream)
+        account_id = next(reversed(stream.links.to(LinkKind.ACCOUNT)), None)
     elif isinstance(stream, Account):
         contacts = (text for c in stream.contacts.values() for text in (c.name, c.email, c.phone, c.postcode))
         texts = list(dict.fromkeys([stream.name, *stream.profile.aliases, *filter(None, contacts)]))
@@ -150,8 +155,24 @@ def _hit(ledger: Reading, stream: Stream, kind: HitKind, document: int, wanted: 
             texts, ticket_id = ticket_texts(latest.event), logged.ticket_id
     references = [CaseReference(id=case.id, key=case.key, title=case.title) for case in filed]
     return Hit(
-        kind=kind, id=stream.id, ticket_id=ticket_id, cases=references, snippet=_snippet(texts, wanted)
+        kind=kind,
+        id=stream.id,
+        ticket_id=ticket_id,
+        cases=references,
+        inbox_id=inbox_id,
+        account_id=account_id,
+        snippet=_snippet(texts, wanted),
     )
+
+
+def _in_inbox(ledger: Reading, stream: Message | Evidence) -> UUID | None:
+    """A file comes with a chat message, or is a mail, or is attached to one."""
+    carriers = {stream.id, stream.stored.event.attached_to} if isinstance(stream, Evidence) else {stream.id}
+    ids, own = carriers - {None}, inbox.c
+    found: UUID | None = ledger.db.scalar(
+        select(own.id).where(own.id.in_(ids) | own.mail_id.in_(ids)).order_by(own.position).limit(1)
+    )
+    return found
 
 
 def _snippet(texts: Sequence[str], wanted: Sequence[str]) -> str:

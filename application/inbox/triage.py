@@ -12,6 +12,7 @@ from application.inbox.bindings import NewBinding, set_binding
 from application.inbox.closed_cases import reopen
 from application.inbox.jobs import title_for
 from application.inbox.ports import READ_MESSAGE
+from application.inbox.same_sender import customer_of, has_sure_sender, others_from
 from application.ledger.callers import CASEWORKERS
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, command
@@ -22,7 +23,7 @@ from domain.links import Link, LinkKind
 from domain.messages import Message
 from domain.model import ERASED, Line, Model, Prose
 from domain.names import could_be_one_person
-from domain.refusals import InvalidInput
+from domain.refusals import InvalidInput, RuleBroken
 from domain.routing.passage import Passage
 from domain.signals import Party
 from projections.indexes.routing import inbox
@@ -30,13 +31,21 @@ from projections.indexes.routing import inbox
 MAX_AT_A_STROKE = 1000
 
 
+class AnotherCustomer(RuleBroken):
+    pass
+
+
 class Filing(Model):
     party: Party | None = Field(default=None, description="If the message has it wrong.", examples=[None])
-    remember: bool = Field(default=False, description="Route this customer's later messages to the account.")
+    other_account: bool = Field(
+        default=False, description="File it although its sender is known as another account's customer."
+    )
 
 
 class Linkage(Filing):
     case: Line = Field(description="An id or key.", examples=["CL-1"])
+    remember: bool = Field(default=False, description="Route this customer's later messages to the account.")
+    with_others: bool = Field(default=False, description="Also file the sender's other waiting messages.")
 
 
 class Opening(Filing):
@@ -46,6 +55,10 @@ class Opening(Filing):
     )
     title: Line | None = Field(default=None, description="By default the subject or the first words.")
     key: Line | None = None
+    remember: bool | None = Field(
+        default=None, description="By default a customer is remembered, if they are new and not in doubt."
+    )
+    with_others: bool = Field(default=True, description="Also file the sender's other waiting messages.")
 
 
 class Dismissal(Model):
@@ -117,19 +130,36 @@ def _account_for(tx: Transaction, message: Message, request: Opening) -> Account
             received.author or "", request.account
         )
         return account_named(tx, request.account, reached_at=received.sender if is_own else None)
-    if id := request.account_id or next(reversed(message.links.to(LinkKind.ACCOUNT)), None):
+    if request.account_id:
+        return surviving(tx, request.account_id)
+    if known := customer_of(tx, message):
+        return known
+    if id := next(reversed(message.links.to(LinkKind.ACCOUNT)), None):
         return surviving(tx, id)
     raise InvalidInput("the sender belongs to no account, so give one, by its id or by name", "account_id")
 
 
-def _file(tx: Transaction, message: Message, case: Case, request: Filing) -> None:
+def _file(tx: Transaction, message: Message, case: Case, request: Linkage | Opening) -> None:
     Passage.of(message).restore(tx.by)
     if request.party and request.party is not message.party:
         message.edit(message.text, request.party, None, None, tx.by)
         tx.enqueue(READ_MESSAGE, message.id)
-    account, received = tx.get(Account, case.account_id), message.received.event
-    if request.remember:
+    account, known = tx.get(Account, case.account_id), customer_of(tx, message)
+    if known and known.id != account.id and not request.other_account:
+        raise AnotherCustomer(
+            f"This message is from {known.name}. Does it belong with {account.name}? "
+            "If so, confirm `other_account`."
+        )
+    others = others_from(tx, message) if request.with_others else []
+    is_new = has_sure_sender(message) and not known
+    if request.remember or (request.remember is None and is_new):
         _remember(tx, message, account)
+    for one in (message, *others):
+        _put_on(tx, one, case, account)
+
+
+def _put_on(tx: Transaction, message: Message, case: Case, account: Account) -> None:
+    received = message.received.event
     if message.party is Party.CUSTOMER:
         guessed = [
             link

@@ -6,6 +6,7 @@ from pydantic import Field
 from sqlalchemy import select
 
 from application.accounts.lookup import guessed_accounts
+from application.inbox.same_sender import customer_of, has_sure_sender, others_from
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
@@ -36,6 +37,12 @@ class InboxItem(MessageView):
     )
     proof: Proof | None = Field(description="What the channel could tell of the sender. Null if imported.")
     evidence_ids: list[UUID]
+
+
+class SenderView(View):
+    is_sure: bool
+    account_id: UUID | None
+    others: list[InboxItem]
 
 
 class KeptUpdate(View):
@@ -74,6 +81,17 @@ def get_item(ledger: Reading, message_id: UUID) -> InboxItem:
     if not Passage.of(message).is_in_inbox:
         raise NotFound("That message is not in the inbox.")
     return _item(ledger, message)
+
+
+@query(*READERS)
+def get_sender(ledger: Reading, message_id: UUID) -> SenderView:
+    message = ledger.get(Message, message_id)
+    account = customer_of(ledger, message)
+    return SenderView(
+        is_sure=has_sure_sender(message),
+        account_id=account.id if account else None,
+        others=[_item(ledger, one) for one in others_from(ledger, message)],
+    )
 
 
 @query(*READERS, Role.ADMIN)

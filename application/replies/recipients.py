@@ -1,5 +1,9 @@
 """Where a customer is answered."""
 
+from collections.abc import Iterable
+from itertools import tee
+
+from application.accounts.senders import account_of_sender
 from application.cases.lookup import find_case
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
@@ -37,8 +41,14 @@ def origin_of(message: Message) -> tuple[str, str | None]:
 
 
 def usual_recipient(dossier: Dossier, channel: str | None = None) -> Recipient:
-    """Whoever last wrote by that channel. With no channel given, by mail or in a private chat."""
-    for message in reversed(dossier.customer_messages):
+    """Whoever last wrote by that channel. With no channel given, by mail or in a private chat.
+
+    Never someone who is known as another account's customer, though their message is on this case.
+    """
+    own = {None, dossier.case.account_id}
+    newest_first = reversed(dossier.customer_messages)
+    written, again = tee(one for one in newest_first if account_of_sender(dossier.ledger, one) in own)
+    for message in written:
         came_by, address = origin_of(message)
         if not address or address == ERASED:
             continue
@@ -49,7 +59,7 @@ def usual_recipient(dossier: Dossier, channel: str | None = None) -> Recipient:
             return Recipient(channel=came_by, to=address)
     if channel and channel != Channel.EMAIL:
         return Recipient(channel=channel, to=None)
-    return Recipient(channel=Channel.EMAIL.value, to=_mail_address(dossier))
+    return Recipient(channel=Channel.EMAIL.value, to=_mail_address(dossier, again))
 
 
 @query(*READERS)
@@ -57,9 +67,9 @@ def get_usual_recipient(ledger: Reading, reference: str) -> Recipient:
     return usual_recipient(Dossier(ledger, find_case(ledger, reference)))
 
 
-def _mail_address(dossier: Dossier) -> str | None:
+def _mail_address(dossier: Dossier, messages: Iterable[Message]) -> str | None:
     """A web form's or a helpdesk's sender is a mail address too."""
-    senders = (message.received.event.sender for message in reversed(dossier.customer_messages))
+    senders = (message.received.event.sender for message in messages)
     contacts = {
         contact.email for contact in dossier.account.contacts.values() if is_mailbox(contact.email or "")
     }

@@ -37,6 +37,7 @@ inbox = Table(
     Column("channel", Text),
     Column("in_reply_to", Text, index=True),
     Column("mail_id", Uuid, index=True),
+    Column("sender", Text, index=True),
     Index("ix_inbox_in_order", "dismissed", "history", "position"),
 )
 
@@ -81,7 +82,8 @@ def inbox_rows(message: Message, entries: Sequence[Entry[Any]]) -> Iterator[Chan
             "thanks": passage.needs_no_answer,
         }
         mail_id = received.source.evidence_id if received.source and passage.arrived else None
-        yield Put(inbox, row | state | {"in_reply_to": received.in_reply_to, "mail_id": mail_id})
+        origin = {"in_reply_to": received.in_reply_to, "mail_id": mail_id}
+        yield Put(inbox, row | state | origin | {"sender": _sender_key(received.sender)})
     elif entries[0].originator_version > 1:
         yield Drop(inbox, {"id": message.id})
     writer = {"conversation": received.conversation, "sender": received.sender}
@@ -113,6 +115,16 @@ def waiting_answers(db: Connection, channel: str | None, source_id: str) -> list
 def waiting_in_mail(db: Connection, mail_id: UUID) -> list[UUID]:
     query = select(inbox.c.id).where(inbox.c.mail_id == mail_id, ~inbox.c.dismissed)
     return list(db.scalars(query.order_by(inbox.c.position)))
+
+
+def waiting_from(db: Connection, channel: str | None, sender: str) -> list[UUID]:
+    own = inbox.c
+    query = select(own.id).where(own.sender == _sender_key(sender), own.channel == channel)
+    return list(db.scalars(query.where(~own.dismissed, ~own.history).order_by(own.position)))
+
+
+def _sender_key(sender: str | None) -> str | None:
+    return sender.casefold() if sender and "@" in sender else sender
 
 
 def held_on(db: Connection, case_id: UUID) -> list[UUID]:

@@ -41,10 +41,17 @@ def dismiss_thanks(visit: Visit) -> Response:
 @page(_ITEM, views.get_item)
 def inbox_item_page(visit: Visit, message_id: UUID) -> Screen:
     item = views.get_item(visit.call, message_id)
-    likely = CaseFilter(account_id=item.account_id, status=Status.OPEN, newest_first=True)
+    sender = views.get_sender(visit.call, message_id)
+    likely = CaseFilter(
+        account_id=sender.account_id or item.account_id, status=Status.OPEN, newest_first=True
+    )
     closed = [get_case(visit.call, str(id)) for id in item.case_ids]
     return Screen(
-        "inbox_item.html", item=item, closed=closed, cases=list_cases(visit.call, Window(100), likely).items
+        "inbox_item.html",
+        item=item,
+        sender=sender,
+        closed=closed,
+        cases=list_cases(visit.call, Window(100), likely).items,
     )
 
 
@@ -57,7 +64,9 @@ def link_item(visit: Visit, message_id: UUID) -> Response:
 
 @action(f"{_ITEM}/open", triage.open_from_item, inbox_item_page)
 def open_from_item(visit: Visit, message_id: UUID) -> Response:
-    opened = triage.open_from_item(visit.call, message_id, visit.sent.parse(triage.Opening))
+    # A box that is not ticked is not sent, and these two would then take their defaults.
+    ticks = {name: bool(visit.sent[name]) for name in ("remember", "with_others")}
+    opened = triage.open_from_item(visit.call, message_id, visit.sent.parse(triage.Opening, **ticks))
     return back_to_case(str(opened.id), "opened")
 
 
