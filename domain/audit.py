@@ -3,6 +3,7 @@
 from typing import Literal
 from uuid import UUID
 
+from domain.codes import spaced
 from domain.events import Event
 from domain.model import Code
 from domain.streams import Stream
@@ -20,7 +21,7 @@ class AttemptRefused(Event, name="audit.attempt_refused"):
     """This caller's further attempts are only counted, until the hour is over."""
 
     def describe(self) -> str:
-        return f"Attempt refused ({self.area}, {self.action}): {self.code}"
+        return f"Attempt refused ({spaced(self.action)}): {spaced(self.code)}"
 
 
 class AttemptsCounted(Event, name="audit.attempts_counted"):

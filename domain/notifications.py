@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from domain.actors import Stamp
+from domain.codes import spaced
 from domain.delivery.channels import Channel
 from domain.delivery.outgoing import (
     Delivered,
@@ -39,7 +40,7 @@ class NotificationQueued(Linking, name="notification.queued"):
     """One that the reader is asked to approve or reject."""
 
     def describe(self) -> str:
-        what = "Briefing" if self.topic == BRIEFING else f"Notice of {self.topic}"
+        what = "Briefing" if self.topic == BRIEFING else f"Notice of {spaced(self.topic)}"
         return f"{what} queued for staff by {self.channel}"
 
     def excerpt(self) -> str:

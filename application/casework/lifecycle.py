@@ -16,7 +16,9 @@ from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations
 from domain.cases.escalations import Escalations
 from domain.model import Code, Line, Model, Prose
+from domain.moments import show_moment
 from domain.refusals import RuleBroken
+from domain.replies.reply import ReplyStatus
 
 
 class EscalationStillOpen(RuleBroken):
@@ -87,7 +89,8 @@ def close_case(tx: Transaction, reference: str, request: Closing) -> WarnedRecei
     case.close(CaseClosed(**request.model_dump()), tx.by)
     tx.save(case)
     warnings = (
-        f"Commitment {one.id} is still outstanding, and its reminders go on."
+        f"{one.terms.label} {one.id}, due {show_moment(one.terms.due_at)}, is still outstanding, "
+        "and its reminders go on."
         for one in Commitments.of(case).outstanding
     )
     return WarnedReceipt(id=case.id, warnings=tuple(warnings))
@@ -113,6 +116,9 @@ def require_nothing_outstanding(ledger: Reading, case: Case, *, merging: bool = 
             "Issue, decline or withdraw it first."
         )
     if replies := outstanding_replies(ledger, case):
-        raise ReplyOutstanding(
-            f"Reply {replies[0].id} on case {case.key} is approved and not sent. Send or withdraw it first."
+        state = (
+            "may have reached the customer. A manager must confirm, resend or withdraw it first."
+            if replies[0].status is ReplyStatus.OUTCOME_UNKNOWN
+            else "is approved and not sent. Send or withdraw it first."
         )
+        raise ReplyOutstanding(f"Reply {replies[0].id} on case {case.key} {state}")

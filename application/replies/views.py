@@ -12,6 +12,7 @@ from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import Receipt, View, query
 from application.replies.loading import case_of, case_replies, find_reply, review_reply
+from application.replies.obstacles import obstacle_of
 from application.replies.reading_ahead import Reader
 from domain.moments import Moment
 from domain.replies.events import Answers, ApprovalBasis
@@ -78,9 +79,12 @@ class ReplyView(Receipt):
     revision: int
     author_id: UUID | None
     editor_ids: list[UUID | None]
+    written_by: UUID | None = Field(description="Who wrote the present revision.")
     written_at: Moment
     approval: ApprovalView | None
+    approval_holds: bool = Field(description="False if it has none, or if the case has changed against it.")
     delivery: DeliveryView | None
+    obstacle: str | None = Field(description="Why it has not gone, unless it only waits for a manager.")
 
 
 @query(*READERS)
@@ -118,10 +122,11 @@ def words_in(subject: str | None, text: str) -> int:
 
 def reply_view(ledger: Reading, reader: Reader, reply: Reply) -> ReplyView:
     content, case, approval = reply.content, case_of(ledger, reply), reply.approval
-    problems, unexplained = content.problems, []
+    problems, unexplained, objection = content.problems, [], None
     if reply.status in UNSENT:
         review = review_reply(ledger, reader, reply)
         problems, unexplained = review.problems(reply.declared), review.backing.unexplained
+        objection = reply.objection(review) if approval else None
     elif approval:
         problems = tuple(problem for problem in problems if problem.code in approval.event.waived)
     return ReplyView(
@@ -141,6 +146,7 @@ def reply_view(ledger: Reading, reader: Reader, reply: Reply) -> ReplyView:
         revision=reply.revision,
         author_id=reply.written[0].actor.principal_id,
         editor_ids=list(dict.fromkeys(entry.actor.principal_id for entry in reply.written[1:])),
+        written_by=reply.written[-1].actor.principal_id,
         written_at=reply.written[-1].occurred_at,
         approval=ApprovalView(
             **approval.event.model_dump(include={"basis", *Answers.model_fields}),
@@ -150,6 +156,8 @@ def reply_view(ledger: Reading, reader: Reader, reply: Reply) -> ReplyView:
         )
         if approval
         else None,
+        approval_holds=approval is not None and objection is None,
+        obstacle=obstacle_of(reply, objection),
         delivery=DeliveryView.model_validate(reply.delivery, from_attributes=True)
         if reply.delivery
         else None,

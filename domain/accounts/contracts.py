@@ -70,9 +70,7 @@ class ClauseSettled(Event, name="account.clause_settled"):
     reason: Personal | None = None
 
     def describe(self) -> str:
-        return (
-            f"Unread clause {self.clause_id} {'entered' if self.outcome == 'entered' else 'ruled irrelevant'}"
-        )
+        return f"An unread clause was {'entered' if self.outcome == 'entered' else 'ruled irrelevant'}"
 
     def excerpt(self) -> str | None:
         return self.reason

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from domain.actors import Stamp
 from domain.cases.case import Case
+from domain.codes import spaced
 from domain.events import Entry, Event
 from domain.model import Code, Personal
 from domain.names import code_key, ticket_key
@@ -36,7 +37,7 @@ class EscalationRaised(EscalationEvent, name="case.escalation_raised"):
 
     def describe(self) -> str:
         about = f"{self.topic} {self.subject}" if self.topic == EXCLUSION else self.topic
-        return f"Escalated to {self.to} ({about})"
+        return f"Escalated to {spaced(self.to)} ({spaced(about)})"
 
     def excerpt(self) -> str:
         return self.reason

@@ -9,6 +9,7 @@ from pydantic import SerializationInfo, ValidationInfo, field_serializer, field_
 
 from domain.actors import Stamp
 from domain.cases.case import Case
+from domain.codes import spaced
 from domain.events import Entry, Event
 from domain.model import Personal, seal, unseal
 from domain.names import name_key
@@ -62,7 +63,7 @@ class FindingAdded(Event, name="case.finding_added"):
     """The events that it cites."""
 
     def describe(self) -> str:
-        return f"Finding {self.finding_type} added"
+        return f"Finding {spaced(self.finding_type)} added"
 
     def excerpt(self) -> str:
         return self.reason
@@ -101,12 +102,12 @@ class FindingReviewed(Event):
 
 class FindingConfirmed(FindingReviewed, name="case.finding_confirmed"):
     def describe(self) -> str:
-        return f"Finding {self.finding_type} confirmed"
+        return f"Finding {spaced(self.finding_type)} confirmed"
 
 
 class FindingDismissed(FindingReviewed, name="case.finding_dismissed"):
     def describe(self) -> str:
-        return f"Finding {self.finding_type} dismissed"
+        return f"Finding {spaced(self.finding_type)} dismissed"
 
 
 class Reviews(Part[Case]):

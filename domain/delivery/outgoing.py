@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import AwareDatetime
 
+from domain.delivery.causes import in_words
 from domain.events import Entry, Event
 from domain.model import Code, Personal
 from domain.moments import show_moment
@@ -47,14 +48,14 @@ class DeliveryDeferred(Attempt):
     retry_at: AwareDatetime
 
     def describe(self) -> str:
-        return f"{self._noun} not sent yet ({self.cause}); next try {show_moment(self.retry_at)}"
+        return f"{self._noun} not sent yet ({in_words(self.cause)}); next try {show_moment(self.retry_at)}"
 
 
 class DeliveryFailed(Attempt):
     cause: Code
 
     def describe(self) -> str:
-        return f"{self._noun} could not be sent ({self.cause})"
+        return f"{self._noun} could not be sent ({in_words(self.cause)})"
 
 
 class OutcomeUnknown(Attempt):
@@ -63,7 +64,7 @@ class OutcomeUnknown(Attempt):
     cause: Code
 
     def describe(self) -> str:
-        return f"{self._noun} may or may not have been sent ({self.cause})"
+        return f"{self._noun} may or may not have been sent ({in_words(self.cause)})"
 
 
 class DeliveryStatus(StrEnum):

@@ -3,6 +3,7 @@ import json
 from typing import Literal
 from uuid import UUID
 
+from domain.codes import spaced
 from domain.delivery.outgoing import (
     Delivered,
     DeliveryDeferred,
@@ -57,7 +58,7 @@ class Checked(Event):
 
     @property
     def _findings(self) -> str:
-        return f", with problems: {', '.join(p.code for p in self.problems)}" if self.problems else ""
+        return f", with problems: {', '.join(spaced(p.code) for p in self.problems)}" if self.problems else ""
 
 
 class ReplyWritten(Content, Checked):
@@ -73,13 +74,17 @@ class ReplyDrafted(ReplyWritten, Linking, name="reply.drafted"):
 
     def describe(self) -> str:
         origin = " from its template" if self.template_language else ""
-        return f"Reply ({self.kind}) drafted{origin}{self._findings}"
+        return f"Reply ({spaced(self.kind)}) drafted{origin}{self._findings}"
 
 
 class ReplyEdited(ReplyWritten, name="reply.edited"):
     voids_approval: bool = False
+    unchanged: bool = False
+    """It had been rejected, and is put forward again as it was."""
 
     def describe(self) -> str:
+        if self.unchanged:
+            return f"Reply resubmitted unchanged{self._findings}"
         return f"Reply edited{', which voids its approval' if self.voids_approval else ''}{self._findings}"
 
 
@@ -119,12 +124,12 @@ class ReplyApproved(Answers, Event, name="reply.approved"):
             "self_approval": " by its own author, as the policy allows",
             "preapproved_template": " as a template that the policy pre-approves",
         }.get(self.basis, "")
-        waived = f", waiving {', '.join(self.waived)}" if self.waived else ""
+        waived = f", waiving {', '.join(map(spaced, self.waived))}" if self.waived else ""
         said = [f"Reply approved{how}{waived}"]
         if self.admits_fault:
             said.append("it admits a product fault")
         if self.promises is not None:
-            said.append(f"it promises {', '.join(self.promises) or 'nothing'}")
+            said.append(f"it promises {', '.join(map(spaced, self.promises)) or 'nothing'}")
         if self.not_promised:
             said.append(f"figures or passages declared to be no promise: {len(self.not_promised)}")
         return "; ".join(said)
@@ -169,7 +174,7 @@ class ReplyBlocked(Checked, name="reply.blocked"):
     cause: Code
 
     def describe(self) -> str:
-        return f"Reply stopped before delivery ({self.cause}){self._findings}"
+        return f"Reply stopped before delivery ({spaced(self.cause)}){self._findings}"
 
 
 class ReplyConfirmedSent(Explained, name="reply.confirmed_sent"):

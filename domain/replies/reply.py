@@ -92,7 +92,10 @@ class NotYourReply(Forbidden):
 
 _REFUSALS: dict[ReplyStatus, tuple[type[RuleBroken], str]] = {
     ReplyStatus.DRAFT: (ReplyNotApproved, "is not approved. A manager must approve its exact text first."),
-    ReplyStatus.REJECTED: (ReplyNotApproved, "was rejected. Edit it, and ask for approval again."),
+    ReplyStatus.REJECTED: (
+        ReplyNotApproved,
+        "was rejected. Save it again, changed or not, to ask for approval.",
+    ),
     ReplyStatus.BLOCKED: (ReplyNotApproved, "was stopped before delivery, and needs a new approval."),
     ReplyStatus.APPROVED: (AlreadyApproved, "is approved already, and waits for a manager to send it."),
     ReplyStatus.QUEUED: (AlreadyQueued, "is queued already, and goes once. Withdraw it to stop it."),
@@ -147,12 +150,14 @@ class Reply(Stream, kind="reply"):
 
     def edit(self, review: Review, by: Stamp) -> None:
         self._require(*EDITABLE)
-        if review.content.digest != self.content.digest:
+        is_changed = review.content.digest != self.content.digest
+        if is_changed or self.status is ReplyStatus.REJECTED:
             edited = ReplyEdited(
                 **dict(review.content),
                 problems=review.problems(),
                 checks_version=CHECKS_VERSION,
                 voids_approval=self.approval is not None,
+                unchanged=not is_changed,
             )
             self.record(edited, by)
 
@@ -171,7 +176,7 @@ class Reply(Stream, kind="reply"):
             self._require(*WAITING)
         self._require_intact()
         if digest != self.content.digest:
-            raise DigestMismatch("This is not the digest of the reply as it stands. Read it again first.")
+            raise DigestMismatch("The reply is not the text that this approval names. Read it again first.")
         review.require_passing(answers)
         waived = tuple(problem.code for problem in review.problems(answers.not_promised))
         basis: ApprovalBasis = "self_approval" if is_own else "second_person"

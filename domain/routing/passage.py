@@ -8,6 +8,7 @@ from uuid import UUID
 from pydantic import AwareDatetime
 
 from domain.actors import Stamp
+from domain.codes import spaced
 from domain.events import Entry, Event
 from domain.links import Link, LinkKind, Unlinking
 from domain.messages import Message, MessageEdited, MessageLinked, MessageReceived
@@ -58,7 +59,7 @@ class MessageArrived(Event, name="message.arrived"):
 
     def describe(self) -> str:
         routing = f"routed by {self.rule}" if self.rule else "no case matched yet"
-        return f"Arrived with its sender {self.proof}; {routing}"
+        return f"Arrived with its sender {spaced(self.proof)}; {routing}"
 
 
 class MessageRouted(MessageLinked, name="message.routed"):
@@ -108,7 +109,7 @@ class FileMissed(Event, name="message.file_missed"):
     cause: Code
 
     def describe(self) -> str:
-        return f"Attachment {self.number + 1} could not be fetched ({self.cause})"
+        return f"Attachment {self.number + 1} could not be fetched ({spaced(self.cause)})"
 
 
 class NotInInbox(RuleBroken):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
+from domain.codes import spaced as spaced
 from domain.money import plain
 
 
@@ -15,10 +16,6 @@ def listed(items: Iterable[str], most: int = 6) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def spaced(code: str) -> str:
-    return code.replace("non_", "non-").replace("_", " ")
 
 
 def sentence_case(text: str) -> str:

@@ -82,8 +82,8 @@ def assign_case(visit: Visit, case: str) -> Response:
 
 @action("/cases/{case}/close", lifecycle.close_case, case_page)
 def close_case(visit: Visit, case: str) -> Response:
-    lifecycle.close_case(visit.call, case, visit.sent.parse(lifecycle.Closing))
-    return back_to_case(case)
+    closed = lifecycle.close_case(visit.call, case, visit.sent.parse(lifecycle.Closing))
+    return back_to_case(case, "closed_with_commitments" if closed.warnings else "closed")
 
 
 @action("/cases/{case}/reopen", lifecycle.reopen_case, case_page)

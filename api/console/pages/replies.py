@@ -5,9 +5,10 @@ from uuid import UUID
 from fastapi import Response
 
 from api.console.addresses import action, page
-from api.console.forms import Submission
+from api.console.forms import KEY, Submission
 from api.console.pages.cases import quotations
 from api.console.visits import WHOLE, Screen, Visit, go_to
+from application.delivery.ports import SENDERS
 from application.findings.reviewing import case_report
 from application.ledger.use_cases import Reason
 from application.messages.messages import list_messages
@@ -42,12 +43,17 @@ def edit_page(visit: Visit, case: str, reply_id: UUID) -> Screen:
 @page(_REPLY, get_reply)
 def reply_page(visit: Visit, case: str, reply_id: UUID) -> Screen:
     reply = get_reply(visit.call, case, reply_id)
-    screen = _screen(visit, "reply.html", case, reply)
+    screen, channel = _screen(visit, "reply.html", case, reply), delivered_by(reply.channel)
+    if visit.sent["digest"] not in {"", reply.digest}:
+        # The ticks were given for another text.
+        visit.sent.fields = {name: visit.sent.fields.get(name, "") for name in (KEY, "reason")}
     screen.context |= {
-        "is_waiting": reply.status in WAITING or _has_lapsed(reply),
+        "is_waiting": reply.status in WAITING
+        or (reply.status is ReplyStatus.APPROVED and not reply.approval_holds),
         "is_editable": reply.status in EDITABLE,
         "is_unsent": reply.status in UNSENT,
-        "by_hand": delivered_by(reply.channel) is None,
+        "by_hand": channel is None,
+        "lacks_channel": channel is not None and SENDERS[channel] not in visit.ledger.ports,
         "benefits": list(Benefit),
     }
     return screen
@@ -69,7 +75,10 @@ def edit_reply(visit: Visit, case: str, reply_id: UUID) -> Screen | Response:
     if change["subject"] == known.subject:
         # It may be the default one, which would become the author's own by being sent back.
         del change["subject"]
-    return _shown(drafting.edit_reply(visit.call, case, reply_id, drafting.ReplyChange(**change)), "drafted")
+    edited = drafting.edit_reply(visit.call, case, reply_id, drafting.ReplyChange(**change))
+    if known.status is ReplyStatus.REJECTED:
+        return _shown(edited, "resubmitted")
+    return _shown(edited, "unchanged" if edited.version == known.version else "drafted")
 
 
 @action(f"{_REPLIES}/check", drafting.check_on_case, draft_page)
@@ -134,13 +143,6 @@ def resend_reply(visit: Visit, case: str, reply_id: UUID) -> Response:
 def confirm_sent(visit: Visit, case: str, reply_id: UUID) -> Response:
     remark = visit.sent.parse(deciding.RepliesRemark)
     return _shown(deciding.confirm_sent(visit.call, case, reply_id, remark), "recorded")
-
-
-def _has_lapsed(reply: ReplyView) -> bool:
-    """It was approved, and has a problem that the approval does not cover."""
-    if reply.status is not ReplyStatus.APPROVED or reply.approval is None:
-        return False
-    return any(problem.code not in reply.approval.waived for problem in reply.problems)
 
 
 def _promises(sent: Submission) -> list[str] | None:
