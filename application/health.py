@@ -48,6 +48,6 @@ def _unfiled(ledger: Reading) -> list[FinanceEntry]:
     candidates = select(transactions.c.id).where(transactions.c.position <= ledger.position)
     # The index is as of now, so in the past any entry may have been waiting.
     if ledger.position == ledger.session.log.head().position:
-        candidates = candidates.where(transactions.c.account_id.is_(None))
+        candidates = candidates.where(transactions.c.status == "unfiled")
     entries = ledger.get_many(FinanceEntry, ledger.db.scalars(candidates.order_by(transactions.c.position)))
-    return [entry for entry in entries if entry.account_id is None and not entry.retracted]
+    return [entry for entry in entries if entry.status == "unfiled"]

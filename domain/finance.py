@@ -68,7 +68,19 @@ class TransactionRetracted(Event, name="transaction.retracted"):
 
 
 class TransactionLinked(Linking, name="transaction.linked"):
-    pass
+    reason: Personal | None = None
+
+    def excerpt(self) -> str | None:
+        return self.reason
+
+
+class TransactionDismissed(Event, name="transaction.dismissed"):
+    """It is no customer's, as a bank fee is. Filing it under an account undoes this."""
+
+    reason: Personal
+
+    def excerpt(self) -> str:
+        return self.reason
 
 
 class TransactionUnlinked(Unlinking, name="transaction.unlinked"):
@@ -77,6 +89,13 @@ class TransactionUnlinked(Unlinking, name="transaction.unlinked"):
 
 class TransactionWasRetracted(RuleBroken):
     pass
+
+
+class TransactionIsFiled(RuleBroken):
+    pass
+
+
+TransactionStatus = Literal["unfiled", "filed", "dismissed", "retracted"]
 
 
 def reference_key(reference: str) -> str:
@@ -94,7 +113,15 @@ class FinanceEntry(Stream, kind="transaction"):
     def __init__(self) -> None:
         self.recorded: Entry[TransactionRecorded]
         self.booking: Booked
-        self.retracted = False
+        self.retracted = self.dismissed = False
+        self.reason: str | None = None
+        """Given when it was last filed, unfiled, dismissed or retracted."""
+
+    @property
+    def status(self) -> TransactionStatus:
+        if self.retracted:
+            return "retracted"
+        return "filed" if self.account_id else "dismissed" if self.dismissed else "unfiled"
 
     @property
     def account_id(self) -> UUID | None:
@@ -138,7 +165,7 @@ class FinanceEntry(Stream, kind="transaction"):
 
     def awaits_account_from(self, actor: Actor) -> bool:
         """Whether this importer may file it. What a person took away from an account stays unfiled."""
-        is_waiting = not (self.account_id or self.retracted or self.entries(TransactionUnlinked))
+        is_waiting = self.status == "unfiled" and not self.entries(TransactionUnlinked)
         return is_waiting and self._may_be_changed_by(actor)
 
     def _may_be_changed_by(self, actor: Actor) -> bool:
@@ -154,7 +181,16 @@ class FinanceEntry(Stream, kind="transaction"):
         if self.account_id:
             self.record(TransactionUnlinked(links=(account_link(self.account_id),), reason=reason), by)
         if account_id:
-            self.record(TransactionLinked(links=(account_link(account_id),)), by)
+            self.record(TransactionLinked(links=(account_link(account_id),), reason=reason), by)
+
+    def dismiss(self, reason: str, by: Stamp) -> None:
+        self._require_standing()
+        if self.account_id:
+            raise TransactionIsFiled(
+                "This transaction is filed under an account. Move or retract it instead."
+            )
+        if not self.dismissed:
+            self.record(TransactionDismissed(reason=reason), by)
 
     def retract(self, reason: str, by: Stamp) -> None:
         if not self.retracted:
@@ -167,7 +203,9 @@ class FinanceEntry(Stream, kind="transaction"):
             case TransactionRevised():
                 self.booking = event
             case TransactionRetracted():
-                self.retracted = True
+                self.retracted, self.reason = True, event.reason
+            case TransactionLinked() | TransactionUnlinked() | TransactionDismissed():
+                self.dismissed, self.reason = isinstance(event, TransactionDismissed), event.reason
 
     def _require_standing(self) -> None:
         if self.retracted:

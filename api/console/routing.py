@@ -10,7 +10,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from api.console import cookies
+from api.console import cookies, repeats
 from api.console.addresses import ADDRESSES, ROOT, Address, Handler
 from api.console.forms import CSRF, KEY, VERSION, Submission, read_form
 from api.console.pages import (
@@ -29,6 +29,7 @@ from api.console.pages import (
     outages,
     replies,
     terms,
+    transactions,
 )
 from api.console.rendering import HEADERS, render, static_file
 from api.console.visits import CHANNEL, Screen, Visit, go_to
@@ -56,6 +57,7 @@ PAGES = (
     outages,
     replies,
     terms,
+    transactions,
 )
 """Importing one declares its addresses."""
 
@@ -105,6 +107,7 @@ def _endpoint(address: Address) -> Callable[[Request], Awaitable[Response]]:
             response = await run_in_threadpool(_refused, visit, address, refusal)
             if isinstance(refusal, TooManyRequests):
                 response.headers["Retry-After"] = str(refusal.wait_seconds)
+        repeats.remember(visit, response)
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
         return response
@@ -135,6 +138,7 @@ async def _admit(visit: Visit, address: Address) -> None:
     cookies.require_csrf_token(visit.secret, sent[CSRF])
     if not 0 < len(sent[KEY]) <= MAX_KEY_LENGTH:
         raise BadRequest("This form lacks its idempotency key. Send it again.")
+    await run_in_threadpool(repeats.require_new, visit)
     visit.call = replace(
         visit.call,
         idempotency_key=sent[KEY],

@@ -16,7 +16,7 @@ from application.ledger.use_cases import Reason, Receipt, Upserted, View, comman
 from application.readers.rows import TransactionRow
 from domain.actors import Role
 from domain.authority.rules import exact_money
-from domain.finance import Booking, FinanceEntry
+from domain.finance import Booking, FinanceEntry, TransactionStatus
 from domain.model import Code, Line, Model, Prose
 from domain.moments import Moment, placed
 from domain.money import Number, Unit
@@ -70,6 +70,8 @@ class TransactionView(Booking, View):
     id: UUID
     account_id: UUID | None
     retracted: bool
+    status: TransactionStatus
+    reason: str | None = Field(description="Given when it was last filed, dismissed or retracted.")
     recorded_at: datetime
     version: int
 
@@ -103,6 +105,14 @@ def correct_transaction(tx: Transaction, entry_id: UUID, correction: Transaction
 
 
 @command(*BOOKKEEPERS)
+def dismiss_transaction(tx: Transaction, entry_id: UUID, request: Reason) -> Receipt:
+    entry = tx.about(tx.get(FinanceEntry, entry_id))
+    entry.dismiss(request.reason, tx.by)
+    tx.save(entry)
+    return Receipt(id=entry.id)
+
+
+@command(*BOOKKEEPERS)
 def retract_transaction(tx: Transaction, entry_id: UUID, request: Reason) -> Receipt:
     entry = tx.about(tx.get(FinanceEntry, entry_id))
     entry.retract(request.reason, tx.by)
@@ -117,10 +127,16 @@ def get_transaction(ledger: Reading, entry_id: UUID) -> TransactionView:
 
 @query(*READERS)
 def list_transactions(
-    ledger: Reading, window: Window, account_id: UUID | None = None, unmatched: bool = False
+    ledger: Reading,
+    window: Window,
+    account_id: UUID | None = None,
+    unmatched: bool = False,
+    status: TransactionStatus | None = None,
 ) -> Page[TransactionView]:
     index = transactions.c
     listed = select(index.id).where(index.account_id.is_(None)) if unmatched else select(index.id)
+    if status:
+        listed = listed.where(index.status == status)
     if account_id:
         listed = listed.where(index.account_id.in_(with_absorbed(ledger, surviving(ledger, account_id).id)))
     rows, cursor = window.of_rows(ledger.db, listed, index.position)
@@ -134,6 +150,8 @@ def _view(ledger: Reading, entry: FinanceEntry) -> TransactionView:
         id=entry.id,
         account_id=entry.account_id and surviving(ledger, entry.account_id).id,
         retracted=entry.retracted,
+        status=entry.status,
+        reason=entry.reason,
         recorded_at=entry.recorded.recorded_at,
         version=entry.version,
     )

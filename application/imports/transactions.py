@@ -81,7 +81,7 @@ class TransactionLoader(Loader[TransactionRow, _Prepared]):
             tx.save(entry)
             outcome = "created" if outcome == "created" else "updated"
         warnings = (*taken.warnings, ZONE_ASSUMED) if lacks_zone(row.date) else taken.warnings
-        if entry.account_id or entry.retracted or match is None:
+        if entry.status != "unfiled" or match is None:
             return Loaded(outcome, warnings, identity=prepared.identity)
         if self._directory.is_empty:
             return Loaded(outcome, (*warnings, _NO_ACCOUNTS), unmatched=True, identity=prepared.identity)

@@ -64,6 +64,7 @@ class UnfiledTransaction(Model):
     date: Moment
     account: str | None = Field(description="As the source wrote it.")
     description: str | None
+    version: int
 
 
 class HealthReport(Model):
@@ -151,6 +152,7 @@ def _unfiled(entry: FinanceEntry) -> UnfiledTransaction:
         date=booking.date,
         account=booking.account_name,
         description=booking.description,
+        version=entry.version,
     )
 
 

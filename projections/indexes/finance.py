@@ -2,7 +2,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import BigInteger, Column, Connection, Table, Text, Uuid, bindparam, select
+from sqlalchemy import BigInteger, Column, Connection, Index, Table, Text, Uuid, bindparam, select
 
 from domain.events import Entry
 from domain.finance import FinanceEntry, reference_key
@@ -17,6 +17,8 @@ transactions = Table(
     Column("position", BigInteger, nullable=False, index=True),
     Column("account_id", Uuid, index=True),
     Column("key", Text, index=True),
+    Column("status", Text, nullable=False),
+    Index("ix_transactions_by_status", "status", "position"),
 )
 
 _BY_KEY = (
@@ -29,7 +31,7 @@ def transaction_rows(entry: FinanceEntry, _: Sequence[Entry[Any]]) -> Iterator[C
     given = entry.booking.transaction_id
     key = reference_key(given) if given else entry.recorded.event.fingerprint
     row = {"id": entry.id, "position": entry.recorded.position, "account_id": entry.account_id}
-    yield Put(transactions, row | {"key": None if key == ERASED else key})
+    yield Put(transactions, row | {"key": None if key == ERASED else key, "status": entry.status})
 
 
 def transactions_with(db: Connection, reference: str) -> list[UUID]:

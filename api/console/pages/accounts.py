@@ -14,10 +14,8 @@ from application.cases.listing import CaseFilter, list_cases
 from application.casework import merging_accounts
 from application.compensation import amounts
 from application.compensation.views import read_balance
-from application.finance import books
 from application.health import account_health, report_health
 from application.ledger.use_cases import Reason
-from domain.refusals import InvalidInput
 
 _ACCOUNT = "/accounts/{account_id:uuid}"
 
@@ -102,11 +100,3 @@ def merge_duplicate(visit: Visit, account_id: UUID, other_id: UUID) -> Response:
 def dismiss_duplicate(visit: Visit, account_id: UUID, other_id: UUID) -> Response:
     accounts.dismiss_duplicate(visit.call, account_id, other_id, visit.sent.parse(Reason))
     return go_to("account_page", account_id=account_id, done="recorded")
-
-
-@action("/transactions/{entry_id:uuid}/file", books.correct_transaction, accounts_page)
-def file_transaction(visit: Visit, entry_id: UUID) -> Response:
-    if not visit.sent["account_id"]:
-        raise InvalidInput("is needed", "account_id")
-    books.correct_transaction(visit.call, entry_id, visit.sent.parse(books.TransactionCorrection))
-    return go_to("accounts_page", done="recorded")

@@ -21,6 +21,7 @@ from application.finance.books import (
 )
 from application.ledger.use_cases import Reason, Receipt, Upserted
 from domain.cases.compensations import CompensationStatus
+from domain.finance import TransactionStatus
 from domain.model import Model
 from projections.paging import Page
 
@@ -164,9 +165,10 @@ def list_transactions(
     call: Calling,
     window: Paging,
     unmatched: Annotated[bool, Query(description="Only those that are filed under no account.")] = False,
+    status: TransactionStatus | None = None,
 ) -> Page[TransactionView]:
     """Over all accounts, in the order recorded."""
-    return books.list_transactions(call, window, None, unmatched)
+    return books.list_transactions(call, window, None, unmatched, status)
 
 
 @transaction_routes.read("/transactions/{entry_id}", books.get_transaction, past=True)
@@ -179,6 +181,12 @@ def read_transaction(call: Calling, entry_id: UUID) -> TransactionView:
 def correct_transaction(call: Calling, entry_id: UUID, body: TransactionCorrection) -> Receipt:
     """Corrects its facts, or files it under an account."""
     return books.correct_transaction(call, entry_id, body)
+
+
+@transaction_routes.write("/transactions/{entry_id}/dismiss", books.dismiss_transaction)
+def dismiss_transaction(call: Calling, entry_id: UUID, body: Reason) -> Receipt:
+    """For an unfiled one that is no customer's, such as a bank fee. It can still be filed."""
+    return books.dismiss_transaction(call, entry_id, body)
 
 
 @transaction_routes.write("/transactions/{entry_id}/retract", books.retract_transaction)

@@ -12,6 +12,8 @@ def books(stage):
     stray = f"/transactions/{pay(api.bridge, stage.account_id, None, '120.50', **words)['id']}"
     other = api.account("Quokka Bakery", terms=None)
     api.manager.post(stray, WHY | {"amount": "125.50", "account_id": other}, method="PATCH")
+    api.manager.post(stray, WHY | {"account_id": None}, method="PATCH")
+    api.manager.post(f"{stray}/dismiss", WHY)
     api.manager.post(f"{stray}/retract", WHY)
     rows = "Date,Customer,Type,Amount,Description\n2026-05-02,Quokka Dairy,expense,310,Visit to Quokka\n"
     stage.cli("import", "transactions", stage.write("books.csv", rows), "--unit", "USD")
