@@ -7,6 +7,7 @@ from api.rest.openapi.examples import FILES, Examples, Schema
 from api.rest.problems import MEDIA_TYPE, Problem, described
 
 _JSON = "application/json"
+_BYTES = "application/octet-stream"
 _TOKEN = {
     "type": "http",
     "scheme": "bearer",
@@ -17,6 +18,7 @@ _HEADERS = {
     "Retry-After": "The seconds to wait.",
     "WWW-Authenticate": "The scheme: `Bearer`.",
 }
+_KINDS = frozenset({"anyOf", "oneOf", "$ref", "enum", "items", "properties", "additionalProperties"})
 _SENT_WITH = {"401": "WWW-Authenticate", "429": "Retry-After", "503": "Retry-After"}
 
 
@@ -29,6 +31,7 @@ def complete(document: Schema) -> None:
         name: {"description": meaning, "schema": {"type": "string"}} for name, meaning in _HEADERS.items()
     }
     standard_bounds(document)
+    _name_each_once(document)
     examples = Examples(components["schemas"])
     for operation in operations(document):
         _describe(operation)
@@ -38,6 +41,7 @@ def complete(document: Schema) -> None:
             if MEDIA_TYPE in response.get("content", ()):
                 operation["responses"][status] = _shared(status, components)
             else:
+                _put_readable_first(response)
                 _illustrate(response, examples)
     tags = {tag for operation in operations(document) for tag in operation["tags"]}
     document["tags"] = [{"name": tag} for tag in sorted(tags)]
@@ -45,6 +49,16 @@ def complete(document: Schema) -> None:
 
 def operations(document: Schema) -> Iterator[Schema]:
     return (operation for path in document["paths"].values() for operation in path.values())
+
+
+def _name_each_once(document: Schema) -> None:
+    """A generator names its classes after titles, so only the shared schemas have one, and it is their key."""
+    schemas = document["components"]["schemas"]
+    for node in _objects([document["paths"], schemas]):
+        if isinstance(node.get("title"), str) and not _KINDS.isdisjoint(node):
+            del node["title"]
+    for name, schema in schemas.items():
+        schema["title"] = name
 
 
 def _describe(operation: Schema) -> None:
@@ -66,6 +80,14 @@ def _shared(status: str, components: Schema) -> Schema:
         if status in _SENT_WITH:
             responses[name]["headers"] = _header(_SENT_WITH[status])
     return {"$ref": f"#/components/responses/{name}"}
+
+
+def _put_readable_first(response: Schema) -> None:
+    """A generated client parses the first media type that it knows, and drops an answer with none."""
+    if _JSON in (content := response.get("content", {})):
+        response["content"] = {_JSON: content[_JSON]} | content
+    elif content and not any(name.startswith("text/") or name == _BYTES for name in content):
+        content[_BYTES] = {"schema": {"type": "string", "format": "binary"}}
 
 
 def _illustrate(response: Schema, examples: Examples) -> None:
