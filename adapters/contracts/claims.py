@@ -9,6 +9,7 @@ from adapters.contracts.quantities import Duration
 from adapters.contracts.vocabulary import CREDIT, UPTIME, words
 
 _CLAIMS = words(
+    r"\bassert|"
     r"\bclaim|\brequest|\bappl(?:y for|ication)|\bnotif(?:y|ies)|\bask|\bsubmit|\bcontact|\bemail"
     r"|\bopen an?\b"
 )

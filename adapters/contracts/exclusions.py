@@ -11,6 +11,7 @@ from adapters.contracts.vocabulary import CREDIT, UPTIME, words
 CHANNEL = "non_authorized_channel"
 
 _EXCLUDES = words(
+    r"\b(?:is|are) not (?:an? )?(?:downtime|outage|breach)|"
     r"\bexclu(?:ded?|des|ding|sions?)\b|\bexempt|\bexceptions?\b|\bineligible|\bvoid|\boutside the scope"
     r"|\bout of scope|\b(?:not|n't) (?:be )?(?:cover|eligible|entitled|appl(?:y|icable)|qualify|payable"
     r"|count|include|considered|responsible|liable|constitute|treated|due|owed|earn)|\bno (?:service "

@@ -10,6 +10,7 @@ from adapters.contracts.vocabulary import CREDIT, PLAN, words
 from domain.money import Money
 
 RENEWS = words(
+    r"\b(?:each|every) extension|"
     r"\brenew(?!al date)|\bmonth[- ]by[- ]month|\bevergreen|\broll(?:s|ed)? over|\bautomatically (?:be )?"
     r"(?:extend|continu)|\b(?:extend|continue)\w* automatically|\bmonth[- ]to[- ]month|\bcontinu\w+ "
     r"(?:\w+ ){0,3}(?:thereafter|until terminated|indefinitely)|续[约期签展]|顺延"

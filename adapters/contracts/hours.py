@@ -28,17 +28,20 @@ _ZONES = {
 }
 _ZONE = re.compile("|".join(f"({pattern})" for pattern in _ZONES.values()))
 _COUNTRIES = {
-    "US": r"\b(?:U\.?S\.?|United States)(?: \w+){0,2} holidays|holidays in the (?:U\.?S\b|United States)",
-    "GB": r"\b(?:UK|United Kingdom)(?: \w+){0,2} holidays",
-    "GB-ENG": r"holidays? in England",
-    "CN": r"\bChin(?:a|ese)(?: \w+){0,2} holidays|法定节?假日",
-    "DE": r"\bGerman(?: \w+){0,2} holidays|holidays in Germany",
-    "FR": r"\bFrench(?: \w+){0,2} holidays|holidays in France",
-    "JP": r"\bJapanese(?: \w+){0,2} holidays|holidays in Japan",
-    "SG": r"\bSingapore(?: \w+){0,2} holidays|holidays in Singapore",
-    "NL": r"\bDutch(?: \w+){0,2} holidays|holidays in the Netherlands",
-    "IE": r"\bIrish(?: \w+){0,2} holidays|holidays in Ireland",
-    "ES": r"\bSpanish(?: \w+){0,2} holidays|holidays in Spain",
+    "US": r"U\.?S\.?A?|United States",
+    "GB": "UK|United Kingdom",
+    "GB-ENG": "England|English",
+    "CN": "China|Chinese",
+    "DE": "Germany?",
+    "FR": "France|French",
+    "JP": "Japan(?:ese)?",
+    "SG": "Singapore",
+    "NL": "Netherlands|Dutch",
+    "IE": "Ireland|Irish",
+    "ES": "Spain|Spanish",
+    "SE": "Sweden|Swedish",
+    "NO": "Norway|Norwegian",
+    "DK": "Denmark|Danish",
 }
 
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -135,7 +138,9 @@ def read_business_hours(document: Document) -> Iterator[BusinessHours]:
 
 
 def _country(text: str, zone: str | None) -> str | None:
-    named = [code for code, name in _COUNTRIES.items() if re.search(name, text)]
+    where = r"\b(?:{0})(?: \w+){{0,2}} holidays|holidays? in (?:the )?(?<!Northern )(?:{0})\b"
+    named = [code for code, name in _COUNTRIES.items() if re.search(where.format(name), text)]
+    named += ["CN"] if re.search("法定节?假日", text) else []
     federal = re.search(r"(?i)\bfederal\b(?: \w+){0,2} holiday", text) and not re.search("Canad|Mexic", text)
     if not named and federal and zone in list(_ZONES)[:4]:
         return "US"

@@ -102,12 +102,17 @@ def entries_of(proposal: ProposedTerms) -> list[Entry]:
 def unread_of(proposal: ProposedTerms) -> tuple[Unread, ...]:
     """With what was read and cannot stand as a term, which would otherwise count as nothing."""
     unread = {each.quote: each for each in proposal.unread}
+    # Holidays change an amount only where a late ticket earns one.
+    is_timed = any(credit.metric != "uptime" for credit in proposal.credits)
+    topics: dict[str, Topic] = _TOPICS | ({"holidays": "exclusion"} if is_timed else {})
     for entry in entries_of(proposal):
         for source in entry.sources if entry.obstacle else ():
-            topic = "cap" if isinstance(source, ProposedCap) else _TOPICS.get(entry.key)
+            topic = "cap" if isinstance(source, ProposedCap) else topics.get(entry.key)
             if topic and not any(source.quote in quote for quote in unread):
                 place = source.model_dump(include=set(Cited.model_fields))
-                unread[source.quote] = Unread(topic=topic, why=f"It is left out: {entry.obstacle}.", **place)
+                unread[source.quote] = Unread(
+                    topic=topic, why=f"Left out of {entry.key}: {entry.obstacle}.", **place
+                )
     return tuple(sorted(unread.values(), key=lambda each: each.page))
 
 

@@ -99,3 +99,11 @@ def test_a_cap_is_listed_when_its_credit_cannot_stand():
 def test_a_sentence_too_long_to_read_is_listed():
     text = "A credit is due " + "and so on " * (MAX_PASSAGE // 10)
     assert unread(text) == [("credit", text.strip())]
+
+
+@pytest.mark.parametrize(
+    ("holidays", "is_listed"), [("public holidays", True), ("Danish public holidays", False)]
+)
+def test_holidays_of_no_known_country_are_listed(holidays, is_listed):
+    text = f"Business hours are 9am to 5pm, Monday to Friday, excluding {holidays}."
+    assert unread(text) == [("exclusion", text)] * is_listed
