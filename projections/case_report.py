@@ -13,9 +13,10 @@ from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations
 from domain.cases.escalations import Escalations
 from domain.cases.legal import Legal
+from domain.cases.reviews import FindingType
 from domain.moments import Moment, day_of, instant
 from domain.money import Money
-from domain.signals import AmountKind, Party
+from domain.signals import AmountKind, Party, Topics
 from domain.sla.assessment import Assessment
 from domain.sla.fees import annual_fee
 from projections.dossier import Dossier
@@ -30,6 +31,13 @@ from projections.rewinding import rewound
 from projections.timeline import TimelineItem, timeline_items
 from projections.work.decisions import Decision, decisions_of
 from projections.work.situation import Situation
+
+_OF_A_PRODUCT = {
+    FindingType.ENGINEERING_BLAME_SHIFT,
+    FindingType.FIRMWARE_BUG_CONFIRMED,
+    FindingType.HIGH_DEFECT_RATE,
+    FindingType.SYSTEMIC_ISSUE,
+}
 
 
 class AccountFacts(Derived):
@@ -85,6 +93,7 @@ class CaseReport(Derived):
     as_of: datetime = Field(description="When the clocks were read.")
     account: AccountFacts
     contract: ContractFacts | None
+    about_a_product: bool = Field(description="Whether a product or a fault of one is named anywhere.")
     complaint: str | None = Field(description="What the tickets and the customer's messages are about.")
     claimed_at: Moment | None = Field(description="The first written complaint, which counts as the claim.")
     sums_named: tuple[Citation, ...] = Field(description="Losses and claims. They are no basis for a credit.")
@@ -119,6 +128,7 @@ def report_on(dossier: Dossier, since: int = 0) -> CaseReport:
         credit_summary=credit_sentence(dossier, credits),
         credits=credits,
         decisions=decisions_of(Situation(dossier, findings, alerts)),
+        about_a_product=legal.fault_confirmed or _names_a_product(dossier, findings),
         complaint=_complaint(dossier),
         claimed_at=dossier.claimed_at,
         sums_named=cited(_sums_named(sources)),
@@ -169,9 +179,20 @@ def _contract(dossier: Dossier) -> ContractFacts | None:
     )
 
 
+def _topics(dossier: Dossier) -> list[Topics]:
+    written = (message.marks.topics for message in dossier.customer_messages if message.marks)
+    return [*(ticket.topics for ticket in dossier.tickets), *written]
+
+
+def _names_a_product(dossier: Dossier, findings: list[Finding]) -> bool:
+    faults = (fault for topic in _topics(dossier) for fault in topic.faults if not fault.startswith("text:"))
+    return (
+        bool(dossier.product_names) or any(faults) or any(f.finding_type in _OF_A_PRODUCT for f in findings)
+    )
+
+
 def _complaint(dossier: Dossier) -> str | None:
-    topics = [ticket.topics for ticket in dossier.tickets]
-    topics += (message.marks.topics for message in dossier.customer_messages if message.marks)
+    topics = _topics(dossier)
     faults = listed((spaced(f) for topic in topics for f in topic.faults if not f.startswith("text:")), 4)
     about = " on ".join(filter(None, (faults, listed(dossier.product_names, 3))))
     if not dossier.tickets:

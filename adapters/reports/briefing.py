@@ -66,7 +66,7 @@ def briefing_text(report: CaseReport) -> str:
     blocks = [
         _checked(f"Internal: do not forward to the customer. As of {show_moment(report.as_of)}."),
         _checked(situation(report)),
-        _checked(report.credit_summary),
+        _checked(report.credit_summary) if report.contract else "",
         _block("New since the last briefing", _news(report) if report.news.since else (), most=12),
         _block("Decisions needed", map(decision_line, report.decisions), numbered=True),
         _block("The customer wants", _wants(report)),
@@ -115,6 +115,8 @@ def _wants(report: CaseReport) -> Iterator[str]:
 
 
 def _credit(report: CaseReport) -> Iterator[str]:
+    if not report.contract and (report.sla.open_points or report.credits):
+        yield report.credit_summary
     yield from (f"{sentence_case(row.note)}." for row in report.sla.rows)
     yield from (alert.message for alert in report.alerts if alert.kind == "contract_value_mismatch")
     yield from (f"{item.label}: {item.status}." for item in report.items if item.kind == "compensation")
@@ -139,7 +141,7 @@ def _notes(report: CaseReport) -> Iterator[str]:
 
 
 def _closing(report: CaseReport) -> str:
-    legal = "Legal has not confirmed a product fault, so no reply may admit one."
+    legal = f"Legal has not confirmed a {'product ' if report.about_a_product else ''}fault, so no reply may admit one."
     if report.fault_confirmed:
         legal = "Legal's guidance allows a reply to name the cause."
     return f"{legal} The quotations and the timeline are in complaint_resolution_report.md."

@@ -59,14 +59,15 @@ def report_markdown(report: CaseReport) -> str:
 
 def _bottom_line(report: CaseReport) -> Iterator[str]:
     yield text(situation(report))
-    yield f"**{text(report.credit_summary)}**"
+    if report.contract:
+        yield f"**{text(report.credit_summary)}**"
     for finding in report.findings:
         if finding.status.stands and finding.severity is Severity.CRITICAL:
             yield f"{text(finding.headline)}."
     yield from (text(alert.message) for alert in report.alerts if alert.kind == "disputed_cause")
     if report.fault_confirmed:
         yield "Legal has confirmed a product fault, so a reply may say so."
-    elif report.findings:
+    elif report.findings and report.about_a_product:
         yield "Legal has not confirmed a product fault, so no reply may admit one."
 
 
