@@ -141,7 +141,8 @@ def _notes(report: CaseReport) -> Iterator[str]:
 
 
 def _closing(report: CaseReport) -> str:
-    legal = f"Legal has not confirmed a {'product ' if report.about_a_product else ''}fault, so no reply may admit one."
+    fault = "product fault" if report.about_a_product else "fault"
+    legal = f"Legal has not confirmed a {fault}, so no reply may admit one."
     if report.fault_confirmed:
         legal = "Legal's guidance allows a reply to name the cause."
     return f"{legal} The quotations and the timeline are in complaint_resolution_report.md."
