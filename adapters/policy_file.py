@@ -64,7 +64,7 @@ def read_policy_file(content: bytes) -> Node:
 
 
 def _section(model: BaseModel, members: Mapping[UUID, str], margin: str) -> Iterator[str]:
-    comments = _comments(type(model))
+    comments = comments_of(type(model))
     for name, value in model:
         if not margin:
             yield ""
@@ -87,7 +87,7 @@ def _plain(value: Any, members: Mapping[UUID, str]) -> Any:
     return members.get(value, str(value)) if isinstance(value, UUID) else value
 
 
-def _comments(model: type[BaseModel]) -> dict[str, str]:
+def comments_of(model: type[BaseModel]) -> dict[str, str]:
     """Each setting is explained once, where it is declared: by a description, or the docstring under it."""
     comments = {name: field.description for name, field in model.model_fields.items() if field.description}
     [declaration] = ast.parse(dedent(inspect.getsource(model))).body

@@ -115,8 +115,8 @@ def shown(field: Field, value: Any) -> str:
 
 
 def _field(name: str, info: FieldInfo) -> Field:
-    core, default = _core(info.annotation), info.get_default()
-    origin, parts = get_origin(core), [_core(part) for part in get_args(core)]
+    core, default = core_of(info.annotation), info.get_default()
+    origin, parts = get_origin(core), [core_of(part) for part in get_args(core)]
     known: dict[str, Any] = {
         "name": name,
         "title": info.title or label(name),
@@ -129,28 +129,28 @@ def _field(name: str, info: FieldInfo) -> Field:
     if origin is tuple:
         return (
             Field(kind="items", model=parts[0], **known)
-            if _is_model(parts[0])
+            if is_model(parts[0])
             else Field(kind="lines", **known)
         )
-    if origin is dict and _is_model(parts[1]):
+    if origin is dict and is_model(parts[1]):
         return Field(kind="items", model=parts[1], holds="named", **known)
     if origin is dict:
         return Field(kind="pairs" if parts[1] is str else "hours", **known)
-    if core is not Money and _is_model(core):
+    if core is not Money and is_model(core):
         return Field(kind="items", model=core, holds="one", **known)
     kinds: dict[object, Kind] = {Money: "money", bool: "flag", date: "date", int: "number", Decimal: "number"}
     kind = kinds.get(core, "prose" if name == "quote" else "text")
     return Field(kind=kind, choices=("yes", "no") if core is bool else (), **known)
 
 
-def _core(annotation: Any) -> Any:
+def core_of(annotation: Any) -> Any:
     """Without its remarks. Of several types, the first."""
     if get_origin(annotation) in (Annotated, Union, UnionType):
-        return _core(next(part for part in get_args(annotation) if part is not NoneType))
+        return core_of(next(part for part in get_args(annotation) if part is not NoneType))
     return annotation
 
 
-def _is_model(kind: Any) -> bool:
+def is_model(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, BaseModel)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -23,20 +24,24 @@ from domain.amounts.digits import AmbiguousNumber, BadNumber, typed_number
 from domain.model import storable
 from domain.moments import parse_moment, parse_zone, placed
 from domain.money import MINOR_DIGITS
+from domain.names import as_id
 from domain.refusals import InvalidInput, Refusal, StaleVersion, Unavailable
 
 M = TypeVar("M", bound=BaseModel)
 
 CSRF, KEY, VERSION = "csrf", "idempotency_key", "version"
 ZONE = ".zone"
+WAS, CARRIED = "was", "carried."
+"""Hidden fields: what an edit started from, and a file that waits to be imported."""
 MAX_FIELDS = 20_000
 
-_NEVER_SHOWN = frozenset({CSRF, KEY, VERSION, "token", "digest", "next", "intent"})
+_NEVER_SHOWN = frozenset({CSRF, KEY, VERSION, WAS, "token", "digest", "next", "intent"})
 _NO_NUMBER = "must be a number, such as 1200 or 49.90"
 _CAUSES = {
     "missing": "is needed",
     "string_too_short": "is needed",
     "greater_than": "must be more than zero",
+    "string_type": "is needed",
     "uuid_parsing": "is not one of the choices",
 }
 _IN_A_BROWSER: dict[type[Refusal], str] = {
@@ -70,7 +75,11 @@ class Submission:
         return {
             name: text
             for name, text in self.fields.items()
-            if text.strip() and name not in _NEVER_SHOWN and not name.endswith(ZONE)
+            if text.strip()
+            and name not in _NEVER_SHOWN
+            and not name.endswith(ZONE)
+            and not name.startswith(CARRIED)
+            and not as_id(text)
         }
 
     def ticked(self, group: str) -> list[str]:
@@ -119,6 +128,7 @@ def typed_amount(typed: str, unit: str, field: str = "amount") -> Decimal:
 class Form:
     def __init__(self, action: str, number: int, sent: Submission | None) -> None:
         self.action, self._number = action, number
+        self.defaults: Mapping[str, str] = {}
         self.sent = sent if sent and sent.path == action else None
         self.refusal = self.sent.refusal if self.sent else None
         if self.sent:
@@ -132,7 +142,7 @@ class Form:
     def value(self, name: str, default: object = "") -> str:
         if self.sent:
             return self.sent.fields.get(name, "")
-        return "" if default is None else str(default)
+        return self.defaults.get(name, "" if default is None else str(default))
 
     def fault(self, name: str) -> str | None:
         refusal = self.refusal

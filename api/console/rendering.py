@@ -11,7 +11,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from api.console import cookies, figures, wording
 from api.console.addresses import ROOT, url
+from api.console.edits import Edit
 from api.console.forms import explained
+from api.console.plain import plainly
 from api.console.visits import Screen, Visit
 from domain.refusals import NotFound
 
@@ -70,9 +72,14 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters |= wording.FILTERS | {"text": wording.text, "marked": wording.marked}
+    templates.filters |= wording.FILTERS | {
+        "text": wording.text,
+        "marked": wording.marked,
+        "plainly": plainly,
+    }
     templates.globals |= {
         "url": url,
+        "Edit": Edit,
         "static": lambda name: f"{ROOT}/static/{name}?v={_digest(name)}",
         "explained": explained,
         "bar_of": figures.bar_of,

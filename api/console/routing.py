@@ -17,18 +17,27 @@ from api.console.pages import (
     access,
     accounts,
     audit,
+    bookings,
     cases,
     casework,
     company_sign_in,
     compensation,
+    corrections,
     credit_runs,
     escalations,
     evidence,
     home,
+    imports,
     inbox,
+    intake,
     outages,
+    people,
+    policy,
+    privacy,
+    profiles,
     replies,
     terms,
+    tickets,
     transactions,
 )
 from api.console.rendering import HEADERS, render, static_file
@@ -39,24 +48,33 @@ from api.rest.problems import BadRequest, TooManyRequests, status_of
 from api.rest.routing import MAX_KEY_LENGTH
 from application.ledger.use_cases import Call
 from application.principals.sessions import resume_session
-from domain.refusals import NotFound, Refusal, TooLarge, Unauthenticated
+from domain.refusals import Forbidden, NotFound, Refusal, TooLarge, Unauthenticated
 
 PAGES = (
     access,
     accounts,
     audit,
+    bookings,
     cases,
     casework,
     company_sign_in,
     compensation,
+    corrections,
     credit_runs,
     escalations,
     evidence,
     home,
+    imports,
     inbox,
+    intake,
     outages,
+    people,
+    policy,
+    privacy,
+    profiles,
     replies,
     terms,
+    tickets,
     transactions,
 )
 """Importing one declares its addresses."""
@@ -175,6 +193,8 @@ def _refused(visit: Visit, address: Address, refusal: Refusal) -> Response:
     if address.method == "GET" and isinstance(refusal, Unauthenticated):
         wanted = f"{quote(request.url.path)}?{request.url.query}".removesuffix("?")
         return go_to("sign_in_page", next=None if wanted == ROOT else wanted)
+    if address.handler is home.home and isinstance(refusal, Forbidden) and visit.may("people_page"):
+        return go_to("people_page")
     # A forged form is not filled in again: that would leave it one click from being sent.
     is_own = not isinstance(refusal, cookies.ForgedForm) and (visit.is_signed_in or address.use_case is None)
     was_read = visit.sent.fields or isinstance(refusal, TooLarge)

@@ -38,6 +38,17 @@ DONE = {
     "read": "The contract is stored. Check its terms against the document.",
     "known_contract": "The contract is stored, and its terms are these.",
     "nothing": "There was nothing to do.",
+    "logged": "The ticket is logged.",
+    "corrected": "Corrected. The timeline keeps what it was.",
+    "moved": "Moved.",
+    "merged": "Merged.",
+    "retracted": "Taken back. It stays in the ledger, and counts for nothing.",
+    "known_booking": "That transaction was on record already.",
+    "requested": "This needs the person or a second admin. Your request waits for one of them.",
+    "revoked": "The token is revoked.",
+    "policy": "The policy is changed.",
+    "held": "The hold is placed.",
+    "erased": "Erased. This is the receipt.",
     "signed_out": "You are signed out.",
 }
 """A redirect names one of these, so that no address can put words of its own on a page."""

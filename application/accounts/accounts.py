@@ -206,15 +206,19 @@ def account_view(ledger: Reading, account: Account) -> AccountView:
         id=account.id,
         suggested_domains=sorted(guessed.difference(account.domains)),
         note=account.notes[-1].event.note if account.notes else None,
-        contacts=[
-            ContactView(id=id, name=c.name, email=c.email, phone=c.phone, postcode=c.postcode)
-            for id, c in account.contacts.items()
-        ],
+        contacts=contact_views(account),
         probable_duplicate_of=sorted(account.probable_duplicates),
         merged_into=account.merged_into,
         version=account.version,
         open_points=open_points(contracts_of(ledger, account), [ledger.now], ledger.now),
     )
+
+
+def contact_views(account: Account) -> list[ContactView]:
+    return [
+        ContactView(id=id, name=c.name, email=c.email, phone=c.phone, postcode=c.postcode)
+        for id, c in account.contacts.items()
+    ]
 
 
 def _marks_of(call: Call, note: str | None) -> Marks | None:

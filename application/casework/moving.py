@@ -1,4 +1,4 @@
-"""Moves a ticket, outage, message or file to another case, or a case to another account."""
+"""Moves a ticket, outage, message, file or commitment to another case, or a case to another account."""
 
 from collections.abc import Iterable
 from uuid import UUID
@@ -14,6 +14,7 @@ from application.ledger.use_cases import Reason, command
 from application.legal.questions import exclusion_warnings
 from domain.actors import Role, Stamp
 from domain.cases.case import Case, CaseMoved
+from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations
 from domain.cases.outages import Outages
 from domain.cases.tickets import Tickets
@@ -82,6 +83,19 @@ def move_filed(tx: Transaction, reference: str, kind: type[Filed], id: UUID, req
         moved += [one for one in filed if isinstance(one, Evidence) and _carries(carrier, one)]
     refile(tx, moved, source.filing, target.filing, request.reason, tx.by)
     return WarnedReceipt(id=id, warnings=exclusion_warnings(tx, source))
+
+
+@command(*CASEWORKERS)
+def move_commitment(tx: Transaction, reference: str, commitment_id: UUID, request: Move) -> WarnedReceipt:
+    source, target = _ends(tx, reference, request)
+    if (
+        Commitments.of(source).get(commitment_id).terms.kind == "regulatory"
+        and tx.by.actor.role is not Role.MANAGER
+    ):
+        raise Forbidden("Only a manager may move a regulatory deadline.")
+    Commitments.of(source).move(commitment_id, Commitments.of(target), request.reason, tx.by)
+    tx.save(source, target)
+    return WarnedReceipt(id=target.id, warnings=())
 
 
 @command(Role.MANAGER)

@@ -12,7 +12,7 @@ from domain.labels import Seller, Tier
 from domain.model import ERASED, Code, Model, Personal
 from domain.money import Money, Number
 from domain.names import could_be_one_person, person_key
-from domain.refusals import NotFound
+from domain.refusals import InvalidInput, NotFound
 from domain.signals import Marks
 from domain.streams import Stream
 
@@ -225,10 +225,26 @@ class Account(Stream, kind="account"):
         key = person_key(name) if name and name != ERASED else ""
         return [c for c in contacts if c.name and c.name != ERASED and person_key(c.name) == key]
 
+    def correct_contact(self, contact_id: UUID, facts: Mapping[str, str | None], by: Stamp) -> None:
+        known = self._contact(contact_id)
+        corrected = known.model_copy(update=facts)
+        if ERASED in (known.name, known.email, known.phone):
+            raise InvalidInput("This contact was erased, and cannot be corrected. Add a new one.")
+        if not (corrected.name or corrected.email or corrected.phone):
+            raise InvalidInput("A contact needs a name, a mail address or a phone. Remove it instead.")
+        others = (one.email for id, one in self.contacts.items() if one.email and id != contact_id)
+        if (email := facts.get("email")) and address_key(email) in map(address_key, others):
+            raise InvalidInput("is another contact's already", "email")
+        if corrected != known:
+            self.record(corrected.model_copy(update={"is_holder": self._bears(corrected.name)}), by)
+
     def remove_contact(self, contact_id: UUID, reason: str, by: Stamp) -> None:
+        self.record(ContactRemoved(contact_id=self._contact(contact_id).contact_id, reason=reason), by)
+
+    def _contact(self, contact_id: UUID) -> ContactRecorded:
         if contact_id not in self.contacts:
             raise NotFound("This account has no contact with that id.")
-        self.record(ContactRemoved(contact_id=contact_id, reason=reason), by)
+        return self.contacts[contact_id]
 
     def suspect_duplicate(self, other_id: UUID, by: Stamp) -> None:
         if all(entry.event.other_id != other_id for entry in self.entries(DuplicateSuspected)):

@@ -42,7 +42,7 @@ def is_replaced_note(account: Account, note: str) -> bool:
 
 
 def is_removed_contact(account: Account, name: str | None, email: str | None, phone: str | None) -> bool:
-    """Until a person adds them again."""
+    """Or one whose address was corrected. Until a person adds them again."""
 
     def is_them(contact: ContactRecorded) -> bool:
         if email and contact.email:
@@ -53,9 +53,11 @@ def is_removed_contact(account: Account, name: str | None, email: str | None, ph
         return is_named_so and bool(name) and not email
 
     removed = {entry.event.contact_id for entry in account.entries(ContactRemoved)}
-    if not removed or any(map(is_them, account.contacts.values())):
+    if not (removed or email) or any(map(is_them, account.contacts.values())):
         return False
-    return any(e.event.contact_id in removed and is_them(e.event) for e in account.entries(ContactRecorded))
+    # An address that no contact has any more was removed, or corrected away.
+    earlier = (entry.event for entry in account.entries(ContactRecorded))
+    return any(is_them(one) and (one.contact_id in removed or bool(email and one.email)) for one in earlier)
 
 
 def _was_corrected_away(account: Account, name: str, fact: object) -> bool:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from domain.refusals import InvalidInput
+
 _FEWEST_DIGITS = 6
 _EXTENSION = re.compile(r"(?<=\d)[ ,;]*(?:ext?n?\.?|x|#|转)\s*(\d+)\s*$")
 _PLACEHOLDER = re.compile(r"(?:no[-_.]?(?:e?mail|reply)|do[-_.]?not[-_.]?reply|none|unknown|n/a)(?:@|$)")
@@ -71,6 +73,14 @@ def same_phone(one: str, other: str) -> bool:
     """`+44 7700 900123` is `07700 900123`, and is not `+33 7700 900123`."""
     key, other_key = phone_key(one), phone_key(other)
     return bool(key and other_key) and (other_key in (key, national_key(one)) or key == national_key(other))
+
+
+def require_reachable(email: str | None, phone: str | None) -> None:
+    """For what a person types, who can mend a slip at once."""
+    if email and not re.fullmatch(r"[^@\s]+@[^@\s.]+(?:\.[^@\s.]+)+", email):
+        raise InvalidInput("is no mail address; write it like ada@example.com", "email")
+    if phone and not phone_key(phone):
+        raise InvalidInput(f"is no phone number; it needs at least {_FEWEST_DIGITS} digits", "phone")
 
 
 def postcode_key(postcode: str) -> str:

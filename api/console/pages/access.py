@@ -44,8 +44,10 @@ def sign_in(visit: Visit) -> Response:
 
 
 def require_console_role(caller: Caller) -> None:
-    if caller.roles.isdisjoint(READERS):
-        raise Forbidden("The console is for agents, managers, legal and auditors, and you are none of them.")
+    if caller.roles.isdisjoint((*READERS, Role.ADMIN)):
+        raise Forbidden(
+            "The console is for agents, managers, legal, auditors and admins. You are none of them."
+        )
 
 
 @page("/sign-in/link", None)

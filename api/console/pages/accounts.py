@@ -6,6 +6,7 @@ from adapters.reports.health import health_csv, health_markdown
 from api.console.addresses import action, page
 from api.console.figures import renewal_chart
 from api.console.pages.casework import back_to_case
+from api.console.pages.profiles import merged_into
 from api.console.visits import WHOLE, Screen, Visit, go_to
 from api.rest.bodies import download
 from application.accounts import accounts, contracts
@@ -89,11 +90,8 @@ def confirm_domain(visit: Visit, account_id: UUID) -> Response:
 
 
 @action(_ACCOUNT + "/duplicates/{other_id:uuid}/merge", merging_accounts.merge_account, account_page)
-def merge_duplicate(visit: Visit, account_id: UUID, other_id: UUID) -> Response:
-    merged = merging_accounts.merge_account(
-        visit.call, account_id, visit.sent.parse(merging_accounts.AccountMerge, into=other_id)
-    )
-    return go_to("account_page", account_id=merged.id, done="recorded")
+def merge_duplicate(visit: Visit, account_id: UUID, other_id: UUID) -> Screen | Response:
+    return merged_into(visit, account_id, other_id)
 
 
 @action(_ACCOUNT + "/duplicates/{other_id:uuid}/dismiss", accounts.dismiss_duplicate, account_page)

@@ -8,11 +8,11 @@ from api.console import media
 from api.console.addresses import action, page
 from api.console.pages.cases import case_page
 from api.console.pages.casework import back_to_case
+from api.console.uploads import read_options
 from api.console.visits import Visit
 from api.rest.bodies import download
 from application.evidence import evidence
 from application.evidence.evidence import download_evidence
-from application.readers.ports import ReadOptions
 from domain.refusals import InvalidInput
 
 _FILE = "/cases/{case}/files/{file_id:uuid}"
@@ -22,9 +22,7 @@ _FILE = "/cases/{case}/files/{file_id:uuid}"
 def upload_file(visit: Visit, case: str) -> Response:
     if visit.sent.file is None:
         raise InvalidInput("choose one to upload", "file")
-    order = visit.sent["date_order"]
-    options = ReadOptions(date_order="dmy" if order == "dmy" else "mdy" if order == "mdy" else None)
-    uploaded = evidence.upload_evidence(visit.call, case, visit.sent.file, options)
+    uploaded = evidence.upload_evidence(visit.call, case, visit.sent.file, read_options(visit.sent))
     return back_to_case(case, "uploaded" if uploaded.outcome == "created" else "known", "files")
 
 

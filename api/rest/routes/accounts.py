@@ -11,6 +11,7 @@ from api.rest.routing import Routes
 from application import products
 from application.accounts import accounts, contracts
 from application.accounts.accounts import AccountChange, AccountReceipt, AccountView, NewAccount, OwnDomain
+from application.accounts.contacts import ContactCorrection, correct_contact
 from application.accounts.contracts import (
     Amendment,
     ClauseSettlement,
@@ -71,6 +72,14 @@ def change_account(call: Calling, account_id: UUID, body: AccountChange) -> Rece
 def add_contact(call: Calling, account_id: UUID, body: ContactRow) -> Receipt:
     """Adds a person who writes for the account."""
     return accounts.add_contact(call, account_id, body)
+
+
+@routes.write("/{account_id}/contacts/{contact_id}/correct", correct_contact)
+def correct_account_contact(
+    call: Calling, account_id: UUID, contact_id: UUID, body: ContactCorrection
+) -> Receipt:
+    """Changes only the fields that are sent. The contact keeps its id and its messages."""
+    return correct_contact(call, account_id, contact_id, body)
 
 
 @routes.write("/{account_id}/contacts/{contact_id}/remove", accounts.remove_contact)

@@ -13,6 +13,7 @@ from application.cases.listing import CaseFilter, CaseSummary, CaseView
 from application.cases.opening import NewCase, OpenedCase
 from application.cases.search import Hit, HitKind
 from application.casework import lifecycle
+from application.casework.intake import Intake, IntakeReceipt, take_complaint
 from application.casework.lifecycle import Assignment, CaseChange, Closing, Reopening, WarnedReceipt
 from application.ledger.use_cases import Receipt
 from domain.cases.case import Status
@@ -27,6 +28,15 @@ routes = Routes("Cases", prefix="/v1/cases")
 def open_case(call: Calling, body: NewCase) -> OpenedCase:
     """Starts a case for an account. Its key can stand for its id in any path."""
     return opening.open_case(call, body)
+
+
+@routes.write("/intake", take_complaint, creates=True)
+def take_in_complaint(call: Calling, body: Intake) -> IntakeReceipt:
+    """Opens a case with what the customer said, and their account if they are new: all of it, or none.
+
+    If a known account is like them, it is refused until `account_id` or `is_new` settles who they are.
+    """
+    return take_complaint(call, body)
 
 
 @routes.read("", listing.list_cases)

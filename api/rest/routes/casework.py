@@ -151,3 +151,9 @@ def move_message(call: Calling, case_id: CaseId, message_id: UUID, body: Move) -
 def move_evidence(call: Calling, case_id: CaseId, evidence_id: UUID, body: Move) -> WarnedReceipt:
     """Tickets and messages that were read from the file stay; move each by itself."""
     return moving.move_filed(call, case_id, Evidence, evidence_id, body)
+
+
+@merge_routes.write(_ONE + "/move", moving.move_commitment)
+def move_commitment(call: Calling, case_id: CaseId, commitment_id: UUID, body: Move) -> WarnedReceipt:
+    """It keeps its id and its due time. A regulatory deadline needs a manager."""
+    return moving.move_commitment(call, case_id, commitment_id, body)

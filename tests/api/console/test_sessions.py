@@ -106,8 +106,8 @@ def test_cookie_is_secure_wherever_that_can_work(api, address, headers, is_secur
 @sqlite_only
 def test_sign_in_refuses_with_the_cause_and_never_repeats_the_token(api):
     visitor = Visitor(api)
-    wrong, admin = visitor.sign_in("clt_mistyped"), visitor.sign_in(api.admin.token)
-    assert (wrong.status, admin.status) == (401, 403)
+    wrong, bridge = visitor.sign_in("clt_mistyped"), visitor.sign_in(api.bridge.token)
+    assert (wrong.status, bridge.status) == (401, 403)
     assert "unknown, revoked or expired" in wrong.text
     assert "clt_mistyped" not in wrong.html
     form = visitor.open("/sign-in").form("/sign-in")
