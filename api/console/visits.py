@@ -69,9 +69,9 @@ class Visit:
     def asked(self, name: str) -> str:
         return self.request.query_params.get(name, "").strip()
 
-    def number(self, name: str) -> int | None:
+    def number(self, name: str, digits: int = 15) -> int | None:
         if text := self.asked(name):
-            if not (text.isascii() and text.isdecimal() and len(text) < 16):
+            if not (text.isascii() and text.isdecimal() and len(text) <= digits):
                 raise InvalidInput("is a whole number", name)
             return int(text)
         return None
@@ -79,6 +79,11 @@ class Visit:
     @property
     def window(self) -> Window:
         return Window(PAGE_SIZE, self.number("cursor") or 0)
+
+    @property
+    def window_by_place(self) -> Window:
+        """For a list in order of due time, whose cursor is longer than a position."""
+        return Window(PAGE_SIZE, self.number("cursor", 60) or 0)
 
     def may(self, name: str) -> bool:
         """Whether the visitor's roles admit them to this page or action."""

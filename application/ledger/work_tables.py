@@ -8,10 +8,12 @@ else has written meanwhile.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from threading import Lock
-from typing import Any
+from typing import Any, cast
 from uuid import UUID, uuid4
 
+import structlog
 from sqlalchemy import Row, select
+from sqlalchemy.exc import SQLAlchemyError
 
 from application.ledger.callers import Caller
 from application.ledger.ledger import Ledger
@@ -23,14 +25,16 @@ from projections.indexes.cases import cases
 from projections.indexes.work import derivations, progress, watches, work
 from projections.indexing import Put, upsert
 from projections.work.derive import OF_OTHER_STREAMS
-from projections.work.rows import derive_rows
+from projections.work.rows import derive_rows, unknown_rows
 from projections.work.watching import touched_by
+
+log = structlog.get_logger()
 
 EVENTS_AT_ONCE = 5000
 STREAMS_AT_ONCE = 1000
 _IDS_AT_ONCE = 500
 _LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
-_HAVE_WORK: tuple[type[Stream], ...] = (Case, *OF_OTHER_STREAMS)
+_HAVE_WORK = {Case.kind, *(stream.kind for stream in OF_OTHER_STREAMS)}
 _KEEPER = Caller.system("work")
 
 Write = Callable[[Session], None]
@@ -47,16 +51,22 @@ def catch_up(ledger: Ledger) -> None:
 def steps_to_catch_up(ledger: Ledger) -> Iterator[None]:
     """Pauses after each batch. It ends at the head and the time of its start, however busy the ledger is."""
     goal: tuple[int, datetime] | None = None
+    ahead: object = None
     while True:
         with _one_at_a_time:
             with ledger.reading(_KEEPER) as reading:
                 goal = goal or (reading.position, reading.now)
                 known = reading.db.execute(select(progress)).first()
                 position = known.position if known else 0
-                if position > reading.position:
+                write: Write
+                if position > reading.position and known != ahead:
                     # Another node has followed the ledger past the head that this reading saw.
+                    ahead = known
                     continue
-                if position < goal[0]:
+                if position > reading.position:
+                    # No, the ledger has lost its tail.
+                    position, write = 0, _start_again
+                elif position < min(goal[0], reading.position):
                     position, write = _follow(reading, position)
                 elif stale := _stale(reading, goal[1]):
                     write = _derive(reading, stale)
@@ -69,21 +79,31 @@ def steps_to_catch_up(ledger: Ledger) -> Iterator[None]:
 
 
 def _follow(ledger: Reading, position: int) -> tuple[int, Write]:
-    entries = ledger.session.log.entries_after(position, EVENTS_AT_ONCE, ledger.position)
-    firsts = {entry.originator_id: entry.originator_version for entry, _ in reversed(entries)}
-    # As their streams hold them, because a product or a fault may be named in the vault.
-    streams = ledger.get_many(Stream, firsts)
-    touched = {id for one in streams for id in touched_by(one, one.history[firsts[one.id] - 1 :])}
-    stale = {stream.id for stream in ledger.get_many(Stream, touched) if isinstance(stream, _HAVE_WORK)}
+    records = ledger.session.recorder.select_notifications(position + 1, EVENTS_AT_ONCE, ledger.position)
+    firsts = {cast(UUID, one.originator_id): one.originator_version for one in reversed(records)}
+    changed = {cast(UUID, one.originator_id) for one in records if one.topic.partition(".")[0] in _HAVE_WORK}
+    touched = set(firsts)
+
+    def note(ids: Sequence[UUID]) -> None:
+        for stream in ledger.get_many(Stream, ids):
+            touched.update(touched_by(stream, stream.history[firsts[stream.id] - 1 :]))
+
+    _all_that_can(note, list(firsts))
 
     def write(session: Session) -> None:
-        session.rows.write(Put(derivations, {"stream_id": id, "stale_at": _LONG_AGO}) for id in stale)
+        own = derivations.c
         for ids in _batches(touched):
             watchers = select(watches.c.stream_id).where(watches.c.watched_id.in_(ids))
-            marked = derivations.update().where(derivations.c.stream_id.in_(watchers))
-            session.db.execute(marked.values(stale_at=_LONG_AGO))
+            for named in (own.stream_id.in_(ids), own.stream_id.in_(watchers)):
+                session.db.execute(derivations.update().where(named).values(stale_at=_LONG_AGO))
+        session.rows.write(Put(derivations, {"stream_id": id, "stale_at": _LONG_AGO}) for id in changed)
 
-    return entries[-1][0].position if entries else ledger.position, write
+    return records[-1].id if records else ledger.position, write
+
+
+def _start_again(session: Session) -> None:
+    for table in (work, watches, derivations):
+        session.db.execute(table.delete())
 
 
 def _stale(ledger: Reading, now: datetime) -> dict[UUID, UUID | None]:
@@ -100,7 +120,12 @@ def _stale(ledger: Reading, now: datetime) -> dict[UUID, UUID | None]:
 
 
 def _derive(ledger: Reading, stale: dict[UUID, UUID | None]) -> Write:
-    found = derive_rows(ledger, stale)
+    found: dict[UUID, list[Put]] = {}
+
+    def derive(ids: Sequence[UUID]) -> None:
+        found.update(derive_rows(ledger, {id: stale[id] for id in ids}))
+
+    found.update({id: unknown_rows(ledger, id) for id in _all_that_can(derive, list(stale))})
 
     def write(session: Session) -> None:
         for ids in _batches({*stale, *found}):
@@ -109,6 +134,20 @@ def _derive(ledger: Reading, stale: dict[UUID, UUID | None]) -> Write:
         session.rows.write(row for rows in found.values() for row in rows)
 
     return write
+
+
+def _all_that_can(run: Callable[[Sequence[UUID]], None], ids: Sequence[UUID]) -> list[UUID]:
+    """Gives the streams for which it fails. One damaged record must not take everyone's list away."""
+    try:
+        run(ids)
+    except SQLAlchemyError:
+        raise
+    except Exception as error:
+        if half := len(ids) // 2:
+            return _all_that_can(run, ids[:half]) + _all_that_can(run, ids[half:])
+        log.error("work_not_derived", stream=str(ids[0]), error=type(error).__name__)
+        return list(ids)
+    return []
 
 
 def _take_turn(session: Session, known: Row[*tuple[Any, ...]] | None, position: int) -> bool:

@@ -16,6 +16,7 @@ from application.ledger.use_cases import Call, View, use_case
 from application.ledger.work_tables import catch_up
 from domain.accounts.account import Account
 from domain.actors import Role
+from domain.messages import Message
 from domain.streams import Stream
 from projections.indexes.accounts import accounts
 from projections.indexes.cases import cases
@@ -24,6 +25,7 @@ from projections.paging import Page, Window
 from projections.work.items import Kind, Target
 
 SOON = timedelta(days=3)
+TIMED = (Kind.CLOCK, Kind.PROMISE, Kind.DEADLINE)
 _QUOTED = 200
 
 
@@ -136,15 +138,13 @@ def _counts(ledger: Reading, matches: ColumnElement[bool]) -> WorkCounts:
     return WorkCounts(
         total=sum(row[0] for row in rows.values()),
         overdue=sum(row[1] for row in rows.values()),
-        about_to_breach=sum(rows[k][2] for k in (Kind.CLOCK, Kind.PROMISE, Kind.DEADLINE) if k in rows),
+        about_to_breach=sum(rows[k][2] for k in TIMED if k in rows),
         kinds={kind.value: rows[kind][0] for kind in Kind if kind in rows},
     )
 
 
 def _item(row: Row[*tuple[Any, ...]], quoted: Stream | None, now: datetime) -> WorkItem:
-    entries = quoted.history[row.quoted_version - 1 : row.quoted_version] if quoted else []
-    words = " ".join("".join(entry.event.excerpt() or "" for entry in entries)[: 4 * _QUOTED].split())
-    quote = f"{words[: _QUOTED - 1]}…" if len(words) > _QUOTED else words or None
+    quote = _quote(quoted, row.quoted_version) if quoted else None
     stored = {name: fact for name, fact in row._asdict().items() if name in WorkItem.model_fields}
     return WorkItem(
         **stored | {"mine": bool(row.is_mine), "can_be_seen": bool(row.may_mark)},
@@ -155,3 +155,13 @@ def _item(row: Row[*tuple[Any, ...]], quoted: Stream | None, now: datetime) -> W
         account_name=row.name,
         overdue=row.due_at is not None and row.due_at <= now,
     )
+
+
+def _quote(stream: Stream, version: int) -> str | None:
+    """It is read now, so that no personal text is kept in the list."""
+    text = "".join(entry.event.excerpt() or "" for entry in stream.history[version - 1 : version])
+    if isinstance(stream, Message):
+        received = stream.received.event
+        text = ": ".join(filter(None, (received.author or received.sender, received.subject or stream.text)))
+    words = " ".join(text[: 4 * _QUOTED].split())
+    return f"{words[: _QUOTED - 1]}…" if len(words) > _QUOTED else words or None

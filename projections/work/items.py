@@ -42,7 +42,7 @@ _RANKS = {kind: rank for rank, kind in enumerate(Kind)}
 
 Target = Literal[
     "case", "ticket", "commitment", "escalation", "compensation", "reply", "file",
-    "account", "contract", "amount", "outage", "message",
+    "account", "contract", "amount", "outage", "message", "ledger",
 ]  # fmt: skip
 
 

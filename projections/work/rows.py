@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -13,17 +14,19 @@ from domain.links import LinkKind, Links
 from domain.streams import Stream
 from projections.dossier import Dossier, dossiers_of
 from projections.due_times import next_due, waiting_clocks
+from projections.indexes.cases import cases
 from projections.indexes.work import derivations, watches, work
 from projections.indexing import Put
 from projections.offers import offered_credits
 from projections.view import LedgerView
 from projections.work.derive import work_of, work_of_case
-from projections.work.items import Item, place_in_time
+from projections.work.items import MANAGERS, Item, Kind, place_in_time
 from projections.work.lifetimes import next_change
 from projections.work.pricing import UNKNOWN, assess_all, counts_every_ticket, money_digest
 from projections.work.situation import Situation
 from projections.work.watching import Watching, awaited_by
 
+_TRY_AGAIN = timedelta(minutes=10)
 _BLANK = dict.fromkeys(("stale_at", "account_id", "money", "due_at", "place"))
 
 
@@ -39,11 +42,31 @@ def derive_rows(ledger: LedgerView, stale: Mapping[UUID, UUID | None]) -> dict[U
             found[stream.id] = list(_of_other_stream(Watching(ledger), stream))
     ledger.get_many(Account, by_account)
     dossiers = defaultdict(list)
-    for dossier in dossiers_of(ledger, [case for cases in by_account.values() for case in cases]):
+    for dossier in dossiers_of(ledger, [case for own in by_account.values() for case in own]):
         dossiers[dossier.case.account_id].append(_watched(dossier))
     for account_id in by_account:
         found |= _of_account(ledger, account_id, dossiers[account_id], account_id in repriced)
     return found
+
+
+def unknown_rows(ledger: LedgerView, stream_id: UUID) -> list[Put]:
+    """For a stream whose work could not be derived. That is itself an item, and is tried again later."""
+    case = ledger.db.execute(select(cases).where(cases.c.id == stream_id)).first()
+    what = "Have an auditor verify the ledger: what this needs could not be worked out from its records."
+    place = f"{place_in_time(ledger.now)}{stream_id.int % 10**26:026}"
+    item = {"id": stream_id, "stream_id": stream_id, "place": place, "kind": Kind.ALERT.value, "what": what}
+    item |= {
+        "due_at": ledger.now,
+        "since": ledger.now,
+        "target": "case" if case else "ledger",
+        "can_be_seen": False,
+    }
+    item |= {"who": MANAGERS.label, "role": "caseworker" if case else MANAGERS.role, "also": "", "barred": ""}
+    derivation = {**_BLANK, "stream_id": stream_id, "stale_at": ledger.now + _TRY_AGAIN}
+    if case:
+        item |= {"case_id": case.id, "account_id": case.account_id, "owner_id": case.owner_id}
+        derivation["place"] = f"{place_in_time(None)}{case.position:012}"
+    return [Put(work, item), Put(derivations, derivation)]
 
 
 def _of_account(
@@ -62,10 +85,9 @@ def _of_account(
             own.stale_at.is_(None) | (own.stale_at > ledger.now),
         )
         known = {row.stream_id: row.money for row in ledger.db.execute(priced)}
-        cases = ledger.get_many(Case, known.keys() - {dossier.case.id for dossier in stale})
-        if others := list(
-            map(_watched, dossiers_of(ledger, [c for c in cases if c.account_id == account_id]))
-        ):
+        siblings = ledger.get_many(Case, known.keys() - {dossier.case.id for dossier in stale})
+        siblings = [case for case in siblings if case.account_id == account_id]
+        if others := list(map(_watched, dossiers_of(ledger, siblings))):
             assess_all(ledger, others, offered)
         for dossier in others:
             digest = money_digest(dossier, offered)

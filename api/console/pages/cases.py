@@ -1,5 +1,7 @@
 """Reading cases: the list, search, one case, and its timeline."""
 
+from dataclasses import replace
+
 from fastapi import Response
 
 from adapters.reports import outputs
@@ -7,6 +9,7 @@ from adapters.reports.resolution_report import report_markdown
 from adapters.reports.spreadsheets import sla_csv
 from api.console.addresses import page
 from api.console.media import SHOWN_TYPES
+from api.console.pages.home import address_of
 from api.console.visits import WHOLE, Screen, Visit, go_to
 from api.rest.bodies import download
 from application.cases.listing import CaseFilter, get_case, list_cases
@@ -43,9 +46,11 @@ _OWNERS = {Role.AGENT, Role.MANAGER, Role.LEGAL}
 @page("/cases", list_cases)
 def cases_page(visit: Visit) -> Screen:
     view = visit.asked("view") if visit.asked("view") in _VIEWS else "open"
-    return Screen(
-        "cases.html", view=view, views=_VIEWS, cases=list_cases(visit.call, visit.window, _VIEWS[view])
+    by_due = visit.asked("order") == "due" or (
+        not visit.asked("order") and _VIEWS[view].status is Status.OPEN
     )
+    cases = list_cases(visit.call, visit.window_by_place, replace(_VIEWS[view], due_first=by_due))
+    return Screen("cases.html", view=view, views=_VIEWS, by_due=by_due, cases=cases)
 
 
 @page("/search", search)
@@ -73,6 +78,7 @@ def case_page(visit: Visit, case: str) -> Screen:
     return Screen(
         "case/page.html",
         report=report,
+        address_of=address_of,
         case=get_case(call, case),
         clocks=sorted(report.sla.clocks, key=_urgency),
         quotes=quotations(report),

@@ -71,7 +71,7 @@ def test_complaint_goes_from_pending_exclusion_to_issued_credit_and_approved_rep
         page.goto(address)
 
         sign_in(page, api.legal)
-        take_up(page, "Rule Exclusion")
+        take_up(page, "Rule on the")
         expect(page.get_by_text("Waits for legal")).to_be_visible()
         page.get_by_label("Guidance").fill("We invoiced through this reseller ourselves.")
         page.get_by_label("No: the credit is owed").check()
@@ -102,12 +102,12 @@ def test_complaint_goes_from_pending_exclusion_to_issued_credit_and_approved_rep
         expect(page.locator("#decision")).to_contain_text("cannot be approved")
 
         sign_in(page, api.manager)
-        take_up(page, "Decide SLA credit: 600 USD")
+        take_up(page, "Approve, lower or reject: SLA credit of 600 USD")
         page.get_by_label("Reason").first.fill("The calculation is right.")
         press(page, "Approve")
         press(page, "Issue 600 USD")
         expect(page.get_by_role("status")).to_contain_text("Issued")
-        take_up(page, "Approve Reply to ann@example.com")
+        take_up(page, "Approve or reject the drafted reply")
         page.get_by_label("Says where the case stands").check()
         page.get_by_label("Says what comes next").check()
         page.get_by_label("Promises nothing that the case has not granted").check()

@@ -15,6 +15,8 @@ def oversight(stage):
     reply = draft(api.agent, CASE, TEXT, to=CUSTOMER)
     for _ in range(ATTEMPTS_AN_HOUR + 1):
         api.agent.refused(403, path(reply, "send"), {})
+    answer = api.agent.get("/work", kind="answer")["items"][0]
+    api.agent.post(f"/work/{answer['id']}/seen")
     stage.wait(hours=1, minutes=1)
     assert api.auditor.request("GET", f"{CASE}/evidence/{stage.file}/content").is_success
     stage.first_checkpoint = stage.cli("audit", "checkpoint")
