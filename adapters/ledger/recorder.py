@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select, bindpa
 
 from adapters.ledger.known_head import EMPTY, SqlKnownHead, look
 from adapters.ledger.recent import Memory, Recent, kinds_of
-from adapters.ledger.records import LoadedRecord, NewRecord, chained, decode
+from adapters.ledger.records import LoadedRecord, NewRecord, chained, decode_at
 from adapters.ledger.tables import events, vault
 from adapters.ledger.unwritten import Unwritten
 from application.erasure.clearing import ERASURES
@@ -174,8 +174,8 @@ class Recorder(ApplicationRecorder):
     def entries_after(
         self, position: int, limit: int, up_to: int, types: Collection[str] = ()
     ) -> list[tuple[Entry[Event], bytes]]:
-        rows = self._db.execute(_range(position, limit, up_to, types))
-        return [(decode(record, {}), digest) for record, digest in rows]
+        rows = self._db.execute(_range(position, limit, up_to, types).add_columns(events.c.position))
+        return [(decode_at(at, record, {}), digest) for record, digest, at in rows]
 
     def stream_ids(self) -> Iterator[list[UUID]]:
         firsts = select(events.c.position, events.c.stream).where(events.c.version == 1)

@@ -60,10 +60,7 @@ class LoadedRecord(Notification):
 
     @cached_property
     def entry(self) -> Entry[Event]:
-        try:
-            return decode(self.state, self.texts)
-        except (ValueError, TypeError, LookupError, AttributeError):
-            raise UnreadableRecord(self.id) from None
+        return decode_at(self.id, self.state, self.texts)
 
 
 def chained(previous: bytes, record: bytes) -> bytes:
@@ -98,6 +95,13 @@ def encode(entry: Entry[Event], ledger_id: UUID) -> tuple[bytes, tuple[Sealed, .
         "data": event.model_dump(mode="json", context={"seal": seal}),
     }
     return to_json(record), tuple(vault)
+
+
+def decode_at(position: int, state: bytes, texts: Mapping[int, str]) -> Entry[Event]:
+    try:
+        return decode(state, texts)
+    except (ValueError, TypeError, LookupError, AttributeError):
+        raise UnreadableRecord(position) from None
 
 
 def decode(state: bytes, texts: Mapping[int, str]) -> Entry[Event]:
