@@ -21,7 +21,6 @@ from api.rest.problems import BadRequest
 from application.ledger.use_cases import IdempotencyKeyReused
 from application.readers.ports import File
 from domain.amounts.digits import AmbiguousNumber, BadNumber, typed_number
-from domain.codes import spaced
 from domain.model import storable
 from domain.moments import parse_moment, parse_zone, placed
 from domain.money import MINOR_DIGITS
@@ -37,8 +36,6 @@ WAS, CARRIED = "was", "carried."
 MAX_FIELDS = 20_000
 
 _NEVER_SHOWN = frozenset({CSRF, KEY, VERSION, WAS, "token", "digest", "next", "intent"})
-# In backticks, or alone between spaces, so that an address or a file's name is left as it is.
-_CODE = re.compile(r"`([a-z]+(?:_[a-z]+)+)`|(?<!\S)([a-z]+(?:_[a-z]+)+)(?=[.,:;]?(?:\s|$))")
 _NO_NUMBER = "must be a number, such as 1200 or 49.90"
 _CAUSES = {
     "missing": "is needed",
@@ -161,7 +158,7 @@ def explained(refusal: Refusal) -> str:
         name = place.removesuffix("_id").replace("_", " ").capitalize()
         joint = " " if refusal.reason.startswith(("is ", "must ", "has ")) else ": "
         return f"{name}{joint}{refusal.reason.rstrip('.')}."
-    return _CODE.sub(lambda code: spaced(code[1] or code[2]), str(refusal))
+    return str(refusal)
 
 
 async def read_form(request: Request, sent: Submission, limit: int, is_upload: bool = False) -> None:

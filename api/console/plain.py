@@ -6,6 +6,7 @@ from uuid import UUID
 from api.console.visits import Visit
 from api.console.wording import label
 from application.naming import names_for
+from domain.codes import spaced
 from domain.refusals import Refusal
 
 _ID = re.compile(r" ?\b([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\b")
@@ -22,10 +23,12 @@ _FLAG = re.compile(
 )
 _MAPPING = re.compile(r"(pass )?--map(?: '(\w+)=([^']*)'| (\w+)(?:=(\S*[^\s.,;]))?)?")
 _COMMANDS = {
-    r"run `make [^`]*`(?: or `[^`]*`)?": "ask whoever runs Caseledger to install it",
-    r"`caseledger import [^`]*`": "the Import page, saying what the file holds",
+    r"(?:in Caseledger's checkout, )?run `make [^`]*`?(?: or `[^`]*`?)?": "ask whoever runs Caseledger to install it",
+    r"`caseledger import [^`]*`?": "the Import page, saying what the file holds",
     r" \(GET /v1/me lists it\)| GET /v1/me lists those that are\.": "",
 }
+# In backticks, or standing as a word, so that an address, a quotation or a file's name is left as it is.
+_CODE = re.compile(r"`([a-z_]+)`|(?<![^\s(])([a-z]+(?:_[a-z]+)+)(?=[.,:;)]*(?:\s|$))")
 
 
 def plainly(text: str, visit: Visit) -> str:
@@ -33,6 +36,7 @@ def plainly(text: str, visit: Visit) -> str:
         text = re.sub(command, words, text)
     text = _FLAG.sub(lambda flag: f"{'set ' if flag[1] else ''}“{_FIELD_OF_FLAG[flag[2]]}”", text)
     text = _MAPPING.sub(_column, text)
+    text = _CODE.sub(lambda code: spaced(code[1] or code[2]), text)
     names = _names(visit, {UUID(id) for id in _ID.findall(text)})
     return _ID.sub(lambda id: f" {names[UUID(id[1])]}" if UUID(id[1]) in names else "", text)
 
