@@ -23,7 +23,9 @@ _FLAG = re.compile(
 )
 _MAPPING = re.compile(r"(pass )?--map(?: '(\w+)=([^']*)'| (\w+)(?:=(\S*[^\s.,;]))?)?")
 _COMMANDS = {
-    r"(?:in Caseledger's checkout, )?run `make [^`]*`?(?: or `[^`]*`?)?": "ask whoever runs Caseledger to install it",
+    r"(?:in Caseledger's checkout, )?run `make [^`]*`?(?: or `[^`]*`?)?": (
+        "ask whoever runs Caseledger to install it"
+    ),
     r"`caseledger import [^`]*`?": "the Import page, saying what the file holds",
     r" \(GET /v1/me lists it\)| GET /v1/me lists those that are\.": "",
 }

@@ -1,6 +1,9 @@
 from tests.support.imports import upload
 
-BOOKS = "id,date,type,amount,currency,customer\nF-1,2026-05-04,expense,9,USD,Bank\nP-1,2026-05-04,revenue,900,USD,Q\n"
+BOOKS = """id,date,type,amount,currency,customer
+F-1,2026-05-04,expense,9,USD,Bank
+P-1,2026-05-04,revenue,900,USD,Q
+"""
 
 
 def listed(api, status):

@@ -215,3 +215,15 @@ def test_inbox_message_is_dismissed_restored_and_filed(api, case):
     assert "Hello 1" in agent.do(first, "/link", case="CL-1").section("messages")
     assert "Hello 2" in agent.do(second, "/open", account="Moinho Velho").section("messages")
     assert api.agent.get("/inbox")["items"] == []
+
+
+def test_stale_form_overwrites_neither_an_owner_nor_a_transcript(api, case):
+    agent, other = Visitor(api, api.agent), Visitor(api, api.manager)
+    page = agent.do(case, "/files", files={"file": ("panel.png", panel_photo(), "image/png")})
+    other.do(case, "/owner")
+    other.do(case, "/transcript", text="Their reading")
+    refused = agent.send(page.form("/owner"))
+    assert (refused.status, "Owned by The manager" in refused.text) == (412, True)
+    refused = agent.send(page.form("/transcript"), text="My reading")
+    assert (refused.status, refused.form("/transcript").fields["text"]) == (412, "My reading")
+    assert "Their reading" in refused.section("files")

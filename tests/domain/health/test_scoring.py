@@ -99,3 +99,18 @@ def test_a_large_contract_does_not_average_away_a_threat():
     assert assess_health(threatened, HealthRules(), LARGEST).risk is Risk.HIGH
     imminent = replace(threatened, renewal_date=TODAY + timedelta(days=30))
     assert assess_health(imminent, HealthRules(), LARGEST).risk is Risk.CRITICAL
+
+
+@quick
+@given(facts)
+def test_a_risk_is_explained_by_facts_and_names_any_threat_to_leave(one):
+    health = assess_health(one, HealthRules(), LARGEST)
+    assert health.risk is Risk.LOW or "score" not in health.risk_reason
+    assert health.risk_reason.startswith("Threatens to leave") == one.churn_threat
+
+
+def test_a_low_score_with_no_trouble_names_its_weakest_part():
+    small = replace(SOUND, annual_value=usd(1000), revenue=Decimal(10))
+    assert (
+        assess_health(small, HealthRules(), LARGEST).risk_reason == "Financial contribution is only 1.1 of 10"
+    )
