@@ -106,26 +106,17 @@ def _start_again(session: Session) -> None:
         session.db.execute(table.delete())
 
 
-def _stale(ledger: Reading, now: datetime) -> dict[UUID, UUID | None]:
+def _stale(ledger: Reading, now: datetime) -> Sequence[UUID]:
     """An account's cases come together, so that it is priced once."""
     own = derivations.c
-    stale = (
-        select(own.stream_id, own.account_id, own.money)
-        .outerjoin(cases, cases.c.id == own.stream_id)
-        .where(own.stale_at <= now)
-        .order_by(cases.c.account_id)
-    )
-    rows = ledger.db.execute(stale.limit(STREAMS_AT_ONCE))
-    return {id: account_id if money else None for id, account_id, money in rows}
+    stale = select(own.stream_id).outerjoin(cases, cases.c.id == own.stream_id).where(own.stale_at <= now)
+    return ledger.db.scalars(stale.order_by(cases.c.account_id).limit(STREAMS_AT_ONCE)).all()
 
 
-def _derive(ledger: Reading, stale: dict[UUID, UUID | None]) -> Write:
+def _derive(ledger: Reading, stale: Sequence[UUID]) -> Write:
     found: dict[UUID, list[Put]] = {}
-
-    def derive(ids: Sequence[UUID]) -> None:
-        found.update(derive_rows(ledger, {id: stale[id] for id in ids}))
-
-    found.update({id: unknown_rows(ledger, id) for id in _all_that_can(derive, list(stale))})
+    failed = _all_that_can(lambda ids: found.update(derive_rows(ledger, ids)), stale)
+    found.update({id: unknown_rows(ledger, id) for id in failed})
 
     def write(session: Session) -> None:
         for ids in _batches({*stale, *found}):

@@ -69,9 +69,9 @@ def money_digest(dossier: Dossier, offered: OfferedCredits) -> str | None:
     return hashlib.sha256(repr((sla.breaches, sla.exclusions, sla.open_points, paying)).encode()).hexdigest()
 
 
-def counts_every_ticket(dossier: Dossier) -> bool:
-    """Under such terms, a ticket that is on time changes what the late ones earn."""
-    return any(
+def bears_unseen(dossier: Dossier) -> bool:
+    """It can change others' credits and keep its own: by an outage, or where tickets on time count too."""
+    return bool(dossier.facts.outages) or any(
         any(credit.tiers_by == "attainment" for credit in terms.credits)
         or any(target.share_percent for target in terms.targets)
         for terms in (contract.terms for contract in dossier.contracts)

@@ -22,30 +22,31 @@ from projections.view import LedgerView
 from projections.work.derive import work_of, work_of_case
 from projections.work.items import MANAGERS, Item, Kind, place_in_time
 from projections.work.lifetimes import next_change
-from projections.work.pricing import UNKNOWN, assess_all, counts_every_ticket, money_digest
+from projections.work.pricing import UNKNOWN, assess_all, bears_unseen, money_digest
 from projections.work.situation import Situation
 from projections.work.watching import Watching, awaited_by
 
 _TRY_AGAIN = timedelta(minutes=10)
 _BLANK = dict.fromkeys(("stale_at", "account_id", "money", "due_at", "place"))
 
+Priced = Mapping[UUID, str]
+"""An account's cases that earned or paid a credit when last derived, each with its digest of then."""
 
-def derive_rows(ledger: LedgerView, stale: Mapping[UUID, UUID | None]) -> dict[UUID, list[Put]]:
-    """By stream. `stale` gives each the account on which it earned or paid a credit when last derived."""
-    found: dict[UUID, list[Put]] = {}
-    by_account: dict[UUID, list[Case]] = {id: [] for id in stale.values() if id}
-    repriced = set(by_account)
-    for stream in ledger.get_many(Stream, stale):
-        if isinstance(stream, Case):
-            by_account.setdefault(stream.account_id, []).append(stream)
-        else:
-            found[stream.id] = list(_of_other_stream(Watching(ledger), stream))
-    ledger.get_many(Account, by_account)
-    dossiers = defaultdict(list)
-    for dossier in dossiers_of(ledger, [case for own in by_account.values() for case in own]):
+
+def derive_rows(ledger: LedgerView, stale: Sequence[UUID]) -> dict[UUID, list[Put]]:
+    """By stream, and also for any other case whose credit has changed with theirs."""
+    own, found = derivations.c, dict[UUID, list[Put]]()
+    priced: dict[UUID, dict[UUID, str]] = defaultdict(dict)
+    for row in ledger.db.execute(select(derivations).where(own.stream_id.in_(stale), own.money.is_not(None))):
+        priced[row.account_id][row.stream_id] = row.money
+    streams = ledger.get_many(Stream, stale)
+    for stream in (stream for stream in streams if not isinstance(stream, Case)):
+        found[stream.id] = list(_of_other_stream(Watching(ledger), stream))
+    dossiers: dict[UUID, list[Dossier]] = defaultdict(list)
+    for dossier in dossiers_of(ledger, [stream for stream in streams if isinstance(stream, Case)]):
         dossiers[dossier.case.account_id].append(_watched(dossier))
-    for account_id in by_account:
-        found |= _of_account(ledger, account_id, dossiers[account_id], account_id in repriced)
+    for account in ledger.get_many(Account, [*priced, *dossiers]):
+        found |= _of_account(ledger, account.id, dossiers[account.id], priced[account.id])
     return found
 
 
@@ -70,14 +71,15 @@ def unknown_rows(ledger: LedgerView, stream_id: UUID) -> list[Put]:
 
 
 def _of_account(
-    ledger: LedgerView, account_id: UUID, stale: Sequence[Dossier], was_priced: bool
+    ledger: LedgerView, account_id: UUID, stale: Sequence[Dossier], before: Priced
 ) -> dict[UUID, list[Put]]:
     """Caps and tiers span an account, so a change to one credit may change the others."""
     offered, digests = offered_credits(ledger, account_id), dict[Dossier, str | None]()
     if stale:
         assess_all(ledger, stale, offered)
         digests = {dossier: money_digest(dossier, offered) for dossier in stale}
-    if was_priced or any(digests.values()) or (stale and counts_every_ticket(stale[0])):
+    after = {dossier.case.id: digest for dossier, digest in digests.items() if digest}
+    if after != before or UNKNOWN in after.values() or any(map(bears_unseen, stale)):
         own = derivations.c
         priced = select(own.stream_id, own.money).where(
             own.account_id == account_id,
