@@ -25,8 +25,10 @@ from projections.findings.alerts import INCOMPLETE
 from projections.findings.credit import credit_in_short
 from projections.findings.finding import SUBJECTS, Finding
 from projections.findings.wording import counted, listed, sentence_case
+from projections.work.items import Kind
 
 MOST_LINES = 7
+_CLOCKS_NAMED = 2
 _WITHHELD = "One item is worded too freely for mail. See the report."
 _SAID_ELSEWHERE = {"churn_threat", "legal_threat", "unread_file", INCOMPLETE}
 _QUOTED = {FindingType.SOCIAL_MEDIA_RISK, FindingType.SALES_OVERCOMMIT}
@@ -68,7 +70,7 @@ def briefing_text(report: CaseReport) -> str:
         _checked(situation(report)),
         _checked(report.credit_summary) if report.contract else "",
         _block("New since the last briefing", _news(report) if report.news.since else (), most=12),
-        _block("Decisions needed", map(decision_line, report.decisions), numbered=True),
+        _block("Decisions needed", _decisions(report), numbered=True),
         _block("The customer wants", _wants(report)),
         _block("The credit", _credit(report)),
         _block("Still open" if report.news.since else "Findings", _standing(report)),
@@ -76,6 +78,17 @@ def briefing_text(report: CaseReport) -> str:
         _checked(_closing(report)),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _decisions(report: CaseReport) -> Iterator[str]:
+    """A case's many clocks must not crowd out what only a manager can decide."""
+    later = [one.id for one in report.decisions if one.kind is Kind.CLOCK][_CLOCKS_NAMED:]
+    left_out = set(later)
+    for one in report.decisions:
+        if one.id not in left_out:
+            yield decision_line(one)
+        elif one.id == later[0]:
+            yield f"{one.who}: Attend to {counted(len(later), 'more clock')}, listed in the report."
 
 
 def _news(report: CaseReport) -> Iterator[str]:

@@ -8,7 +8,7 @@ from domain.cases.reviews import FindingType, Severity
 from domain.moments import instant
 from domain.signals import DemandKind
 from projections.findings.finding import Citation
-from projections.findings.wording import listed, sentence_case
+from projections.findings.wording import listed
 from projections.work.items import CASEWORKER, LAWYERS, MANAGERS, Audience, Item, Kind
 from projections.work.situation import Situation
 
@@ -72,7 +72,7 @@ def cause(now: Situation) -> Iterator[Item]:
     steps = ["agree one account of the cause with product"] if now.warns("disputed_cause") else []
     steps += [f"give the case owner {asked}"] if asked else []
     if steps:
-        what = f"{sentence_case(', then '.join(steps))}."
+        what = f"Have engineering {', then '.join(steps)}."
         yield _follow_up(now, what, replace(CASEWORKER, label="Engineering"), what)
 
 

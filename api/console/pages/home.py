@@ -1,5 +1,6 @@
 """The visitor's work list: its most urgent items on Home, and all of it in the queue."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from fastapi import Response
@@ -17,14 +18,15 @@ from projections.work.items import Kind
 
 SHOWN = 8
 
-GROUPS = {
-    "waiting": [kind for kind in Kind if kind not in (*TIMED, Kind.INBOX)],
-    "due": TIMED,
-    "inbox": [Kind.INBOX],
+_APART: dict[str, Sequence[Kind]] = {
+    "due": (*TIMED, Kind.UNANSWERED),
+    "inbox": (Kind.INBOX,),
+    "later": (Kind.CREDIT_TO_OFFER, Kind.OPEN_POINT, Kind.FOLLOW_UP),
 }
+GROUPS = _APART | {"waiting": [kind for kind in Kind if all(kind not in kinds for kinds in _APART.values())]}
 """Home's cards. Each kind is on exactly one, so that clocks cannot bury a decision."""
 
-_VIEWS = GROUPS | {kind.value: [kind] for kind in Kind}
+_VIEWS = {kind.value: [kind] for kind in Kind} | GROUPS
 _ON_THE_CASE = {
     "ticket": "clocks",
     "commitment": "commitments",

@@ -61,6 +61,16 @@ def test_customers_deadline_dates_the_decisions_until_someone_answers(api):
     assert [who for who, _, _ in decisions(api, case)] == ["Engineering"]
 
 
+def test_many_clocks_do_not_crowd_a_decision_out_of_the_briefing(api):
+    case = api.case()
+    for number in range(12):
+        api.ticket(case, f"T-{number}", hours=None, opened_at="2026-06-01T08:00:00Z")
+    api.agent.post(f"{case}/escalations", {"reason": "May we name the cause?", "to": "legal"})
+    assert "Attend to 10 more clocks, listed in the report. 4. Legal: Answer a question." in briefing(
+        api, case
+    )
+
+
 def test_briefing_tells_what_changed_since_the_last_one(api):
     case = reporting(api, "Harbour Bakeries")
     say(api, case, "product", BUG)
