@@ -16,9 +16,15 @@ _LONGEST_DETAIL = 200
 def candidates(visit: Visit) -> Candidates | None:
     """For the form's details, or for its one field `find`. None while nothing is typed."""
     sent = visit.sent
-    told = {name: (sent["find"] or sent[name])[:_LONGEST_DETAIL] for name in ContactRow.model_fields}
+    told = {
+        name: " ".join((sent["find"] or sent[name])[:_LONGEST_DETAIL].split())
+        for name in ContactRow.model_fields
+    }
     told = {name: text for name, text in told.items() if text}
-    return find_candidates(visit.call, ContactRow(**told)) if told else None
+    if not told:
+        return None
+    found = find_candidates(visit.call, ContactRow(**told))
+    return found.model_copy(update={"items": [one for one in found.items if str(one.id) != sent["besides"]]})
 
 
 def is_looking(visit: Visit) -> bool:

@@ -9,7 +9,8 @@ from application.naming import names_for
 from domain.codes import spaced
 from domain.refusals import Refusal
 
-_ID = re.compile(r" ?\b([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\b")
+_ID = re.compile(r"(?:^| )([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\b")
+"""Not one in quotation marks, which is the user's own text."""
 _FIELD_OF_FLAG = {
     "unit": "Currency",
     "timezone": "Time zone",

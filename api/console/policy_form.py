@@ -1,5 +1,6 @@
 """The policy as forms. The fields are made from its models, so a new setting appears by itself."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -45,6 +46,7 @@ class Setting:
     value: str
     group: str = ""
     """The heading that it stands under."""
+    group_hint: str = ""
 
     @property
     def name(self) -> str:
@@ -103,7 +105,7 @@ class Section:
         for name, info in model.model_fields.items():
             value = getattr(item, name) if item else None if info.is_required() else _default(info)
             if path or name not in SECTIONS:
-                hint = _HINTS.get(name) or comments.get(name, "").replace("`", "")
+                hint = _HINTS.get(name) or _in_words(comments.get(name, ""))
                 yield from self._of_field(core_of(info.annotation), value, (*path, name), hint)
 
     def _of_field(self, kind: Any, value: Any, path: Path, hint: str) -> Iterator[Setting]:
@@ -111,7 +113,7 @@ class Section:
         held = core_of(parts[-1]) if get_origin(kind) is dict else None
         if is_model(kind):
             for one in self._of_model(kind, value, path):
-                yield replace(one, hint=one.hint or hint, group=title)
+                yield replace(one, group=title, group_hint=hint)
         elif held and is_model(held):
             for key, item in (*value.items(), (_BLANK, None)):
                 self.entries.append(
@@ -119,8 +121,8 @@ class Section:
                 )
         elif get_origin(held) in (dict, tuple):
             for key in _choices(core_of(parts[0])) or value:
-                for one in self._of_field(held, value.get(key), (*path, str(key)), hint):
-                    yield replace(one, group=title)
+                for one in self._of_field(held, value.get(key), (*path, str(key)), ""):
+                    yield replace(one, group=title, group_hint=hint)
         elif held:
             lines = (f"{key} = {self._written(one) or _NO_LIMIT}" for key, one in (value or {}).items())
             yield Setting(path, "amounts" if held is Decimal else "pairs", title, hint, "\n".join(lines))
@@ -138,6 +140,10 @@ class Section:
         if isinstance(value, Decimal):
             return format(value, "f")
         return "" if value is None else self._members.get(value) or str(value)
+
+
+def _in_words(comment: str) -> str:
+    return re.sub(r"`(\w+)`", lambda name: f"“{label(name[1])}”", comment)
 
 
 def _default(info: FieldInfo) -> Any:

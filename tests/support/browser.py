@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-_FOR_PROGRAMS = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|`make |caseledger [a-z]+|/v1/|(?<!\w)--[a-z]+")
+from tests.support.console import FOR_PROGRAMS
 
 
 class Seat:
@@ -63,6 +63,7 @@ class Seat:
         text, overflow = self.page.evaluate(
             "[document.body.innerText, document.documentElement.scrollWidth - innerWidth]"
         )
-        assert not _FOR_PROGRAMS.search(text), text
+        # An auditor compares the ledger's id with that of a checkpoint.
+        assert self.page.url.endswith("/audit") or not FOR_PROGRAMS.search(text), text
         assert overflow <= 0, self.page.url
         assert self.complaints == []

@@ -6,6 +6,9 @@ from html.parser import HTMLParser
 
 from fastapi.testclient import TestClient
 
+FOR_PROGRAMS = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|`make |caseledger [a-z]+|/v1/|(?<!\w)--[a-z]+")
+"""An id, a command, a route or a flag."""
+
 
 @dataclass
 class Form:

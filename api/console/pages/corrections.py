@@ -96,7 +96,17 @@ def remove_file(visit: Visit, case: str, file_id: UUID) -> Response:
 def promises_page(visit: Visit, case: str) -> Screen:
     listed = commitments.list_commitments(visit.call, case, WHOLE).items
     promises = [(one, values_in(visit, one, "summary", "due_at")) for one in reversed(listed)]
-    return about_case(visit, "correct/promises.html", case, promises=promises)
+    presets = [(one.id, one.title) for one in commitments.list_presets(visit.call, WHOLE).items]
+    context = {"promises": promises, "presets": presets, "notice": commitments.NOT_LEGAL_ADVICE}
+    return about_case(visit, "correct/promises.html", case, **context)
+
+
+@action(_CASE + "/deadline", commitments.make_commitment, promises_page)
+def set_deadline(visit: Visit, case: str) -> Response:
+    if not visit.sent["preset"]:
+        raise InvalidInput("Choose the rule.")
+    commitments.make_commitment(visit.call, case, visit.sent.parse(commitments.NewCommitment))
+    return go_to("promises_page", case=case, done="recorded")
 
 
 @action(_PROMISE + "/correct", commitments.revise_commitment, promises_page)

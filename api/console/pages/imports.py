@@ -1,6 +1,7 @@
 """Importing a file. Nothing is stored until its preview has been shown."""
 
 import hashlib
+import re
 from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
@@ -26,6 +27,7 @@ _FIELDS |= {
     "messages": [*_FIELDS["messages"], "staff"],
     "grants": _FIELDS["transactions"],
 }
+_ISO_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d)[\d:.]*(Z|[+-]\d\d:\d\d|)")
 _ELSEWHERE = {
     FileKind.CONTRACT: "This is a contract. Upload it on its account's page, where its terms can be checked.",
     FileKind.TERMS: "These are a contract's terms. Upload them on their account's page.",
@@ -102,4 +104,6 @@ def _form(visit: Visit, preview: ImportResult | None = None, digest: str = "") -
 def _in_words(fact: Any) -> str:
     if isinstance(fact, dict | list):
         return ", ".join(filter(None, map(_in_words, fact.values() if isinstance(fact, dict) else fact)))
+    if isinstance(fact, str) and (moment := _ISO_TIME.fullmatch(fact)):
+        return f"{moment[1]} {moment[2]} {moment[3].replace('Z', 'UTC')}".strip()
     return "" if fact is None or fact is False else "Yes" if fact is True else str(fact)

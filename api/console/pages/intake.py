@@ -4,7 +4,7 @@ from fastapi import Response
 
 from api.console.addresses import action, page
 from api.console.choosing import candidates, is_looking
-from api.console.pages.casework import back_to_case
+from api.console.pages.corrections import on_to_case
 from api.console.visits import Screen, Visit
 from application.accounts.candidates import find_candidates
 from application.casework.intake import Intake, take_complaint
@@ -26,7 +26,8 @@ def open_new_case(visit: Visit) -> Screen | Response:
     intake = visit.sent.parse(
         Intake, is_new=choice == _NEW, account_id=None if choice in ("", _NEW) else choice
     )
-    return back_to_case(str(take_complaint(visit.call, intake).id), "opened")
+    opened = take_complaint(visit.call, intake)
+    return on_to_case(opened.id, "opened", [opened.erased] if opened.erased else [])
 
 
 @action("/look-up", find_candidates, new_case_page)

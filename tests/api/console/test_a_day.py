@@ -120,7 +120,6 @@ def manager(seat):
     form = seat.unfold("Upload")
     seat.choose_file("terms.yaml", TERMS)
     seat.press("Upload", form)
-    seat.press("Confirm the terms")
     seat.go("Pier Bakery", "Transactions")
     payment = {
         "Type": "Revenue",

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from api.demo.media import panel_photo
 from tests.support.console import Visitor
 from tests.support.fixtures import sqlite_only
 
@@ -132,7 +133,8 @@ def test_accounts_merge_and_a_case_moves_only_to_an_account_that_was_chosen(api,
         asked = manager.send(
             manager.open(path).form(ending), find="oak" if target == other else "harb", **WHY
         )
-        assert (asked.status, target in asked.html) == (422, True)
+        offered = [at["value"] for _, at in asked.tags if at.get("name") == "account_id"]
+        assert (asked.status, offered) == (422, [target])
         manager.send(asked.form(ending), account_id=target)
         assert api.agent.get(case)["account_id"] == target
 
@@ -149,3 +151,28 @@ def test_filed_transaction_is_corrected_unfiled_and_retracted(api, account):
     manager.do(f"/bookings/{id}", "/retract", **WHY)
     now = api.manager.get(f"/transactions/{id}")
     assert (float(now["amount"]), now["account_id"], now["retracted"]) == (950, None, True)
+
+
+def test_outage_on_a_case_is_corrected_moved_and_retracted(api, account, case, agent):
+    other = api.case(account)
+    api.agent.post(f"{case}/outages", {"outage_id": "INC 7", "started_at": "2026-05-04T06:00:30Z"})
+    agent.do(f"{case}/outages", "/correct", ended_at="2026-05-04T08:00", excluded="true")
+    agent.do(f"{case}/outages", "/move", to="CL-2", **WHY)
+    [outage] = api.agent.get(f"{other}/outages")["items"]
+    facts = [outage[name] for name in ("started_at", "ended_at", "excluded")]
+    assert facts == ["2026-05-04T06:00:30Z", "2026-05-04T08:00:00Z", True]
+    agent.do(f"{other}/outages", "/retract", **WHY)
+    assert api.agent.get(f"{other}/outages")["items"] == []
+
+
+def test_regulators_deadline_is_set_from_its_rule(case, agent):
+    page = agent.do(f"{case}/promises", "/deadline", preset="uk_fca", received_at="2026-05-01")
+    assert "due 26 Jun 2026" in page.text
+
+
+def test_stale_transcript_overwrites_nothing(api, case, agent):
+    agent.do(case, "/files", files={"file": ("panel.png", panel_photo())})
+    form = agent.open(case).form("/transcript")
+    Visitor(api, api.manager).do(case, "/transcript", text="Error H-17")
+    assert agent.send(form, text="Error H-11").status == 412
+    assert api.agent.get(f"{case}/evidence")["items"][0]["pages"] == ["Error H-17"]

@@ -16,7 +16,7 @@ from api.console.pages import audit
 from api.demo.loading import load_demo
 from api.settings import Settings
 from tests.support.clients import TERMS, Api, Clock
-from tests.support.console import Page, Visitor
+from tests.support.console import FOR_PROGRAMS, Page, Visitor
 from tests.support.fixtures import sqlite_only
 
 
@@ -35,12 +35,12 @@ def demo(tmp_path_factory):
 
 
 def pattern_of(link):
-    return re.sub(r"[0-9a-f-]{36}|(?<=at=)\d+", "*", link.partition("#")[0])
+    return re.sub(r"[0-9a-f-]{36}|(?<=at=)\d+|(?<=\?id=).*", "*", link.partition("#")[0])
 
 
 def test_every_link_leads_to_a_page_that_keeps_the_rules(demo):
-    reached = set()
-    for visitor in (demo.manager, demo.agent, demo.legal, demo.auditor):
+    reached, admin = set(), Visitor(demo.api, demo.api.admin)
+    for visitor in (demo.manager, demo.agent, demo.legal, demo.auditor, admin):
         ahead, seen = (
             [
                 "/console/cases/northgate",
@@ -51,6 +51,8 @@ def test_every_link_leads_to_a_page_that_keeps_the_rules(demo):
             ],
             set(),
         )
+        if visitor is admin:
+            ahead = ["/console/"]
         while ahead:
             response = visitor.http.get(link := ahead.pop(0))
             assert response.status_code == 200, link
@@ -58,6 +60,7 @@ def test_every_link_leads_to_a_page_that_keeps_the_rules(demo):
             if response.headers["content-type"].startswith("text/html"):
                 page = Page(response)
                 keeps_the_rules(page)
+                assert visitor is not demo.agent or FOR_PROGRAMS.findall(page.text) == [], link
                 new = {pattern_of(link): link for link in page.links if link.startswith("/")}
                 ahead += (link for pattern, link in new.items() if pattern not in seen)
                 seen |= new.keys()
