@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, bindparam, select
 from domain.accounts.account import Account
 from domain.accounts.merging import absorbed_by
 from domain.cases.case import Case
-from domain.cases.compensations import Compensation, CompensationDeclined, Compensations
+from domain.cases.compensations import Compensation, CompensationDeclined, Compensations, CompensationStatus
 from projections.indexes.compensations import breach_offers, compensations
 from projections.view import LedgerView
 
@@ -59,6 +59,11 @@ class OfferedCredits(Mapping[str, Decimal]):
         for _, change in sorted(steps):
             declined = max(declined + change, Decimal(0))
         return declined
+
+    def was_taken_back(self, key: str) -> bool:
+        """Whether a credit for the breach was approved, and then withdrawn or reversed."""
+        ended = (CompensationStatus.WITHDRAWN, CompensationStatus.REVERSED)
+        return any(credit.approved and credit.status in ended for credit, _ in self._ever_for(key))
 
     def _ever_for(self, key: str) -> list[tuple[Compensation, Decimal]]:
         return [

@@ -29,12 +29,13 @@ class CreditStanding(Derived):
     proposed: Number = Field(description="Waiting for approval, or approved and not yet issued.")
     declined: Number = Field(description="Owed, offered, and turned down by the customer.")
     to_offer: Number = Field(description="Owed, and neither proposed, issued nor declined.")
+    taken_back: bool = Field(description="An offer for what is to offer was withdrawn or reversed.")
 
     @property
     def parts(self) -> dict[str, Decimal]:
         parts = {
             "provisional": self.provisional,
-            "owed and not yet offered": self.to_offer,
+            "owed and no longer on offer" if self.taken_back else "owed and not yet offered": self.to_offer,
             "offered and declined": self.declined,
             "proposed and not yet issued": self.proposed,
             "issued": self.issued - self.overpaid,
@@ -49,6 +50,7 @@ class CreditStanding(Derived):
 def credit_standings(dossier: Dossier) -> list[CreditStanding]:
     offered = offered_credits(dossier.ledger, dossier.case.account_id)
     sums: dict[str, dict[str, Decimal]] = defaultdict(lambda: dict.fromkeys(_SUMS, Decimal(0)))
+    taken_back = set()
     for total in dossier.sla.totals:
         sums[total.unit] |= {"amount": total.amount, "provisional": total.provisional}
     for key, unit, gives, is_settled in _claims(dossier):
@@ -62,7 +64,11 @@ def credit_standings(dossier: Dossier) -> list[CreditStanding]:
             declined = min(offered.declined(key), gives - live)
             of_unit["declined"] += declined
             of_unit["to_offer"] += gives - live - declined
-    return [CreditStanding(unit=unit, **figures) for unit, figures in sums.items()]
+            if gives > live + declined and offered.was_taken_back(key):
+                taken_back.add(unit)
+    return [
+        CreditStanding(unit=unit, taken_back=unit in taken_back, **figures) for unit, figures in sums.items()
+    ]
 
 
 def _claims(dossier: Dossier) -> Iterator[tuple[str, str, Decimal, bool]]:
@@ -162,7 +168,8 @@ def _sentence(credit: CreditStanding, breaches: str, waits: str) -> str:
     if credit.issued - credit.overpaid >= credit.amount:
         return f"The credit of {amount} for {breaches} has been issued."
     if credit.to_offer == credit.amount:
-        return f"We owe {amount} for {breaches}, and have not yet offered it."
+        state = "our offer was withdrawn or reversed" if credit.taken_back else "have not yet offered it"
+        return f"We owe {amount} for {breaches}, and {state}."
     if credit.declined == credit.amount:
         return f"The contract gives {amount} for {breaches}. It was offered and declined."
     return f"The contract gives {amount} for {breaches}: {credit_in_short([credit])}."

@@ -63,6 +63,14 @@ def test_credit_that_was_issued_for_a_retracted_ticket_is_still_shown_as_issued(
     assert summary.endswith("We have issued 600 USD, none of which is owed on the facts now on record.")
 
 
+def test_reversed_credit_is_owed_again_but_was_offered(api, case):
+    issue(api.agent, case, offer := granted(api, case, 600))
+    api.manager.post(step(case, offer, "reverse"), WHY)
+    parts, summary = standing(api, case)
+    assert parts == {"amount": 600, "to_offer": 600, "taken_back": True}
+    assert summary.endswith("our offer was withdrawn or reversed.")
+
+
 def test_overpayment_on_one_breach_does_not_hide_what_another_is_owed(api, case):
     issue(api.agent, case, granted(api, case, 600))
     api.ticket(case, hours=2)
