@@ -1,4 +1,4 @@
-"""The complaints register: one line for each case, as a regulator or an auditor asks for it."""
+"""The complaints register: one line for each complaint, as a regulator or an auditor asks for it."""
 
 from datetime import date, datetime
 from uuid import UUID
@@ -11,16 +11,13 @@ from application.cases.scanning import began_by, cases_touching, check_days, dos
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
-from domain.accounts.contracts import Contracts
-from domain.cases.case import Case, Status
-from domain.cases.commitments import Commitments, CommitmentStatus
-from domain.cases.compensations import Compensations, CompensationStatus
+from domain.cases.case import Status
+from domain.cases.commitments import CommitmentStatus
 from domain.cases.labels import Labels
 from domain.moments import day_of
 from domain.money import Money
 from domain.refusals import TooLarge
-from projections.dossier import Dossier
-from projections.due_times import received_at
+from projections.complaints import Complaint, How
 from projections.indexes.cases import cases
 from projections.indexes.links import links
 from projections.indexes.principals import names_of
@@ -41,12 +38,15 @@ class RegisterLine(View):
     owner: str | None
     status: Status
     closed_on: date | None
-    days_open: int
+    days_open: int | None = Field(description="Null if it is closed, and its register gave no date.")
     outcome: str | None
     root_cause: str | None
+    final_response: How | None = Field(description="How we know of it.")
     regulatory_due_at: datetime | None = Field(description="The earliest regulatory deadline.")
     regulatory_status: CommitmentStatus | None
-    compensation: list[Money] = Field(description="Issued and not reversed, a total for each unit.")
+    compensation: list[Money] = Field(
+        description="Issued and not reversed, or imported. A total for each unit."
+    )
 
 
 class Register(View):
@@ -78,11 +78,11 @@ def report_register(
         case = dossier.case
         if case.merged_into or account_id not in (None, case.account_id) or status not in (None, case.status):
             continue
-        if case.opened.event.origin == "credit" and not dossier.customer_messages:
+        if not (complaint := Complaint(dossier)).is_complaint:
             continue
         if case.owner_id and case.owner_id not in owners:
             owners |= names_of(ledger.db, [case.owner_id])
-        line = _line(dossier, owners.get(case.owner_id))
+        line = _line(complaint, owners.get(case.owner_id))
         if (first or date.min) <= line.received_on <= (last or date.max):
             items.append(line)
         if len(items) > MAX_LINES:
@@ -91,31 +91,26 @@ def report_register(
     return Register(first=first, last=last, as_of=ledger.now, items=items)
 
 
-def _line(dossier: Dossier, owner: str | None) -> RegisterLine:
-    case, closing = dossier.case, dossier.case.closing
-    family = (case, *dossier.ledger.get_many(Case, case.absorbed))
-    zone = Contracts.of(dossier.account).zone_or_utc(case.opened.occurred_at)
-    received_on = day_of(received_at(dossier), zone)
-    closed_on = day_of(closing.recorded_at, zone) if closing else None
-    commitments = (one for held in family for one in Commitments.of(held).all.values())
-    regulatory = (one for one in commitments if one.terms.kind == "regulatory" and not one.cancelled)
-    deadline = min(regulatory, key=lambda one: one.terms.due_at, default=None)
-    issued = (one for held in family for one in Compensations.of(held).with_status(CompensationStatus.ISSUED))
+def _line(complaint: Complaint, owner: str | None) -> RegisterLine:
+    dossier, case, deadline = complaint.dossier, complaint.case, complaint.deadline
+    last_day = complaint.closed_on if complaint.is_closed else day_of(dossier.as_of, complaint.zone)
+    final = complaint.final_response
     return RegisterLine(
         case_id=case.id,
         key=case.key,
         account=dossier.account.name,
-        received_on=received_on,
+        received_on=complaint.received_on,
         title=case.title,
-        products=dossier.product_names,
+        products=complaint.products,
         tags=sorted(Labels.of(case).tags),
         owner=owner,
         status=case.status,
-        closed_on=closed_on,
-        days_open=((closed_on or day_of(dossier.as_of, zone)) - received_on).days,
-        outcome=closing.event.outcome if closing else None,
-        root_cause=closing.event.root_cause if closing else None,
+        closed_on=complaint.closed_on,
+        days_open=(last_day - complaint.received_on).days if last_day else None,
+        outcome=complaint.outcome_label,
+        root_cause=complaint.cause,
+        final_response=final.how if final else None,
         regulatory_due_at=deadline.terms.due_at if deadline else None,
         regulatory_status=deadline.status(dossier.as_of) if deadline else None,
-        compensation=Money.totals(one.money for one in issued if one.money),
+        compensation=complaint.redress,
     )

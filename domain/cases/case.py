@@ -1,5 +1,6 @@
 """A case: its account, status and owner. Everything else about it is a `Part`, in a file of its own."""
 
+from datetime import date
 from enum import StrEnum
 from typing import Literal
 from uuid import UUID
@@ -8,10 +9,11 @@ from domain.actors import Stamp
 from domain.events import Entry, Event
 from domain.links import Link, LinkKind
 from domain.model import ERASED, Code, Personal
+from domain.moments import Moment, show_moment
 from domain.refusals import RuleBroken
 from domain.streams import Stream, folds
 
-Origin = Literal["person", "ticket", "message", "credit"]
+Origin = Literal["person", "ticket", "message", "credit", "register"]
 
 
 class CaseOpened(Event, name="case.opened"):
@@ -42,9 +44,14 @@ class CaseClosed(Event, name="case.closed"):
     outcome: Code | None = None
     root_cause: Personal | None = None
     reason: Personal | None = None
+    closed_at: Moment | None = None
+    """If it was closed earlier than this was recorded."""
+    undated: bool = False
+    """A register says that it is closed, and not since when."""
 
     def describe(self) -> str:
-        return "Case closed" + (f" as {self.outcome}" if self.outcome else "")
+        dated = f", with the date {show_moment(self.closed_at)}" if self.closed_at else ""
+        return "Case closed" + (f" as {self.outcome}" if self.outcome else "") + dated
 
     def excerpt(self) -> str | None:
         return self.reason
@@ -136,6 +143,12 @@ class Case(Stream, kind="case"):
         return numbered_key(self.opened.event.number) if key is None or key == ERASED else key
 
     @property
+    def closed_at(self) -> date | None:
+        if self.closing is None or self.closing.event.undated:
+            return None
+        return self.closing.event.closed_at or self.closing.recorded_at
+
+    @property
     def filing(self) -> tuple[Link, Link]:
         """The links that file a message or a file under this case."""
         return Link(kind=LinkKind.CASE, id=self.id), Link(kind=LinkKind.ACCOUNT, id=self.account_id)
@@ -159,7 +172,7 @@ class Case(Stream, kind="case"):
 
     def close(self, closing: CaseClosed, by: Stamp) -> None:
         self.require_open()
-        self.record(closing, by)
+        self.record(closing, by, closing.closed_at)
 
     def reopen(self, reason: str | None, by: Stamp) -> None:
         self.require_unmerged()

@@ -11,7 +11,7 @@ from domain.actors import Stamp
 from domain.cases.case import Case
 from domain.events import Entry, Event
 from domain.model import Code, Personal
-from domain.moments import show_moment
+from domain.moments import Moment, show_moment
 from domain.refusals import InvalidInput, NotFound, RuleBroken
 from domain.streams import Part, folds
 
@@ -34,6 +34,14 @@ class CommitmentTerms(CommitmentEvent):
     owner_id: UUID | None = None
     """None leaves it with whoever owns the case."""
     preset: Code | None = None
+    counted_from: Moment | None = None
+    """The receipt from which a preset counts. An earlier response answered another complaint."""
+    automatic: bool = False
+    """The policy attached it."""
+    optional: bool = False
+    """Letting it pass breaks no rule, so it lapses and is never missed."""
+    extended_by: UUID | None = None
+    """The holding response that put it back."""
 
     @property
     def label(self) -> str:
@@ -85,8 +93,14 @@ class CommitmentKept(CommitmentEvent, name="case.commitment_kept"):
     kept_at: AwareDatetime
     late: bool = False
     note: Personal | None = None
+    response_id: UUID | None = None
+    """The response that kept a regulatory deadline."""
+    undated: bool = False
+    """A register said only whether it was in time, and `kept_at` is when that was imported."""
 
     def describe(self) -> str:
+        if self.response_id:
+            return f"Regulatory deadline kept{' late' if self.late else ''} by a response"
         return "Commitment kept late" if self.late else "Commitment kept"
 
     def excerpt(self) -> str | None:
@@ -128,6 +142,10 @@ class Commitment:
     @property
     def outstanding(self) -> bool:
         return self.kept is None and self.cancelled is None
+
+    @property
+    def kept_at(self) -> datetime | None:
+        return self.kept.kept_at if self.kept and not self.kept.undated else None
 
     def status(self, as_of: datetime) -> CommitmentStatus:
         if self.cancelled:
