@@ -19,7 +19,7 @@ SEEDS = int(os.environ.get("CASELEDGER_TEST_WORK_SEEDS", "1"))
 STEPS = 45
 
 RESPONSE = {"clause": "4.1", "metric": "response", "priority": "P2", "within": "24h"}
-EACH = {"clause": "7", "metric": "response", "percent_per_breach": "1", "cap_percent_per_year": "2.5"}
+EACH = {"clause": "7", "metric": "response", "percent_per_breach": "1", "cap_percent_per_year": "1.5"}
 VERSIONS = [
     TERMS | {"credits": [EACH | {"claim_within_days": 3}]},
     TERMS | {"targets": [RESPONSE | {"within": "4h"}, RESPONSE | {"metric": "resolution", "within": "48h"}]},
@@ -48,7 +48,7 @@ class Desk:
 
     def step(self):
         names = [name for name in dir(self) if name.startswith("do_")]
-        getattr(self, self.pick([*names, *["do_ticket", "do_settle", "do_wait"] * 3]))(self.pick(self.cases))
+        getattr(self, self.pick([*names, *["do_ticket", "do_settle"] * 4]))(self.pick(self.cases))
 
     def send(self, path, body=WHY, by=None, method="POST"):
         response = (by or self.pick(self.people)).request(
@@ -62,17 +62,17 @@ class Desk:
         return at(self.clock, hours=self.pick(hours))
 
     def do_wait(self, _):
-        self.clock.advance(hours=self.pick([1, 5, 23, 24 * 4, 24 * 20]))
+        self.clock.advance(hours=self.pick([5, 24 * 20]))
 
     def do_worker(self, _):
         self.api.work()
 
     def do_ticket(self, case):
-        name, opened = f"T-{len(self.tickets)}", self.moment(-1, -22, -50)
+        name, opened = f"T-{len(self.tickets)}", self.moment(-1, -22, -23, -50)
         ticket = {"ticket_id": name, "priority": self.pick(["P2"] * 5 + ["P9"]), "issue": "PV-40 shows E-17"}
         ticket |= {
             "opened_at": self.pick([opened, opened, opened[:10]]),
-            "response_time_h": self.pick([None, 1, 30]),
+            "response_time_h": self.pick([None, None, None, 1, 30]),
         }
         self.send(f"{case}/tickets", ticket, self.api.bridge)
         self.tickets[name] = case
@@ -181,9 +181,12 @@ def test_list_equals_what_the_cases_derive_also_after_a_rebuild(api, clock, ledg
     desk, met = Desk(api, clock, seed + 1001 * database_url.startswith("postgres")), set()
     for _ in range(STEPS):
         desk.step()
-        for case in desk.cases if desk.pick([True, False]) else ():
-            assert listed_for(api, case) == decided_on(api, case)
-        met |= {item["kind"] for item in work(api.manager, scope="all")}
+        if desk.pick([True, False]):
+            # Read first, so that only the time can make the rows stale.
+            met |= {item["kind"] for item in work(api.manager, scope="all")}
+            clock.advance(hours=desk.pick([0, 1, 5, 23, 24 * 4]))
+            for case in desk.cases:
+                assert listed_for(api, case) == decided_on(api, case)
     dues = {one["id"]: one["due_at"] for one in api.agent.get("/cases", order="due")["items"]}
     assert {id: parsed(due) for id, due in dues.items()} == {
         id_of(case): parsed(api.agent.get(case)["due_at"]) for case in desk.cases

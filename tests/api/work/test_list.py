@@ -1,14 +1,22 @@
 """Order, paging, filters, cost, and keeping up."""
 
+import json
+from contextlib import ExitStack
+from datetime import datetime
+
 import pytest
 from sqlalchemy import select
 
 from adapters.ledger.tables import events, vault
+from api.composition import open_ledger
 from application.jobs import Worker
 from application.ledger import work_tables
 from application.ledger.reading import Reading
 from projections.indexes.work import work as stored
+from tests.formats.dump import load_tables
+from tests.formats.record import LEDGERS
 from tests.support.casework import WHY, id_of, listed, say
+from tests.support.clients import Api, Client
 from tests.support.compensation import propose
 from tests.support.console import Visitor
 from tests.support.fixtures import sqlite_only
@@ -193,3 +201,16 @@ def test_answer_is_marked_as_seen_on_home(api):
     visitor = Visitor(api, api.agent)
     assert "Yes, on Friday." in visitor.open("").section("waiting")
     assert "Nothing waits for you" in visitor.do("", "/seen").text
+
+
+@sqlite_only
+@pytest.mark.parametrize("released", sorted(LEDGERS.iterdir()), ids=lambda folder: folder.name)
+def test_ledger_of_an_earlier_release_has_its_list(released, settings, clock):
+    said = json.loads((released / "answers.json").read_bytes())
+    clock.now = datetime.fromisoformat(said["now"])
+    load_tables(released / "tables", settings.database_url)
+    with open_ledger(settings, clock) as ledger, ExitStack() as stack:
+        auditor = Client(Api(ledger, stack).http, said["auditor_token"])
+        summaries = [item["summary"] for item in work(auditor, scope="all")]
+    assert summaries
+    assert not [summary for summary in summaries if "could not be worked out" in summary]
