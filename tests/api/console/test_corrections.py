@@ -176,3 +176,27 @@ def test_stale_transcript_overwrites_nothing(api, case, agent):
     Visitor(api, api.manager).do(case, "/transcript", text="Error H-17")
     assert agent.send(form, text="Error H-11").status == 412
     assert api.agent.get(f"{case}/evidence")["items"][0]["pages"] == ["Error H-17"]
+
+
+def test_erasure_takes_what_a_contact_said_before_its_correction(api, account, agent):
+    before = api.position
+    agent.do(f"/accounts/{account}/edit", "/correct", name="Ines Duarte", email="ines@harbour.example")
+    assert "innes@" in str(api.agent.get(f"/accounts/{account}", known_at=before))
+    api.admin.post("/erasures", {"person": "ines@harbour.example", "reason": "Asked."})
+    assert "innes@" not in str(api.agent.get(f"/accounts/{account}", known_at=before))
+    [contact] = api.agent.get(f"/accounts/{account}")["contacts"]
+    api.agent.refused(422, f"/accounts/{account}/contacts/{contact['id']}/correct", {"name": "Bo"})
+
+
+def test_markup_stays_text_in_these_forms(api):
+    evil = "\"'><x-evil>"
+    account = api.account(evil, note=evil, contacts=[{"name": evil, "email": evil}])
+    case, writer = api.case(account, title=evil), Visitor(api, api.person(evil, "manager", "admin"))
+    api.case(account, title=evil, key=evil)
+    api.ticket(case, issue=evil, priority=evil)
+    api.agent.post(f"{case}/commitments", {"summary": evil, "due_at": "2026-07-01"})
+    paths = [f"{case}/{below}" for below in ("edit", "tickets", "ticket?id=T-1", "promises")]
+    pages = [writer.open(path) for path in (*paths, f"/accounts/{account}/edit", "/people")]
+    for page in (*pages, writer.do("/new-case", "/open", name=evil, intent="look")):
+        assert "<x-" not in page.html
+        assert page.text.count(evil) > 1
