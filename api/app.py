@@ -6,6 +6,7 @@ from fastapi import FastAPI
 from starlette.routing import Route
 
 from api.console.routing import console_router
+from api.mcp import http as mcp
 from api.rest.middleware import RequestLog, RequestTimer
 from api.rest.openapi.document import complete
 from api.rest.problems import install_problems
@@ -23,6 +24,7 @@ from api.rest.routes import (
     escalations,
     evidence,
     findings,
+    history,
     imports,
     inbox,
     outages,
@@ -54,6 +56,7 @@ ROUTES = (
     evidence.routes,
     findings.routes,
     reports.health_routes,
+    history.routes,
     imports.routes,
     inbox.routes,
     service.job_routes,
@@ -105,5 +108,6 @@ def create_app(ledger: Ledger) -> FastAPI:
     for router in (*(routes.router for routes in ROUTES), console_router()):
         # Including the router would build each route a second time, and match every request through it.
         app.router.routes += router.routes
+    app.router.routes += mcp.routes
     app.router.routes.insert(0, RouteIndex([route for route in app.routes if isinstance(route, Route)]))
     return app

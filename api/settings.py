@@ -108,6 +108,8 @@ class Settings(BaseSettings):
     idle_transaction_timeout: Number = 20
     log_level: Level = logging.INFO
     metrics_address: str | None = None
+    url: WebUrl = "http://127.0.0.1:8000"
+    token: str | None = None
 
     rate_per_second: Number = 2_000
     rate_burst: Number = 10_000

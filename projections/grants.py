@@ -1,6 +1,6 @@
 """What a customer was granted, what a person decided alone, and the credits whose ticket is gone."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Set
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -42,11 +42,17 @@ def live(ledger: LedgerView, *conditions: ColumnElement[bool]) -> list[Compensat
 
 
 def customers_grants(
-    ledger: LedgerView, case: Case, person_id: UUID | None, leaving_out: Compensation | None
+    ledger: LedgerView,
+    account_id: UUID,
+    own: Set[UUID],
+    person_id: UUID | None,
+    leaving_out: Compensation | None,
 ) -> Iterator[Grant]:
-    """A flag that this person dismissed, or a grant that they retracted, makes no room for them."""
-    rules, own = ledger.rules.compensation, {case.id, *case.absorbed}
-    accounts = _with_twins(ledger, case.account_id, person_id)
+    """`own` are the cases that count as this one.
+
+    A flag that this person dismissed, or a grant that they retracted, makes no room for them.
+    """
+    rules, accounts = ledger.rules.compensation, _with_twins(ledger, account_id, person_id)
     goodwill = (_index.basis == Basis.GOODWILL.value) & (
         (_index.counted_at > months_before(ledger.now, rules.goodwill_months))
         | _index.status.in_(OUTSTANDING)

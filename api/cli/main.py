@@ -31,6 +31,7 @@ COMMANDS = {
     "contract": ("evidence", "Work with contracts"),
     "binding": ("inbox", "Say who speaks in a chat or from an address, and where it goes"),
     "inbox": ("inbox", "Work through messages that match no case"),
+    "mcp": ("mcp", "Give an assistant the tools of a running server, over standard input"),
     "policy": ("policy", "Export and load limits, thresholds and reply rules"),
     "reply": ("replies", "Work with replies to customers"),
     "report": ("reports", "Write a report as Markdown, CSV or JSON"),

@@ -65,7 +65,7 @@ _TONES = {
     "bad": "critical breached overdue failed blocked rejected reversed",
     "warn": "high missed pending_legal escalated draft outcome_unknown provisional waiting",
     "info": "open medium running paused approved queued sending confirmed",
-    "good": "met issued sent kept resolved given_by_phone answered",
+    "good": "met issued sent kept resolved given_by_phone given_in_chat answered",
 }
 _TONE_OF = {code: tone for tone, codes in _TONES.items() for code in codes.split()}
 

@@ -1,5 +1,8 @@
 """Loads the example through the same use cases as `caseledger analyze` and the API."""
 
+import json
+import sys
+
 from adapters.folders import load_folder
 from api.console.addresses import ROOT
 from api.demo import EXAMPLE
@@ -47,6 +50,15 @@ def load_demo(call: Call, address: str) -> str:
             f"Tokens, for signing in again and for the API reference at {address}/docs:",
             *(f"  {role:8} {token}" for role, token in tokens.items()),
             "",
+            f"For an assistant, give your MCP client {address}/mcp with the agent's token, or paste this:",
+            f"  {_mcp_entry(address, tokens[Role.AGENT])}",
+            "",
             "Press Ctrl+C to stop.",
         ]
     )
+
+
+def _mcp_entry(address: str, token: str) -> str:
+    settings = {"CASELEDGER_URL": address, "CASELEDGER_TOKEN": token}
+    entry = {"command": sys.executable, "args": ["-m", "api.cli", "mcp"], "env": settings}
+    return json.dumps({"mcpServers": {"caseledger": entry}})

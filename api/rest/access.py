@@ -21,10 +21,10 @@ def ledger_of(request: Request) -> Ledger:
     return ledger
 
 
-def admit(request: Request, use_case: UseCase[Any, Any]) -> Call:
+def admit(request: Request, use_case: UseCase[Any, Any], channel: str = "rest") -> Call:
     """Runs before the body is read, so a stranger's upload costs nothing."""
     ledger = ledger_of(request)
-    call = _counted(request, Call(ledger, identify(ledger, _token_of(request), "rest")))
+    call = _counted(request, Call(ledger, identify(ledger, _token_of(request), channel)))
     use_case.authorise(call)
     return call
 

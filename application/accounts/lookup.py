@@ -36,6 +36,7 @@ class AccountFilter(Model):
     email: str | None = None
     phone: str | None = None
     postcode: str | None = None
+    external_id: str | None = None
     text: str | None = Field(default=None, description="Part of a name, or an identifier.")
 
 
@@ -45,7 +46,7 @@ def accounts_meeting(wanted: AccountFilter) -> Select[UUID]:
         listed = listed.where(
             _holding(keys_sought("external_id", wanted.name) | keys_sought("name", wanted.name))
         )
-    for kind in _IDENTIFIERS[1:]:
+    for kind in _IDENTIFIERS:
         if (text := getattr(wanted, kind)) is not None:
             listed = listed.where(_holding(keys_sought(kind, text)))
     if wanted.text is not None:

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from pydantic import ConfigDict, Field
+from sqlalchemy import select
 
 from application.accounts.matching import surviving
 from application.cases.lookup import addressed_case, find_case
@@ -14,12 +15,15 @@ from application.ledger.use_cases import Call, Outcome, Reason, Receipt, View, c
 from application.readers.marking import Marker
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
+from domain.cases.case import Case
 from domain.cases.tickets import Tickets, TicketState, ticket_fields
 from domain.model import Code, Line, Model, Prose
 from domain.moments import Moment
+from domain.names import ticket_key
 from domain.refusals import InvalidInput
 from domain.signals import Topics
 from domain.sla.tickets import Ticket
+from projections.indexes.cases import cases, tickets
 from projections.paging import Page, Window
 
 MAX_BATCH = 1000
@@ -76,6 +80,12 @@ class BatchReceipt(Receipt):
 
 class TicketView(Ticket, View):
     topics: Topics
+
+
+class FoundTicket(TicketView):
+    case_id: UUID
+    case_key: str
+    account_id: UUID
 
 
 @use_case(*FEEDERS)
@@ -168,6 +178,26 @@ def list_tickets(ledger: Reading, reference: str, window: Window) -> Page[Ticket
 @query(*READERS)
 def get_ticket(ledger: Reading, reference: str, ticket_id: str) -> TicketView:
     return _view(Tickets.of(find_case(ledger, reference)).get(ticket_id))
+
+
+@query(*READERS)
+def find_tickets(
+    ledger: Reading, ticket_id: str, window: Window, account_id: UUID | None
+) -> Page[FoundTicket]:
+    own = tickets.c
+    held = select(own.case_id).join_from(tickets, cases, own.case_id == cases.c.id)
+    held = held.where(own.ticket_key == ticket_key(ticket_id), cases.c.position <= ledger.position)
+    if account_id:
+        held = held.where(own.account_id == surviving(ledger, account_id).id)
+    rows, cursor = window.of_rows(ledger.db, held, cases.c.position)
+    found = [
+        FoundTicket(
+            **dict(_view(entry.event)), case_id=case.id, case_key=case.key, account_id=case.account_id
+        )
+        for case in ledger.get_many(Case, (row.case_id for row in rows))
+        if (entry := Tickets.of(case).latest.get(ticket_key(ticket_id)))
+    ]
+    return Page(items=found, next=cursor)
 
 
 def _view(ticket: TicketState) -> TicketView:

@@ -74,7 +74,8 @@ class Authority:
         return None
 
     def grants(self, person_id: UUID | None) -> list[Grant]:
-        return list(customers_grants(self.ledger, self.case, person_id, self._left_out))
+        own = {self.case.id, *self.case.absorbed}
+        return list(customers_grants(self.ledger, self.case.account_id, own, person_id, self._left_out))
 
     def decided_alone(self, person_id: UUID | None) -> list[Money]:
         return decided_alone(self.ledger, person_id)

@@ -24,7 +24,7 @@ from domain.cases.escalations import Escalations, EscalationWithdrawn
 from domain.model import Code, Model, Prose
 
 
-class CompensationRemark(Model, title="Remark"):
+class CompensationRemark(Model):
     reason: Prose | None = Field(default=None, examples=["The customer wants a replacement instead."])
 
 

@@ -77,7 +77,7 @@ class Question(Model):
     )
 
 
-class EscalationsApproval(Model, title="Approval"):
+class EscalationsApproval(Model):
     reason: Prose = Field(examples=["The calculation is right."])
     amount: Annotated[Number, Field(gt=0)] | None = Field(
         default=None, description="To approve less than was proposed.", examples=[None]

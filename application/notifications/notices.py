@@ -15,7 +15,7 @@ from domain.cases.compensations import Compensations
 from domain.cases.escalations import LEGAL, EscalationEnded, EscalationRaised, Escalations
 from domain.cases.timers import SlaEscalated, SlaWarningRaised, TimerFired
 from domain.events import Entry
-from domain.replies.events import PhoneAnswerRecorded, ReplyQueued
+from domain.replies.events import AnswerRecorded, ReplyQueued
 from domain.replies.reply import Reply
 from projections.indexes.principals import names_of
 
@@ -87,8 +87,8 @@ def _asking(ledger: Reading, case: Case, entry: Entry[EscalationRaised]) -> Noti
 
 def _about_reply(ledger: Reading, reply: Reply, entry: Entry[Any]) -> Notice:
     senders = [queued.actor.principal_id for queued in reply.entries(ReplyQueued)[-1:]]
-    by_phone = isinstance(entry.event, PhoneAnswerRecorded)
-    readers = _managers(ledger) if by_phone else [*senders, *reply.writer_ids]
+    is_given = isinstance(entry.event, AnswerRecorded)
+    readers = _managers(ledger) if is_given else [*senders, *reply.writer_ids]
     details = [f"Reply {reply.id}, by {reply.channel} to {reply.content.to}, is {reply.status}."]
     details += [problem.message for problem in getattr(entry.event, "problems", ())]
     return Notice(case_of(ledger, reply), entry.event.describe(), [*details], readers)

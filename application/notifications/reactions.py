@@ -14,7 +14,7 @@ from domain.cases.timers import TimerFired
 from domain.erasure.erasure import ErasureCleared
 from domain.events import Entry
 from domain.notifications import Notification, NotificationQueued
-from domain.replies.events import PhoneAnswerRecorded, ReplyBlocked, ReplyDeliveryFailed, ReplyOutcomeUnknown
+from domain.replies.events import AnswerRecorded, ReplyBlocked, ReplyDeliveryFailed, ReplyOutcomeUnknown
 
 
 @reacts_to(
@@ -27,10 +27,10 @@ from domain.replies.events import PhoneAnswerRecorded, ReplyBlocked, ReplyDelive
     ReplyBlocked,
     ReplyDeliveryFailed,
     ReplyOutcomeUnknown,
-    PhoneAnswerRecorded,
+    AnswerRecorded,
 )
 def tell_staff(tx: Transaction, entry: Entry[Any]) -> None:
-    is_routine = isinstance(entry.event, PhoneAnswerRecorded) and not entry.event.problems
+    is_routine = isinstance(entry.event, AnswerRecorded) and not entry.event.problems
     if not tx.quiet and not is_routine:
         tx.enqueue(ANNOUNCE, entry.position, {"stream": str(entry.originator_id)})
 

@@ -6,7 +6,7 @@ from uuid import UUID
 from pydantic import Field
 from sqlalchemy import select
 
-from application.ledger.callers import ADMINS, EVERYONE, READERS
+from application.ledger.callers import ADMINS, CASEWORKERS, EVERYONE, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, Upserted, View, command, query, use_case
@@ -15,6 +15,7 @@ from application.principals.notices import AccessNotice, notice_of
 from application.principals.tokens import TokenRole, enrol
 from domain.actors import Role
 from domain.model import Line, Model
+from domain.money import Money
 from domain.principals import Access, AccessRequested, Principal
 from domain.refusals import InvalidInput, RuleBroken
 from projections.indexes.principals import principal_known_as, principal_named, principals
@@ -73,6 +74,7 @@ class CallerView(_Told):
     id: UUID | None
     name: str
     roles: list[Role]
+    limits: list[Money] = Field(description="What the caller may grant one customer alone, in each unit.")
 
 
 @use_case(*ADMINS)
@@ -153,7 +155,11 @@ def whoami(ledger: Reading) -> CallerView:
     caller = ledger.caller
     principal = ledger.find(Principal, caller.principal_id) if caller.principal_id else None
     told = _told(ledger, principal) if principal else _Told(notices=[], requests=[])
-    return CallerView(**dict(told), id=caller.principal_id, name=caller.name, roles=sorted(caller.roles))
+    role = next((role for role in CASEWORKERS if role in caller.roles), None)
+    limits = list(ledger.rules.compensation.limits_of(role).values()) if role else []
+    return CallerView(
+        **dict(told), id=caller.principal_id, name=caller.name, roles=sorted(caller.roles), limits=limits
+    )
 
 
 def _told(ledger: Reading, principal: Principal) -> _Told:

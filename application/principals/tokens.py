@@ -50,7 +50,7 @@ class NewToken(Model):
     expires_at: Expiry | None = None
 
 
-class PrincipalsRotation(Model, title="Rotation"):
+class PrincipalsRotation(Model):
     overlap_seconds: int = Field(
         default=86_400, ge=0, le=30 * 86_400, description="How long the old token goes on working."
     )

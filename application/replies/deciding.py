@@ -31,7 +31,7 @@ class InternalReply(RuleBroken):
     pass
 
 
-class RepliesApproval(Model, title="Approval"):
+class RepliesApproval(Model):
     digest: Code = Field(description="Of the reply as you read it.", examples=["9f2c41d0e7"])
     admits_fault: StrictBool = Field(
         description="Your own reading: does it admit a product fault? The checks can miss one.",
@@ -58,7 +58,7 @@ class RepliesApproval(Model, title="Approval"):
     reason: Prose | None = Field(default=None, description="Needed with `waive`.")
 
 
-class RepliesRemark(Model, title="Remark"):
+class RepliesRemark(Model):
     reason: Prose | None = Field(default=None, examples=["The customer has called in the meantime."])
 
 

@@ -1,4 +1,4 @@
-"""Writing a reply: a draft, an edit, a dry run, and an answer that was already given by phone."""
+"""Writing a reply: a draft, an edit, a dry run, and an answer that has been given already."""
 
 from collections.abc import Sequence
 from datetime import date, timedelta
@@ -24,12 +24,20 @@ from domain.model import Code, Line, Model, Prose
 from domain.moments import Moment, instant, placed
 from domain.refusals import InvalidInput
 from domain.replies.checks import CHECKS_VERSION, read_text
-from domain.replies.events import Content, PhoneAnswerRecorded, ReplyDrafted
+from domain.replies.events import (
+    AnswerRecorded,
+    ChatAnswerRecorded,
+    Content,
+    PhoneAnswerRecorded,
+    ReplyDrafted,
+)
 from domain.replies.kinds import KINDS, ReplyKind
 from domain.replies.problems import Problem, ProblemCode
 from domain.replies.reply import Reply
 from domain.replies.rules import ReplyRules
 from projections.dossier import Dossier
+
+PHONE, LIVE_CHAT = "phone", "live_chat"
 
 _CLOCK_SKEW = timedelta(minutes=5)
 _ONLY_IN_WRITING = (ProblemCode.TOO_LONG, ProblemCode.META_COMMENTARY, ProblemCode.PLACEHOLDER)
@@ -70,15 +78,14 @@ class CheckResult(View):
     checklist: list[str]
 
 
-class PhoneAnswer(Model):
+class GivenAnswer(Model):
     to: Line = Field(description="Who was spoken to.", examples=["Ann Lee"])
     text: Prose = Field(description="What they were told.", examples=["A technician comes on Friday."])
     kind: Kind = ReplyKind.GENERAL
     occurred_at: Moment | None = None
 
-    @property
-    def content(self) -> Content:
-        return Content(kind=self.kind, channel="phone", to=self.to, text=self.text)
+    def content(self, channel: str) -> Content:
+        return Content(kind=self.kind, channel=channel, to=self.to, text=self.text)
 
 
 def read_draft(ledger: Reading, reader: Reader, reference: str, request: NewReply) -> None:
@@ -138,19 +145,35 @@ def _edited(ledger: Reading, reader: Reader, reply: Reply, change: ReplyChange) 
     return compose(ledger, reader, dossier, NewReply(**kept | given))
 
 
-def _read_phone_answer(ledger: Reading, reader: Reader, reference: str, request: PhoneAnswer) -> None:
-    read_content(ledger, reader, request.content)
+def _read_given_answer(ledger: Reading, reader: Reader, reference: str, request: GivenAnswer) -> None:
+    read_content(ledger, reader, request.content(PHONE))
 
 
-@reading_command(*CASEWORKERS, ahead=_read_phone_answer)
-def record_phone_answer(tx: Transaction, reader: Reader, reference: str, request: PhoneAnswer) -> Receipt:
+@reading_command(*CASEWORKERS, ahead=_read_given_answer)
+def record_phone_answer(tx: Transaction, reader: Reader, reference: str, request: GivenAnswer) -> Receipt:
+    return _record_given(tx, reader, reference, request, PhoneAnswerRecorded, PHONE)
+
+
+@reading_command(*CASEWORKERS, ahead=_read_given_answer)
+def record_chat_answer(tx: Transaction, reader: Reader, reference: str, request: GivenAnswer) -> Receipt:
+    return _record_given(tx, reader, reference, request, ChatAnswerRecorded, LIVE_CHAT)
+
+
+def _record_given(
+    tx: Transaction,
+    reader: Reader,
+    reference: str,
+    request: GivenAnswer,
+    kind: type[AnswerRecorded],
+    channel: str,
+) -> Receipt:
     """It has been said, so the checks can only put on record what was wrong with it."""
     case = addressed_case(tx, reference)
     case.require_unmerged()
     said_at = _past_moment(Dossier(tx, case), request.occurred_at) if request.occurred_at else None
-    problems = review_text(tx, reader, case, request.content, tx.by.actor.role).problems()
-    recorded = PhoneAnswerRecorded(
-        **dict(request.content),
+    problems = review_text(tx, reader, case, request.content(channel), tx.by.actor.role).problems()
+    recorded = kind(
+        **dict(request.content(channel)),
         case_id=case.id,
         links=case.filing,
         problems=tuple(problem for problem in problems if problem.code not in _ONLY_IN_WRITING),
@@ -202,5 +225,5 @@ def _result(
 def _past_moment(dossier: Dossier, moment: date) -> date:
     zone = Contracts.of(dossier.account).zone_or_utc(moment)
     if instant(moment, zone) > dossier.as_of + _CLOCK_SKEW:
-        raise InvalidInput("is in the future; record a phone answer after it was given", "occurred_at")
+        raise InvalidInput("is in the future; record an answer after it was given", "occurred_at")
     return placed(moment, zone)

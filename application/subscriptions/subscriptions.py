@@ -61,7 +61,7 @@ class SubscriptionChange(Model):
     description: Line | None = None
 
 
-class FeedsRotation(Model, title="Rotation"):
+class FeedsRotation(Model):
     overlap_seconds: int = Field(
         default=86_400,
         ge=0,

@@ -136,7 +136,11 @@ def _since(known: Circumstances, proposed: Entry[CompensationProposed]) -> Itera
 
 def _of_the_account(known: Circumstances, award: Award, role: Role, grants: list[Grant]) -> Iterator[Ground]:
     yield from Allowance(grants, known.rules, known.now).grounds(award.basis, award.money, role)
-    if known.account.probable_duplicates:
+    yield from as_a_duplicate(known.account)
+
+
+def as_a_duplicate(account: Account) -> Iterator[Ground]:
+    if account.probable_duplicates:
         message = "The account is a probable duplicate. A manager can merge it, or dismiss the flag."
         yield Ground(code="probable_duplicate", message=message)
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 from domain.actors import Role
 from domain.authority.rules import CompensationRules
 from domain.cases.compensations import Basis, CompensationStatus, Ground
-from domain.money import Money, show_amount
+from domain.money import MINOR_DIGITS, Money, show_amount
 from domain.refusals import RuleBroken
 
 
@@ -48,6 +48,19 @@ class Allowance:
             yield Ground(code="non_cash_remedy", message="A remedy that is not an amount always escalates.")
         elif ground := self._over_limit(money, role):
             yield ground
+        yield from self.repeated(basis)
+
+    def room(self, unit: str, role: Role, decided: Sequence[Money]) -> Decimal:
+        """The most that is within both the limit for this customer, and the budget after `decided`."""
+        limits, others = self.rules.limits_of(role), [grant.money for grant in self._recent() if grant.money]
+        if any(other.unit not in limits for other in others):
+            return Decimal(0)
+        spent = _share((money for money in decided if money.unit in limits), limits)
+        share = max(min(1 - _share(others, limits), Fraction(self.rules.budget_multiple) - spent), Fraction())
+        digits = MINOR_DIGITS[unit]
+        return Decimal(int(share * Fraction(limits[unit].amount) * 10**digits)).scaleb(-digits)
+
+    def repeated(self, basis: Basis) -> Iterator[Ground]:
         if basis is Basis.GOODWILL and (earlier := self._last_goodwill()):
             yield Ground(
                 code="repeat_goodwill",

@@ -88,9 +88,18 @@ class ReplyEdited(ReplyWritten, name="reply.edited"):
         return f"Reply edited{', which voids its approval' if self.voids_approval else ''}{self._findings}"
 
 
-class PhoneAnswerRecorded(ReplyWritten, Linking, name="reply.phone_answer_recorded"):
+class AnswerRecorded(ReplyWritten, Linking):
+    """The base of the events for what the customer has been told already."""
+
     case_id: UUID
 
+
+class ChatAnswerRecorded(AnswerRecorded, name="reply.chat_answer_recorded"):
+    def describe(self) -> str:
+        return f"Answer given in live chat, recorded after the fact{self._findings}"
+
+
+class PhoneAnswerRecorded(AnswerRecorded, name="reply.phone_answer_recorded"):
     def describe(self) -> str:
         return f"Answer given by phone, recorded after the fact{self._findings}"
 

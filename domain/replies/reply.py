@@ -11,8 +11,10 @@ from domain.events import Entry
 from domain.refusals import Forbidden, InvalidInput, RuleBroken
 from domain.replies.checks import CHECKS_VERSION, WAIVABLE
 from domain.replies.events import (
+    AnswerRecorded,
     Answers,
     ApprovalBasis,
+    ChatAnswerRecorded,
     PhoneAnswerRecorded,
     ReplyApproved,
     ReplyBlocked,
@@ -42,12 +44,17 @@ class ReplyStatus(StrEnum):
     WITHDRAWN = "withdrawn"
     CANCELLED = "cancelled"
     GIVEN_BY_PHONE = "given_by_phone"
+    GIVEN_IN_CHAT = "given_in_chat"
 
 
 WAITING = (ReplyStatus.DRAFT, ReplyStatus.BLOCKED)
 """For an approver."""
 EDITABLE = (*WAITING, ReplyStatus.REJECTED, ReplyStatus.APPROVED, ReplyStatus.FAILED)
 UNSENT = (*EDITABLE, ReplyStatus.QUEUED)
+_GIVEN: dict[type, ReplyStatus] = {
+    PhoneAnswerRecorded: ReplyStatus.GIVEN_BY_PHONE,
+    ChatAnswerRecorded: ReplyStatus.GIVEN_IN_CHAT,
+}
 
 
 class ReplyNotApproved(RuleBroken):
@@ -101,6 +108,7 @@ _REFUSALS: dict[ReplyStatus, tuple[type[RuleBroken], str]] = {
     ReplyStatus.QUEUED: (AlreadyQueued, "is queued already, and goes once. Withdraw it to stop it."),
     ReplyStatus.SENDING: (AlreadyQueued, "is being sent at this moment."),
     ReplyStatus.SENT: (AlreadySent, "was sent. Draft a new one to say more."),
+    ReplyStatus.GIVEN_IN_CHAT: (AlreadySent, "was given in live chat. Draft a new one to say more."),
     ReplyStatus.GIVEN_BY_PHONE: (AlreadySent, "was given by phone. Draft a new one to say more."),
     ReplyStatus.FAILED: (DeliveryUnsettled, "could not be delivered. Resend, edit or withdraw it."),
     ReplyStatus.OUTCOME_UNKNOWN: (
@@ -235,9 +243,8 @@ class Reply(Stream, kind="reply"):
             case ReplyWritten():
                 self.written.append(entry)
                 self.approval = self.delivery = None
-                by_phone = isinstance(event, PhoneAnswerRecorded)
-                self.status = ReplyStatus.GIVEN_BY_PHONE if by_phone else ReplyStatus.DRAFT
-                if isinstance(event, ReplyDrafted | PhoneAnswerRecorded):
+                self.status = _GIVEN.get(type(event), ReplyStatus.DRAFT)
+                if isinstance(event, ReplyDrafted | AnswerRecorded):
                     self.case_id = event.case_id
             case ReplyApproved():
                 self.status, self.approval = ReplyStatus.APPROVED, entry

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from pydantic import Field
 
 from domain.moments import Moment, instant
-from domain.replies.events import PhoneAnswerRecorded, ReplyConfirmedSent, ReplyDelivered
+from domain.replies.events import AnswerRecorded, ReplyConfirmedSent, ReplyDelivered
 from domain.signals import CueKind, DemandKind, Party, SignalKind
 from projections.findings.deadlines import due_from
 from projections.findings.finding import Citation, Derived
@@ -65,7 +65,7 @@ def has_passed(due: date, as_of: datetime) -> bool:
 
 
 def last_reply(sources: Sources) -> datetime | None:
-    given = ReplyDelivered | ReplyConfirmedSent | PhoneAnswerRecorded
+    given = ReplyDelivered | ReplyConfirmedSent | AnswerRecorded
     return max(
         (instant(e.occurred_at) for e in sources.entries.values() if isinstance(e.event, given)), default=None
     )

@@ -64,7 +64,7 @@ tickets = Table(
     Column("case_id", Uuid, primary_key=True),
     Column("ticket_key", Text, primary_key=True),
     Column("account_id", Uuid, nullable=False),
-    Index("ix_tickets_by_account", "account_id", "ticket_key"),
+    Index("ix_tickets_by_key", "ticket_key", "account_id"),
 )
 
 outages = Table(

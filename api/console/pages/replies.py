@@ -96,7 +96,7 @@ def draft_from_template(visit: Visit, case: str) -> Response:
 
 @action(f"{_REPLIES}/by-phone", drafting.record_phone_answer, draft_page)
 def record_phone_answer(visit: Visit, case: str) -> Response:
-    answer = visit.sent.parse(drafting.PhoneAnswer)
+    answer = visit.sent.parse(drafting.GivenAnswer)
     return _shown(drafting.record_phone_answer(visit.call, case, answer), "recorded")
 
 

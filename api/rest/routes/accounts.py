@@ -47,12 +47,15 @@ def list_accounts(
     email: Annotated[str | None, Query(max_length=500, description="A contact's address.")] = None,
     phone: Annotated[str | None, Query(max_length=500, description="A contact's phone number.")] = None,
     postcode: Annotated[str | None, Query(max_length=500, description="A contact's postcode.")] = None,
+    external_id: Annotated[str | None, Query(max_length=500, description="Its number in the CRM.")] = None,
     q: Annotated[
         str | None, Query(max_length=500, description="Part of its name or a contact's, or an identifier.")
     ] = None,
 ) -> Page[AccountView]:
     """The accounts that meet every filter, oldest first. Letter case and spacing do not matter."""
-    wanted = AccountFilter(name=name, email=email, phone=phone, postcode=postcode, text=q)
+    wanted = AccountFilter(
+        name=name, email=email, phone=phone, postcode=postcode, external_id=external_id, text=q
+    )
     return accounts.list_accounts(call, window, wanted)
 
 

@@ -13,7 +13,7 @@ from application.notifications.briefings import BriefingReceipt, NewBriefing, No
 from application.replies import deciding, drafting, templating, views
 from application.replies.composing import NewReply
 from application.replies.deciding import RepliesApproval, RepliesRemark
-from application.replies.drafting import CheckResult, PhoneAnswer, ReplyChange, Wording
+from application.replies.drafting import CheckResult, GivenAnswer, ReplyChange, Wording
 from application.replies.templating import FromTemplate, KindView
 from application.replies.views import ReplyView
 from domain.replies.reply import ReplyStatus
@@ -44,9 +44,15 @@ def check_reply(call: Calling, case_id: CaseId, body: Wording) -> CheckResult:
 
 
 @routes.write("/cases/{case_id}/phone-answers", drafting.record_phone_answer, creates=True)
-def record_phone_answer(call: Calling, case_id: CaseId, body: PhoneAnswer) -> ReplyView:
+def record_phone_answer(call: Calling, case_id: CaseId, body: GivenAnswer) -> ReplyView:
     """Records what a customer was already told. It is listed among the replies."""
     return drafting.record_phone_answer(call, case_id, body)
+
+
+@routes.write("/cases/{case_id}/chat-answers", drafting.record_chat_answer, creates=True)
+def record_chat_answer(call: Calling, case_id: CaseId, body: GivenAnswer) -> ReplyView:
+    """Records what a customer was already told in live chat. It is listed among the replies."""
+    return drafting.record_chat_answer(call, case_id, body)
 
 
 @routes.read(ALL, views.list_replies, past=True)

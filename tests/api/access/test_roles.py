@@ -38,6 +38,7 @@ TABLE = [
     (r"POST /accounts/\*/contracts/upload", WORKERS),
     # Reading, and questions that are posted only because they have a body.
     (r"GET .*|POST (/files/read|/contracts/extract|.*/replies/check)", READERS),
+    (r"POST /work/.*", WORKERS | {"legal"}),
     # Legal records guidance.
     (r"POST /cases/\*/legal-guidance", {"legal"}),
     (r"POST /cases/\*/exclusions", WORKERS | {"legal"}),

@@ -46,6 +46,7 @@ def replies(stage):
     api.manager.post(path(rash, "reject"), WHY)
     api.agent.post(path(approved(api, CASE, TEXT, **to), "withdraw"), WHY)
     api.agent.post(f"{CASE}/phone-answers", {"to": "Solveig Quokka", "text": TEXT})
+    api.agent.post(f"{CASE}/chat-answers", {"to": "Solveig Quokka", "text": TEXT})
     priced = draft(api.agent, CASE, "Quokka's plan costs $20. A refund for Quokka takes a week.", **to)
     answers = {"promises": [], "not_promised": priced["unexplained"], "checklist": priced["checklist"]}
     api.manager.post(path(priced, "approve"), consent(priced, **answers))

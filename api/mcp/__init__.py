@@ -1,0 +1,1 @@
+"""The Model Context Protocol, by which an assistant works complaints under the same rules as a person."""
