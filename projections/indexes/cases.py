@@ -20,7 +20,6 @@ from sqlalchemy import (
 )
 
 from domain.cases.case import Case, CaseMoved, Status
-from domain.cases.commitments import Commitments
 from domain.cases.extent import Extent
 from domain.cases.labels import CaseTagged, CaseUntagged, FieldSet, Labels, label_key
 from domain.cases.outages import OutageRecorded, OutageRetracted, Outages
@@ -50,7 +49,6 @@ cases = Table(
     Column("merged_into", Uuid),
     Column("tags", Text, nullable=False),
     Column("has_open_tickets", Boolean, nullable=False),
-    Column("commitment_due_at", Instant),
     Column("earliest", Instant, nullable=False),
     Column("latest", Instant, nullable=False),
     Index("ix_cases_by_account", "account_id", "position"),
@@ -103,7 +101,7 @@ _HOLDING = select(tickets.c.case_id).where(
 
 @indexes(Case)
 def case_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
-    extent, commitments = Extent.of(case), Commitments.of(case).outstanding
+    extent = Extent.of(case)
     yield Put(
         cases,
         {
@@ -123,7 +121,6 @@ def case_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
             "merged_into": case.merged_into,
             "tags": "\n".join(sorted(Labels.of(case).tags)),
             "has_open_tickets": bool(extent.open_tickets),
-            "commitment_due_at": commitments[0].terms.due_at if commitments else None,
             "earliest": extent.earliest,
             "latest": extent.latest,
         },
