@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 unexport PYTHONDONTWRITEBYTECODE
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt
 
-.PHONY: install install-dev install-all demo test test-faults test-media test-install bench bench-growth lint format
+.PHONY: install install-dev install-all demo test test-faults test-media test-install test-client bench bench-growth lint format
 
 install: $(VENV)/installed
 
@@ -20,7 +20,7 @@ demo: install
 	CASELEDGER_HOME=.caseledger/demo CASELEDGER_DATABASE_URL= $(BIN)/caseledger serve --demo $(if $(PORT),--port $(PORT))
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not media and not install and not faults' $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not media and not install and not faults and not client' $(ARGS)
 
 test-faults: $(VENV)/installed-dev
 	$(BIN)/pytest tests/faults -m faults $(ARGS)
@@ -30,6 +30,9 @@ test-media: $(VENV)/installed-dev-all
 
 test-install: $(VENV)/installed-dev
 	$(BIN)/pytest --numprocesses 2 tests/test_install.py $(ARGS)
+
+test-client: $(VENV)/installed-dev build/generator/installed
+	$(BIN)/pytest tests/client $(ARGS)
 
 # Each starts a PostgreSQL of its own, from the server programs installed on this machine.
 bench: $(VENV)/installed-dev build/peer/installed
@@ -71,4 +74,9 @@ $(VENV)/installed-dev-all: pyproject.toml constraints.txt | $(BIN)/python
 build/peer/installed: benchmarks/peer/requirements.txt | $(BIN)/python
 	$(BIN)/python -m venv build/peer
 	build/peer/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
+
+build/generator/installed: tests/client/requirements.txt | $(BIN)/python
+	$(BIN)/python -m venv build/generator
+	build/generator/bin/python -m pip install --quiet --disable-pip-version-check --no-compile --requirement $<
 	touch $@

@@ -1,5 +1,6 @@
 """Adds what every operation shares, and mends what pydantic leaves in a schema."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -37,12 +38,14 @@ def complete(document: Schema) -> None:
         _describe(operation)
         for content in operation.get("requestBody", {}).get("content", {}).values():
             content.setdefault("example", examples.of_request(content["schema"]))
+            content["schema"] = _never_null(content["schema"])
         for status, response in operation["responses"].items():
             if MEDIA_TYPE in response.get("content", ()):
                 operation["responses"][status] = _shared(status, components)
             else:
                 _put_readable_first(response)
                 _illustrate(response, examples)
+    _defaults_in_words(components["schemas"])
     tags = {tag for operation in operations(document) for tag in operation["tags"]}
     document["tags"] = [{"name": tag} for tag in sorted(tags)]
 
@@ -52,13 +55,28 @@ def operations(document: Schema) -> Iterator[Schema]:
 
 
 def _name_each_once(document: Schema) -> None:
-    """A generator names its classes after titles, so only the shared schemas have one, and it is their key."""
+    """A generator names its classes after titles, so only shared schemas have one: their key."""
     schemas = document["components"]["schemas"]
     for node in _objects([document["paths"], schemas]):
         if isinstance(node.get("title"), str) and not _KINDS.isdisjoint(node):
             del node["title"]
     for name, schema in schemas.items():
         schema["title"] = name
+
+
+def _defaults_in_words(schemas: Schema) -> None:
+    """A generated client sends a field's `default`, which in a correction would overwrite what is stored."""
+    for schema in schemas.values():
+        for field in schema.get("properties", {}).values():
+            if default := field.pop("default", None):
+                usual = f"`{json.dumps(default)}` if a new record leaves it out."
+                field["description"] = f"{field.get('description', '')} {usual}".strip()
+
+
+def _never_null(body: Schema) -> Schema:
+    """An optional body is just left out. A client generated for one that may be null cannot leave it out."""
+    choices: list[Schema] = [one for one in body.get("anyOf", ()) if one != {"type": "null"}]
+    return choices[0] if len(choices) == 1 else body
 
 
 def _describe(operation: Schema) -> None:
