@@ -150,8 +150,9 @@ def test_a_mail_domain_is_an_accounts_only_once_stated_or_confirmed(api):
     assert upload(api.agent, "messages", mail.format("Kai+tea@wire.example"))["unmatched"] == 0
     assert upload(api.agent, "messages", mail.format("li@wire.example"))["unmatched"] == 1
     api.work()
-    [item] = api.agent.get("/inbox")["items"]
-    assert (item["account_id"], item["suggested_account_ids"]) == (None, [account])
+    known, stranger = api.agent.get("/inbox")["items"]
+    assert known["account_id"] == account
+    assert (stranger["account_id"], stranger["suggested_account_ids"]) == (None, [account])
     path = f"/accounts/{account}"
     assert api.agent.get(path)["suggested_domains"] == ["wire.example"]
     for bad in ("163.net", "co.uk", "not a domain"):

@@ -97,11 +97,16 @@ def test_answer_counts_once_and_only_in_the_browser_that_asked(api, linked):
     mine, theirs = browser(api), browser(api)
     answer = at_the_provider(mine, "https://elsewhere.example/")
     assert "not begun in this browser" in theirs.open(f"/sign-in/callback?{answer}", status=403).text
-    state = parse_qs(at_the_provider(theirs))["state"][0]
-    stolen = f"/sign-in/callback?state={state}&code={parse_qs(at_the_provider(browser(api)))['code'][0]}"
-    assert "provider refused" in theirs.open(stolen, status=403).text
     assert mine.open(f"/sign-in/callback?{answer}").response.url.path == "/console"
     mine.open(f"/sign-in/callback?{answer}", status=403)
+
+
+def test_code_of_another_browser_is_refused(api, linked):
+    # One code only, as this provider's memory store picks any of a client's open codes.
+    code, theirs = parse_qs(at_the_provider(browser(api)))["code"][0], browser(api)
+    begun = theirs.http.get("/console/sign-in/company", follow_redirects=False).headers["location"]
+    stolen = f"/sign-in/callback?state={httpx.URL(begun).params['state']}&code={code}"
+    assert "provider refused" in theirs.open(stolen, status=403).text
 
 
 def test_token_for_another_nonce_is_refused(api, linked):

@@ -74,7 +74,7 @@ def test_reason_is_handed_back_when_someone_else_decided_first(api, case):
 def test_manager_approves_less_and_can_reverse_what_was_issued(api, case):
     manager = Visitor(api, api.manager)
     manager.do(escalated(api, case), "/approve", amount="450", reason="In part.")
-    assert "Issue SLA credit: 450 USD" in manager.open("").section("waiting")
+    assert "SLA credit of 450 USD" in manager.open("").section("waiting")
     manager.do(case, "/issue")
     manager.do(case, "/reverse", reason="Wrong account.")
     [offer] = api.agent.get(f"{case}/compensations")["items"]
@@ -138,7 +138,7 @@ def test_rejected_reply_goes_back_to_its_author_with_the_reason(api, case):
     edit = agent.do(f"{case}/replies/new", "/from-template", to="ann@example.com")
     reply = edit.response.url.path.removesuffix("/edit")
     Visitor(api, api.manager).do(reply, "/reject", reason="Name the day.")
-    assert "Rewrite Reply to ann@example.com" in agent.open("").section("waiting")
+    assert "the rejected reply. Name the day." in agent.open("").section("waiting")
     assert "Name the day." in agent.open(reply).section("decision")
     agent.do(reply, "/withdraw")
     agent.do(f"{case}/replies/new", "/by-phone", to="Ann", text="We come on Friday.")
