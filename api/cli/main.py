@@ -35,6 +35,7 @@ COMMANDS = {
     "policy": ("policy", "Export and load limits, thresholds and reply rules"),
     "reply": ("replies", "Work with replies to customers"),
     "report": ("reports", "Write a report as Markdown, CSV or JSON"),
+    "score": ("scoring", "Measure a text reader on labelled messages, by kind and language"),
     "serve": ("service", "Serve the API"),
     "subscription": ("subscriptions", "Send events to other systems by webhook"),
     "sync": ("imports", "Take in what was edited in Notion or Google Sheets"),

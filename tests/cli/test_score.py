@@ -56,7 +56,7 @@ def test_any_reader_is_scored_by_kind_and_language_and_unsure_kinds_are_left_out
 
 
 def test_the_default_reader_is_scored_and_no_message_is_shown_unasked(score):
-    assert "| legal_threat | 1.00 (1/1) | 1.00 (1/1) | 0.0% (0/2) |" in score(LABELLED)
+    assert "| zh | 1.00 (1/1) | 1.00 (1/1) | none |" in score(LABELLED)
     assert "elsewhere" not in score(LABELLED) + str(score(LABELLED, "--json"))
 
 
