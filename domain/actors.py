@@ -5,6 +5,10 @@ from datetime import date, datetime
 from enum import StrEnum
 from uuid import UUID
 
+from domain.refusals import Forbidden
+
+ASSISTANTS_CHANNEL = "mcp"
+
 
 class Role(StrEnum):
     AGENT = "agent"
@@ -30,6 +34,16 @@ class Actor:
     """The way in, such as `rest` or `cli`."""
     issuers: tuple[UUID, ...] = ()
     """Whoever else handed out the token or identity that was used, then whoever handed out theirs."""
+
+
+def is_person(actor: Actor) -> bool:
+    """An assistant that holds a person's token is still not that person."""
+    return actor.channel != ASSISTANTS_CHANNEL and actor.role not in {Role.BRIDGE, Role.SYSTEM}
+
+
+def require_person(actor: Actor) -> None:
+    if not is_person(actor):
+        raise Forbidden("Only a person settles a suggestion. Ask one to, in the console.")
 
 
 @dataclass(frozen=True, slots=True)

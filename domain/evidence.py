@@ -6,6 +6,7 @@ from uuid import UUID
 from domain.actors import Stamp
 from domain.events import Entry, Event
 from domain.links import Link, Linking, Links, Unlinking
+from domain.marks import MarkAdded, MarkedText, MarkRemoved, keep_corrections
 from domain.model import ERASED, Code, Model, Personal
 from domain.signals import Marks
 from domain.streams import Stream
@@ -69,6 +70,14 @@ class EvidenceUnlinked(Unlinking, name="evidence.unlinked"):
     pass
 
 
+class EvidenceMarkAdded(MarkAdded, name="evidence.mark_added"):
+    pass
+
+
+class EvidenceMarkRemoved(MarkRemoved, name="evidence.mark_removed"):
+    pass
+
+
 class Evidence(Stream, kind="evidence"):
     """One file. Its bytes are kept beside the ledger, under this stream's id."""
 
@@ -91,6 +100,15 @@ class Evidence(Stream, kind="evidence"):
         return {id for entry in self.entries(EvidenceRead) for id in entry.event.other_accounts}
 
     @property
+    def texts(self) -> list[MarkedText]:
+        events = (EvidenceMarkAdded, EvidenceMarkRemoved)
+        return [
+            MarkedText(self, events, page.text, page.marks, reading.originator_version, number)
+            for reading in filter(None, [self.reading])
+            for number, page in enumerate(reading.event.pages, 1)
+        ]
+
+    @property
     def links(self) -> Links:
         return Links.of(self)
 
@@ -105,6 +123,7 @@ class Evidence(Stream, kind="evidence"):
     def read(self, reading: EvidenceRead, by: Stamp) -> None:
         if self.reading is None or self.reading.event != reading:
             self.record(reading, by)
+            keep_corrections(self.texts, by)
 
     def leave_unread(self, failure: EvidenceLeftUnread, by: Stamp) -> None:
         """A later failure never takes back what was read."""

@@ -7,6 +7,7 @@ from domain.actors import Stamp
 from domain.events import Entry, Event, Source
 from domain.labels import Medium, is_stock_medium
 from domain.links import Link, Linking, Links, Unlinking
+from domain.marks import MarkAdded, MarkChanges, MarkedText, MarkRemoved, keep_corrections
 from domain.model import ERASED, Personal
 from domain.refusals import RuleBroken
 from domain.signals import Marks, Party
@@ -74,6 +75,14 @@ class MessageUnlinked(Unlinking, name="message.unlinked"):
     pass
 
 
+class MessageMarkAdded(MarkAdded, name="message.mark_added"):
+    pass
+
+
+class MessageMarkRemoved(MarkRemoved, name="message.mark_removed"):
+    pass
+
+
 class MessageWasRetracted(RuleBroken):
     pass
 
@@ -83,8 +92,20 @@ class Message(Stream, kind="message"):
         self.received: Entry[MessageReceived]
         self.party = Party.CUSTOMER
         self.text = ""
-        self.marks: Marks | None = None
         self.retracted = False
+        self._read: tuple[Marks | None, int] = (None, 0)
+
+    @property
+    def texts(self) -> list[MarkedText]:
+        subject = self.received.event.subject
+        text = f"{subject}\n\n{self.text}" if subject and self.text != ERASED else self.text
+        return [MarkedText(self, (MessageMarkAdded, MessageMarkRemoved), text, *self._read)]
+
+    @property
+    def marks(self) -> Marks | None:
+        """As they stand, with what was added and removed. None until the text is read."""
+        read = self._read[0]
+        return self.texts[0].marks if read and MarkChanges.of(self).are_any else read
 
     @property
     def links(self) -> Links:
@@ -108,14 +129,16 @@ class Message(Stream, kind="message"):
             self.record(MessageUnlinked(links=present, reason=reason), by)
 
     def mark(self, marks: Marks, by: Stamp) -> None:
-        if marks != self.marks:
+        if marks != self._read[0]:
             self.record(MessageRead(marks=marks), by)
+            keep_corrections(self.texts, by)
 
     def edit(self, text: str, party: Party, marks: Marks | None, reason: str | None, by: Stamp) -> None:
         if self.retracted:
             raise MessageWasRetracted("A retracted message cannot be edited. Post a new one.")
         if (text, party) != (self.text, self.party):
             self.record(MessageEdited(text=text, party=party, marks=marks, reason=reason), by)
+            keep_corrections(self.texts, by)
 
     def retract(self, reason: str, by: Stamp) -> None:
         if not self.retracted:
@@ -125,10 +148,12 @@ class Message(Stream, kind="message"):
         match event := entry.event:
             case MessageReceived():
                 self.received = entry
-                self.party, self.text, self.marks = event.party, event.text, event.marks
+                self.party, self.text = event.party, event.text
+                self._read = (event.marks, entry.originator_version)
             case MessageEdited():
-                self.party, self.text, self.marks = event.party, event.text, event.marks
+                self.party, self.text = event.party, event.text
+                self._read = (event.marks, entry.originator_version)
             case MessageRead():
-                self.marks = event.marks
+                self._read = (event.marks, entry.originator_version)
             case MessageRetracted():
                 self.retracted = True

@@ -57,6 +57,22 @@ class AmountKind(StrEnum):
     OTHER = "other"
 
 
+_PLATFORMS = (
+    "Weibo Xiaohongshu Douyin Kuaishou Zhihu Bilibili WeChat Heimao Dianping Tieba X Facebook Instagram "
+    "LinkedIn TikTok YouTube Reddit Trustpilot Yelp Google G2 Capterra "
+    "app_store forum blog press social_media"
+)
+_OFFERS = "replacement refund credit discount upgrade priority_handling other"
+
+SUBJECTS: dict[str, tuple[str, ...]] = {
+    SignalKind.SOCIAL_MEDIA: tuple(_PLATFORMS.split()),
+    SignalKind.SALES_PROMISE: tuple(_OFFERS.split()),
+    "demand": tuple(DemandKind),
+    "amount": tuple(AmountKind),
+}
+"""By the kind of mark. A subject stays in its event for ever, so it is never free text."""
+
+
 class Signal(Model):
     kind: SignalKind
     quote: Personal

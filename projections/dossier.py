@@ -82,6 +82,10 @@ class Dossier:
     def evidence(self) -> list[Evidence]:
         return [stream for stream in self.filed if isinstance(stream, Evidence)]
 
+    @property
+    def mark_sources(self) -> list[Message | Evidence | Account]:
+        return [*self.messages, *self.evidence, self.account]
+
     @cached_property
     def product_names(self) -> list[str]:
         """What the tickets and the customer say that the complaint is about."""

@@ -10,14 +10,21 @@ from domain.cases.case import Case
 from domain.cases.risks import SocialMediaRiskFlagged, SocialMediaRisks
 from domain.events import Entry
 from domain.links import LinkKind
-from domain.messages import Message, MessageEdited, MessageLinked, MessageRead, MessageReceived
+from domain.messages import (
+    Message,
+    MessageEdited,
+    MessageLinked,
+    MessageMarkAdded,
+    MessageRead,
+    MessageReceived,
+)
 from domain.signals import Marks, Signal, SignalKind
 from projections.indexes.cases import open_cases_of
 
 _NEWEST_CASES = 20
 
 
-@reacts_to(MessageReceived, MessageRead, MessageEdited, MessageLinked)
+@reacts_to(MessageReceived, MessageRead, MessageEdited, MessageLinked, MessageMarkAdded)
 def flag_post_in_message(tx: Transaction, entry: Entry[Any]) -> None:
     message = tx.get(Message, entry.originator_id)
     if not message.retracted:

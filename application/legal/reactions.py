@@ -19,7 +19,14 @@ from domain.cases.tickets import TicketLogged, Tickets, TicketState
 from domain.events import Entry
 from domain.evidence import Evidence, EvidenceLinked, EvidenceRead
 from domain.links import LinkKind, Links
-from domain.messages import Message, MessageEdited, MessageLinked, MessageRead, MessageReceived
+from domain.messages import (
+    Message,
+    MessageEdited,
+    MessageLinked,
+    MessageMarkAdded,
+    MessageRead,
+    MessageReceived,
+)
 from domain.names import ticket_key
 from projections.dossier import Dossier
 from projections.indexes.cases import open_cases_of
@@ -49,7 +56,7 @@ def review_channel_in_message(tx: Transaction, entry: Entry[Any]) -> None:
             ask_legal_if_pending(tx, case)
 
 
-@reacts_to(MessageReceived, MessageRead, MessageEdited, MessageLinked)
+@reacts_to(MessageReceived, MessageRead, MessageEdited, MessageLinked, MessageMarkAdded)
 def review_message_from_legal(tx: Transaction, entry: Entry[Any]) -> None:
     if suggests_ruling(message := tx.get(Message, entry.originator_id)):
         for case in tx.get_many(Case, message.links.to(LinkKind.CASE)):

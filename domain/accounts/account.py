@@ -9,6 +9,7 @@ from domain.accounts.identifiers import address_key, as_contact, is_phone, postc
 from domain.actors import Stamp
 from domain.events import Entry, Event, Source
 from domain.labels import Seller, Tier
+from domain.marks import MarkAdded, MarkedText, MarkRemoved, keep_corrections
 from domain.model import ERASED, Code, Model, Personal
 from domain.money import Money, Number
 from domain.names import could_be_one_person, person_key
@@ -80,6 +81,14 @@ class NoteRecorded(Event, name="account.note_recorded"):
 
     def excerpt(self) -> str:
         return self.note
+
+
+class NoteMarkAdded(MarkAdded, name="account.mark_added"):
+    pass
+
+
+class NoteMarkRemoved(MarkRemoved, name="account.mark_removed"):
+    pass
 
 
 class ContactRecorded(Event, name="account.contact_recorded"):
@@ -171,9 +180,19 @@ class Account(Stream, kind="account"):
             )
             self.record(revised, by)
 
+    @property
+    def texts(self) -> list[MarkedText]:
+        """The latest CRM note, which alone counts."""
+        events = (NoteMarkAdded, NoteMarkRemoved)
+        return [
+            MarkedText(self, events, n.event.note, n.event.marks, n.originator_version)
+            for n in self.notes[-1:]
+        ]
+
     def take_note(self, note: NoteRecorded, by: Stamp) -> None:
         if not self.notes or not same_fact(self.notes[-1].event.note, note.note):
             self.record(note, by)
+            keep_corrections(self.texts, by)
 
     def add_contact(
         self,

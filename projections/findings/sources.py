@@ -52,10 +52,13 @@ class Sources:
     def statements(self) -> list[Statement]:
         """Messages in the order in which they were written, then files, then the latest CRM note."""
         found = [Statement(m.received, m.party, m.marks) for m in self.dossier.messages if m.marks]
-        for reading in (file.reading for file in self.dossier.evidence if file.reading):
-            pages = enumerate(reading.event.pages, 1)
-            found += (Statement(reading, None, page.marks, number) for number, page in pages if page.marks)
-        return found + [Statement(note, None, note.event.marks) for note in self.dossier.account.notes[-1:]]
+        for source in self.dossier.mark_sources[len(self.dossier.messages) :]:
+            found += (
+                Statement(source.history[t.version - 1], None, t.marks, t.page)
+                for t in source.texts
+                if t.marks
+            )
+        return found
 
     @cached_property
     def entries(self) -> dict[int, Entry[Any]]:

@@ -14,9 +14,10 @@ from api.rest.parameters import AsOf, Calling, CaseId, Format, Paging
 from api.rest.routing import Routes
 from application.cases import views
 from application.cases.views import SlaView
-from application.findings import reviewing
+from application.findings import marking, reviewing
+from application.findings.marking import MarkView, NewMark
 from application.findings.reviewing import FindingsView, NewFinding
-from application.ledger.use_cases import Reason, Receipt
+from application.ledger.use_cases import Reason, Receipt, Upserted
 from projections.case_report import CaseReport
 from projections.findings.finding import Finding
 from projections.paging import Page, Window
@@ -65,6 +66,33 @@ def confirm_finding(call: Calling, case_id: CaseId, finding_id: UUID, body: Reas
 def dismiss_finding(call: Calling, case_id: CaseId, finding_id: UUID, body: Reason) -> Receipt:
     """Takes it out of the CSV, until new evidence comes. A dismissed breach still earns its credit."""
     return reviewing.dismiss_finding(call, case_id, finding_id, body)
+
+
+@routes.read("/marks", marking.list_marks, past=True)
+def list_marks(call: Calling, case_id: CaseId, window: Paging) -> Page[MarkView]:
+    """What is marked in the case's messages and files and in the CRM note, and by whom or what."""
+    return marking.list_marks(call, case_id, window)
+
+
+@routes.write("/marks", marking.add_mark, creates=True)
+def add_mark(call: Calling, case_id: CaseId, body: NewMark) -> Upserted:
+    """The quotation must be in the source word for word, and the figures in the quotation.
+
+    A person's mark is confirmed. With `model`, it is that model's suggestion, whatever your role.
+    """
+    return marking.add_mark(call, case_id, body)
+
+
+@routes.write("/marks/{mark_id}/confirm", marking.confirm_mark)
+def confirm_mark(call: Calling, case_id: CaseId, mark_id: UUID) -> Receipt:
+    """Puts your own mark, with a new id, in the place of a suggested one."""
+    return marking.confirm_mark(call, case_id, mark_id)
+
+
+@routes.write("/marks/{mark_id}/remove", marking.remove_mark)
+def remove_mark(call: Calling, case_id: CaseId, mark_id: UUID, body: Reason) -> Receipt:
+    """The words do not mean that. No reader or model brings the mark back."""
+    return marking.remove_mark(call, case_id, mark_id, body)
 
 
 @routes.read("/report", reviewing.case_report, past=True, also=("text/markdown",), response_model=CaseReport)

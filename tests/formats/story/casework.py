@@ -48,6 +48,16 @@ def corrections(stage):
     api.work()
     transcript = {"text": "Quokka's driver saw ice on the coil."}
     agent.post(f"{side}/evidence/{stage.file}/transcript", transcript, method="PUT")
+    said = say(api, side, "Quokka wants 40 EUR back by Friday.")["id"]
+    agent.post(f"/accounts/{stage.account_id}", {"note": "Quokka rang twice."}, method="PATCH")
+    for source_id, marked in (
+        (said, {"kind": "demand", "quote": "Quokka wants 40 EUR back by Friday", "deadline": "by Friday"}),
+        (said, {"kind": "amount", "quote": "Quokka wants 40 EUR", "amount": 40, "unit": "EUR"}),
+        (stage.file, {"kind": "recurrence", "quote": "Quokka's driver saw ice", "model": "small-1"}),
+        (stage.account_id, {"kind": "complaint", "quote": "Quokka rang twice."}),
+    ):
+        mark = agent.post(f"{side}/marks", marked | {"source_id": source_id})["id"]
+        agent.post(f"{side}/marks/{mark}/remove", WHY)
     agent.post(f"{side}/evidence/{stage.file}/move", WHY | {"to": KEY})
     agent.post(f"{side}/close", WHY | {"outcome": "upheld", "root_cause": "Quokka was billed twice"})
     agent.post(f"{side}/reopen", WHY)
