@@ -17,6 +17,7 @@ from domain.authority.rules import Amounts, CompensationRules, exact_money
 from domain.cases.escalations import LEGAL, MANAGER
 from domain.money import parse_unit
 from domain.names import as_id
+from domain.policy.deadlines import DeadlineRules
 from domain.policy.policy import POLICY_ID, Policy, PolicyChanged, changes_between, overlaid
 from domain.policy.rules import Rules
 from domain.principals import Principal
@@ -110,12 +111,23 @@ def _understood(ledger: Reading, stated: Mapping[str, Any], replace: bool) -> Ru
         raise InvalidInput(cause, ".".join(str(step) for step in problem["loc"] if step != "[key]")) from None
     _check_amounts(rules.compensation, _mapping(document, "compensation"))
     _check_desks(rules.compensation)
-    for name, preset in rules.deadlines.presets.items():
+    _check_deadlines(rules.deadlines, ledger.now.year)
+    return rules
+
+
+def _check_deadlines(rules: DeadlineRules, year: int) -> None:
+    choices = f"is not among the policy's presets: {', '.join(rules.presets) or 'none'}"
+    for name, preset in rules.presets.items():
         try:
-            preset.due_after(date(ledger.now.year, 1, 1))
+            preset.due_after(date(year, 1, 1))
         except ValueError as error:
             raise InvalidInput(str(error), f"deadlines.presets.{name}.country") from None
-    return rules
+        for field in ("extends_to", "summary"):
+            if (other := getattr(preset, field)) and other not in rules.presets:
+                raise InvalidInput(f"{other!r} {choices}", f"deadlines.presets.{name}.{field}")
+    for name in rules.automatic:
+        if rules.id_of(name) is None:
+            raise InvalidInput(f"{name!r} {choices}", "deadlines.automatic")
 
 
 def _mapping(document: Any, *path: str) -> dict[str, Any]:

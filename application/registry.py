@@ -7,6 +7,13 @@ from application.audit.access_log import log_refused_attempt
 from application.audit.jobs import count_refused_attempts, keep_checkpoint
 from application.cases.reactions import flag_post_in_message, flag_post_in_note
 from application.casework.reactions import forward_fact, forward_filing
+from application.complaints.jobs import attach_deadlines
+from application.complaints.reactions import (
+    deadlines_follow_case,
+    deadlines_follow_message,
+    deadlines_follow_policy,
+    deadlines_follow_reply,
+)
 from application.credit_runs.reactions import close_credit_case
 from application.erasure.jobs import apply_retention, finish_erasure, purge_erased, screen_file
 from application.erasure.reactions import keep_out, screen_once_stored, take_up_deferred
@@ -104,6 +111,7 @@ from projections.indexes.audit import note_rows
 from projections.indexes.cases import case_rows, label_rows, outage_rows
 from projections.indexes.clock_spans import span_rows
 from projections.indexes.compensations import compensation_rows, escalation_rows, former_home_rows
+from projections.indexes.complaints import complaining_rows
 from projections.indexes.erasures import erasure_rows, hold_rows
 from projections.indexes.faults import message_fault_rows, ticket_fault_rows
 from projections.indexes.finance import transaction_rows
@@ -184,6 +192,7 @@ INDEXES = (
     outage_rows,
     service_outage_rows,
     label_rows,
+    complaining_rows,
     span_rows,
     compensation_rows,
     escalation_rows,
@@ -251,6 +260,10 @@ REACTIONS = (
     follow_terms,
     follow_commitment,
     close_credit_case,
+    deadlines_follow_case,
+    deadlines_follow_message,
+    deadlines_follow_reply,
+    deadlines_follow_policy,
 )
 
 JOBS = (
@@ -279,6 +292,7 @@ JOBS = (
     run_commitment_timers,
     reset_account_timers,
     keep_work_current,
+    attach_deadlines,
     *NOTIFICATION_DELIVERIES,
     *REPLY_DELIVERIES,
 )

@@ -19,6 +19,7 @@ from domain.money import Money
 from domain.signals import AmountKind, Party, Topics
 from domain.sla.assessment import Assessment
 from domain.sla.fees import annual_fee
+from projections.complaints import shown_status
 from projections.dossier import Dossier
 from projections.findings.alerts import alerts_of, governing_contract
 from projections.findings.credit import CreditStanding, credit_in_short, credit_sentence, credit_standings
@@ -120,7 +121,7 @@ def report_on(dossier: Dossier, since: int = 0) -> CaseReport:
         case_id=case.id,
         key=case.key,
         title=case.title,
-        status=case.status,
+        status=shown_status(dossier),
         position=dossier.ledger.position,
         as_of=dossier.as_of,
         account=_account(dossier.account),

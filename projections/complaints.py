@@ -1,18 +1,20 @@
 """A case as a complaint: whether it is one, when it came, how it was answered and how it ended."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, tzinfo
 from functools import cached_property
 from typing import Any, Literal, get_args
-from uuid import UUID
+from uuid import UUID, uuid5
 
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.authority.earlier_grants import EarlierGrants
-from domain.cases.case import Case
+from domain.cases.case import Case, Status
 from domain.cases.commitments import Commitment, Commitments
 from domain.cases.compensations import Compensations, CompensationStatus
-from domain.cases.complaints import ComplaintRecord, Particulars, ResponseKind
+from domain.cases.complaints import ComplaintImported, ComplaintRecord, Particulars, ResponseKind
+from domain.cases.following import rests_with_ticket
 from domain.cases.outcomes import Outcome, outcome_in
 from domain.events import Entry
 from domain.model import ERASED
@@ -31,7 +33,6 @@ _KINDS: dict[str, ResponseKind] = {kind: kind for kind in get_args(ResponseKind)
 @dataclass(frozen=True)
 class Response:
     id: UUID
-    """The reply's, the record's, or for an imported one the case's."""
     kind: ResponseKind
     sent_at: date | None
     """None where a register gave no date."""
@@ -63,7 +64,8 @@ class Complaint:
     @cached_property
     def received_at(self) -> date:
         """A ticket that a customer later complains of is a complaint from then, and not from its opening."""
-        stated = [at for case in self.family if (at := ComplaintRecord.of(case).particulars.received_at)]
+        said = (self.stated, *(ComplaintRecord.of(case).particulars for case in self.family[1:]))
+        stated = [one.received_at for one in said if one.received_at]
         if self.stated.received_at:
             return min(stated, key=instant)
         opened = [case.opened.occurred_at for case in self.family if _opened_as_one(case)]
@@ -152,20 +154,19 @@ class Complaint:
             record = ComplaintRecord.of(case)
             for id, entry in record.responses.items():
                 found.append(Response(id, entry.event.kind, entry.event.sent_at, "recorded", entry))
-            if (row := record.imported) and (row.event.is_closed or row.event.responded_at):
-                sent_at = row.event.responded_at or row.event.closed_at
-                found.append(Response(case.id, "final_response", sent_at, "imported", row, row.event.timely))
+            found += _imported(record.imported) if record.imported else ()
         return sorted(found, key=lambda one: (not one.sent_at, instant(one.sent_at or ledger.now)))
 
     @property
     def final_response(self) -> Response | None:
-        return next((one for one in self.responses if one.kind == "final_response"), None)
+        """Or the summary resolution that stands in for one."""
+        finals = (one for one in self.responses if one.kind != "holding")
+        return min(finals, key=lambda one: one.kind != "final_response", default=None)
 
     @cached_property
     def deadlines(self) -> list[Commitment]:
         """The regulatory ones that were not cancelled, the earliest due first."""
-        held = (one for case in self.family for one in Commitments.of(case).all.values())
-        regulatory = (one for one in held if one.terms.kind == "regulatory" and not one.cancelled)
+        regulatory = (one for case in self.family for one in Commitments.of(case).regulatory)
         return sorted(regulatory, key=lambda one: one.terms.due_at)
 
     @property
@@ -187,16 +188,33 @@ class Complaint:
         return flag
 
 
+def follows_solved_ticket(dossier: Dossier) -> bool:
+    """It is shown as closed, and can still be worked on, as for a credit."""
+    return rests_with_ticket(dossier.case) and not Complaint(dossier).is_complaint
+
+
+def shown_status(dossier: Dossier) -> Status:
+    return Status.CLOSED if follows_solved_ticket(dossier) else dossier.case.status
+
+
 def _opened_as_one(case: Case) -> bool:
     return case.opened.event.origin not in ("ticket", "credit")
 
 
 def _was_taken_as_one(case: Case) -> bool:
-    """Whoever gives a case a regulator's deadline says that it is a complaint."""
+    """A case that has a regulator's deadline is a complaint."""
     if (said := ComplaintRecord.of(case).particulars.is_complaint) is not None:
         return said
-    given = (one for one in Commitments.of(case).all.values() if not one.terms.automatic)
-    return _opened_as_one(case) or any(one.terms.kind == "regulatory" and not one.cancelled for one in given)
+    return _opened_as_one(case) or bool(Commitments.of(case).regulatory)
+
+
+def _imported(entry: Entry[ComplaintImported]) -> Iterator[Response]:
+    row, case_id = entry.event, entry.originator_id
+    if row.is_held or row.held_at:
+        yield Response(uuid5(case_id, "holding"), "holding", row.held_at, "imported", entry, row.timely)
+    if row.is_closed or row.responded_at:
+        sent_at = row.responded_at or row.closed_at
+        yield Response(uuid5(case_id, "final"), "final_response", sent_at, "imported", entry, row.timely)
 
 
 def _sent(reply: Reply) -> Response | None:

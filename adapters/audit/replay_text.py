@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from adapters.audit.html import who
 from adapters.reports.markdown import bullets, section, table, text
 from application.audit.replay import Changes, Replay
+from domain.codes import spaced
 from domain.moments import show_moment
 from domain.sla.results import Row
 from projections.timeline import TimelineItem
@@ -23,6 +24,7 @@ def replay_markdown(replay: Replay) -> str:
             "Findings", table(("Type", "Severity", "Status", "Evidence at", "What"), findings) or "None."
         ),
         section("Alerts", bullets(f"{alert.kind}: {text(alert.message)}" for alert in replay.alerts)),
+        section("Deadlines", bullets(_deadlines(replay))),
         section("Payments", *_payments(replay)),
         section("Replies", *_replies(replay)),
         section("Recorded then, and derived today", bullets(_assessments(replay))),
@@ -48,6 +50,17 @@ def _payments(replay: Replay) -> Iterator[str]:
         evidence = _positions(item.position for item in payment.evidence)
         yield text(f"{payment.label} ({payment.status}): {people}. Evidence: {evidence or 'none'}.")
         yield _rows(payment.calculation)
+
+
+def _deadlines(replay: Replay) -> Iterator[str]:
+    responses = {one.id: one for one in replay.regulated.responses}
+    for one in replay.regulated.deadlines:
+        line = f"{text(one.summary)}: due {show_moment(one.due_at)}, {spaced(one.status)}."
+        for verb, id in (("Extended", one.extended_by), ("Kept", one.kept_by)):
+            if id and (response := responses.get(id)):
+                when = show_moment(response.sent_at) if response.sent_at else "an unknown date"
+                line += f" {verb} by a response of {when} ({response.how})."
+        yield line
 
 
 def _replies(replay: Replay) -> Iterator[str]:

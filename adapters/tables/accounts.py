@@ -50,7 +50,7 @@ _IN_NOTE = {
     )
     for field, label in _NOTE_LABELS.items()
 }
-_ADDRESS = re.compile(r"[^\s<>,;:\"]{1,64}@[\w.-]{1,255}")
+ADDRESS = re.compile(r"[^\s<>,;:\"]{1,64}@[\w.-]{1,255}")
 _KIND_WORDS: dict[AccountKind, str] = {
     "person": "person, individual, consumer, private, personal, b2c, 个人, 個人, persona, particular",
     "organisation": """organisation, organization, org, company, business, corporate, enterprise, b2b, 企业,
@@ -66,7 +66,7 @@ _COMPANY_HEADINGS = frozenset(key_of(heading) for heading in COMPANY_HEADINGS) -
 
 def read_account(record: Record) -> AccountRow:
     name, person = record.label("name"), _other_name(record) or _joined_name(record)
-    email = (_ADDRESS.findall(record.label("email") or "") or [None])[0]
+    email = (ADDRESS.findall(record.label("email") or "") or [None])[0]
     # A private customer has a name and no company.
     is_private = not name
     if not (name := name or record.text("name") or person):
@@ -121,7 +121,7 @@ def customer_contact(record: Record) -> dict[str, str | None]:
     if not record.label("account") or _is_under_company(record, "account"):
         return {}
     return {
-        "account_email": next(iter(_ADDRESS.findall(record.label("account_email") or "")), None),
+        "account_email": next(iter(ADDRESS.findall(record.label("account_email") or "")), None),
         "account_phone": next(iter(_phones(record, "account_phone")), None),
     }
 

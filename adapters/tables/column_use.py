@@ -14,6 +14,7 @@ from adapters.tables.numbers import read_amount, read_hours
 from adapters.tables.splitting import Table
 from adapters.tables.vocabulary import Kind
 from application.readers.rows import ColumnUse
+from domain.cases.outcomes import outcome_in
 
 _SAMPLES = 20
 _UNUSED_LISTED = 500
@@ -45,6 +46,10 @@ def _is_name(heading: Heading, cell: object) -> bool:
 
 def _is_address(_: Heading, cell: object) -> bool:
     return "@" in label_of(cell)
+
+
+def _is_outcome(_: Heading, cell: object) -> bool:
+    return outcome_in(label_of(cell)) is not None
 
 
 class _Cue(NamedTuple):
@@ -93,6 +98,14 @@ _CUES: dict[Kind, tuple[_Cue, ...]] = {
     "outages": (
         _Cue("accounts", "company|customer", _is_name, "contact"),
         _Cue("excluded", "maintenance", lambda _, cell: is_flag(cell), "", ("planned_start",)),
+    ),
+    "complaints": (
+        _Cue("complaint_id", "id", _is_label, "company customer requester agent contact phone"),
+        _Cue("received_at", "opened|created", _is_date),
+        _Cue("closed_at", "resolved|resolution|closed", _is_date),
+        _Cue("outcome", "outcome|resolution", _is_outcome),
+        _Cue("redress", "redress", _is_amount, "date"),
+        _Cue("account", "customer name", _is_name, "contact", ("last_name",)),
     ),
     "messages": (
         _Cue("occurred_at", "sent|created|date|time", _is_date),

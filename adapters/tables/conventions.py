@@ -17,7 +17,7 @@ from domain.moments import instant
 
 _ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy")
 _FIX = "pass --date-order dmy or --date-order mdy, or write dates like 2026-05-04"
-_MONEY_FIELDS = ("annual_value", "amount", "revenue", "expense")
+_MONEY_FIELDS = ("annual_value", "amount", "revenue", "expense", "redress")
 _SLIPS = 5
 """One order wins over another when it has this many times the proof. The others are then bad rows."""
 
@@ -118,9 +118,10 @@ class Conventions:
                 if len(orders) == 1 and (mark == "/" or re.search(r"\d{4}", cell[:12])):
                     self._in_other_columns.add(orders[0])
         columns = table.layout.columns
-        for later in ("responded_at", "resolved_at"):
-            if "opened_at" in columns and later in columns:
-                indexes = (columns["opened_at"][0].index, columns[later][0].index)
+        first = "received_at" if table.layout.kind == "complaints" else "opened_at"
+        for later in ("responded_at", "resolved_at", "closed_at"):
+            if first in columns and later in columns:
+                indexes = (columns[first][0].index, columns[later][0].index)
                 for order in _ORDERS:
                     with suppress(BadCell, IndexError):
                         start, end = (read_moment(line.cells[index], order) for index in indexes)

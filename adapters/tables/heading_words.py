@@ -78,6 +78,8 @@ _WORDS = {
     "sent": "sent envio enviado enviada 发送",
     "sender": "sender remetente expediteur absender",
     "maintenance": "maintenance manutencao mantenimiento wartung 维护",
+    "outcome": "outcome decision verdict upheld",
+    "redress": "redress compensation remediation",
     "due": """due deadline target goal expected estimated planned scheduled sla breach breached overdue
         remaining prazo limite previsao prevista vencimento vencimiento echeance fallig
         期限 截止 预计 超时""",

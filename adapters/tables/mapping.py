@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from adapters.tables.accounts import read_account
 from adapters.tables.column_use import ColumnWatch, likely_flag
+from adapters.tables.complaints import read_complaint
 from adapters.tables.conventions import Conventions
 from adapters.tables.formats import Source
 from adapters.tables.grid import BadRow, Line, NotARecord, is_empty, label_of, quoted
@@ -47,6 +48,7 @@ _READERS: dict[Kind, Callable[[Record], Row]] = {
     "messages": read_message,
     "products": read_product,
     "outages": read_outage,
+    "complaints": read_complaint,
 }
 
 

@@ -6,7 +6,9 @@ those after it are used once the kind is known.
 
 from typing import Literal
 
-Kind = Literal["tickets", "accounts", "transactions", "messages", "products", "outages"]
+from adapters.tables.complaint_headings import COMPLAINT_HEADINGS
+
+Kind = Literal["tickets", "accounts", "transactions", "messages", "products", "outages", "complaints"]
 
 _COMPANY = """account name, company name, organization name, organisation name, associated company primary,
     primary company, associated company, ticket organization name, ticket organization, customer company,
@@ -255,6 +257,7 @@ HEADINGS: dict[Kind, dict[str, str]] = {
         "note": f"~ name, title, summary, description, cause, reason, 描述, 原因, {_NOTE}",
         "timezone": _ZONE,
     },
+    "complaints": COMPLAINT_HEADINGS,
 }
 
 GUESSED: tuple[Kind, ...] = ("tickets", "accounts", "transactions", "messages", "products")
@@ -267,14 +270,16 @@ REQUIRED: dict[Kind, tuple[tuple[str, ...], ...]] = {
     "messages": (("text",),),
     "products": (("name",), ("defect_rate_percent",)),
     "outages": (("started_at",), ("ended_at", "duration")),
+    "complaints": (("complaint_id",), ("received_at",)),
 }
 """One field of each group must have a column."""
 
 DATE_FIELDS = frozenset(
     {"opened_at", "responded_at", "resolved_at", "updated_at", "renewal_date", "date", "occurred_at"}
     | {"started_at", "ended_at", "day", "planned_start", "planned_end"}
+    | {"received_at", "forwarded_at", "held_at", "closed_at", "referred", "referred_at"}
 )
 NUMBER_FIELDS = frozenset(
     {"response_time_h", "annual_value", "nps", "satisfaction", "amount", "revenue", "expense"}
-    | {"defect_rate_percent", "industry_average_percent", "duration", "error_rate"}
+    | {"defect_rate_percent", "industry_average_percent", "duration", "error_rate", "redress"}
 )

@@ -15,17 +15,20 @@ from application.audit.decisions import (
     stated,
 )
 from application.cases.lookup import dossier_of
+from application.complaints.views import ComplaintView, complaint_view
 from application.findings.assessing import assessment_of
 from application.ledger.callers import AUDITORS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
 from domain.actors import Role
 from domain.cases.compensations import Compensations
+from domain.moments import show_moment
 from domain.policy.rules import Rules
 from domain.refusals import InvalidInput
 from domain.replies.reply import Reply
 from domain.sla.assessment import Contract
 from projections.case_report import CaseReport, report_on
+from projections.complaints import Complaint, shown_status
 from projections.dossier import Dossier
 from projections.rewinding import rewound
 from projections.timeline import TimelineItem, case_entries, timeline_items
@@ -52,6 +55,7 @@ class Replay(CaseReport):
     contracts: list[Contract] = Field(description="Every version of the terms that stood then.")
     payments: list[PaymentTrail]
     replies: list[ReplyTrail]
+    regulated: ComplaintView = Field(description="Its deadlines, and the responses that kept them.")
     assessments: list[Assessed]
 
 
@@ -92,13 +96,14 @@ def replay_of(dossier: Dossier) -> Replay:
         contracts=dossier.contracts,
         payments=list(payment_trails(dossier, report.timeline)),
         replies=list(reply_trails(dossier)),
+        regulated=complaint_view(Complaint(dossier)),
         assessments=list(assessments(dossier)),
     )
 
 
 def _standing(dossier: Dossier) -> dict[str, str]:
     case = dossier.case
-    facts = {"status": str(case.status), "account": str(case.account_id)}
+    facts = {"status": str(shown_status(dossier)), "account": str(case.account_id)}
     facts |= {"owner": str(case.owner_id)} if case.owner_id else {}
     facts |= {f"terms {c.id}": "confirmed" if c.confirmed else "proposed" for c in dossier.contracts}
     facts |= {
@@ -108,4 +113,7 @@ def _standing(dossier: Dossier) -> dict[str, str]:
         f"compensation {c.id}": f"{c.award.event.label}, {c.status}" for c in Compensations.of(case).all
     }
     facts |= {f"reply {s.id}": str(s.status) for s in dossier.ever_filed if isinstance(s, Reply)}
+    for one in Complaint(dossier).deadlines:
+        standing = f"due {show_moment(one.terms.due_at)}, {one.status(dossier.as_of)}"
+        facts[f"deadline {one.terms.preset or one.id}"] = standing
     return facts | stated(assessment_of(dossier, "replay"))

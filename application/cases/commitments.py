@@ -24,17 +24,21 @@ from domain.cases.commitments import (
     CommitmentTerms,
 )
 from domain.model import Code, Model, Prose
-from domain.moments import Moment, instant, placed
-from domain.names import code_key
+from domain.moments import Moment, instant, parse_zone, placed
 from domain.policy.deadlines import DeadlinePreset
-from domain.refusals import Forbidden, InvalidInput
+from domain.refusals import Forbidden, InvalidInput, RuleBroken
+from projections.complaints import Complaint
 from projections.dossier import Dossier
-from projections.due_times import received_at
+from projections.keeping import keeping
 from projections.paging import Page, Window
 
 NOT_LEGAL_ADVICE = "Presets are not legal advice. Check which rule applies to you, and its current wording."
 
 _DEFAULT_NOTICE = timedelta(days=1)
+
+
+class FinalResponseNeeded(RuleBroken):
+    pass
 
 
 class NewCommitment(Model):
@@ -87,7 +91,10 @@ class CommitmentView(View):
     preset: str | None
     status: CommitmentStatus
     missed: bool = Field(description="A due time passed unmet, even if it was put back afterwards.")
-    kept_at: datetime | None
+    kept_at: datetime | None = Field(description="Null also where a register gave no date.")
+    kept_by: UUID | None = Field(description="The response that kept a regulatory deadline.")
+    extended_by: UUID | None = Field(description="The holding response that put it back.")
+    automatic: bool = Field(description="The policy attached it.")
 
 
 class PresetView(DeadlinePreset, View):
@@ -100,14 +107,16 @@ def make_commitment(tx: Transaction, reference: str, request: NewCommitment) -> 
     case = addressed_case(tx, reference)
     case.require_unmerged()
     zone, summary, preset_id = _zone(tx, case), request.summary, None
+    counted_from, optional = None, False
     if request.preset:
         preset_id, preset = _preset(tx, request)
+        stated = placed(request.received_at, parse_zone(preset.timezone))
+        counted_from, optional = stated or Complaint(Dossier(tx, case)).counted_from, preset.optional
         try:
-            due_at = preset.due_after(request.received_at or received_at(Dossier(tx, case)))
+            due_at = preset.due_after(counted_from)
         except ValueError as error:
             raise InvalidInput(str(error), "preset") from None
-        summary, days = summary or preset.title, preset.remind_days_before
-        remind_at = due_at - timedelta(days=days) if days else None
+        summary, remind_at = summary or preset.title, preset.reminder_of(due_at)
     elif request.received_at:
         raise InvalidInput("is only for a preset", "received_at")
     elif request.due_at:
@@ -127,6 +136,8 @@ def make_commitment(tx: Transaction, reference: str, request: NewCommitment) -> 
         remind_at=remind_at,
         owner_id=caseworker(tx, request.owner_id),
         preset=preset_id,
+        counted_from=counted_from,
+        optional=optional,
     )
     Commitments.of(case).make(made, tx.by)
     tx.save(case)
@@ -144,6 +155,8 @@ def revise_commitment(
     if change.due_at and (due_at := _by_the_end_of(change.due_at, zone)) != known.due_at:
         _require_manager_for_regulatory(tx, known, "move")
         terms |= {"due_at": due_at, "remind_at": known.remind_at and _default_reminder(due_at, tx.now)}
+        # A manager's date stands, whatever is learnt later of the receipt.
+        terms["automatic"] = False
     if "remind_at" in change.model_fields_set:
         terms["remind_at"] = _from_the_start_of(change.remind_at, zone) if change.remind_at else None
     if "owner_id" in change.model_fields_set:
@@ -157,8 +170,17 @@ def revise_commitment(
 @command(*CASEWORKERS)
 def keep_commitment(tx: Transaction, reference: str, commitment_id: UUID, request: Keeping) -> Receipt:
     case = addressed_case(tx, reference)
-    kept_at = _from_the_start_of(request.kept_at or tx.now, _zone(tx, case))
-    Commitments.of(case).keep(commitment_id, kept_at, request.note, tx.by)
+    held = Commitments.of(case)
+    if (known := held.get(commitment_id)).terms.kind != "regulatory":
+        kept_at = _from_the_start_of(request.kept_at or tx.now, _zone(tx, case))
+        held.keep(commitment_id, kept_at, request.note, tx.by)
+    elif not known.kept:
+        if (kept := keeping(Complaint(Dossier(tx, case)), known.terms)) is None:
+            raise FinalResponseNeeded(
+                "Only a final response keeps a regulatory deadline. Send one, or record one that was sent "
+                "by other means."
+            )
+        held.settle(kept.model_copy(update={"note": request.note}), tx.by)
     tx.save(case)
     return Receipt(id=commitment_id)
 
@@ -202,7 +224,8 @@ def commitment_view(commitment: Commitment, as_of: datetime) -> CommitmentView:
         id=commitment.id,
         status=status,
         missed=commitment.ever_missed or status in ("overdue", "kept_late"),
-        kept_at=commitment.kept.kept_at if commitment.kept else None,
+        kept_at=commitment.kept_at,
+        kept_by=commitment.kept.response_id if commitment.kept else None,
     )
 
 
@@ -212,9 +235,8 @@ def _preset(ledger: Reading, request: NewCommitment) -> tuple[str, DeadlinePrese
     if request.kind not in (None, "regulatory"):
         raise InvalidInput("is regulatory for a preset", "kind")
     presets = ledger.rules.deadlines.presets
-    for id, preset in presets.items():
-        if code_key(id) == code_key(request.preset or ""):
-            return id, preset
+    if id := ledger.rules.deadlines.id_of(request.preset or ""):
+        return id, presets[id]
     raise InvalidInput(f"is not among the policy's presets: {', '.join(presets) or 'none'}", "preset")
 
 

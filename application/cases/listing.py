@@ -21,15 +21,19 @@ from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations
 from domain.cases.escalations import Escalations
 from domain.cases.extent import Extent
+from domain.cases.following import solved_at
 from domain.cases.labels import Labels
 from domain.cases.relations import Relations
 from domain.cases.reviews import FindingType
+from domain.moments import instant
 from domain.refusals import InvalidInput
 from domain.sla.results import Clock
+from projections.complaints import follows_solved_ticket
 from projections.dossier import Dossier
 from projections.due_times import next_due, waiting_clocks
 from projections.findings.derive import findings_of
 from projections.indexes.cases import cases, field_label, labels, tag_label
+from projections.indexes.complaints import FOLLOWS_SOLVED_TICKET
 from projections.indexes.principals import remembered_names
 from projections.indexes.work import derivations
 from projections.paging import Page, Window
@@ -64,6 +68,8 @@ class CaseSummary(CaseView):
     account_name: str
     owner_name: str | None
     fields: dict[str, str]
+    closing_recorded_at: datetime | None = Field(description="`closed_at` may be earlier.")
+    follows_ticket: bool = Field(description="It is closed only because its ticket is, and can be worked on.")
     outcome: str | None
     root_cause: str | None
     linked_case_ids: list[UUID]
@@ -101,13 +107,16 @@ def get_case(ledger: Reading, reference: str, as_of: datetime | None = None) -> 
     dossier = dossier_of(ledger, reference, as_of)
     case, clocks = dossier.case, waiting_clocks(dossier)
     clocks.sort(key=lambda clock: (clock.due_at is None, clock.due_at))
+    follows = follows_solved_ticket(dossier)
+    closed_at = solved_at(case) if follows else case.closed_at
     return CaseSummary(
         id=case.id,
         key=case.key,
         title=case.title,
         account_id=case.account_id,
         account_name=dossier.account.name,
-        status=case.status,
+        status=Status.CLOSED if follows else case.status,
+        follows_ticket=follows,
         owner_id=case.owner_id,
         owner_name=remembered_names(ledger, [case.owner_id]).get(case.owner_id) if case.owner_id else None,
         tags=sorted(Labels.of(case).tags),
@@ -117,7 +126,8 @@ def get_case(ledger: Reading, reference: str, as_of: datetime | None = None) -> 
         linked_case_ids=list(Relations.of(case).current),
         opened_at=case.opened.recorded_at,
         updated_at=case.modified_on,
-        closed_at=case.closing.recorded_at if case.closing else None,
+        closed_at=instant(closed_at) if closed_at else None,
+        closing_recorded_at=case.closing.recorded_at if case.closing else None,
         outcome=case.closing.event.outcome if case.closing else None,
         root_cause=case.closing.event.root_cause if case.closing else None,
         version=case.version,
@@ -164,15 +174,22 @@ def _page(ledger: Reading, window: Window, wanted: CaseFilter) -> Page[CaseView]
     return Page(items=items, next=rows[seen - 1].place if wanted.due_first else str(rows[seen - 1].position))
 
 
-_LISTED = select(cases.c.position, *(cases.c[name] for name in CaseView.model_fields if name != "due_at"))
+_LISTED = select(
+    cases.c.position,
+    cases.c.solved_at,
+    FOLLOWS_SOLVED_TICKET.label("follows_ticket"),
+    *(cases.c[name] for name in CaseView.model_fields if name != "due_at"),
+)
 
 
 def _candidates(ledger: Reading, wanted: CaseFilter) -> Select[*tuple[Any, ...]]:
     own, listed = cases.c, _LISTED
     if wanted.account_id:
         listed = listed.where(own.account_id == wanted.account_id)
-    if wanted.status:
-        listed = listed.where(own.status == wanted.status.value)
+    if wanted.status is Status.OPEN:
+        listed = listed.where(own.status == Status.OPEN.value, ~FOLLOWS_SOLVED_TICKET)
+    elif wanted.status:
+        listed = listed.where((own.status == wanted.status.value) | FOLLOWS_SOLVED_TICKET)
     if wanted.owner:
         named: dict[object, UUID | None] = {"me": ledger.caller.principal_id, "none": None}
         listed = listed.where(own.owner_id == named.get(wanted.owner, wanted.owner))
@@ -215,4 +232,6 @@ def _with_finding(
 
 def _view(row: Row[*tuple[Any, ...]]) -> CaseView:
     facts = {name: fact for name, fact in row._asdict().items() if name in CaseView.model_fields}
+    if row.follows_ticket:
+        facts |= {"status": Status.CLOSED, "closed_at": row.solved_at}
     return CaseView(**facts | {"tags": row.tags.splitlines()})

@@ -1,5 +1,6 @@
 """Opening a case."""
 
+from datetime import date
 from uuid import UUID
 
 from pydantic import Field
@@ -43,6 +44,7 @@ def start_case(
     title: str,
     key: str | None = None,
     origin: Origin = "person",
+    occurred_at: date | None = None,
 ) -> Case:
     number = last_case_number(tx.db) + 1
     if key is None:
@@ -51,7 +53,7 @@ def start_case(
     else:
         _check_key(tx, key)
     opened = CaseOpened(account_id=account_id, number=number, title=title, key=key, origin=origin)
-    case = Case.start(opened, tx.by)
+    case = Case.start(opened, tx.by, occurred_at)
     tx.save(case)
     return case
 

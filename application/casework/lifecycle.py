@@ -11,14 +11,17 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Receipt, command
 from application.replies.loading import outstanding_replies
-from domain.cases.case import Case, CaseClosed
+from domain.cases.case import Case, CaseClosed, CaseReopened
 from domain.cases.commitments import Commitments
 from domain.cases.compensations import Compensations
+from domain.cases.complaints import require_after_receipt, require_past
 from domain.cases.escalations import Escalations
 from domain.model import Code, Line, Model, Prose
-from domain.moments import show_moment
+from domain.moments import Moment, placed, show_moment
 from domain.refusals import RuleBroken
 from domain.replies.reply import ReplyStatus
+from projections.complaints import Complaint, follows_solved_ticket
+from projections.dossier import Dossier
 
 
 class EscalationStillOpen(RuleBroken):
@@ -55,6 +58,9 @@ class Closing(Model):
     )
     root_cause: Line | None = Field(default=None, examples=["firmware"])
     reason: Prose | None = None
+    closed_at: Moment | None = Field(
+        default=None, description="If it was earlier than now. The ledger keeps both times.", examples=[None]
+    )
 
 
 class WarnedReceipt(Receipt):
@@ -86,11 +92,18 @@ def close_case(tx: Transaction, reference: str, request: Closing) -> WarnedRecei
     case = addressed_case(tx, reference)
     case.require_open()
     require_nothing_outstanding(tx, case)
-    case.close(CaseClosed(**request.model_dump()), tx.by)
+    closed_at = request.closed_at
+    if closed_at:
+        complaint = Complaint(Dossier(tx, case))
+        closed_at = placed(closed_at, complaint.zone)
+        require_past(closed_at, tx.now, "closed_at")
+        require_after_receipt(closed_at, complaint.received_at, "closed_at")
+    case.close(CaseClosed(**dict(request) | {"closed_at": closed_at}), tx.by)
     tx.save(case)
     warnings = (
         f"{one.terms.label} {one.id}, due {show_moment(one.terms.due_at)}, is still outstanding, "
         "and its reminders go on."
+        + (" Closing is no final response: record one, if it went." if one.terms.kind == "regulatory" else "")
         for one in Commitments.of(case).outstanding
     )
     return WarnedReceipt(id=case.id, warnings=tuple(warnings))
@@ -99,7 +112,10 @@ def close_case(tx: Transaction, reference: str, request: Closing) -> WarnedRecei
 @command(*CASEWORKERS)
 def reopen_case(tx: Transaction, reference: str, request: Reopening) -> Receipt:
     case = addressed_case(tx, reference)
-    case.reopen(request.reason, tx.by)
+    if follows_solved_ticket(Dossier(tx, case)):
+        case.record(CaseReopened(reason=request.reason), tx.by)
+    else:
+        case.reopen(request.reason, tx.by)
     tx.save(case)
     return Receipt(id=case.id)
 

@@ -11,6 +11,7 @@ from uuid import uuid4
 from pydantic import Field
 
 from application.imports.accounts import AccountLoader
+from application.imports.complaints import ComplaintLoader
 from application.imports.grants import GrantLoader
 from application.imports.loader import Loaded, Loader, NoAccount
 from application.imports.messages import MessageLoader
@@ -38,6 +39,7 @@ _LOADERS: dict[ImportKind, type[Loader[Any, Any]]] = {
     "messages": MessageLoader,
     "grants": GrantLoader,
     "outages": OutageLoader,
+    "complaints": ComplaintLoader,
 }
 _ROW_FAULTS = (InvalidInput, NotFound, RuleBroken)
 

@@ -8,7 +8,7 @@ from application.readers.ports import File, FileContents, ReadOptions, Report, R
 from application.readers.rows import Numbered, Rejection
 from domain.model import Model
 
-ImportKind = Literal["tickets", "accounts", "transactions", "messages", "grants", "outages"]
+ImportKind = Literal["tickets", "accounts", "transactions", "messages", "grants", "outages", "complaints"]
 Warn = Callable[[str], None]
 
 

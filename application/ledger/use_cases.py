@@ -22,7 +22,7 @@ from domain.refusals import InvalidInput, Refusal
 KEYS_KEPT = timedelta(days=30)
 
 Outcome = Literal["created", "updated", "unchanged"]
-Area = Literal["compensation", "escalation", "reply", "guidance", "terms", "policy", "erasure"]
+Area = Literal["compensation", "escalation", "reply", "guidance", "terms", "policy", "erasure", "deadline"]
 """A use case that pays, promises or admits, or decides who may, names its area. Its refusals are logged."""
 
 

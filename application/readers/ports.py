@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Protocol
 
 from pydantic import AfterValidator, Field
 
+from application.readers.complaints import ComplaintRow
 from application.readers.outages import OutageRow
 from application.readers.rows import (
     AccountRow,
@@ -27,7 +28,7 @@ from domain.sla.terms import Terms
 
 MAX_FILE_BYTES = 100 * 1024 * 1024
 
-Row = TicketRow | AccountRow | ProductRow | MessageRow | TransactionRow | OutageRow
+Row = TicketRow | AccountRow | ProductRow | MessageRow | TransactionRow | OutageRow | ComplaintRow
 Report = Callable[[ColumnUse], None]
 
 

@@ -174,6 +174,11 @@ class Case(Stream, kind="case"):
         self.require_open()
         self.record(closing, by, closing.closed_at)
 
+    def correct_closing(self, closing: CaseClosed, by: Stamp) -> None:
+        self.require_unmerged()
+        if self.closing and self.closing.event != closing:
+            self.record(closing, by, closing.closed_at)
+
     def reopen(self, reason: str | None, by: Stamp) -> None:
         self.require_unmerged()
         if self.status is Status.OPEN:

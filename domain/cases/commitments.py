@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import AwareDatetime
 
-from domain.actors import Stamp
+from domain.actors import Role, Stamp
 from domain.cases.case import Case
 from domain.events import Entry, Event
 from domain.model import Code, Personal
@@ -18,6 +18,8 @@ from domain.streams import Part, folds
 CommitmentKind = Literal["promise", "customer_deadline", "regulatory"]
 
 CommitmentStatus = Literal["open", "overdue", "kept", "kept_late", "cancelled"]
+
+LAPSED = "It lapsed, which breaks no rule."
 
 
 class CommitmentEvent(Event):
@@ -110,12 +112,19 @@ class CommitmentKept(CommitmentEvent, name="case.commitment_kept"):
 class CommitmentCancelled(CommitmentEvent, name="case.commitment_cancelled"):
     reason: Personal
     moved_to: UUID | None = None
+    by_rule: bool = False
+    """Nobody decided it, so the policy may attach it again."""
 
     def describe(self) -> str:
         return "Commitment moved to another case" if self.moved_to else "Commitment cancelled"
 
     def excerpt(self) -> str:
         return self.reason
+
+
+class CommitmentReopened(CommitmentEvent, name="case.commitment_reopened"):
+    def describe(self) -> str:
+        return "Regulatory deadline judged again, since its dates or its response changed"
 
 
 class CommitmentSettled(RuleBroken):
@@ -132,6 +141,8 @@ class Commitment:
     missed: bool = False
     ever_missed: bool = False
     """Stays true when a passed due time is put back."""
+    put_back_late: bool = False
+    """A person moved it after it had passed, which no response makes good."""
     kept: CommitmentKept | None = None
     cancelled: CommitmentCancelled | None = None
 
@@ -152,7 +163,9 @@ class Commitment:
             return "cancelled"
         if self.kept and self.kept.kept_at <= as_of:
             return "kept_late" if self.kept.late else "kept"
-        return "overdue" if as_of > self.terms.due_at else "open"
+        if as_of <= self.terms.due_at:
+            return "open"
+        return "cancelled" if self.terms.optional else "overdue"
 
     @property
     def next_alarm(self) -> datetime | None:
@@ -171,6 +184,11 @@ class Commitments(Part[Case]):
     def outstanding(self) -> list[Commitment]:
         """Neither kept nor cancelled, the earliest due first."""
         return sorted((one for one in self.all.values() if one.outstanding), key=lambda one: one.terms.due_at)
+
+    @property
+    def regulatory(self) -> list[Commitment]:
+        """Those that were not cancelled."""
+        return [one for one in self.all.values() if one.terms.kind == "regulatory" and not one.cancelled]
 
     def get(self, commitment_id: UUID) -> Commitment:
         if commitment := self.all.get(commitment_id):
@@ -194,6 +212,16 @@ class Commitments(Part[Case]):
         kept = CommitmentKept(commitment_id=commitment_id, kept_at=kept_at, late=late, note=note)
         self.stream.record(kept, by, kept_at)
 
+    def settle(self, kept: CommitmentKept, by: Stamp) -> None:
+        self._unsettled(kept.commitment_id)
+        self.stream.record(kept, by, kept.kept_at)
+
+    def reopen(self, commitment_id: UUID, by: Stamp) -> None:
+        self.stream.record(CommitmentReopened(commitment_id=commitment_id), by)
+
+    def drop(self, commitment_id: UUID, reason: str, by: Stamp) -> None:
+        self.stream.record(CommitmentCancelled(commitment_id=commitment_id, reason=reason, by_rule=True), by)
+
     def cancel(self, commitment_id: UUID, reason: str, by: Stamp) -> None:
         self._unsettled(commitment_id)
         self.stream.record(CommitmentCancelled(commitment_id=commitment_id, reason=reason), by)
@@ -210,7 +238,9 @@ class Commitments(Part[Case]):
         now = by.recorded_at
         for commitment in self.outstanding:
             terms, alarm = commitment.terms, commitment.next_alarm
-            if alarm is not None and now > alarm:
+            if terms.optional and now > terms.due_at:
+                self.drop(commitment.id, LAPSED, by)
+            elif alarm is not None and now > alarm:
                 notice = CommitmentMissed if now > terms.due_at else CommitmentReminded
                 owner_id = terms.owner_id or self.stream.owner_id
                 event = notice(
@@ -227,7 +257,11 @@ class Commitments(Part[Case]):
         event = entry.event
         known = self.all[event.commitment_id]
         if (event.due_at, event.remind_at) != (known.terms.due_at, known.terms.remind_at):
-            known.ever_missed |= entry.recorded_at > known.terms.due_at
+            # A recount or an extension says when it was due all along.
+            if entry.actor.role is Role.SYSTEM:
+                known.ever_missed = known.put_back_late
+            elif entry.recorded_at > known.terms.due_at:
+                known.ever_missed = known.put_back_late = True
             known.changed_at, known.reminded, known.missed = entry.recorded_at, False, False
         known.terms = event
 
@@ -242,7 +276,14 @@ class Commitments(Part[Case]):
 
     @folds
     def _on_commitment_kept(self, entry: Entry[CommitmentKept]) -> None:
-        self.all[entry.event.commitment_id].kept = entry.event
+        known = self.all[entry.event.commitment_id]
+        known.kept = entry.event
+        if entry.event.response_id and not entry.event.late:
+            known.ever_missed = known.put_back_late
+
+    @folds
+    def _on_commitment_reopened(self, entry: Entry[CommitmentReopened]) -> None:
+        self.all[entry.event.commitment_id].kept = None
 
     @folds
     def _on_commitment_cancelled(self, entry: Entry[CommitmentCancelled]) -> None:

@@ -59,9 +59,15 @@ class ComplaintStated(Particulars, Event, name="case.complaint_stated"):
 
 
 class RegisterEntry(Model):
-    """A register's row, apart from the customer and the text."""
+    """A register's row, apart from the customer."""
 
     particulars: Particulars
+    title: Personal | None = None
+    text: Personal | None = None
+    tags: tuple[Personal, ...] = ()
+    is_held: bool = False
+    held_at: Moment | None = None
+    """When a holding response went. `is_held` says that one did, on an unknown day."""
     is_closed: bool = False
     closed_at: Moment | None = None
     responded_at: Moment | None = None
@@ -86,6 +92,9 @@ class ComplaintImported(RegisterEntry, Event, name="case.complaint_imported"):
         sent_at = self.responded_at or self.closed_at
         when = f"of {show_moment(sent_at)}" if sent_at else "of an unknown date"
         return f"Imported from a register, with a final response {when}"
+
+    def excerpt(self) -> str | None:
+        return self.text
 
 
 class ResponseRecorded(Event, name="case.response_recorded"):
@@ -174,3 +183,12 @@ def is_before(one: date, other: date) -> bool:
 
 def _own_day(moment: date) -> date:
     return moment.date() if isinstance(moment, datetime) else moment
+
+
+def require_after_receipt(moment: date | None, received_at: date, field: str) -> None:
+    if moment and is_before(moment, received_at):
+        raise InvalidInput(
+            f"is before the complaint was received, {show_moment(received_at)}; "
+            "if it came in earlier, correct its date of receipt first",
+            field,
+        )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from types import NoneType
-from typing import Any, get_args
+from typing import Any, ClassVar, get_args
 from uuid import UUID
 
 from pydantic import BaseModel
@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from domain.events import Event
 from domain.model import Personal
 from domain.money import parse_unit
+from domain.policy.deadlines import brought_up_to_date
 from domain.policy.rules import Rules
 from domain.streams import Stream
 
@@ -21,6 +22,13 @@ class PolicyChanged(Event, name="policy.changed"):
     rules: Rules
     reason: Personal | None = None
     changed: tuple[str, ...] = ()
+
+    schema_version: ClassVar[int] = 2
+
+    @classmethod
+    def upcast(cls, version: int, data: dict[str, Any]) -> dict[str, Any]:
+        deadlines = {"presets": brought_up_to_date(data["rules"]["deadlines"]["presets"])}
+        return data | {"rules": data["rules"] | {"deadlines": deadlines}}
 
     def describe(self) -> str:
         return f"Policy changed ({', '.join(dict.fromkeys(path.partition('.')[0] for path in self.changed))})"

@@ -21,11 +21,13 @@ from sqlalchemy import (
 
 from domain.cases.case import Case, CaseMoved, Status
 from domain.cases.extent import Extent
+from domain.cases.following import rests_with_ticket, solved_at
 from domain.cases.labels import CaseTagged, CaseUntagged, FieldSet, Labels, label_key
 from domain.cases.outages import OutageRecorded, OutageRetracted, Outages
 from domain.cases.tickets import TicketLogged, TicketRemoved, Tickets
 from domain.events import Entry
 from domain.model import ERASED
+from domain.moments import instant
 from domain.names import ticket_key
 from projections.indexes.erasures import erased_stream
 from projections.indexing import Change, Drop, Instant, Put, indexes, metadata
@@ -46,6 +48,8 @@ cases = Table(
     Column("opened_at", Instant, nullable=False),
     Column("updated_at", Instant, nullable=False),
     Column("closed_at", Instant),
+    Column("rests", Boolean, nullable=False),
+    Column("solved_at", Instant),
     Column("merged_into", Uuid),
     Column("tags", Text, nullable=False),
     Column("has_open_tickets", Boolean, nullable=False),
@@ -102,6 +106,7 @@ _HOLDING = select(tickets.c.case_id).where(
 @indexes(Case)
 def case_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
     extent = Extent.of(case)
+    solved = solved_at(case) if (rests := rests_with_ticket(case)) else None
     yield Put(
         cases,
         {
@@ -117,7 +122,9 @@ def case_rows(case: Case, entries: Sequence[Entry[Any]]) -> Iterator[Change]:
             "version": case.version,
             "opened_at": case.opened.recorded_at,
             "updated_at": case.modified_on,
-            "closed_at": case.closing.recorded_at if case.closing else None,
+            "closed_at": instant(case.closed_at) if case.closed_at else None,
+            "rests": rests,
+            "solved_at": instant(solved) if solved else None,
             "merged_into": case.merged_into,
             "tags": "\n".join(sorted(Labels.of(case).tags)),
             "has_open_tickets": bool(extent.open_tickets),

@@ -50,6 +50,10 @@ def commitments(now: Situation) -> Iterator[Item]:
     for one in Commitments.of(now.case).outstanding:
         terms = one.terms
         kind, what = _COMMITMENTS[terms.kind]
+        if terms.optional:
+            what = f"Send a summary resolution, if the customer accepts our answer ({terms.preset})."
+        elif terms.preset:
+            what = f"Send the final response by the regulatory deadline ({terms.preset})."
         to = replace(CASEWORKER, also=frozenset({terms.owner_id}))
         stated = next(entry for entry in reversed(now.case.history) if entry.event is terms)
         yield Item(kind, one.id, to, what, one.made, terms.due_at, "commitment", one.id, stated)

@@ -75,6 +75,7 @@ def test_presets_count_from_the_first_contact_and_never_pause(api):
     presets = api.agent.get("/deadline-presets")["items"]
     made = {one["id"]: api.agent.post(f"{case}/commitments", {"preset": one["id"]}) for one in presets}
     assert {id: receipt["due_at"] for id, receipt in made.items()} == {
+        "uk_fca_summary": "2026-05-26T23:59:59+01:00",
         "uk_fca": "2026-07-15T23:59:59+01:00",
         "uk_fca_payments": "2026-06-11T23:59:59+01:00",  # 25 May is a bank holiday.
         "uk_fca_payments_exceptional": "2026-07-09T23:59:59+01:00",

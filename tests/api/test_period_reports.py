@@ -185,5 +185,6 @@ def test_synced_tickets_are_reported_in_their_own_month_with_its_outages(api):
     april = api.agent.get(path, month="2026-04")
     assert (april["tickets"], april["uptime_percent"], april["outages"][0]["ended_at"]) == (1, "99", None)
     assert "| INC-1 | 2026-04-30 16:48 UTC | not over | yes |" in text_of(api, path, "md", month="2026-04")
+    api.agent.post(f"/cases/{synced[1]['case_id']}/complaint", {"is_complaint": True}, method="PATCH")
     register = api.agent.get("/reports/complaints", **{"from": "2026-04-01", "to": "2026-04-30"})
     assert [line["case_id"] for line in register["items"]] == [synced[1]["case_id"]]

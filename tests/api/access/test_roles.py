@@ -48,7 +48,7 @@ TABLE = [
         r"POST /accounts/\*/(contracts/\*/.*|invoices|amounts|merge|duplicates/.*|earlier-grants/\*/retract)",
         {"manager"},
     ),
-    (r"POST /cases/\*/move|\w+ /transactions/.*", {"manager"}),
+    (r"POST /cases/\*/(move|responses/\*/retract)|\w+ /transactions/.*", {"manager"}),
     # A bridge posts messages, and syncs tickets and accounts, with what billing knows of them.
     (r"POST /webhooks/bridge", {"bridge"}),
     (r"POST /accounts/\*/transactions|POST .*/compensations/\*/settle", {"manager", "bridge"}),

@@ -1,6 +1,6 @@
 """A dairy's chillers fail. The story goes on until every type of event has been recorded."""
 
-from tests.formats.story import casework, channels, complaint, money, oversight
+from tests.formats.story import casework, channels, complaint, money, oversight, regulated
 
 CHAPTERS = (
     complaint.staff_and_policy,
@@ -13,6 +13,7 @@ CHAPTERS = (
     money.open_points,
     casework.corrections,
     casework.deadlines,
+    regulated.register,
     casework.duplicates,
     channels.replies,
     channels.briefings,

@@ -1,0 +1,1 @@
+"""Regulated complaints: their particulars, responses and deadlines."""
