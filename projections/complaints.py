@@ -1,6 +1,6 @@
 """A case as a complaint: whether it is one, when it came, how it was answered and how it ended."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, tzinfo
 from functools import cached_property
@@ -24,6 +24,7 @@ from domain.replies.reply import Reply, ReplyStatus
 from domain.routing.passage import Passage
 from projections.dossier import Dossier
 from projections.due_times import received_at
+from projections.view import LedgerView
 
 How = Literal["delivered", "phone", "recorded", "imported"]
 
@@ -132,16 +133,14 @@ class Complaint:
     @cached_property
     def redress(self) -> list[Money]:
         """Issued and not reversed, with what a register says was paid. A total for each unit."""
-        return self.redress_with(CompensationStatus.ISSUED)
+        return Money.totals(self.amounts(CompensationStatus.ISSUED))
 
-    def redress_with(self, *statuses: CompensationStatus) -> list[Money]:
-        amounts = [one.money for case in self.family for one in Compensations.of(case).with_status(*statuses)]
-        for case in self.family:
-            if (imported := ComplaintRecord.of(case).imported) and (id := imported.event.grant_account_id):
-                grants = EarlierGrants.of(self.dossier.ledger.get(Account, id))
-                if imported.event.grant_id not in grants.retracted:
-                    amounts.append(imported.event.redress)
-        return Money.totals(filter(None, amounts))
+    def amounts(self, *statuses: CompensationStatus) -> list[Money]:
+        grants = (one for case in self.family for one in Compensations.of(case).with_status(*statuses))
+        return [
+            *(one.money for one in grants if one.money),
+            *imported_redress(self.dossier.ledger, self.family),
+        ]
 
     @cached_property
     def responses(self) -> list[Response]:
@@ -186,6 +185,14 @@ class Complaint:
     def _flag(self, name: str) -> bool | None:
         flag: bool | None = self._particular(name)
         return flag
+
+
+def imported_redress(ledger: LedgerView, cases: Iterable[Case]) -> Iterator[Money]:
+    for case in cases:
+        row = imported.event if (imported := ComplaintRecord.of(case).imported) else None
+        if row and row.redress and row.grant_account_id:
+            retracted = EarlierGrants.of(ledger.get(Account, row.grant_account_id)).retracted
+            yield from () if row.grant_id in retracted else (row.redress,)
 
 
 def follows_solved_ticket(dossier: Dossier) -> bool:

@@ -14,6 +14,8 @@ from domain.replies.backing import Standing
 from domain.replies.kinds import ReplyKind
 from domain.replies.templates import LANGUAGES, words_on_request
 from domain.replies.wording.benefits import Benefit
+from projections.complaints import imported_redress
+from projections.final_response import required_of
 from projections.view import LedgerView
 
 
@@ -31,7 +33,8 @@ def standing_of(ledger: LedgerView, case: Case, author: Role) -> Standing:
     return Standing(
         fault_confirmed=Legal.of(case).fault_confirmed,
         approved=_amounts(approved),
-        issued=_amounts(issued),
+        issued=(*_amounts(issued), *imported_redress(ledger, [case, *ledger.get_many(Case, case.absorbed)])),
+        required=required_of(ledger, case),
         escalated=_amounts(escalated),
         granted_as=frozenset(_kinds(ledger, [*approved, *issued])),
         issued_as=frozenset(_kinds(ledger, issued)),

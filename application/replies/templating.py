@@ -1,5 +1,8 @@
 """Drafts from a kind's template, filled from the case."""
 
+from collections.abc import Iterator
+from datetime import date
+
 from pydantic import Field
 
 from application.cases.lookup import addressed_case, find_case
@@ -18,16 +21,21 @@ from domain.amounts.prose import Amount
 from domain.cases.case import Case
 from domain.cases.commitments import Commitments
 from domain.cases.compensations import Basis, CompensationStatus
+from domain.cases.outcomes import outcome_in
 from domain.delivery.channels import Channel, channel_name, is_mailbox, parse_address
 from domain.model import ERASED, Code, Line, Model
 from domain.moments import show_moment
 from domain.money import Money
 from domain.refusals import InvalidInput
 from domain.replies.backing import Standing
+from domain.replies.completeness import Required
 from domain.replies.kinds import KINDS, ReplyKind
-from domain.replies.templates import LANGUAGES, fill, slots, word_decision
+from domain.replies.regulated import word_appeal, word_outcome, word_redress
+from domain.replies.templates import LANGUAGES, fill, means_chinese, slots, word_decision
 from domain.replies.wording.clauses import Draft
+from projections.complaints import Complaint, imported_redress
 from projections.dossier import Dossier
+from projections.final_response import required_of
 from projections.paging import Page, Window
 from projections.reply_standing import grants_of, request_slots, standing_of
 
@@ -60,7 +68,9 @@ class KindView(View):
     internal: bool
     preapproved: bool
     slots: list[str]
-    templates: dict[str, str] = Field(description="By language.")
+    templates: dict[str, str] = Field(
+        description="By language. Those for a case under a preset, if the policy attaches any."
+    )
 
 
 def _read_filled(ledger: Reading, reader: Reader, reference: str, request: FromTemplate) -> None:
@@ -82,16 +92,22 @@ def _filled(
     ledger: Reading, reader: Reader, case: Case, request: FromTemplate
 ) -> tuple[NewReply, dict[str, object]]:
     dossier = Dossier(ledger, case)
-    wanted = slots(request.kind, request.language)
-    if unknown := sorted(request.values.keys() - set(wanted)):
+    required = required_of(ledger, case)
+    wanted = slots(request.kind, request.language, regulated=required is not None)
+    if unknown := sorted(request.values.keys() - set(slots(request.kind, request.language, regulated=True))):
         raise InvalidInput(f"this template has no slot {unknown[0]}; it has {', '.join(wanted)}", "values")
     channel, to = _recipient(dossier, request)
     known = _from_case(dossier, to) | _from_grants(ledger, case, request) | {"agent": ledger.caller.name}
+    given: dict[str, object] = dict(request.values)
+    if required:
+        known |= _under_preset(dossier, required, request, known["decision"])
+        if outcome := outcome_in(request.values.get("outcome")):
+            given["outcome"] = word_outcome(outcome, means_chinese(request.language)) or given["outcome"]
     values = {slot: value for slot, value in known.items() if slot in wanted and value and value != ERASED}
     for slot in request.values.keys() & values.keys() & {"amount", "decision"}:
         _require_granted(standing_of(ledger, case, Role.AGENT), reader(_figures, request.values[slot]), slot)
-    values |= request.values
-    text = fill(request.kind, request.language, values)
+    values |= given
+    text = fill(request.kind, request.language, values, regulated=required is not None)
     return NewReply(kind=request.kind, channel=channel, to=to, text=text), values
 
 
@@ -110,7 +126,7 @@ def _require_granted(standing: Standing, figures: tuple[Amount, ...], slot: str)
 
 @query(*READERS)
 def list_kinds(ledger: Reading, window: Window) -> Page[KindView]:
-    rules = ledger.rules.replies
+    rules, regulated = ledger.rules.replies, ledger.rules.deadlines.attaches_any
     views = [
         KindView(
             kind=kind,
@@ -120,8 +136,8 @@ def list_kinds(ledger: Reading, window: Window) -> Page[KindView]:
             public=spec.public,
             internal=spec.internal,
             preapproved=kind in rules.preapproved_templates,
-            slots=list(slots(kind)),
-            templates={language: fill(kind, language, {}) for language in LANGUAGES},
+            slots=list(slots(kind, regulated=regulated)),
+            templates={language: fill(kind, language, {}, regulated=regulated) for language in LANGUAGES},
         )
         for kind, spec in KINDS.items()
     ]
@@ -167,6 +183,35 @@ def _from_grants(ledger: Reading, case: Case, request: FromTemplate) -> dict[str
     values["amount"] = next((award.money for award in reversed(awards) if award.basis is Basis.REFUND), None)
     asked = refused if request.kind is ReplyKind.REFUSAL else waiting
     return values | request_slots(asked[-1]) if asked else values
+
+
+def _under_preset(
+    dossier: Dossier, required: Required, request: FromTemplate, decision: object
+) -> dict[str, object]:
+    ledger, complaint, is_chinese = dossier.ledger, Complaint(dossier), means_chinese(request.language)
+    if any(imported_redress(ledger, complaint.family)):
+        decision = word_redress(required.redress, is_chinese)
+    elif not (decision or grants_of(ledger, dossier.case, CompensationStatus.ESCALATED) or _may_owe(dossier)):
+        decision = word_decision(request.language, (), refused=True)
+    return {
+        "outcome": word_outcome(required.outcome, is_chinese),
+        "decision": decision,
+        "appeal": word_appeal(required.recourses, is_chinese),
+        "final_response_by": min(_last_days(complaint), default=None),
+    }
+
+
+def _last_days(complaint: Complaint) -> Iterator[date]:
+    """Of the deadlines that still run, once a holding response has gone today."""
+    presets, now = complaint.dossier.ledger.rules.deadlines.presets, complaint.dossier.as_of
+    for terms in (one.terms for one in complaint.deadlines if one.status(now) == "open"):
+        preset = presets.get(terms.preset or "")
+        longer = presets.get(preset.extends_to or "") if preset else None
+        if not terms.optional:
+            extended = (
+                longer.due_after(terms.counted_from or complaint.counted_from) if longer else terms.due_at
+            )
+            yield max(extended, terms.due_at).date()
 
 
 def _may_owe(dossier: Dossier) -> bool:

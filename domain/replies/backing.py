@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from domain.model import Code, Model
 from domain.money import POINTS, Money
+from domain.replies.completeness import Required
 from domain.replies.wording.benefits import Benefit, benefits_of_remedy
 
 
@@ -28,6 +29,8 @@ class Standing(Model):
     """For money or for a question. Any `escalated` amount implies it."""
     sentences: tuple[str, ...] = ()
     """The ledger's own words for a request that waits or was refused. They back the figures in them."""
+    required: Required | None = None
+    """Of a final response, if the case is under a regulator's deadline."""
 
     @property
     def granted(self) -> tuple[Money, ...]:

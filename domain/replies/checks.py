@@ -31,7 +31,7 @@ __all__ = [
     "holds_money",
 ]
 
-CHECKS_VERSION = "checks/2"
+CHECKS_VERSION = "checks/3"
 """Recorded beside a result. It changes whenever some text would get another result."""
 
 MAX_REPLY_LENGTH = 50_000

@@ -25,6 +25,7 @@ class ReplyKind(StrEnum):
     HOLDING = "holding"
     ESCALATION_NOTICE = "escalation_notice"
     FINAL_RESPONSE = "final_response"
+    SUMMARY_RESOLUTION = "summary_resolution"
     GENERAL = "general"
 
 
@@ -132,6 +133,9 @@ KINDS: Mapping[ReplyKind, KindSpec] = {
     ReplyKind.HOLDING: _STATUS,
     ReplyKind.ESCALATION_NOTICE: _STATUS,
     ReplyKind.FINAL_RESPONSE: _STATUS,
+    ReplyKind.SUMMARY_RESOLUTION: KindSpec(
+        asks=("The customer has accepted our answer", "Says where to go if they change their mind")
+    ),
     ReplyKind.GENERAL: _STATUS,
 }
 

@@ -22,6 +22,7 @@ class ProblemCode(StrEnum):
     GUARANTEED_OUTCOME = "guaranteed_outcome"
     UNEXPLAINED_AMOUNT = "unexplained_amount"
     UNEXPLAINED_PROMISE = "unexplained_promise"
+    INCOMPLETE_FINAL_RESPONSE = "incomplete_final_response"
 
 
 WAIVABLE = frozenset({ProblemCode.TOO_LONG, ProblemCode.BANNED_PHRASE, ProblemCode.META_COMMENTARY})
@@ -34,7 +35,7 @@ class Problem(Model):
     message: Personal
     """The cause and the way forward. It quotes the draft."""
     quote: Personal = ""
-    """The first passage at fault, as written; empty for `too_long`."""
+    """The first passage at fault, as written; empty for `too_long` and for what is missing."""
 
 
 def problem(code: ProblemCode, passages: Iterable[str], cause: str, way_forward: str) -> Problem | None:

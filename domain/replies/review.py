@@ -8,6 +8,7 @@ from domain.refusals import RuleBroken
 from domain.replies.backing import Standing
 from domain.replies.checks import WAIVABLE, ReadText
 from domain.replies.comparison import Backing
+from domain.replies.completeness import incompleteness
 from domain.replies.events import Answers, Content, ReplyApproved
 from domain.replies.problems import Problem
 from domain.replies.rules import ReplyRules
@@ -41,7 +42,8 @@ class Review:
         return Backing(self.read.claims, self.standing)
 
     def problems(self, declared: Collection[str] = ()) -> tuple[Problem, ...]:
-        return self.read.problems(self.backing, frozenset(declared))
+        lacking = incompleteness(self.content.kind, self.read.claims, self.standing.required)
+        return (*self.read.problems(self.backing, frozenset(declared)), *filter(None, [lacking]))
 
     @property
     def allows_self_approval(self) -> bool:

@@ -126,6 +126,11 @@ _TEMPLATES: Mapping[ReplyKind, Mapping[str, str]] = {
         "案件{case}已调查完毕，以下为最终答复。经核实，{finding}。我们的决定是：{decision}。"
         "\n\n如有异议，您可以{appeal}。",
     ),
+    ReplyKind.SUMMARY_RESOLUTION: _letter(
+        "You made a complaint to us, case {case}, and we now consider that complaint resolved. Our decision "
+        "is {decision}.\n\nIf you later find that you are not satisfied, you can {appeal}.",
+        "您提出的投诉（案件{case}）已解决。我们的决定是：{decision}。\n\n如您之后仍不满意，可以{appeal}。",
+    ),
     ReplyKind.GENERAL: _letter(
         "Here is where case {case} stands: {status}.\n\nNext, we will {next_step}. "
         "You will hear from me by {next_update}.",
@@ -133,20 +138,36 @@ _TEMPLATES: Mapping[ReplyKind, Mapping[str, str]] = {
     ),
 }
 
+_UNDER_A_PRESET = {
+    ReplyKind.FINAL_RESPONSE: _letter(
+        "We have finished looking into case {case}, and this is our final response. {outcome}. We found that "
+        "{finding}. Our decision is {decision}.\n\nIf you disagree, you can {appeal}.",
+        "案件{case}已调查完毕，以下为最终答复。{outcome}。经核实，{finding}。我们的决定是：{decision}。"
+        "\n\n如有异议，您可以{appeal}。",
+    ),
+    ReplyKind.HOLDING: _letter(
+        "Case {case} is still open, and I cannot give you our final response yet, because we are {action}. "
+        "I will write again by {next_update}, even if nothing has changed. Our final response is due by "
+        "{final_response_by}. Thank you for your patience.",
+        "案件{case}仍在处理中，我们目前正在{action}，因此暂时无法给出最终答复。"
+        "无论有无进展，我都会在{next_update}前再次联系您。最终答复的期限是{final_response_by}。",
+    ),
+}
 
-def slots(kind: ReplyKind, language: str = "en") -> tuple[str, ...]:
+
+def slots(kind: ReplyKind, language: str = "en", *, regulated: bool = False) -> tuple[str, ...]:
     """The names that `fill` looks for, in the order of the text."""
-    return tuple(dict.fromkeys(_SLOT.findall(_template(kind, language))))
+    return tuple(dict.fromkeys(_SLOT.findall(_template(kind, language, regulated))))
 
 
-def fill(kind: ReplyKind, language: str, values: Mapping[str, object]) -> str:
+def fill(kind: ReplyKind, language: str, values: Mapping[str, object], *, regulated: bool = False) -> str:
     """A missing or blank value stays visible as `[slot]`, which the placeholder check then blocks."""
 
     def value_of(slot: re.Match[str]) -> str:
         value = values.get(slot[1])
         return ("" if value is None else str(value).strip()) or f"[{slot[1]}]"
 
-    return _SLOT.sub(value_of, _template(kind, language))
+    return _SLOT.sub(value_of, _template(kind, language, regulated))
 
 
 def words_on_request(kind: ReplyKind, language: str, values: Mapping[str, object]) -> str:
@@ -157,7 +178,7 @@ def words_on_request(kind: ReplyKind, language: str, values: Mapping[str, object
 
 def word_decision(language: str, granted: Sequence[Award], refused: bool) -> str | None:
     """For the slot `decision`. None where the case holds no decision on compensation."""
-    is_chinese = _primary(language) == "zh"
+    is_chinese = means_chinese(language)
     if granted and is_chinese:
         return "给予" + "、".join(map(_in_chinese, granted))
     if granted:
@@ -179,8 +200,14 @@ def _in_chinese(award: Award) -> str:
     )
 
 
-def _template(kind: ReplyKind, language: str) -> str:
-    return _TEMPLATES[kind][_primary(language)]
+def means_chinese(language: str) -> bool:
+    return _primary(language) == "zh"
+
+
+def _template(kind: ReplyKind, language: str, regulated: bool = False) -> str:
+    return (_UNDER_A_PRESET if regulated and kind in _UNDER_A_PRESET else _TEMPLATES)[kind][
+        _primary(language)
+    ]
 
 
 def _primary(language: str) -> str:
