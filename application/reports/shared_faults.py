@@ -15,11 +15,13 @@ from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import View, query
 from domain.cases.case import Case
+from domain.cases.tickets import TicketState
 from domain.links import LinkKind, Links
 from domain.moments import day_of, instant
+from domain.names import code_key
 from domain.sla.schedule import DAY
 from domain.streams import Stream
-from projections.findings.systemic import Pair, Report, reports_in
+from projections.findings.systemic import Pair, Report, reports_in, tickets_of
 from projections.findings.wording import fault_name
 from projections.indexes.faults import faults, pairs_in
 
@@ -33,7 +35,7 @@ class AffectedAccount(View):
 
 class SharedFault(View):
     product: str
-    fault: str
+    fault: str = Field(description="Its code or symptom, or else the words of a ticket about it.")
     reports: int = Field(description="Tickets and customers' messages.")
     first_reported_on: date
     last_reported_on: date
@@ -49,6 +51,7 @@ class SharedFaults(View):
 @dataclass
 class _Tally:
     spelled: Pair
+    tickets: list[TicketState] = field(default_factory=list)
     days: dict[UUID, list[date]] = field(default_factory=lambda: defaultdict(list))
     case_keys: dict[UUID, list[str]] = field(default_factory=lambda: defaultdict(list))
 
@@ -67,6 +70,7 @@ def report_shared_faults(
             account_id = surviving(ledger, report.account_id).id
             for pair, spelled in pairs_in(report.topics).items():
                 tally = tallies.setdefault(pair, _Tally(spelled))
+                tally.tickets += tickets_of([report])
                 tally.days[account_id].append(day)
                 tally.case_keys[account_id] += case_keys
     items = [
@@ -75,7 +79,12 @@ def report_shared_faults(
         if _distinct_accounts(ledger, t) >= rules.systemic_accounts
     ]
     items.sort(key=lambda item: (-len(item.accounts), -item.reports, item.product, item.fault))
-    return SharedFaults(first=first, last=last, items=items)
+    # A ticket's stated fault is also known by its wording, and would be listed twice under one name.
+    once: dict[object, SharedFault] = {}
+    for item in items:
+        accounts = frozenset(account.id for account in item.accounts)
+        once.setdefault((code_key(item.product), code_key(item.fault), accounts), item)
+    return SharedFaults(first=first, last=last, items=list(once.values()))
 
 
 def _sources(ledger: Reading, first: date, last: date, accounts: int) -> list[UUID]:
@@ -105,7 +114,7 @@ def _fault(ledger: Reading, tally: _Tally) -> SharedFault:
     days = [day for own in tally.days.values() for day in own]
     return SharedFault(
         product=tally.spelled[0],
-        fault=fault_name(tally.spelled[1]),
+        fault=fault_name(tally.spelled[1], tally.tickets, quoted="{}"),
         reports=len(days),
         first_reported_on=min(days),
         last_reported_on=max(days),

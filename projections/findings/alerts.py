@@ -116,7 +116,9 @@ def _disputed_cause(sources: Sources) -> Iterator[Alert]:
 def _repeat_failure(sources: Sources) -> Iterator[Alert]:
     repeats, told = cause.repeats(sources.dossier)[:3], sources.saying(CueKind.RECURRENCE)
     counts = "; ".join(
-        f"{fault_name(r.fault)} in {listed(entry.event.ticket_id for entry in r.tickets)}" for r in repeats
+        f"{fault_name(r.fault, (entry.event for entry in r.tickets))} "
+        f"in {listed(entry.event.ticket_id for entry in r.tickets)}"
+        for r in repeats
     )
     if repeats or told:
         evidence = [citation for repeat in repeats for citation in cause.cite_repeat(sources, repeat)]

@@ -17,6 +17,7 @@ from domain.events import Entry
 from domain.links import LinkKind
 from domain.messages import Message
 from domain.moments import instant, show_moment
+from domain.names import code_key
 from domain.signals import Topics
 from domain.streams import Stream
 from projections.findings.finding import Citation, Finding, raised
@@ -116,6 +117,10 @@ def reports_in(ledger: LedgerView, source_id: UUID) -> Iterator[Report]:
                 yield Report(account_id, stream.received, topics_reported(stream))
 
 
+def tickets_of(reports: Sequence[Report]) -> list[TicketState]:
+    return [report.entry.event for report in reports if isinstance(report.entry.event, TicketState)]
+
+
 def _in_tickets(case: Case) -> Iterator[Report]:
     return (Report(case.account_id, entry, entry.event.topics) for entry in Tickets.of(case).latest.values())
 
@@ -134,7 +139,12 @@ def _finding(
 ) -> Finding:
     dossier = sources.dossier
     spelled = [pairs_in(reports[0].topics)[pair] for pair, reports in own.items()]
-    product, faults = spelled[0][0], listed(fault_name(fault) for _, fault in spelled)
+    # In this account's words, since another's stay on its own cases.
+    named_faults = (
+        fault_name(fault, tickets_of(reports))
+        for (_, fault), reports in zip(spelled, own.values(), strict=True)
+    )
+    product, faults = spelled[0][0], listed({code_key(name): name for name in named_faults}.values())
     others = {report.account_id: report for reports in shared.values() for report in reports}
     named = list(others.values())[:ACCOUNTS_NAMED]
     more = len(others) > len(named)

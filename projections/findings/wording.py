@@ -4,7 +4,11 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from domain.codes import spaced as spaced
+from domain.model import ERASED
 from domain.money import plain
+from domain.sla.tickets import Ticket
+
+_LONGEST_NAME = 80
 
 
 def listed(items: Iterable[str], most: int = 6) -> str:
@@ -31,5 +35,13 @@ def tenths(number: Decimal) -> str:
     return plain(round(number, 1))
 
 
-def fault_name(code: str) -> str:
-    return "the same symptom" if code.startswith("text:") else spaced(code)
+def fault_name(code: str, tickets: Iterable[Ticket] = (), quoted: str = "“{}”") -> str:
+    """A fault that is known only by its wording is named in the words of the tersest ticket about it."""
+    if not code.startswith("text:"):
+        return spaced(code)
+    said = [ticket.fault or ticket.issue for ticket in tickets]
+    wordings = [" ".join(words.split()).rstrip(".") for words in said if words and words != ERASED]
+    if not wordings:
+        return "a fault whose description was erased"
+    words = min(wordings, key=len)
+    return quoted.format(words if len(words) <= _LONGEST_NAME else words[: _LONGEST_NAME - 1] + "…")

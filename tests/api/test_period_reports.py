@@ -187,4 +187,24 @@ def test_synced_tickets_are_reported_in_their_own_month_with_its_outages(api):
     assert "| INC-1 | 2026-04-30 16:48 UTC | not over | yes |" in text_of(api, path, "md", month="2026-04")
     api.agent.post(f"/cases/{synced[1]['case_id']}/complaint", {"is_complaint": True}, method="PATCH")
     register = api.agent.get("/reports/complaints", **{"from": "2026-04-01", "to": "2026-04-30"})
-    assert [line["case_id"] for line in register["items"]] == [synced[1]["case_id"]]
+    assert register["items"] == []
+
+
+@sqlite_only
+def test_shared_fault_with_no_code_is_named_in_a_tickets_words(api):
+    harbour, quayside = api.case(), api.case(api.account("Quayside Mills"))
+    api.ticket(harbour, "1", product="PV-40", issue="The handle is wobbling again")
+    api.ticket(quayside, "2", product="PV-40", issue="Handle wobbles.")
+    for case, id in ((harbour, "3"), (quayside, "4")):
+        api.ticket(case, id, product="PV-50", fault="Dial sticks")
+    assert sorted((row["product"], row["fault"]) for row in rows_of(api, "/reports/shared-faults")) == [
+        ("PV-40", "Handle wobbles"),
+        ("PV-50", "Dial sticks"),
+    ]
+    findings = api.agent.get(f"{harbour}/findings")["items"]
+    named = [one["headline"].partition("reported ")[2] for one in findings if "Systemic" in one["headline"]]
+    # A case's finding may leave the company, so it quotes no other customer.
+    assert sorted(name.strip("“").replace("”", "") for name in named) == [
+        "Dial sticks on PV-50",
+        "The handle is wobbling again on PV-40",
+    ]
