@@ -8,6 +8,8 @@ from domain.events import Event
 from domain.model import Code
 from domain.streams import Stream
 
+Export = Literal["case", "ledger", "person", "backup", "pack", "pack_with_legal_advice"]
+
 
 class AttemptRefused(Event, name="audit.attempt_refused"):
     """Someone tried to pay, promise or admit what they may not."""
@@ -44,12 +46,12 @@ class EvidenceDownloaded(Event, name="audit.evidence_downloaded"):
 
 
 class Exported(Event, name="audit.exported"):
-    what: Literal["case", "ledger", "person", "backup"]
+    what: Export
     up_to: int
     subject_id: UUID | None = None
 
     def describe(self) -> str:
-        return f"Exported ({self.what}) up to position {self.up_to}"
+        return f"Exported ({spaced(self.what)}) up to position {self.up_to}"
 
 
 class KeyRotated(Event, name="audit.key_rotated"):

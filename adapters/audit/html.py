@@ -5,7 +5,9 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from application.audit.bundles import LedgerSummary
+from application.audit.pack import Pack
 from application.audit.replay import Replay
+from domain.codes import spaced
 from domain.moments import show_moment
 from projections.timeline import ActorView
 
@@ -16,6 +18,10 @@ def case_report(replay: Replay) -> str:
 
 def ledger_report(summary: LedgerSummary) -> str:
     return _templates().get_template("ledger.html").render(ledger=summary)
+
+
+def pack_page(pack: Pack) -> str:
+    return _templates().get_template("pack.html").render(pack=pack)
 
 
 def who(actor: ActorView | None) -> str:
@@ -30,5 +36,5 @@ def who(actor: ActorView | None) -> str:
 def _templates() -> Environment:
     loader = PackageLoader("adapters.audit")
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    templates.filters |= {"when": show_moment, "who": who}
+    templates.filters |= {"when": show_moment, "who": who, "spaced": spaced}
     return templates

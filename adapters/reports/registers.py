@@ -5,7 +5,8 @@ from datetime import date
 
 from adapters.reports.markdown import table
 from adapters.reports.spreadsheets import to_csv
-from application.reports.register import Register, RegisterLine
+from application.reports.lines import RegisterLine
+from application.reports.register import Register
 from application.reports.shared_faults import SharedFaults
 
 _REGISTER_COLUMNS = tuple(name for name in RegisterLine.model_fields if name != "case_id")

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import timedelta
-from typing import Literal
 from uuid import UUID
 
 import structlog
@@ -17,7 +16,7 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, Refused, command, query
 from domain.actors import Role
-from domain.audit import AttemptRefused, AttemptsCounted, AuditNote, Exported
+from domain.audit import AttemptRefused, AttemptsCounted, AuditNote, Export, Exported
 from domain.events import Event
 from domain.refusals import Forbidden, RuleBroken, Unavailable
 from projections.indexes.audit import audit_notes
@@ -49,12 +48,7 @@ def log_event(tx: Transaction, event: Event) -> Receipt:
     return Receipt(id=note.id)
 
 
-def log_export(
-    call: Call,
-    what: Literal["case", "ledger", "person", "backup"],
-    up_to: int,
-    subject_id: UUID | None = None,
-) -> None:
+def log_export(call: Call, what: Export, up_to: int, subject_id: UUID | None = None) -> None:
     log_event(call.step, Exported(what=what, up_to=up_to, subject_id=subject_id))
 
 

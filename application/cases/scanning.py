@@ -17,7 +17,7 @@ from projections.indexes.links import links
 BATCH = 500
 
 # The index holds UTC, and a report's days may be in any zone.
-_MARGIN = timedelta(days=2)
+MARGIN = timedelta(days=2)
 
 
 def check_days(first: date | None, last: date | None) -> None:
@@ -32,7 +32,7 @@ def cases_touching(
     own = cases.c
     found = select(own.id).where(own.position <= ledger.position).order_by(own.position)
     if first:
-        found = found.where(own.latest >= instant(first) - _MARGIN)
+        found = found.where(own.latest >= instant(first) - MARGIN)
     if last:
         found = found.where(began_by(last))
     if account_id:
@@ -43,7 +43,7 @@ def cases_touching(
 
 
 def began_by(day: date) -> ColumnElement[bool]:
-    return cases.c.earliest <= instant(day) + _MARGIN
+    return cases.c.earliest <= instant(day) + MARGIN
 
 
 def dossiers(ledger: Reading, ids: Sequence[UUID], as_of: datetime) -> Iterator[Dossier]:

@@ -3,7 +3,8 @@
 from datetime import UTC, date, datetime
 from typing import Any
 
-from domain.cases.case import Case
+from domain.cases.case import Case, CaseAbsorbed
+from domain.cases.complaints import ComplaintStated
 from domain.cases.outages import OutageRecorded
 from domain.cases.tickets import TicketRemoved, TicketState
 from domain.events import Entry
@@ -37,6 +38,11 @@ class Extent(Part[Case]):
             case TicketRemoved():
                 self._widen(self.stream.opened.occurred_at, self.stream.opened.occurred_at)
                 self.open_tickets.discard(ticket_key(event.ticket_id))
+            case ComplaintStated(received_at=date() as received_at):
+                self._widen(received_at, received_at)
+            case CaseAbsorbed():
+                # The other case may have been received at any time.
+                self._widen(_LONG_AGO, _STILL_GOING)
             case OutageRecorded():
                 self._widen(event.started_at, event.ended_at or _STILL_GOING)
 

@@ -8,6 +8,7 @@ from uuid import UUID
 from fastapi import Query, Response
 from pydantic import BeforeValidator
 
+from adapters.audit.html import pack_page
 from adapters.reports.health import health_csv, health_markdown
 from adapters.reports.registers import (
     register_csv,
@@ -15,12 +16,16 @@ from adapters.reports.registers import (
     shared_faults_csv,
     shared_faults_markdown,
 )
+from adapters.reports.returns import return_csv, return_markdown
 from adapters.reports.service_levels import sla_report_csv, sla_report_markdown
 from api.rest.bodies import download
-from api.rest.parameters import AsOf, Calling
+from api.rest.parameters import AsOf, Calling, CaseId
 from api.rest.routing import Routes
 from application import health
-from application.reports.register import Register, report_register
+from application.audit.pack import Pack, export_pack
+from application.reports.measures import Grouping, Measure, Regulator
+from application.reports.register import Figure, Register, report_register
+from application.reports.returns import ComplaintsReturn, report_return
 from application.reports.service_levels import SlaReport, report_service_levels
 from application.reports.shared_faults import SharedFaults, report_shared_faults
 from domain.cases.case import Status
@@ -63,11 +68,44 @@ def read_complaints_register(
     last: LastDay = None,
     account_id: UUID | None = None,
     status: Status | None = None,
+    measure: Annotated[Measure, Query(description="The return's figure whose cases to list.")] = "received",
+    by: Annotated[Grouping | None, Query(description="Only those of one of the return's groups.")] = None,
+    name: Annotated[str | None, Query(description="That group's. Leave it out for the unknown.")] = None,
     form: ReportFormat = "json",
 ) -> Register | Response:
-    """One line for each case received on these days."""
-    register = report_register(call, first, last, str(account_id) if account_id else None, status)
+    """One line for each complaint received on these days, or for each behind a figure of the return."""
+    figure = Figure(measure=measure, by=by, name=name)
+    register = report_register(call, first, last, str(account_id) if account_id else None, status, figure)
     return in_format(register, form, "complaints_register", register_csv, register_markdown)
+
+
+@routes.read("/reports/complaints/return", report_return, response_model=ComplaintsReturn, **REPORT)
+def read_complaints_return(
+    call: Calling,
+    first: FirstDay = None,
+    last: LastDay = None,
+    regulator: Annotated[Regulator | None, Query(description="Whose bands of time to use.")] = None,
+    form: ReportFormat = "json",
+) -> ComplaintsReturn | Response:
+    """Complaints counted for a regulator: in all, by product, cause and outcome, and by month."""
+    report = report_return(call, first, last, regulator)
+    return in_format(report, form, "complaints_return", return_csv, return_markdown)
+
+
+@routes.read("/cases/{case_id}/pack", export_pack, past=True, also=("text/html",), response_model=Pack)
+def export_case_pack(
+    call: Calling,
+    case_id: CaseId,
+    legal_advice: Annotated[bool, Query(description="Include it. It may be privileged.")] = False,
+    form: Annotated[Literal["json", "html"], Query(alias="format")] = "json",
+) -> Pack | Response:
+    """The case as a file for a regulator, which names no other customer. The export is logged."""
+    pack = export_pack(call, case_id, legal_advice)
+    return pack_file(pack) if form == "html" else pack
+
+
+def pack_file(pack: Pack) -> Response:
+    return download(pack_page(pack).encode(), "complaint_file.html", "text/html")
 
 
 @routes.read("/reports/shared-faults", report_shared_faults, response_model=SharedFaults, **REPORT)

@@ -35,7 +35,7 @@ def demo(tmp_path_factory):
 
 
 def pattern_of(link):
-    return re.sub(r"[0-9a-f-]{36}|(?<=at=)\d+|(?<=\?id=).*", "*", link.partition("#")[0])
+    return re.sub(r"[0-9a-f-]{36}|(?<=at=)\d+|(?<=\?id=).*|(?<=\?measure=).*", "*", link.partition("#")[0])
 
 
 def test_every_link_leads_to_a_page_that_keeps_the_rules(demo):
