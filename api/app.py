@@ -34,6 +34,7 @@ from api.rest.routes import (
     reports,
     service,
     subscriptions,
+    suggested_terms,
     tickets,
     work,
 )
@@ -59,6 +60,7 @@ ROUTES = (
     findings.routes,
     reports.health_routes,
     history.routes,
+    suggested_terms.routes,
     imports.routes,
     inbox.routes,
     service.job_routes,

@@ -31,6 +31,7 @@ from application.imports.ports import ContractReader, ExportReader
 from application.inbox.catching_up import SlackHistory
 from application.inbox.clicks import Whisperer
 from application.inbox.ports import ChatFiles, Directory, Mailbox
+from application.language_model.ports import LanguageModel
 from application.ledger.ledger import Ledger, Ports, system_time
 from application.metrics import Metrics
 from application.principals.authentication import BrowserSignIn, IdentityProvider
@@ -65,6 +66,7 @@ def open_ledger(settings: Settings, clock: Callable[[], datetime] = system_time)
         _wire_subscriptions(ports, settings)
         _wire_mail(ports, settings)
         _wire_chats(ports, settings)
+        _wire_language_model(ports, settings)
         _wire_notion(ports, settings)
         _wire_sheets(ports, settings)
         sweep(settings.home)
@@ -185,6 +187,26 @@ def _wire_chats(ports: Ports, settings: Settings) -> None:
             ports.provide(SlackHistory, lambda: _slack_history(slack, settings.slack_api_url))
     if telegram := settings.telegram_bot_token:
         ports.provide(TelegramSender, lambda: _telegram_sender(telegram, settings.telegram_api_url, timeout))
+
+
+def _wire_language_model(ports: Ports, settings: Settings) -> None:
+    if settings.llm_url or settings.llm_model:
+        ports.provide(LanguageModel, language_model(settings))
+
+
+def language_model(settings: Settings) -> Callable[[], LanguageModel]:
+    """The settings are checked at once, and the slow library is loaded at the first use."""
+    url = _needed(settings.llm_url, "llm_url", "llm_model")
+    if len(name := _needed(settings.llm_model, "llm_model", "llm_url")) > 100:
+        raise InvalidInput("has more than 100 characters", variable("llm_model"))
+
+    def connect() -> LanguageModel:
+        from adapters.language_model.endpoint import Endpoint
+
+        timeout = min(settings.llm_timeout or 120, 3600)
+        return Endpoint(url, name, settings.llm_key, timeout, settings.llm_temperature)
+
+    return connect
 
 
 def _wire_notion(ports: Ports, settings: Settings) -> None:

@@ -154,6 +154,12 @@ class Settings(BaseSettings):
     telegram_staff_chat: str | None = None
     telegram_api_url: WebUrl = "https://api.telegram.org"
 
+    llm_url: WebUrl | None = None
+    llm_model: str | None = None
+    llm_key: Token | None = None
+    llm_timeout: Number = 120
+    llm_temperature: Number = 0
+
     feed_allowed_hosts: str = ""
     feed_timeout: Number = 15
     feed_give_up_seconds: Number = 3 * 86_400

@@ -48,16 +48,18 @@ class JobKind:
     """Such a job recurs, and never gives up."""
     needs: object | None = None
     """Such a job waits for a worker that has this port."""
+    one_at_a_time: bool = False
+    """In each worker, so that a slow service never takes the threads that deliveries need."""
 
 
 _kinds: dict[str, JobKind] = {}
 
 
 def handles(
-    name: str, every: timedelta | None = None, needs: object | None = None
+    name: str, every: timedelta | None = None, needs: object | None = None, one_at_a_time: bool = False
 ) -> Callable[[Handler], JobKind]:
     """Workers run it once it is listed in `application/registry.py`."""
-    return lambda handler: JobKind(name, handler, every, needs)
+    return lambda handler: JobKind(name, handler, every, needs, one_at_a_time)
 
 
 def register_jobs(kinds: Iterable[JobKind]) -> None:
@@ -124,7 +126,7 @@ class Worker:
                 if self._ledger.clock() - renewed > self._lease / 3:
                     renewed = self._renew_leases()
                 has_room = len(self._running) < threads and not self._stopping.is_set()
-                job, is_failing = self._claim(list(_kinds)) if has_room else None, False
+                job, is_failing = self._claim(self._free_kinds()) if has_room else None, False
             except Exception as error:
                 if not is_failing:
                     log.warning("queue_unavailable", error=_cause(error))
@@ -133,6 +135,10 @@ class Worker:
                 self._running[job.id] = job
                 Thread(target=self._run_in_background, args=(job,), daemon=True).start()
             pause = 0.0 if job else poll_seconds / (10 if self._running and not is_failing else 1)
+
+    def _free_kinds(self) -> list[str]:
+        running = {job.kind for job in list(self._running.values())}
+        return [name for name, kind in _kinds.items() if not (kind.one_at_a_time and name in running)]
 
     def _renew_leases(self) -> datetime:
         now = self._ledger.clock()

@@ -30,6 +30,8 @@ from application.inbox.reactions import (
     unfile_attachments,
 )
 from application.jobs import expire_receipts, register_jobs
+from application.language_model.jobs import ask_model_about_contract, ask_model_about_message
+from application.language_model.reactions import queue_contract_for_model, queue_message_for_model
 from application.ledger.transaction import register_reactions
 from application.ledger.use_cases import on_refusal
 from application.legal.jobs import ask_legal_on_older_cases, ask_legal_once_overdue
@@ -65,9 +67,19 @@ from application.timers.reactions import (
     stand_down,
 )
 from application.work.jobs import keep_work_current
-from domain import audit, evidence, finance, messages, notifications, principals, products, subscriptions
+from domain import (
+    audit,
+    evidence,
+    finance,
+    messages,
+    model_readings,
+    notifications,
+    principals,
+    products,
+    subscriptions,
+)
 from domain import outages as service_outages
-from domain.accounts import account, contracts, figures, merging
+from domain.accounts import account, contracts, figures, merging, suggested_terms
 from domain.accounts.account import Account
 from domain.audit import AuditNote
 from domain.authority import earlier_grants
@@ -151,6 +163,8 @@ EVENT_MODULES = (
     account,
     contracts,
     figures,
+    suggested_terms,
+    model_readings,
     merging,
     audit,
     earlier_grants,
@@ -260,6 +274,8 @@ REACTIONS = (
     follow_terms,
     follow_commitment,
     close_credit_case,
+    queue_message_for_model,
+    queue_contract_for_model,
     deadlines_follow_case,
     deadlines_follow_message,
     deadlines_follow_reply,
@@ -292,6 +308,8 @@ JOBS = (
     run_commitment_timers,
     reset_account_timers,
     keep_work_current,
+    ask_model_about_message,
+    ask_model_about_contract,
     attach_deadlines,
     *NOTIFICATION_DELIVERIES,
     *REPLY_DELIVERIES,

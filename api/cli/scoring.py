@@ -11,10 +11,16 @@ from adapters.signals.reader import SignalReader
 from adapters.signals.scoring import Score, Tally, score
 from api.cli.arguments import Parsers, add_encoding, runs
 from api.cli.running import say, say_json
+from api.composition import language_model
+from api.settings import Settings
+from application.language_model.reader import ReaderWithModel
 from application.readers.ports import TextReader, UnreadableFile
 from domain.refusals import InvalidInput
 
-READERS: dict[str, Callable[[], TextReader]] = {"default": SignalReader}
+READERS: dict[str, Callable[[], TextReader]] = {
+    "default": SignalReader,
+    "llm": lambda: ReaderWithModel(SignalReader(), language_model(Settings())()),
+}
 
 
 def register(parsers: Parsers) -> None:

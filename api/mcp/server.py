@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 
 from api.logs import failure
 from api.mcp.tool import Answer, Tool, refused
-from api.mcp.tools import cases, customers, money, replies
+from api.mcp.tools import cases, customers, money, replies, suggestions
 from api.rest.openapi.document import standard_bounds
 from api.version import version
 from domain.refusals import NotFound, Unavailable
@@ -38,6 +38,8 @@ TOOLS = (
     replies.check_reply,
     replies.draft_reply,
     replies.record_chat_answer,
+    suggestions.propose_mark,
+    suggestions.propose_term,
 )
 
 INSTRUCTIONS = """\

@@ -1,7 +1,7 @@
 """One command, under the ledger lock: load, decide, save."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any, TypeVar, cast
@@ -61,12 +61,15 @@ class Transaction(Reading):
         causation_id: UUID | None = None,
         occurred_at: date | None = None,
         quiet: bool = False,
+        ports: Container[object] = (),
     ) -> None:
         head = session.log.head()
         # Another node's clock may be ahead of ours, and recorded time never runs backwards.
         super().__init__(session, caller, head.position, max(clock_time, head.recorded_at or clock_time))
         self.quiet = quiet
         """True while history is imported: reactions keep the records straight, but notify nobody."""
+        self.ports = ports
+        """What is set up. Nothing outside is called under the lock."""
         self.subject: Stream | None = None
         self.blanked_by: UUID | None = None
         """The erasure for which some of this command's text was not stored."""

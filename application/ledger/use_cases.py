@@ -206,6 +206,7 @@ def _transaction(call: Call, role: Role, session: Session) -> Transaction:
         causation_id=call.causation_id,
         occurred_at=call.occurred_at,
         quiet=call.quiet,
+        ports=call.ledger.ports,
     )
 
 

@@ -176,7 +176,8 @@ class Contracts(Part[Account]):
         old = self.get(contract_id)
         place = {"corrects": contract_id, "amends": old.amends, "effective_from": old.effective_from}
         version = version.model_copy(update={"terms": version.terms.resolved(), **place})
-        self._check(version)
+        if version.confirmed:
+            self._check(version)
         return self.stream.record(self._with_inheritance(version), by).event.contract_id
 
     def open_clause(self, contract_id: UUID, clause_id: str) -> UnreadClause:

@@ -42,7 +42,7 @@ def carried(
             continue
         for term in before[int(index) :][:1]:
             places = [n for n, one in enumerate(after) if one == term]
-            places += (n for n, one in enumerate(after) if corrected and _name(one) == _name(term))
+            places += (n for n, one in enumerate(after) if corrected and name_of(one) == name_of(term))
             yield from (quotation.model_copy(update={"term": f"{field}.{n}"}) for n in places[:1])
 
 
@@ -59,7 +59,7 @@ def topics_of(terms: Terms) -> set[Topic]:
     return {topic for topic, term in stated.items() if term}
 
 
-def _name(term: Model) -> tuple[object, ...]:
+def name_of(term: Model) -> tuple[object, ...]:
     names = ("id", "name", "metric", "priority", "plan")
     named = tuple(getattr(term, name, None) for name in names)
     return named if any(named) else (getattr(term, "period", None),)

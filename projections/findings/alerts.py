@@ -17,6 +17,7 @@ from projections.dossier import Dossier
 from projections.findings import cause, legal_alerts
 from projections.findings.credit import incomplete
 from projections.findings.finding import Alert, Citation, cited
+from projections.findings.model_alerts import unread_by_model
 from projections.findings.sources import Sources
 from projections.findings.wording import counted, fault_name, listed, sentence_case
 from projections.indexes.accounts import flagged_against
@@ -56,6 +57,7 @@ def alerts_of(dossier: Dossier) -> list[Alert]:
         _probable_duplicate,
         tickets_on_twins,
         _files,
+        unread_by_model,
     )
     return sorted((alert for rule in rules for alert in rule(sources)), key=lambda alert: alert.severity.rank)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.accounts.figures import Figures
+from domain.accounts.suggested_terms import SuggestedTerms
 from domain.messages import Message
 from domain.model import ERASED
 from domain.outages import ServiceOutage
@@ -27,6 +28,9 @@ def terms(ledger: LedgerView, account: Account) -> Iterator[Item]:
             yield replace(
                 item, what=f"Check the proposed {name} against the contract, and confirm or reject."
             )
+        for suggested in SuggestedTerms.of(account).open_on(version.id):
+            what = f"Accept or dismiss a suggested term, from page {suggested.event.page} of the contract."
+            yield replace(item, key=suggested.event.suggestion_id, what=what)
         for clause in version.terms.unread:
             place = f" {clause.clause}" if clause.clause else f" on page {clause.page}" if clause.page else ""
             what = f"Enter the unread {clause.topic} clause{place} in the terms, or rule it irrelevant."

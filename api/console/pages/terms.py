@@ -10,14 +10,16 @@ from api.console.addresses import action, page
 from api.console.pages.accounts import account_page
 from api.console.visits import Screen, Visit, go_to
 from api.rest.bodies import download
-from application.accounts import contracts
+from application.accounts import contracts, suggested_terms
 from application.accounts.accounts import get_account
 from application.accounts.contracts import Amendment, ContractView, Correction, get_contract
 from application.evidence import contract_files
 from application.evidence.evidence import EvidenceView
 from application.ledger.use_cases import Reason
 from application.readers.ports import ReadOptions
+from domain.accounts.suggested_terms import MOST_OPEN
 from domain.refusals import InvalidInput, NotFound
+from projections.paging import Window
 
 _ALL = "/accounts/{account_id:uuid}/contracts"
 _ONE = _ALL + "/{contract_id:uuid}"
@@ -26,11 +28,13 @@ _ONE = _ALL + "/{contract_id:uuid}"
 @page(_ONE, get_contract)
 def terms_page(visit: Visit, account_id: UUID, contract_id: UUID) -> Screen:
     contract = get_contract(visit.call, account_id, contract_id)
+    suggested = suggested_terms.list_suggested_terms(visit.call, account_id, contract_id, Window(MOST_OPEN))
     return Screen(
         "terms/version.html",
         account=get_account(visit.call, account_id),
         contract=contract,
         terms=list(terms_form.shown_terms(contract.terms, contract.quotations)),
+        suggestions=[(one, list(terms_form.shown_terms(one.term, ()))) for one in suggested.items],
         document=_document(visit, account_id, contract),
     )
 
@@ -107,6 +111,18 @@ def settle_clause(visit: Visit, account_id: UUID, contract_id: UUID, clause_id: 
     settlement = visit.sent.parse(contracts.ClauseSettlement)
     contracts.settle_clause(visit.call, account_id, contract_id, clause_id, settlement)
     return _back(account_id, contract_id, "recorded", "unread")
+
+
+@action(_ONE + "/suggestions/{suggestion_id:uuid}/accept", suggested_terms.accept_term, terms_page)
+def accept_term(visit: Visit, account_id: UUID, contract_id: UUID, suggestion_id: UUID) -> Response:
+    corrected = suggested_terms.accept_term(visit.call, account_id, contract_id, suggestion_id)
+    return _back(account_id, corrected.id, "recorded")
+
+
+@action(_ONE + "/suggestions/{suggestion_id:uuid}/dismiss", suggested_terms.dismiss_term, terms_page)
+def dismiss_term(visit: Visit, account_id: UUID, contract_id: UUID, suggestion_id: UUID) -> Response:
+    suggested_terms.dismiss_term(visit.call, account_id, contract_id, suggestion_id, visit.sent.parse(Reason))
+    return _back(account_id, contract_id, "recorded")
 
 
 def _back(account_id: UUID, contract_id: UUID, done: str, anchor: str = "") -> Response:

@@ -49,6 +49,7 @@ TABLE = [
         {"manager"},
     ),
     (r"POST /cases/\*/(move|responses/\*/retract)|\w+ /transactions/.*", {"manager"}),
+    (r"POST /accounts/\*/suggested-terms", WORKERS | {"bridge"}),
     # A bridge posts messages, and syncs tickets and accounts, with what billing knows of them.
     (r"POST /webhooks/bridge", {"bridge"}),
     (r"POST /accounts/\*/transactions|POST .*/compensations/\*/settle", {"manager", "bridge"}),

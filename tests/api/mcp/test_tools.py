@@ -150,3 +150,34 @@ def test_a_customer_who_may_be_known_is_not_opened_twice(assistant, account):
     for sought in ({"email": "INES@harbour.example"}, {"external_id": "C-7"}, {"name": "vale"}):
         assert [one["account_id"] for one in assistant("find_customer", **sought)["matches"]] == [account]
     assert assistant("find_customer", name="Nobody")["matches"] == []
+
+
+def test_a_mark_or_a_term_needs_its_quotation_and_stays_a_suggestion_under_a_managers_token(api, address):
+    account = api.account(terms=None)
+    case, text = api.case(account).rpartition("/")[2], "Next spring the ovens come from Brindle."
+    contract = (
+        b"Service agreement\n\nWe will respond to P2 tickets within 24 hours.\nHarbour remits EUR 900 a moon."
+    )
+    version = api.agent.post(f"/accounts/{account}/contracts/upload", files={"file": ("msa.txt", contract)})[
+        "id"
+    ]
+    with connected(address, api.manager.token) as assistant:
+        message = assistant("log_message", case=case, party="customer", text=text)["message_id"]
+        mark = {"case": case, "source_id": message, "kind": "churn_threat"}
+        assert (
+            assistant.refused("propose_mark", **mark, quote="We are leaving")["code"]
+            == "quotation_not_in_source"
+        )
+        assistant("propose_mark", **mark, quote=text)
+
+        def fee(amount):
+            term = {"monthly_fee": {"amount": amount, "unit": "EUR"}}
+            return {"case": case, "term": term, "quote": "Harbour remits EUR 900 a moon"}
+
+        assert assistant.refused("propose_term", **fee(9000))["code"] == "figure_not_in_quotation"
+        assert "term.monthly_fee.amount" in assistant.refused("propose_term", **fee("much"))["error"]
+        assistant("propose_term", **fee(900))
+    [made] = (one for one in api.agent.get(f"/cases/{case}/marks")["items"] if one["proposer"] != "reader")
+    assert (made["proposer"], made["suggested"]) == ("assistant", True)
+    assert api.agent.get(f"/accounts/{account}/contracts/{version}")["terms"]["monthly_fee"] is None
+    assert len(api.agent.get(f"/accounts/{account}/contracts/{version}/suggestions")["items"]) == 1

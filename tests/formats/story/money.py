@@ -61,3 +61,17 @@ def open_points(stage):
     api.manager.post(f"{account}/invoices", figure)
     amount = api.manager.post(f"{account}/amounts", WHY | figure | {"clause": "8"})
     api.person("Second Quokka", "manager").post(f"{account}/amounts/{amount['id']}/approve")
+
+
+def suggested_terms(stage):
+    api, words = stage.api, "Quokka Cheese remits EUR 1,500 come every new moon"
+    stage.model.says = {"fees": [{"quote": words, "amount": "1500", "currency_code": "EUR", "per": "month"}]}
+    contracts = f"/accounts/{api.account('Quokka Cheese', terms=None)}/contracts"
+    file = (
+        "quokka.txt",
+        f"Service agreement\n\nThe Provider will respond to P2 tickets within 24 hours.\n{words}.".encode(),
+    )
+    version = f"{contracts}/{api.agent.post(f'{contracts}/upload', files={'file': file})['id']}"
+    api.work()
+    [suggestion] = api.agent.get(f"{version}/suggestions")["items"]
+    api.manager.post(f"{version}/suggestions/{suggestion['id']}/accept")

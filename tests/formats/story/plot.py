@@ -11,6 +11,7 @@ CHAPTERS = (
     money.books,
     money.compensation,
     money.open_points,
+    money.suggested_terms,
     casework.corrections,
     casework.deadlines,
     regulated.register,

@@ -12,6 +12,7 @@ from api.logs import configure_logs
 from api.settings import PREFIX, Settings
 from tests.support.channels import SECRETS, Channels
 from tests.support.clients import Api, Clock
+from tests.support.model_server import ModelServer
 from tests.support.receiver import Receiver
 from tests.support.slack_server import SlackServer
 from tests.support.smtp_server import SmtpServer
@@ -28,8 +29,11 @@ class Stage:
         self.smtp, self.slack, self.telegram, self.receiver = (
             stack.enter_context(kind()) for kind in (SmtpServer, SlackServer, TelegramServer, Receiver)
         )
+        self.model = stack.enter_context(ModelServer())
         settings = {"HOME": str(folder / "home"), "FEED_ALLOWED_HOSTS": "127.0.0.1", "LOG_LEVEL": "debug"}
-        settings |= SECRETS | self.smtp.settings | self.slack.settings | self.telegram.settings
+        settings |= (
+            SECRETS | self.smtp.settings | self.slack.settings | self.telegram.settings | self.model.settings
+        )
         environment = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
         environment |= {PREFIX + name: value for name, value in settings.items()} | {"LOGNAME": "quokka-ops"}
         stack.enter_context(patch.dict(os.environ, environment, clear=True))

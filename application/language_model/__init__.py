@@ -1,0 +1,1 @@
+"""Asking a language model, for those who have one. It only proposes."""
