@@ -2,18 +2,23 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
 from typing import BinaryIO
 
 from adapters.tables.formats import NotATable, Source, open_source
 from adapters.tables.json_records import record_lines
 from adapters.tables.mapping import NoKnownTable, TableReading
 from adapters.tables.vocabulary import Kind
+from application.readers.complaints import ComplaintRow
 from application.readers.ports import File, FileContents, FileKind, ReadOptions, Report, Row, UnreadableFile
 from application.readers.rows import ColumnUse, Numbered, Rejection
+from domain.cases.outcomes import Outcome
 
-__all__ = ["Kind", "map_records", "read_table", "stream_rows"]
+__all__ = ["Kind", "is_register", "map_records", "read_table", "stream_rows"]
 
 READER = "table/1"
+_ROWS_LOOKED_AT = 500
 
 
 def read_table(file: File, options: ReadOptions) -> FileContents | None:
@@ -59,6 +64,17 @@ def stream_rows(
     """
     with open_source(source, options) as opened:
         return TableReading(opened, kind, options, warn).rows(report)
+
+
+def is_register(file: File, options: ReadOptions) -> bool:
+    """A register of complaints has the columns of a list of tickets, and its outcomes tell it apart."""
+    with suppress(UnreadableFile):
+        rows = stream_rows(io.BytesIO(file.content), "complaints", options)
+        found = (row.value for row in islice(rows, _ROWS_LOOKED_AT) if isinstance(row, Numbered))
+        return any(
+            isinstance(row, ComplaintRow) and row.outcome not in (None, Outcome.RESOLVED) for row in found
+        )
+    return False
 
 
 def map_records(

@@ -84,6 +84,15 @@ def change_complaint(tx: Transaction, reference: str, change: ComplaintChange) -
     return Receipt(id=case.id)
 
 
+@command(Role.MANAGER, area="deadline")
+def deny_complaint(tx: Transaction, reference: str, request: Reason) -> Receipt:
+    case = addressed_case(tx, reference)
+    case.require_unmerged()
+    state_particulars(tx, case, {"is_complaint": False}, request.reason)
+    tx.save(case)
+    return Receipt(id=case.id)
+
+
 @command(*CASEWORKERS, area="deadline")
 def record_response(tx: Transaction, reference: str, request: SentResponse) -> Receipt:
     case = addressed_case(tx, reference)

@@ -16,6 +16,7 @@ from application.cases.listing import CaseFilter, get_case, list_cases
 from application.cases.search import search
 from application.cases.views import read_timeline
 from application.compensation.views import list_compensations
+from application.complaints.views import get_complaint
 from application.escalations.views import list_escalations
 from application.evidence.evidence import list_evidence
 from application.findings.reviewing import case_report
@@ -80,6 +81,7 @@ def case_page(visit: Visit, case: str) -> Screen:
         report=report,
         address_of=address_of,
         case=get_case(call, case),
+        regulated=get_complaint(call, case),
         clocks=sorted(report.sla.clocks, key=_urgency),
         quotes=quotations(report),
         messages=sorted(messages, key=lambda message: instant(message.occurred_at)),

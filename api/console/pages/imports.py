@@ -7,6 +7,7 @@ from dataclasses import replace
 from io import BytesIO
 from typing import Any, get_args
 
+from adapters.tables.reader import is_register
 from adapters.tables.vocabulary import HEADINGS
 from api.console.addresses import action, page
 from api.console.uploads import carrying, file_in, read_options
@@ -59,6 +60,8 @@ def import_file(visit: Visit) -> Screen:
 
 def _kind_of(visit: Visit, file: File, options: ReadOptions) -> str:
     """A guess, which the preview shows."""
+    if is_register(file, options):
+        return "complaints"
     seen = preview_file(visit.call, file, replace(options, media=False))
     kinds = (
         {"messages"} if seen.kind in (FileKind.MAIL, FileKind.CHAT) else {use.kind for use in seen.columns}
