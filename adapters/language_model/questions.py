@@ -2,9 +2,9 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterator
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from application.language_model.ports import Proposed
 from domain.marks import MarkKind
@@ -43,6 +43,11 @@ def about_marks(kinds: Collection[MarkKind]) -> str:
     )
 
 
+def _at_most(items: int) -> Any:
+    """A small model otherwise repeats itself until it runs out of tokens. A longer list is still taken."""
+    return Field(json_schema_extra={"maxItems": items})
+
+
 class Answer(BaseModel):
     @abstractmethod
     def proposals(self) -> Iterator[Proposed]: ...
@@ -60,8 +65,8 @@ class Demand(BaseModel):
 
 
 class Marks(Answer):
-    signals: list[Signal]
-    demands: list[Demand]
+    signals: Annotated[list[Signal], _at_most(6)]
+    demands: Annotated[list[Demand], _at_most(4)]
 
     def proposals(self) -> Iterator[Proposed]:
         yield from (signal.model_dump() for signal in self.signals)
@@ -106,7 +111,7 @@ class Tier(BaseModel):
 
 
 class UptimeCredit(Quoted):
-    tiers: list[Tier]
+    tiers: Annotated[list[Tier], _at_most(10)]
 
 
 class Cap(Quoted):
@@ -115,12 +120,12 @@ class Cap(Quoted):
 
 
 class Terms(Answer):
-    fees: list[Fee]
-    targets: list[Target]
-    uptime: list[Uptime]
-    credits_for_each_late_ticket: list[TicketCredit]
-    credits_for_low_uptime: list[UptimeCredit]
-    caps: list[Cap]
+    fees: Annotated[list[Fee], _at_most(3)]
+    targets: Annotated[list[Target], _at_most(15)]
+    uptime: Annotated[list[Uptime], _at_most(2)]
+    credits_for_each_late_ticket: Annotated[list[TicketCredit], _at_most(4)]
+    credits_for_low_uptime: Annotated[list[UptimeCredit], _at_most(2)]
+    caps: Annotated[list[Cap], _at_most(3)]
 
     def proposals(self) -> Iterator[Proposed]:
         return ({"term": _term(one), "quote": one.quote} for _, listed in self for one in listed)
