@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import lru_cache
 from uuid import UUID
@@ -99,7 +100,17 @@ def person_key(name: str) -> str:
 
 def probably_same(one: str, other: str) -> bool:
     """A looser match than `name_key`: one name starts the other, or they differ by a slip."""
-    shorter, longer = sorted((_name_words(one), _name_words(other)), key=lambda parts: len("".join(parts)))
+    return _are_alike(_name_words(one), _name_words(other))
+
+
+def names_like(name: str, others: Iterable[str]) -> set[str]:
+    """Those that are `probably_same`, with each name taken apart only once."""
+    own = _name_words(name)
+    return {other for other in set(others) if _are_alike(own, _name_words(other))}
+
+
+def _are_alike(one: list[str], other: list[str]) -> bool:
+    shorter, longer = sorted((one, other), key=lambda parts: len("".join(parts)))
     short, long = "".join(shorter), "".join(longer)
     if not short or re.findall(r"\d+", short) != re.findall(r"\d+", long):
         return False
@@ -108,7 +119,10 @@ def probably_same(one: str, other: str) -> bool:
     # "Harbour Tech" is short for "Harbour Technology".
     if len(shorter) > 1 and len(shorter[-1]) > 2 and " ".join(longer).startswith(" ".join(shorter)):
         return True
-    return short[:2] == long[:2] and SequenceMatcher(None, short, long).ratio() >= _SIMILAR
+    if short[:2] != long[:2]:
+        return False
+    matcher = SequenceMatcher(None, short, long)
+    return matcher.quick_ratio() >= _SIMILAR and matcher.ratio() >= _SIMILAR
 
 
 def _name_words(name: str) -> list[str]:

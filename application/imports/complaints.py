@@ -6,7 +6,6 @@ from uuid import uuid4
 
 from application.accounts.matching import (
     customer_in,
-    duplicate_warning,
     named_account,
     record_account,
     record_row,
@@ -50,6 +49,10 @@ _PERSONAL = {"title", "text", "cause", "product", "tags"}
 _SLASHES = "A case's key has no slash, so each slash in a complaint's id became a hyphen."
 _UNDATED = "Some complaints are closed and have no closing date. They count as closed, on an unknown day."
 _NAMELESS = "Some complaints name no customer, so each got an account of its own."
+_NAMESAKES = (
+    "Some customers were kept apart from a namesake, or from an account that shares an identifier. "
+    "Each is flagged as a possible duplicate; merge those that are one."
+)
 _CHANGED = "The register changed."
 
 
@@ -94,7 +97,7 @@ class ComplaintLoader(Loader[ComplaintRow, ComplaintRow]):
         if row.customer:
             account, outcome = record_account(tx, row.customer)
             if outcome == "created" and account.probable_duplicates:
-                self.warn(duplicate_warning(account))
+                self.warn(_NAMESAKES)
             return account
         external_id = row.account_external_id
         if known := named_account(tx, None, external_id) if external_id else self.default_account(tx):

@@ -1,6 +1,5 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any, Literal
 from uuid import UUID
 
@@ -11,7 +10,7 @@ from domain.accounts.identifiers import address_key, domain_of, national_key, ph
 from domain.accounts.sameness import Customer, customer_of
 from domain.events import Entry
 from domain.model import ERASED, storable
-from domain.names import name_key, person_key, probably_same, stored_key, words
+from domain.names import name_key, names_like, person_key, stored_key, words
 from projections.indexes.erasures import digest_keys, erased_streams
 from projections.indexing import Change, Drop, Put, indexes, metadata
 
@@ -150,7 +149,8 @@ def lookalikes(db: Connection, name: str, most: int) -> list[UUID]:
         accounts.c.stem == _stem(name), accounts.c.merged_into.is_(None), accounts.c.name != ERASED
     )
     rows = db.execute(near.order_by(accounts.c.position).limit(_LOOKALIKES_COMPARED)).all()
-    return list(islice((id for id, known in rows if probably_same(name, known)), most))
+    alike = names_like(name, (known for _, known in rows))
+    return [id for id, known in rows if known in alike][:most]
 
 
 def flagged_against(db: Connection, account_id: UUID) -> list[UUID]:
