@@ -60,7 +60,7 @@ class Complaint:
         """A person's word stands over everything else."""
         if self.stated.is_complaint is not None:
             return self.stated.is_complaint
-        return any(map(_was_taken_as_one, self.family)) or self._complained_at is not None
+        return any(map(was_taken_as_complaint, self.family)) or self._complained_at is not None
 
     @cached_property
     def received_at(self) -> date:
@@ -208,7 +208,7 @@ def _opened_as_one(case: Case) -> bool:
     return case.opened.event.origin not in ("ticket", "credit")
 
 
-def _was_taken_as_one(case: Case) -> bool:
+def was_taken_as_complaint(case: Case) -> bool:
     """A case that has a regulator's deadline is a complaint."""
     if (said := ComplaintRecord.of(case).particulars.is_complaint) is not None:
         return said

@@ -81,7 +81,7 @@ COMPLAINT_HEADINGS = {
         redress amount paid, redress value, financial redress, compensation, compensation paid,
         compensation amount, total compensation, monetary remedy, monetary compensation,
         monetary relief,
-        amount paid, redress offered, goodwill, goodwill paid, goodwill payment, refund, amount, 赔偿金额,
+        amount paid, redress offered, goodwill, goodwill paid, goodwill payment, 赔偿金额,
         补偿金额, 赔偿, compensación""",
     "unit": "~ unit, currency, currency code, redress currency, ccy, 币种, moneda",
     "vulnerable": """~ vulnerable, vulnerable customer, customer vulnerable, is vulnerable, vulnerable yn,

@@ -37,7 +37,8 @@ def read_complaint(record: Record) -> ComplaintRow:
     if not (received_at := record.moment("received_at")):
         raise record.missing("received_at", "date of receipt")
     facts: dict[str, Any] = {field: _day(record, field, received_at) for field in _LATER}
-    facts |= {"product": record.label("product"), "cause": record.label("cause"), "text": record.text("text")}
+    facts |= {"product": record.keyword("product"), "cause": record.keyword("cause")}
+    facts |= {"text": record.text("text")}
     facts |= {"title": (record.label("title") or "")[:_MAX_TITLE] or None, "tags": _tags(record)}
     facts |= {field: _flag(record, field) for field in ("timely", "vulnerable")}
     stated = {field: fact for field, fact in facts.items() if record.columns(field)}
@@ -79,8 +80,8 @@ def _ending(record: Record, facts: dict[str, Any]) -> dict[str, Any]:
     elif status and not (facts["closed_at"] or means_closed(status) or outcome_in(status)):
         record.context.warn(f"The status {quoted(status)} was read as open, where it had no closing date.")
         is_closed = False
-    elif status or facts["closed_at"] or ticks:
-        is_closed = bool(status or facts["closed_at"] or ticks[0])
+    elif status or record.columns("closed_at"):
+        is_closed = bool(status or facts["closed_at"] or any(ticks))
     else:
         is_closed = bool(outcome or key_of(said or "") in _ONLY_CLOSED)
     ending: dict[str, Any] = {}

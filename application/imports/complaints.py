@@ -15,7 +15,6 @@ from application.casework.lifecycle import require_nothing_outstanding
 from application.complaints.stating import state_particulars
 from application.imports.loader import Loaded, Loader, digest
 from application.imports.ports import Warn
-from application.inbox.routing import surviving_cases
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Outcome
@@ -74,24 +73,21 @@ class ComplaintLoader(Loader[ComplaintRow, ComplaintRow]):
 
     def load(self, tx: Transaction, prepared: ComplaintRow) -> Loaded:
         row, before = prepared, tx.position
-        known = surviving_cases(tx, filter(None, [case_with_key(tx.db, _key(row))]))
-        if known and known[0].key.casefold() != _key(row).casefold() and known[0].absorbed:
-            merged = (
-                f"Complaint {row.complaint_id} was merged into case {known[0].key}, and is left as it is."
+        known = tx.get(Case, id) if (id := case_with_key(tx.db, _key(row))) else None
+        if known and known.merged_into:
+            return Loaded(
+                "unchanged", (f"Case {known.key} was merged into another, so its row is not read.",)
             )
-            return Loaded("unchanged", (merged,))
-        account = self._own_account(tx, known[0], row) if known else self._account(tx, row)
-        last = ComplaintRecord.of(known[0]).imported if known else None
-        is_erased = bool(known) and known[0].opened.event.key == ERASED
-        entry = _entry(row, account, last.event if last else None, is_erased)
-        case = known[0] if known else _open(tx, account, row, entry)
-        if not last or _facts(entry) != _facts(last.event):
-            _take(tx, case, account, entry, last.event if last else None)
-        warnings = [_SLASHES] * ("/" in row.complaint_id) + [_UNDATED] * (
-            entry.is_closed and not entry.closed_at
-        )
-        outcome: Outcome = "updated" if tx.position > before else "unchanged"
-        return Loaded(outcome if known else "created", tuple(warnings), identity=_identity(row))
+        account = self._own_account(tx, known, row) if known else self._account(tx, row)
+        last = imported.event if known and (imported := ComplaintRecord.of(known).imported) else None
+        entry = _entry(row, account, last, is_erased=known is not None and known.opened.event.key == ERASED)
+        case = known or _open(tx, account, row, entry)
+        if not last or _facts(entry) != _facts(last):
+            _take(tx, case, account, entry, last)
+        is_undated = entry.is_closed and not entry.closed_at
+        warnings = (_SLASHES,) * ("/" in row.complaint_id) + (_UNDATED,) * is_undated
+        outcome: Outcome = "created" if not known else "updated" if tx.position > before else "unchanged"
+        return Loaded(outcome, warnings, identity=_identity(row))
 
     def _account(self, tx: Transaction, row: ComplaintRow) -> Account:
         if row.customer:

@@ -22,6 +22,7 @@ from domain.names import as_id, code_key
 from domain.routing.keys import key_candidates
 from domain.routing.passage import Rule
 from domain.signals import Party, Topics
+from projections.complaints import was_taken_as_complaint
 from projections.indexes.cases import cases, open_cases_of
 from projections.indexes.faults import MAX_FAULTS, faults, pairs_in, topics_reported
 from projections.indexes.fingerprints import product_names
@@ -101,7 +102,7 @@ def surviving_cases(ledger: Reading, ids: Iterable[UUID]) -> list[Case]:
 def open_complaints(ledger: Reading, account_id: UUID | None) -> list[Case]:
     """A case that only holds a synced ticket is no complaint."""
     ids = open_cases_of(ledger.db, account_id)[-_OPEN_CASES_LOOKED_AT:] if account_id else []
-    return [case for case in ledger.get_many(Case, ids) if case.opened.event.origin in ("person", "message")]
+    return [case for case in ledger.get_many(Case, ids) if was_taken_as_complaint(case)]
 
 
 def case_of_our_post(ledger: Reading, channel: str, id: str) -> UUID | None:

@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from application.complaints.deadlines import keep_in_step
 from application.escalations.deciding import raise_escalation
 from application.jobs import handles
 from application.ledger.job_queue import Job
@@ -65,6 +66,8 @@ def _reschedule(tx: Transaction, account_id: UUID, after: int) -> _Progress:
 @command(Role.SYSTEM)
 def _sound_alarms(tx: Transaction, case_id: UUID) -> Receipt:
     case = tx.get(Case, case_id)
+    # An earlier release left a deadline running after its final response.
+    keep_in_step(tx, case)
     Commitments.of(case).sound_alarms(tx.by)
     tx.save(case)
     schedule_commitments(tx, case)

@@ -168,3 +168,41 @@ def test_unknown_heading_that_looks_like_the_closing_date_is_asked_about(api):
         )
     }
     assert "--map" in api.manager.refused(422, "/imports/complaints", files=file)["detail"]
+
+
+@sqlite_only
+def test_import_after_an_erasure_brings_nothing_back(api):
+    under(api, "uk_fca")
+    header, row = f"{HEADER},Details", f"{OPEN},Mei Lund was charged twice"
+    load(api.manager, row, header=header)
+    case = f"/cases/{api.agent.get('/cases/C-3')['id']}"
+    api.admin.post("/erasures", WHY | {"person": "mei@example.org"})
+    api.work()
+    assert counts(load(api.manager, row, header=header)) == (0, 0, 1, 0)
+    assert counts(load(api.manager, row.replace(",,,", ",2026-05-28,Upheld,5"), header=header)) == (
+        0,
+        1,
+        0,
+        0,
+    )
+    assert deadlines(api, case)["uk_fca"][1] == "kept"
+    assert "Lund" not in str([api.agent.get(path) for path in (f"{case}/timeline", "/accounts", "/cases")])
+
+
+@sqlite_only
+def test_customers_mail_joins_their_imported_complaint(api):
+    load(api.manager, OPEN)
+    mail = {"source": "web", "conversation_id": "c", "message_id": "m", "sender": "mei@example.org"}
+    api.bridge.post("/webhooks/bridge", mail | {"text": "Any news?"})
+    api.work()
+    assert [one["text"] for one in api.agent.get("/cases/C-3/messages")["items"]] == ["Any news?"]
+
+
+@sqlite_only
+def test_cells_that_read_like_headings_stay_cells(api):
+    header = "No,Customer,Product,Category,Received,Status,Vulnerable,FOS,Outcome"
+    rows = (
+        "1,Al Roy,Service,Service,2026-01-05,Closed,No,No,Upheld",
+        "2,Di Lee,Account,Contact,2026-01-06,Received,No,No,",
+    )
+    assert counts(load(api.manager, *rows, rows[0].replace("1,", "3,", 1), header=header)) == (3, 0, 0, 0)

@@ -1,6 +1,12 @@
+from uuid import UUID
+
+from application.ledger.use_cases import Receipt, command
+from domain.actors import Role
+from domain.cases.case import Case
+from domain.cases.commitments import Commitments
 from domain.policy.policy import PolicyChanged
 from domain.policy.rules import Rules
-from tests.support.casework import WHY, events, merge, say
+from tests.support.casework import WHY, events, id_of, merge, say
 from tests.support.complaints import complaint, deadlines, respond, under
 from tests.support.fixtures import sqlite_only
 
@@ -149,3 +155,21 @@ def test_policy_stored_by_an_earlier_release_gains_what_its_presets_lacked():
     assert set(presets) == {*old, "uk_fca_payments_exceptional", "uk_fca_summary"}
     assert (presets["uk_fca_payments"].days, presets["uk_fca_payments"].referral_months) == (10, 6)
     assert not presets["own"].ombudsman
+
+
+@sqlite_only
+def test_deadline_that_an_earlier_release_recorded_as_kept_stays_so(api):
+    @command(Role.OPERATOR)
+    def keep_on_somebodys_word(tx, case_id, deadline_id) -> Receipt:
+        Commitments.of(case := tx.get(Case, case_id)).keep(deadline_id, tx.now, None, tx.by)
+        tx.save(case)
+        return Receipt(id=case_id)
+
+    case = api.case()
+    deadline = api.agent.post(f"{case}/commitments", {"preset": "uk_fca"})["id"]
+    keep_on_somebodys_word(api.operator, UUID(id_of(case)), UUID(deadline))
+    recorded = complaint(api, case)["deadlines"]
+    under(api, "uk_fca")
+    state(api.manager, case, received_at="2026-01-05")
+    respond(api, case, "2026-05-30")
+    assert (complaint(api, case)["deadlines"], recorded[0]["status"]) == (recorded, "kept")
