@@ -1,5 +1,6 @@
 """All that a manager needs to act on a case, as data. Writers turn it into Markdown and mail."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Literal
@@ -33,6 +34,7 @@ from projections.timeline import TimelineItem, timeline_items
 from projections.work.decisions import Decision, decisions_of
 from projections.work.situation import Situation
 
+_SYMPTOM = re.compile("[a-z_]+")
 _OF_A_PRODUCT = {
     FindingType.ENGINEERING_BLAME_SHIFT,
     FindingType.FIRMWARE_BUG_CONFIRMED,
@@ -96,6 +98,7 @@ class CaseReport(Derived):
     contract: ContractFacts | None
     about_a_product: bool = Field(description="Whether a product or a fault of one is named anywhere.")
     complaint: str | None = Field(description="What the tickets and the customer's messages are about.")
+    suggested_symptoms: list[str] = Field(description="What the reader made of the customer's messages.")
     claimed_at: Moment | None = Field(description="The first written complaint, which counts as the claim.")
     sums_named: tuple[Citation, ...] = Field(description="Losses and claims. They are no basis for a credit.")
     credit_summary: str
@@ -131,6 +134,7 @@ def report_on(dossier: Dossier, since: int = 0) -> CaseReport:
         decisions=decisions_of(Situation(dossier, findings, alerts)),
         about_a_product=legal.fault_confirmed or _names_a_product(dossier, findings),
         complaint=_complaint(dossier),
+        suggested_symptoms=[spaced(fault) for fault in _read_symptoms(dossier)],
         claimed_at=dossier.claimed_at,
         sums_named=cited(_sums_named(sources)),
         demands=demands,
@@ -186,15 +190,26 @@ def _topics(dossier: Dossier) -> list[Topics]:
 
 
 def _names_a_product(dossier: Dossier, findings: list[Finding]) -> bool:
-    faults = (fault for topic in _topics(dossier) for fault in topic.faults if not fault.startswith("text:"))
     return (
-        bool(dossier.product_names) or any(faults) or any(f.finding_type in _OF_A_PRODUCT for f in findings)
+        bool(dossier.product_names)
+        or any(_faults(dossier))
+        or any(f.finding_type in _OF_A_PRODUCT for f in findings)
     )
 
 
+def _faults(dossier: Dossier) -> dict[str, None]:
+    return dict.fromkeys(f for topic in _topics(dossier) for f in topic.faults if not f.startswith("text:"))
+
+
+def _read_symptoms(dossier: Dossier) -> list[str]:
+    """A code is the customer's own word. A symptom's name is the reader's, unless a ticket has it too."""
+    logged = {fault for ticket in dossier.tickets for fault in ticket.topics.faults}
+    return [fault for fault in _faults(dossier) if fault not in logged and _SYMPTOM.fullmatch(fault)]
+
+
 def _complaint(dossier: Dossier) -> str | None:
-    topics = _topics(dossier)
-    faults = listed((spaced(f) for topic in topics for f in topic.faults if not f.startswith("text:")), 4)
+    guessed = _read_symptoms(dossier)
+    faults = listed((spaced(fault) for fault in _faults(dossier) if fault not in guessed), 4)
     about = " on ".join(filter(None, (faults, listed(dossier.product_names, 3))))
     if not dossier.tickets:
         return f"They wrote about {about}." if about else None
@@ -211,7 +226,7 @@ def _sums_named(sources: Sources) -> Iterator[Citation]:
     for said in sources.statements:
         for quoted in said.marks.amounts if said.party is Party.CUSTOMER else ():
             if quoted.kind in {AmountKind.LOSS, AmountKind.COMPENSATION}:
-                yield sources.quote(said, quoted.quote)
+                yield sources.quote(said, quoted)
 
 
 def _items(dossier: Dossier) -> Iterator[OpenItem]:
@@ -254,7 +269,8 @@ def _news(
             finding.finding_id
             for finding in findings
             if (was := known.get(finding.finding_id))
-            and (was.status, was.grounds) != (finding.status, finding.grounds)
+            and (was.status, was.suggested, was.grounds)
+            != (finding.status, finding.suggested, finding.grounds)
         ],
         alerts=list(dict.fromkeys(alert.kind for alert in alerts if alert.kind not in warned)),
         credit_before=None if credit == credit_now else credit,

@@ -29,7 +29,7 @@ from domain.events import Entry
 from domain.moments import instant
 from domain.streams import Stream
 
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 """Raise it when a function fills a table differently. A changed table is noticed by itself."""
 
 metadata = MetaData()

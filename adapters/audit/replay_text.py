@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from adapters.audit.html import who
 from adapters.reports.markdown import bullets, section, table, text
+from adapters.reports.phrasing import with_doubt
 from application.audit.replay import Changes, Replay
 from domain.codes import spaced
 from domain.moments import show_moment
@@ -13,7 +14,8 @@ from projections.timeline import TimelineItem
 
 def replay_markdown(replay: Replay) -> str:
     findings = (
-        (f.finding_type, f.severity, f.status, _positions(f.positions), f.headline) for f in replay.findings
+        (f.finding_type, f.severity, f.status, _positions(f.positions), with_doubt(f"{f.headline}.", f))
+        for f in replay.findings
     )
     blocks = [
         f"# Case {text(replay.key)} at position {replay.position}",
@@ -23,7 +25,12 @@ def replay_markdown(replay: Replay) -> str:
         section(
             "Findings", table(("Type", "Severity", "Status", "Evidence at", "What"), findings) or "None."
         ),
-        section("Alerts", bullets(f"{alert.kind}: {text(alert.message)}" for alert in replay.alerts)),
+        section(
+            "Alerts",
+            bullets(
+                f"{alert.kind}: {text(with_doubt(alert.message, alert), 2000)}" for alert in replay.alerts
+            ),
+        ),
         section("Deadlines", bullets(_deadlines(replay))),
         section("Payments", *_payments(replay)),
         section("Replies", *_replies(replay)),

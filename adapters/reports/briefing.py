@@ -9,12 +9,14 @@ from email.policy import SMTP
 from email.utils import format_datetime, make_msgid
 
 from adapters.reports.phrasing import (
+    THREATS,
     WANTS,
     deadline_of,
     decision_line,
     one_line,
     show_day,
     situation,
+    symptoms_line,
     wrapped,
 )
 from domain.cases.reviews import FindingType, Severity
@@ -23,14 +25,14 @@ from domain.replies.checks import admits_fault
 from projections.case_report import CaseReport
 from projections.findings.alerts import INCOMPLETE
 from projections.findings.credit import credit_in_short
-from projections.findings.finding import SUBJECTS, Finding
+from projections.findings.finding import SUBJECTS, Alert, Conclusion, Finding
 from projections.findings.wording import counted, listed, sentence_case
 from projections.work.items import Kind
 
 MOST_LINES = 7
 _CLOCKS_NAMED = 2
 _WITHHELD = "One item is worded too freely for mail. See the report."
-_SAID_ELSEWHERE = {"churn_threat", "legal_threat", "unread_file", INCOMPLETE}
+_SAID_ELSEWHERE = {*THREATS, "unread_file", INCOMPLETE}
 _QUOTED = {FindingType.SOCIAL_MEDIA_RISK, FindingType.SALES_OVERCOMMIT}
 _FIX_PLANNED = re.compile(r"(?i)(?:fix|patch).{0,60}(?:expected|planned|due|scheduled)|预计.{0,30}修复")
 # An English briefing is then plain ASCII, which every mail program shows alike.
@@ -71,9 +73,11 @@ def briefing_text(report: CaseReport) -> str:
         _checked(report.credit_summary) if report.contract else "",
         _block("New since the last briefing", _news(report) if report.news.since else (), most=12),
         _block("Decisions needed", _decisions(report), numbered=True),
-        _block("The customer wants", _wants(report)),
+        _block("If a suggestion holds", (decision_line(one) for one in report.decisions if one.suggested)),
+        _block("The customer wants" + _as_read(report), _wants(report)),
         _block("The credit", _credit(report)),
         _block("Still open" if report.news.since else "Findings", _standing(report)),
+        _block("Suggested, not confirmed", _suggestions(report), most=12),
         _block("Also note", _notes(report)),
         _checked(_closing(report)),
     ]
@@ -84,7 +88,7 @@ def _decisions(report: CaseReport) -> Iterator[str]:
     """A case's many clocks must not crowd out what only a manager can decide."""
     later = [one.id for one in report.decisions if one.kind is Kind.CLOCK][_CLOCKS_NAMED:]
     left_out = set(later)
-    for one in report.decisions:
+    for one in (one for one in report.decisions if not one.suggested):
         if one.id not in left_out:
             yield decision_line(one)
         elif one.id == later[0]:
@@ -102,13 +106,14 @@ def _news(report: CaseReport) -> Iterator[str]:
     if news.credit_before:
         now = credit_in_short(report.credits, report.sla.open_points)
         lines.append(f"The credit was {news.credit_before}. It is now {now}.")
-    lines += (alert.message for alert in report.alerts if alert.kind in news.alerts)
+    lines += (_doubting(alert.message, alert) for alert in report.alerts if alert.kind in news.alerts)
     quiet = f"{counted(news.events, 'new event')}, which changed no finding and no credit."
     yield from lines or [quiet if news.events else "Nothing."]
 
 
 def _told(finding: Finding, remark: str) -> str:
     """The headline, with the source's own words where they add a fact and admit nothing."""
+    remark = ", ".join(filter(None, (remark, "suggested" * finding.suggested)))
     line = f"{finding.headline} ({remark})." if remark else f"{finding.headline}."
     is_bug = finding.finding_type is FindingType.FIRMWARE_BUG_CONFIRMED
     for citation in finding.evidence if is_bug or finding.finding_type in _QUOTED else ():
@@ -117,7 +122,38 @@ def _told(finding: Finding, remark: str) -> str:
             quote = next(filter(_FIX_PLANNED.search, re.split("[;；，] ?|, ", quote)), "")
         if quote and not admits_fault(quote):
             return f"{line} From {citation.party or citation.source}: “{quote}”"
-    return line
+    return line if is_bug else _beside_quotation(line, finding)
+
+
+def _doubting(line: str, conclusion: Conclusion) -> str:
+    return _beside_quotation(f"{line} This is only suggested.", conclusion) if conclusion.suggested else line
+
+
+def _beside_quotation(line: str, conclusion: Conclusion) -> str:
+    """Words that admit a fault stay in the report."""
+    read = conclusion.suggestion
+    if read is None or not read.quote or admits_fault(quote := one_line(read.quote, 120)):
+        return line
+    return f"{line} From {read.party or read.source}: “{quote}”"
+
+
+def _suggestions(report: CaseReport) -> Iterator[str]:
+    news = report.news
+    for alert in (alert for alert in report.alerts if alert.suggested):
+        is_news = news.since and alert.kind in news.alerts
+        if not is_news and (alert.kind in THREATS or _is_noted(report, alert)):
+            yield _beside_quotation(alert.message, alert)
+    yield from (
+        _told(finding, "" if news.since else finding.severity)
+        for finding in _untold(report)
+        if finding.suggested
+    )
+    if not news.since and (symptoms := symptoms_line(report)):
+        yield symptoms
+
+
+def _as_read(report: CaseReport) -> str:
+    return " (as read, not confirmed)" if any(one.evidence.suggested_by for one in report.demands) else ""
 
 
 def _wants(report: CaseReport) -> Iterator[str]:
@@ -131,23 +167,30 @@ def _credit(report: CaseReport) -> Iterator[str]:
     if not report.contract and (report.sla.open_points or report.credits):
         yield report.credit_summary
     yield from (f"{sentence_case(row.note)}." for row in report.sla.rows)
-    yield from (alert.message for alert in report.alerts if alert.kind == "contract_value_mismatch")
+    yield from (_doubting(a.message, a) for a in report.alerts if a.kind == "contract_value_mismatch")
     yield from (f"{item.label}: {item.status}." for item in report.items if item.kind == "compensation")
 
 
-def _standing(report: CaseReport) -> Iterator[str]:
+def _untold(report: CaseReport) -> Iterator[Finding]:
     told = [*report.news.raised, *report.news.changed] if report.news.since else []
     for finding in report.findings:
         is_minor = report.news.since and finding.severity is Severity.LOW
         if finding.status.stands and finding.finding_id not in told and not is_minor:
-            yield f"{finding.headline}." if report.news.since else _told(finding, finding.severity)
+            yield finding
+
+
+def _standing(report: CaseReport) -> Iterator[str]:
+    for finding in (finding for finding in _untold(report) if not finding.suggested):
+        yield f"{finding.headline}." if report.news.since else _told(finding, finding.severity)
+
+
+def _is_noted(report: CaseReport, alert: Alert) -> bool:
+    told = _SAID_ELSEWHERE | set([*report.news.alerts, "repeat_failure"] if report.news.since else ())
+    return alert.kind not in told and alert.severity.rank <= Severity.HIGH.rank
 
 
 def _notes(report: CaseReport) -> Iterator[str]:
-    told = _SAID_ELSEWHERE | set([*report.news.alerts, "repeat_failure"] if report.news.since else ())
-    for alert in report.alerts:
-        if alert.kind not in told and alert.severity.rank <= Severity.HIGH.rank:
-            yield alert.message
+    yield from (alert.message for alert in report.alerts if not alert.suggested and _is_noted(report, alert))
     yield from (
         f"{item.label}, due {show_day(item.due)}: {item.status}." for item in report.items if item.due
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from adapters.reports.briefing import briefing_mail
-from adapters.reports.phrasing import decision_line, listed_findings, one_line, source_of, wrapped
+from adapters.reports.phrasing import decision_line, doubt, listed_findings, one_line, source_of, wrapped
 from adapters.reports.resolution_report import report_markdown
 from adapters.reports.spreadsheets import sla_csv, to_csv
 from application.readers.ports import File
@@ -48,7 +48,7 @@ def findings_csv(findings: Iterable[Finding]) -> bytes:
         (
             f.finding_id,
             f.finding_type,
-            "; ".join(dict.fromkeys(map(source_of, f.evidence))),
+            "; ".join(filter(None, (*dict.fromkeys(map(source_of, f.evidence)), doubt(f)))),
             f.affected_party,
             f.severity,
         )
@@ -70,13 +70,17 @@ def summary_text(report: CaseReport) -> str:
     for finding in findings:
         is_new = news.since and finding.finding_id in news.raised
         state = "new" if is_new else "" if finding.status is FindingStatus.OPEN else finding.status
-        lines.append(f"  {finding.severity:9} {finding.finding_type:24} {state}".rstrip())
-    if report.alerts:
-        lines.append(
-            wrapped(f"Alerts: {listed((spaced(alert.kind) for alert in report.alerts), 20)}", width=100)
-        )
+        remarks = ", ".join(filter(None, (state, "suggested" * finding.suggested)))
+        lines.append(f"  {finding.severity:9} {finding.finding_type:24} {remarks}".rstrip())
+        if finding.suggestion and finding.suggestion.quote and finding.status.stands:
+            lines.append(f"  {'':9} “{one_line(finding.suggestion.quote, 80)}”")
+    if established := [spaced(alert.kind) for alert in report.alerts if not alert.suggested]:
+        lines.append(wrapped(f"Alerts: {listed(established, 20)}", width=100))
+    suggested = (alert for alert in report.alerts if alert.suggested)
+    lines += (wrapped(f"Alert: {spaced(alert.kind)}. {doubt(alert, 80)}", width=100) for alert in suggested)
     lines += ["", wrapped(report.credit_summary, width=100)]
     lines += (wrapped(row.note, "  ", 100) for row in report.sla.rows)
-    if report.decisions:
-        lines += ["", "To decide:", *(wrapped(decision_line(one), "  - ", 100) for one in report.decisions)]
+    for title, is_suggested in (("To decide:", False), ("To decide, if a suggestion holds:", True)):
+        if decisions := [one for one in report.decisions if one.suggested is is_suggested]:
+            lines += ["", title, *(wrapped(decision_line(one), "  - ", 100) for one in decisions)]
     return "\n".join(lines)

@@ -9,8 +9,8 @@ from domain.moments import show_moment
 from domain.signals import DemandKind
 from projections.case_report import CaseReport
 from projections.findings.demands import StatedDemand
-from projections.findings.finding import Citation, Finding
-from projections.findings.wording import listed
+from projections.findings.finding import Citation, Conclusion, Finding, caveat
+from projections.findings.wording import listed, sentence_case
 from projections.work.decisions import Decision
 
 WANTS = {
@@ -23,6 +23,7 @@ WANTS = {
     DemandKind.ESCALATION: "escalation",
     DemandKind.OTHER: "something else",
 }
+THREATS = {"churn_threat": "to leave", "legal_threat": "legal action or a regulator"}
 
 # Control characters, and those that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -42,6 +43,23 @@ def wrapped(line: str, mark: str = "", width: int = 76) -> str:
 
 def decision_line(decision: Decision) -> str:
     return f"{', '.join(filter(None, (decision.who, by_when(decision))))}: {decision.what}"
+
+
+def doubt(conclusion: Conclusion, most: int = 200) -> str:
+    """Says that it is only suggested, beside the words to check. Empty once it is established."""
+    if (read := conclusion.suggestion) is None:
+        return ""
+    words = f": “{one_line(read.quote, most)}”" if read.quote else f", from {read.source}."
+    return sentence_case(caveat(read)) + words
+
+
+def with_doubt(line: str, conclusion: Conclusion) -> str:
+    return f"{line} {doubt(conclusion)}".rstrip()
+
+
+def symptoms_line(report: CaseReport) -> str:
+    symptoms = listed(report.suggested_symptoms, 4)
+    return symptoms and f"The reader takes their messages to be about {symptoms}."
 
 
 def listed_findings(report: CaseReport) -> list[Finding]:
@@ -85,9 +103,9 @@ def customer_line(report: CaseReport) -> str:
 
 
 def situation(report: CaseReport) -> str:
-    """Who the customer is, what they threaten, and what it is about."""
-    threats = {"churn_threat": "to leave", "legal_threat": "legal action or a regulator"}
-    made = " and ".join(text for kind, text in threats.items() if any(a.kind == kind for a in report.alerts))
+    """Who the customer is, what they threaten, and what it is about, as far as that is established."""
+    kinds = {alert.kind for alert in report.alerts if not alert.suggested}
+    made = " and ".join(text for kind, text in THREATS.items() if kind in kinds)
     who = (
         f"{customer_line(report)} threatens {made}." if made else f"The customer is {customer_line(report)}."
     )

@@ -5,13 +5,17 @@ from uuid import UUID
 
 from adapters.reports.markdown import bullets, section, table, text
 from adapters.reports.phrasing import (
+    THREATS,
     WANTS,
     by_when,
     deadline_of,
+    doubt,
     listed_findings,
     show_day,
     situation,
     source_of,
+    symptoms_line,
+    with_doubt,
 )
 from domain.cases.reviews import FindingStatus, Severity
 from domain.moments import instant, show_moment
@@ -19,7 +23,7 @@ from domain.money import show_amount
 from domain.sla.results import Row
 from projections.case_report import CaseReport
 from projections.findings.contract import ruling
-from projections.findings.finding import Alert, Citation, Finding
+from projections.findings.finding import Alert, Citation, Conclusion, Finding, caveat
 from projections.findings.wording import counted, hours, sentence_case, spaced
 from projections.timeline import TimelineItem
 
@@ -30,6 +34,8 @@ _FILING = (
     "account.opened",
     "account.contact",
     "message.read",
+    "message.mark_",
+    "account.mark_",
     "message.linked",
     "case.assessed",
 )
@@ -43,8 +49,8 @@ def report_markdown(report: CaseReport) -> str:
         f"Case {text(report.key)} ({report.status}): {text(report.title)}",
         f"As of {show_moment(report.as_of)}, at ledger position {report.position}. "
         "**Internal: not for the customer.**",
-        section("Bottom line", bullets(_bottom_line(report))),
-        section("Decisions needed", _decisions(report) or "None."),
+        section("Bottom line", bullets(_bottom_line(report)), *_suggestions(report)),
+        section("Decisions needed", *_decisions(report)),
         section("What the customer wants", _demands(report) or "No demand is on record.", *_sums(report)),
         section("What we owe, and why", *_credit(report)),
         section("Legal guidance", bullets(_guidance(report))),
@@ -61,19 +67,38 @@ def _bottom_line(report: CaseReport) -> Iterator[str]:
     yield text(situation(report))
     if report.contract:
         yield f"**{text(report.credit_summary)}**"
-    for finding in report.findings:
-        if finding.status.stands and finding.severity is Severity.CRITICAL:
-            yield f"{text(finding.headline)}."
-    yield from (text(alert.message) for alert in report.alerts if alert.kind == "disputed_cause")
+    yield from (text(line) for line, one in _gravest(report) if not one.suggested)
     if report.fault_confirmed:
         yield "Legal has confirmed a product fault, so a reply may say so."
     elif report.findings and report.about_a_product:
         yield "Legal has not confirmed a product fault, so no reply may admit one."
 
 
-def _decisions(report: CaseReport) -> str:
-    rows = ((n, d.who, d.what, by_when(d) or "no deadline") for n, d in enumerate(report.decisions, 1))
-    return table(("#", "Who", "Decision", "When"), rows)
+def _gravest(report: CaseReport) -> Iterator[tuple[str, Conclusion]]:
+    for finding in report.findings:
+        if finding.status.stands and finding.severity is Severity.CRITICAL:
+            yield f"{finding.headline}.", finding
+    yield from ((alert.message, alert) for alert in report.alerts if alert.kind == "disputed_cause")
+
+
+def _suggestions(report: CaseReport) -> Iterator[str]:
+    found = [*((alert.message, alert) for alert in report.alerts if alert.kind in THREATS), *_gravest(report)]
+    lines = [*(with_doubt(line, one) for line, one in found if one.suggested), symptoms_line(report)]
+    if any(lines):
+        yield "**Suggested, and not established.** Read the words before you act:"
+        yield bullets(text(line, 1000) for line in lines if line)
+
+
+def _decisions(report: CaseReport) -> Iterator[str]:
+    ordered = sorted(report.decisions, key=lambda decision: decision.suggested)
+    rows = [(n, d.who, d.what, by_when(d) or "no deadline", doubt(d)) for n, d in enumerate(ordered, 1)]
+    headings = ("#", "Who", "Decision", "When")
+    if suggested := [row for row in rows if row[-1]]:
+        yield table(headings, (row[:-1] for row in rows if not row[-1]))
+        yield "**If a suggestion holds:**"
+        yield table((*headings, "Rests on"), suggested)
+    else:
+        yield table(headings, (row[:-1] for row in rows)) or "None."
 
 
 def _demands(report: CaseReport) -> str:
@@ -132,7 +157,7 @@ def _basis(report: CaseReport) -> Iterator[str]:
         state = "were confirmed by a manager" if contract.confirmed else "are not confirmed"
         state = "were relayed by an operator, on a manager's behalf" if contract.relayed else state
         yield f"The basis is {name}{value}. Its terms {state}."
-    yield from (alert.message for alert in report.alerts if alert.kind == "contract_value_mismatch")
+    yield from (with_doubt(a.message, a) for a in report.alerts if a.kind == "contract_value_mismatch")
     yield from (f"{ruling(one)}." for one in report.sla.exclusions if one.state != "pending_legal")
     windows = [breach.claim_by for breach in report.sla.breaches if breach.claim_by]
     if report.claimed_at and windows and not any(breach.late_claim for breach in report.sla.breaches):
@@ -172,11 +197,13 @@ def _findings(report: CaseReport) -> Iterator[str]:
 
 def _status(finding: Finding, report: CaseReport) -> str:
     is_new = report.news.since and finding.finding_id in report.news.raised
-    return f"{finding.status} (new)" if is_new else finding.status
+    status = f"{finding.status}, suggested" if finding.suggested else finding.status
+    return f"{status} (new)" if is_new else status
 
 
 def _alert(alert: Alert) -> str:
-    heading = f"- **{sentence_case(spaced(alert.kind))}** ({alert.severity}). {text(alert.message, 2000)}"
+    standing = f"{alert.severity}, suggested" if alert.suggested else alert.severity
+    heading = f"- **{sentence_case(spaced(alert.kind))}** ({standing}). {text(alert.message, 2000)}"
     return "\n".join([heading, *(f"  - {_citation(citation)}" for citation in alert.evidence)])
 
 
@@ -185,13 +212,13 @@ def _citation(citation: Citation) -> str:
     said = ". ".join(
         filter(None, (citation.detail and text(sentence_case(citation.detail)).rstrip("."), quote))
     )
-    place = f"{text(_place(citation))}, position {citation.position}"
+    place = text(_place(citation, f", position {citation.position}"))
     return f"{said} — {place}" if said else place
 
 
-def _place(citation: Citation) -> str:
+def _place(citation: Citation, more: str = "") -> str:
     when = f", {show_moment(citation.occurred_at)}" if citation.occurred_at else ""
-    return source_of(citation) + when
+    return source_of(citation) + when + more + (f"; {caveat(citation)}" if citation.suggested_by else "")
 
 
 def _unread(alerts: list[Alert]) -> str:

@@ -20,6 +20,7 @@ COMMANDS = {
     "move": ("backups", "Move this ledger into another database, with the same hashes"),
     "telegram": ("channels", "Set up the Telegram bot"),
     "mail": ("channels", "Work with the mailbox"),
+    "corrections": ("corrections", "Export people's corrections of marks, to train or score a reader"),
     "credits": ("credits", "Show and propose what every account is owed for a month"),
     "erase": ("erasure", "Erase a person's or an account's data, for good"),
     "erasure": ("erasure", "List and lift erasures, and export what is held about a person"),

@@ -150,10 +150,12 @@ def reply_trails(dossier: Dossier) -> Iterator[ReplyTrail]:
         )
 
 
-def stated(assessed: CaseAssessed) -> dict[str, str]:
+def stated(assessed: CaseAssessed, tells_suggested: bool = True) -> dict[str, str]:
     """Each conclusion under a name that stays the same when its value changes."""
     found = {
-        f"finding {f.finding_type} ({f.finding_id})": f"{f.severity}, {f.status}" for f in assessed.findings
+        f"finding {f.finding_type} ({f.finding_id})": f"{f.severity}, {f.status}"
+        + (", suggested" if f.suggested and tells_suggested else "")
+        for f in assessed.findings
     }
     for row in assessed.rows:
         name = f"SLA row {row.breach_type} (clause {row.sla_clause})"
@@ -165,7 +167,7 @@ def stated(assessed: CaseAssessed) -> dict[str, str]:
 
 
 def _differences(recorded: CaseAssessed, derived: CaseAssessed) -> Iterator[str]:
-    then, now = stated(recorded), stated(derived)
+    then, now = stated(recorded), stated(derived, all(f.suggested is not None for f in recorded.findings))
     for name in then | now:
         if then.get(name) != now.get(name):
             yield f"{name}: recorded {then.get(name, 'absent')}; derived today {now.get(name, 'absent')}"

@@ -16,6 +16,7 @@ from domain.evidence import Evidence
 from domain.marks import Mark, MarkedText, Marking, MarkKind, Proposer
 from domain.messages import Message
 from domain.model import Code, Line, Model, Prose
+from domain.moments import show_moment
 from domain.money import Number, Unit
 from domain.quotations import QuotationNotInSource, is_quoted
 from domain.refusals import NotFound
@@ -71,6 +72,14 @@ class MarkView(View):
     suggested: bool = Field(description="No person has confirmed it.")
 
 
+class TextView(View):
+    source_id: UUID
+    page: int | None
+    source: str
+    text: str
+    marks: list[MarkView]
+
+
 @command(*CASEWORKERS)
 def add_mark(tx: Transaction, reference: str, request: NewMark) -> Upserted:
     sources = Dossier(tx, find_case(tx, reference)).mark_sources
@@ -111,24 +120,47 @@ def remove_mark(tx: Transaction, reference: str, mark_id: UUID, request: Reason)
 
 
 @query(*READERS)
-def list_marks(ledger: Reading, reference: str, window: Window | None = None) -> Page[MarkView]:
-    """With no window, all of them."""
+def list_marks(ledger: Reading, reference: str, window: Window) -> Page[MarkView]:
+    return window.of_items([_view(text, mark) for text, mark in marks_on(dossier_of(ledger, reference))])
+
+
+@query(*READERS)
+def list_texts(ledger: Reading, reference: str, window: Window, about: str = "") -> Page[TextView]:
+    """`about` is the id of a source or of a mark, and keeps only its texts."""
     views = [
-        MarkView(
-            **dict(mark.marking),
-            id=mark.id,
-            source_id=text.stream.id,
+        TextView(
+            source_id=source.id,
             page=text.page,
-            proposer=mark.proposer,
-            name=mark.name,
-            suggested=mark.suggested,
+            source=_name_of(source, text.page),
+            text=text.text,
+            marks=[_view(text, mark) for mark in text.standing],
         )
-        for text, mark in _marks_on(dossier_of(ledger, reference))
+        for source in dossier_of(ledger, reference).mark_sources
+        for text in source.texts
+        if text.text.strip() and about in ("", str(source.id), *(str(mark.id) for mark in text.standing))
     ]
-    return window.of_items(views) if window else Page(items=views, next=None)
+    return window.of_items(views)
 
 
-def _marks_on(dossier: Dossier) -> list[tuple[MarkedText, Mark]]:
+def _name_of(source: MarkSource, page: int | None) -> str:
+    if isinstance(source, Message):
+        return f"Message from {source.party}, {show_moment(source.occurred_at)}"
+    return f"{source.name}, page {page}" if isinstance(source, Evidence) else "CRM note"
+
+
+def _view(text: MarkedText, mark: Mark) -> MarkView:
+    return MarkView(
+        **dict(mark.marking),
+        id=mark.id,
+        source_id=text.stream.id,
+        page=text.page,
+        proposer=mark.proposer,
+        name=mark.name,
+        suggested=mark.suggested,
+    )
+
+
+def marks_on(dossier: Dossier) -> list[tuple[MarkedText, Mark]]:
     return [
         (text, mark) for source in dossier.mark_sources for text in source.texts for mark in text.standing
     ]
@@ -136,7 +168,7 @@ def _marks_on(dossier: Dossier) -> list[tuple[MarkedText, Mark]]:
 
 def _to_judge(tx: Transaction, reference: str, mark_id: UUID) -> tuple[MarkedText, Mark]:
     require_person(tx.by.actor)
-    for text, mark in _marks_on(Dossier(tx, find_case(tx, reference))):
+    for text, mark in marks_on(Dossier(tx, find_case(tx, reference))):
         if mark.id == mark_id:
             tx.about(text.stream)
             return text, mark

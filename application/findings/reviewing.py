@@ -7,10 +7,12 @@ from pydantic import Field
 
 from application.cases.lookup import addressed_case, dossier_of
 from application.findings.assessing import last_briefed_position
+from application.findings.marking import marks_on
 from application.ledger.callers import CASEWORKERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Reason, Receipt, View, command, query
+from domain.actors import require_person
 from domain.cases.reviews import (
     FindingAdded,
     FindingConfirmed,
@@ -93,8 +95,9 @@ def dismiss_finding(tx: Transaction, reference: str, finding_id: UUID, request: 
 def _review(
     tx: Transaction, reference: str, finding_id: UUID, verdict: type[FindingReviewed], reason: str
 ) -> Receipt:
+    require_person(tx.by.actor)
     case = addressed_case(tx, reference)
-    finding = _finding(Dossier(tx, case), finding_id)
+    finding = _finding(dossier := Dossier(tx, case), finding_id)
     Reviews.of(case).review(
         verdict(
             finding_id=finding_id, finding_type=finding.finding_type, reason=reason, grounds=finding.grounds
@@ -102,7 +105,18 @@ def _review(
         tx.by,
     )
     tx.save(case)
+    if verdict is FindingConfirmed:
+        _confirm_sole_mark(tx, dossier, finding)
     return Receipt(id=finding_id)
+
+
+def _confirm_sole_mark(tx: Transaction, dossier: Dossier, finding: Finding) -> None:
+    """Of several quotations, nobody knows which one convinced the person."""
+    read = [citation.mark_id for citation in finding.evidence if citation.suggested_by]
+    for text, mark in marks_on(dossier) if finding.suggested and len(read) == 1 else ():
+        if mark.id in read:
+            text.confirm(mark, tx.by)
+            tx.save(text.stream)
 
 
 def _finding(dossier: Dossier, finding_id: UUID) -> Finding:

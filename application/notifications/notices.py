@@ -17,6 +17,10 @@ from domain.cases.timers import SlaEscalated, SlaWarningRaised, TimerFired
 from domain.events import Entry
 from domain.replies.events import AnswerRecorded, ReplyQueued
 from domain.replies.reply import Reply
+from projections.dossier import Dossier
+from projections.findings.finding import caveat
+from projections.findings.questions import suggestion_behind
+from projections.findings.sources import Sources
 from projections.indexes.principals import names_of
 
 _LONGEST_DETAIL = 1500
@@ -80,6 +84,10 @@ def _asking(ledger: Reading, case: Case, entry: Entry[EscalationRaised]) -> Noti
         proposed = Compensations.of(case).get(event.compensation_id).proposed.event
         details.append(" ".join([f"{proposed.label}.", *(ground.message for ground in proposed.grounds)]))
     details.append(f"{names_of(ledger.db, [asker]).get(asker, 'Caseledger')}: {event.reason}")
+    if asker is None and (
+        read := suggestion_behind(Sources(Dossier(ledger, case)), event.topic, escalation.exclusion)
+    ):
+        details.append(f"This is {caveat(read)}: “{read.quote}”")
     readers: list[UUID | None] = [id for id in deciders if id != asker]
     # Only legal guidance settles an exclusion, so it gets no buttons.
     return Notice(case, event.describe(), details, readers, None if escalation.exclusion else escalation.id)

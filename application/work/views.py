@@ -10,6 +10,7 @@ from pydantic import Field
 from sqlalchemy import ColumnElement, Row, and_, false, func, or_, select, true
 
 from application.cases.lookup import find_case
+from application.findings.marking import MarkSource
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.use_cases import Call, View, use_case
@@ -18,6 +19,7 @@ from domain.accounts.account import Account
 from domain.actors import Role
 from domain.messages import Message
 from domain.streams import Stream
+from projections.findings.finding import SUGGESTED
 from projections.indexes.accounts import accounts
 from projections.indexes.cases import cases
 from projections.indexes.work import work
@@ -32,9 +34,11 @@ _QUOTED = 200
 class WorkItem(View):
     id: UUID
     kind: Kind
-    summary: str = Field(description="`what`, then `quote`.")
+    summary: str = Field(description="`what`, whether it is only suggested, and `quote`.")
     what: str = Field(description="What to do. It holds no personal text.")
     quote: str | None = Field(description="The start of the promise, the reason, the reply or the message.")
+    suggested: bool = Field(description=f"{SUGGESTED} `quote` has the words to check.")
+    mark_id: UUID | None = Field(description="The mark behind a suggestion, to confirm or remove.")
     who: str = Field(examples=["Manager"])
     case_id: UUID | None
     case_key: str | None
@@ -144,11 +148,13 @@ def _counts(ledger: Reading, matches: ColumnElement[bool]) -> WorkCounts:
 
 
 def _item(row: Row[*tuple[Any, ...]], quoted: Stream | None, now: datetime) -> WorkItem:
-    quote = _quote(quoted, row.quoted_version) if quoted else None
+    quote = _quote(quoted, row.quoted_version, row.mark_id) if quoted else None
+    what = f"{row.what} Suggested by {row.suggested_by}, not confirmed." if row.suggested_by else row.what
     stored = {name: fact for name, fact in row._asdict().items() if name in WorkItem.model_fields}
     return WorkItem(
         **stored | {"mine": bool(row.is_mine), "can_be_seen": bool(row.may_mark)},
-        summary=f"{row.what} “{quote}”" if quote else row.what,
+        summary=f"{what} “{quote}”" if quote else what,
+        suggested=row.suggested_by is not None,
         quote=quote,
         case_key=row.key,
         case_title=row.title,
@@ -157,11 +163,14 @@ def _item(row: Row[*tuple[Any, ...]], quoted: Stream | None, now: datetime) -> W
     )
 
 
-def _quote(stream: Stream, version: int) -> str | None:
+def _quote(stream: Stream, version: int, mark_id: UUID | None) -> str | None:
     """It is read now, so that no personal text is kept in the list."""
     text = "".join(entry.event.excerpt() or "" for entry in stream.history[version - 1 : version])
     if isinstance(stream, Message):
         received = stream.received.event
         text = ": ".join(filter(None, (received.author or received.sender, received.subject or stream.text)))
+    if mark_id and isinstance(stream, MarkSource):
+        marks = (mark for one in stream.texts for mark in one.standing)
+        text = next((mark.marked.quote for mark in marks if mark.id == mark_id), text)
     words = " ".join(text[: 4 * _QUOTED].split())
     return f"{words[: _QUOTED - 1]}…" if len(words) > _QUOTED else words or None

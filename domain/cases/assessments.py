@@ -18,6 +18,8 @@ class AssessedFinding(Model):
     severity: Severity
     status: FindingStatus
     positions: tuple[int, ...] = ()
+    suggested: bool | None = None
+    """None in a record from before findings said so."""
 
 
 class CaseAssessed(Event, name="case.assessed"):

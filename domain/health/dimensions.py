@@ -6,6 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
 from domain.money import Money, plain, show_amount
+from domain.signals import SignalKind
 
 UNKNOWN = Decimal(5)
 """What a missing score counts as, and what a score starts from when its main fact is missing."""
@@ -39,6 +40,11 @@ class HealthFacts:
     budget: Money | None = None
     open_cases: int = 0
     breaches: int = 0
+    suggested: frozenset[SignalKind] = frozenset()
+    """The kinds of signal that no person has confirmed. They count all the same, and say so."""
+
+    def told(self, kind: SignalKind, words: str) -> str:
+        return f"{words} (suggested)" if kind in self.suggested else words
 
     @property
     def days_to_renewal(self) -> int | None:
@@ -118,9 +124,9 @@ def satisfaction(facts: HealthFacts) -> Dimension:
         value = facts.nps if 0 <= facts.nps <= 10 else (facts.nps + 100) / 20
         stated.append((_within(value, 1, 10), f"NPS is {plain(facts.nps)}"))
     score = Dimension.starting(*min(stated)) if stated else Dimension.missing("no satisfaction or NPS")
-    score.step(-facts.churn_threat, "A threat to leave")
-    score.step(-facts.legal_threat, "A legal or regulator threat")
-    score.step(-facts.public_post, "A public post, or the threat of one")
+    score.step(-facts.churn_threat, facts.told(SignalKind.CHURN_THREAT, "A threat to leave"))
+    score.step(-facts.legal_threat, facts.told(SignalKind.LEGAL_THREAT, "A legal or regulator threat"))
+    score.step(-facts.public_post, facts.told(SignalKind.SOCIAL_MEDIA, "A public post, or the threat of one"))
     score.step(-_HALF * min(facts.complaints, 3), counted(facts.complaints, "complaining message"))
     score.step(-_HALF * min(facts.open_cases, 3), counted(facts.open_cases, "open case"))
     score.step(-_HALF * min(facts.breaches, 6), counted(facts.breaches, "SLA breach", "SLA breaches"))
@@ -137,21 +143,23 @@ def renewal_safety(facts: HealthFacts, contentment: Decimal, horizon_days: int) 
         when = f"{counted(abs(days), 'day')} {'away' if days >= 0 else 'past'}"
         exposure = 2 + Decimal("0.4") * (10 - contentment)
         score.step(-nearness * exposure, f"It is {when}, with satisfaction at {tenths(contentment)}")
-    score.step(-3 * facts.churn_threat, "A threat to leave")
-    score.step(-facts.legal_threat, "A legal or regulator threat")
+    score.step(-3 * facts.churn_threat, facts.told(SignalKind.CHURN_THREAT, "A threat to leave"))
+    score.step(-facts.legal_threat, facts.told(SignalKind.LEGAL_THREAT, "A legal or regulator threat"))
     return score
 
 
 def expansion_potential(facts: HealthFacts) -> Dimension:
     if facts.wants_to_expand:
-        score = Dimension.starting(Decimal(7), "The customer wants to buy more")
+        score = Dimension.starting(
+            Decimal(7), facts.told(SignalKind.EXPANSION_INTENT, "The customer wants to buy more")
+        )
         if facts.budget:
             score.step(*_budget_step(facts.budget, facts.annual_value))
     elif facts.was_heard:
         score = Dimension.starting(UNKNOWN, "No wish to buy more was heard")
     else:
         score = Dimension.missing("no recent message and no CRM note")
-    score.step(-3 * facts.churn_threat, "A threat to leave")
+    score.step(-3 * facts.churn_threat, facts.told(SignalKind.CHURN_THREAT, "A threat to leave"))
     return score
 
 

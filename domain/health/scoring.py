@@ -8,6 +8,7 @@ from enum import StrEnum
 from domain.health import dimensions
 from domain.health.dimensions import Dimension, HealthFacts, counted, tenths
 from domain.health.rules import HealthRules
+from domain.signals import SignalKind
 
 IMMINENT_DAYS = 30
 NEAR_DAYS = 90
@@ -60,7 +61,7 @@ def _risks(
     days, troubles = facts.days_to_renewal, ", ".join([*_troubles(facts)][:_TROUBLES_NAMED])
     why = _with_renewal(troubles or _weakest(four), days)
     if facts.churn_threat and days is not None and days <= IMMINENT_DAYS:
-        yield Risk.CRITICAL, _with_renewal(_LEAVING, days)
+        yield Risk.CRITICAL, _with_renewal(facts.told(SignalKind.CHURN_THREAT, _LEAVING), days)
     if facts.churn_threat or facts.legal_threat:
         yield Risk.HIGH, why
     if facts.satisfaction == "low" and days is not None and days <= NEAR_DAYS:
@@ -81,9 +82,9 @@ def _risks(
 def _troubles(facts: HealthFacts) -> Iterator[str]:
     """The gravest first."""
     found = {
-        _LEAVING: facts.churn_threat,
-        "threatens legal action": facts.legal_threat,
-        "complains in public or threatens to": facts.public_post,
+        facts.told(SignalKind.CHURN_THREAT, _LEAVING): facts.churn_threat,
+        facts.told(SignalKind.LEGAL_THREAT, "threatens legal action"): facts.legal_threat,
+        facts.told(SignalKind.SOCIAL_MEDIA, "complains in public or threatens to"): facts.public_post,
         "low satisfaction": facts.satisfaction == "low",
         f"an NPS of {facts.nps}": facts.nps is not None and facts.nps < _LOW_NPS,
         counted(facts.breaches, "SLA breach", "SLA breaches"): facts.breaches,

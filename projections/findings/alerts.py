@@ -16,7 +16,7 @@ from domain.sla.fees import annual_fee
 from projections.dossier import Dossier
 from projections.findings import cause, legal_alerts
 from projections.findings.credit import incomplete
-from projections.findings.finding import Alert, Citation, cited
+from projections.findings.finding import Alert, Citation, cited, warned
 from projections.findings.model_alerts import unread_by_model
 from projections.findings.sources import Sources
 from projections.findings.wording import counted, fault_name, listed, sentence_case
@@ -59,7 +59,9 @@ def alerts_of(dossier: Dossier) -> list[Alert]:
         _files,
         unread_by_model,
     )
-    return sorted((alert for rule in rules for alert in rule(sources)), key=lambda alert: alert.severity.rank)
+    off = dossier.ledger.rules.findings.turned_off
+    found = (alert for rule in rules for alert in rule(sources) if alert.kind not in off)
+    return sorted(found, key=lambda alert: alert.severity.rank)
 
 
 def governing_contract(dossier: Dossier) -> Contract | None:
@@ -71,8 +73,8 @@ def governing_contract(dossier: Dossier) -> Contract | None:
 
 def _threats(sources: Sources) -> Iterator[Alert]:
     for kind, (severity, message) in _THREATS.items():
-        if evidence := cited(sources.quoting(sources.saying(kind), kind)):
-            yield Alert(kind=kind, severity=severity, message=message, evidence=evidence)
+        if threats := sources.saying(kind):
+            yield warned(kind, severity, message, sources.quoting(threats, kind))
 
 
 def _undermined_credit(sources: Sources) -> Iterator[Alert]:
@@ -103,8 +105,8 @@ def is_overpaid(dossier: Dossier, paid: BreachPayment) -> bool:
 def _disputed_cause(sources: Sources) -> Iterator[Alert]:
     words = cause.stances(sources)
     if words.confirming and words.disputing:
-        evidence = [
-            *sources.quoting(words.confirming, SignalKind.BUG_CONFIRMED),
+        confirming = sources.quoting(words.confirming, SignalKind.BUG_CONFIRMED)
+        disputing = [
             *sources.quoting(words.disputing, SignalKind.BLAME_SHIFT),
             *sources.quoting(words.disputing, CueKind.BUG_DENIED),
         ]
@@ -112,7 +114,7 @@ def _disputed_cause(sources: Sources) -> Iterator[Alert]:
             f"{sentence_case(cause.teams(words.confirming))} points to the firmware or software, and "
             f"{cause.teams(words.disputing)} disputes that, so the cause is not established."
         )
-        yield Alert(kind="disputed_cause", severity=Severity.HIGH, message=message, evidence=cited(evidence))
+        yield warned("disputed_cause", Severity.HIGH, message, confirming, disputing)
 
 
 def _repeat_failure(sources: Sources) -> Iterator[Alert]:
@@ -124,13 +126,13 @@ def _repeat_failure(sources: Sources) -> Iterator[Alert]:
     )
     if repeats or told:
         evidence = [citation for repeat in repeats for citation in cause.cite_repeat(sources, repeat)]
-        yield Alert(
-            kind="repeat_failure",
-            severity=Severity.HIGH if repeats else Severity.MEDIUM,
-            message=f"Reported again after a ticket was closed: {counts}."
+        yield warned(
+            "repeat_failure",
+            Severity.HIGH if repeats else Severity.MEDIUM,
+            f"Reported again after a ticket was closed: {counts}."
             if repeats
             else "The trouble is reported to have come back.",
-            evidence=cited(evidence or sources.quoting(told, CueKind.RECURRENCE)),
+            evidence or sources.quoting(told, CueKind.RECURRENCE),
         )
 
 
@@ -140,7 +142,7 @@ def _quoted_value(sources: Sources) -> Iterator[Alert]:
     if contract is None or (value := contract.terms.annual_value) is None:
         return
     claims = [
-        (quoted.amount, quoted.unit, sources.quote(said, quoted.quote))
+        (quoted.amount, quoted.unit, sources.quote(said, quoted))
         for said in sources.statements
         for quoted in said.marks.amounts
         if quoted.kind is AmountKind.CONTRACT_VALUE
@@ -155,12 +157,12 @@ def _quoted_value(sources: Sources) -> Iterator[Alert]:
             wrong[show_amount(amount, unit) if unit else plain(amount)].append(citation)
     claimed = [f"{_speaker(citations[0])} says {amount}" for amount, citations in wrong.items()]
     if wrong:
-        yield Alert(
-            kind="contract_value_mismatch",
-            severity=Severity.MEDIUM,
-            message=f"The contract's annual value is {value}, but {listed(claimed)}. "
+        yield warned(
+            "contract_value_mismatch",
+            Severity.MEDIUM,
+            f"The contract's annual value is {value}, but {listed(claimed)}. "
             "Credits are worked out from the contract alone.",
-            evidence=cited(citation for citations in wrong.values() for citation in citations),
+            (citation for citations in wrong.values() for citation in citations),
         )
 
 

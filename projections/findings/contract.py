@@ -58,7 +58,7 @@ def unauthorised_channel(sources: Sources) -> Iterator[Finding]:
     mentions = [mention for mention in dossier.channels if not term.authorizes(mention.channel)]
     sellers = listed({name_key(m.channel): m.channel for m in reversed(mentions)}.values())
     allowed = listed(term.authorized_channels)
-    evidence = [sources.cite(m.entry, m.quote, f"bought through {m.channel}", m.page) for m in mentions]
+    evidence = [sources.cite_channel(m, f"bought through {m.channel}") for m in mentions]
     finding = raised(
         dossier,
         FindingType.NON_AUTHORIZED_CHANNEL,
@@ -67,6 +67,7 @@ def unauthorised_channel(sources: Sources) -> Iterator[Finding]:
         f"The purchase channel on record is {sellers}. The contract authorises only {allowed}.",
         [*evidence, *_terms(sources, triggered.contract_position, f"authorised channels: {allowed}")],
         grounds=(mention.channel for mention in mentions),
+        needs=[evidence],
     )
     yield _as_ruled(finding, triggered)
 
@@ -78,14 +79,13 @@ def exemption_clauses(sources: Sources) -> Iterator[Finding]:
         name = exclusion_name(exclusion)
         evidence = _terms(sources, exclusion.contract_position, name)
         cause = "An earlier record" if exclusion.state == "pending_legal" else "Legal's guidance"
+        triggers: list[Citation] = []
         if entry := by_people.get(code_key(exclusion.id)):
             cause = "A colleague's report"
-            evidence += sources.cite_position(entry.position)
+            triggers += sources.cite_position(entry.position)
         if mention := next((m for m in dossier.channels if m.channel == exclusion.channel), None):
             cause = f"The purchase through {mention.channel}"
-            evidence.append(
-                sources.cite(mention.entry, mention.quote, f"bought through {mention.channel}", mention.page)
-            )
+            triggers.append(sources.cite_channel(mention, f"bought through {mention.channel}"))
         headline = f"The {name} could void the credit, and waits for legal"
         finding = raised(
             dossier,
@@ -93,9 +93,10 @@ def exemption_clauses(sources: Sources) -> Iterator[Finding]:
             Severity.HIGH,
             headline if exclusion.state == "pending_legal" else ruling(exclusion),
             f"{cause} triggers the {name}. If it applies, no credit is owed; only legal can rule on that.",
-            evidence + sources.cite_position(exclusion.ruling_position),
+            evidence + triggers + sources.cite_position(exclusion.ruling_position),
             subject=code_key(exclusion.id),
             grounds=(),
+            needs=[triggers],
         )
         yield _as_ruled(finding, exclusion)
 

@@ -35,7 +35,7 @@ def demands_of(sources: Sources) -> list[StatedDemand]:
             found.append(
                 StatedDemand(
                     kind=demand.kind,
-                    evidence=sources.quote(said, demand.quote),
+                    evidence=sources.quote(said, demand),
                     deadline=demand.deadline,
                     due=due,
                     overdue=due is not None and not replied and has_passed(due, sources.dossier.as_of),

@@ -14,7 +14,7 @@ from domain.links import Unlinking
 from domain.messages import MessageEdited, MessageRetracted
 from domain.products import ProductRecorded
 from projections.dossier import Dossier
-from projections.findings import cause, contract, relationship
+from projections.findings import cause, contract, posts, relationship
 from projections.findings.finding import SUBJECTS, Finding, cited
 from projections.findings.sources import Sources
 from projections.findings.systemic import systemic_issues
@@ -29,10 +29,11 @@ def findings_of(dossier: Dossier, names_others: bool = False) -> list[Finding]:
     found = {finding.finding_id: finding for finding in (*_by_rules(sources), *_by_people(sources))}
     for finding in (*_before_corrections(sources), *_once_assessed(sources)):
         found.setdefault(finding.finding_id, finding)
-    reviews = Reviews.of(dossier.case)
+    reviews, off = Reviews.of(dossier.case), dossier.ledger.rules.findings.turned_off
+    kept = (one for id, one in found.items() if one.finding_type not in off or id in reviews.added)
     types = list(FindingType)
     return sorted(
-        (_as_reviewed(finding, reviews) for finding in found.values()),
+        (_as_reviewed(finding, reviews) for finding in kept),
         key=lambda finding: (finding.severity.rank, types.index(finding.finding_type), finding.positions),
     )
 
@@ -47,7 +48,7 @@ def _by_rules(sources: Sources) -> Iterator[Finding]:
     yield from cause.confirmed_bug(sources)
     yield from cause.high_defect_rates(sources)
     yield from relationship.sales_overcommit(sources)
-    yield from relationship.social_media_risk(sources)
+    yield from posts.social_media_risk(sources)
     yield from relationship.sarcasm(sources)
 
 
@@ -103,6 +104,7 @@ def _once_assessed(sources: Sources) -> Iterator[Finding]:
         finding.finding_id: (entry, finding) for entry in assessments for finding in entry.event.findings
     }
     for entry, finding in latest.values():
+        evidence = cited(c for p in (*finding.positions, entry.position) for c in sources.cite_position(p))
         yield Finding(
             finding_id=finding.finding_id,
             finding_type=finding.finding_type,
@@ -112,7 +114,8 @@ def _once_assessed(sources: Sources) -> Iterator[Finding]:
             affected_party=sources.dossier.account.name,
             headline=f"An earlier finding on {SUBJECTS[finding.finding_type]}",
             explanation=f"It was among the findings when the case was assessed at position {entry.position}.",
-            evidence=cited(c for p in (*finding.positions, entry.position) for c in sources.cite_position(p)),
+            evidence=evidence,
+            suggestion=evidence[0].read_by("a reading") if finding.suggested else None,
         )
 
 
@@ -126,6 +129,9 @@ def _as_reviewed(finding: Finding, reviews: Reviews) -> Finding:
         return finding
     verdict = entry.event
     if not isinstance(verdict, FindingDismissed):
+        if finding.suggested and finding.grounds and not any(verdict.covers([g]) for g in finding.grounds):
+            # All that the person saw has gone, and another reading raises it now.
+            return finding
         return finding.settled(FindingStatus.CONFIRMED, verdict.reason) if finding.status.stands else finding
     if finding.status.stands and not verdict.covers(finding.grounds):
         return finding.settled(

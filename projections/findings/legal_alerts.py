@@ -7,7 +7,7 @@ from domain.cases.reviews import Severity
 from domain.moments import instant
 from domain.signals import CueKind, Party
 from projections.channels import channels_in
-from projections.findings.finding import Alert, cited
+from projections.findings.finding import Alert, cited, warned
 from projections.findings.sources import Sources
 
 
@@ -29,13 +29,13 @@ def suggested_ruling(sources: Sources) -> Iterator[Alert]:
     ]
     from_legal = awaited or any(said.party is Party.LEGAL for said in remarks)
     if remarks or awaited:
-        yield Alert(
-            kind="ruling_suggested",
-            severity=Severity.HIGH if from_legal else Severity.MEDIUM,
-            message="A message from legal suggests a ruling. It counts only once it is recorded as guidance."
+        yield warned(
+            "ruling_suggested",
+            Severity.HIGH if from_legal else Severity.MEDIUM,
+            "A message from legal suggests a ruling. It counts only once it is recorded as guidance."
             if from_legal
             else "A message or file suggests a legal ruling. Only guidance that legal records counts.",
-            evidence=cited(sources.quoting(remarks, CueKind.RULING_SUGGESTED)),
+            sources.quoting(remarks, CueKind.RULING_SUGGESTED),
         )
 
 
@@ -70,12 +70,8 @@ def channel_from_stranger(sources: Sources) -> Iterator[Alert]:
         if any(one.id not in in_play and not one.authorizes(mention.channel) for one in exclusions)
     ]
     if mentions:
-        yield Alert(
-            kind="channel_from_stranger",
-            severity=Severity.MEDIUM,
-            message="An unknown sender names a purchase channel. If they are right, raise the exclusion.",
-            evidence=cited(sources.cite(m.entry, m.quote, page=m.page) for m in mentions),
-        )
+        message = "An unknown sender names a purchase channel. If they are right, raise the exclusion."
+        yield warned("channel_from_stranger", Severity.MEDIUM, message, map(sources.cite_channel, mentions))
 
 
 def _contradicts(one: Guidance, other: Guidance) -> bool:

@@ -1,20 +1,17 @@
-"""Findings about the customer relationship: promises, tone and public posts."""
+"""Findings about the customer relationship: promises and tone."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from decimal import Decimal
 
 from domain.cases.compensations import Basis, Compensations, CompensationStatus
 from domain.cases.reviews import FindingStatus, FindingType, Severity
-from domain.cases.risks import SocialMediaRisks
-from domain.messages import Message
 from domain.money import Money
 from domain.names import code_key
 from domain.signals import AmountKind, QuotedAmount, Signal, SignalKind
 from projections.dossier import Dossier
-from projections.findings.finding import Citation, Finding, raised
+from projections.findings.finding import Finding, raised
 from projections.findings.sources import Sources, Statement
-from projections.findings.wording import listed, sentence_case, spaced
+from projections.findings.wording import listed, spaced
 
 _OFFERS = {"other": "something", "upgrade": "an upgrade", "priority_handling": "priority handling"}
 _PAID_AS = {"credit": tuple(Basis), "refund": (Basis.REFUND, Basis.GOODWILL), "discount": (Basis.GOODWILL,)}
@@ -41,7 +38,7 @@ def sales_overcommit(sources: Sources) -> Iterator[Finding]:
         f"Sales is reported to have promised {what}, beyond the contract",
         f"Sales is reported to have promised {what}. No contract term backs that"
         + (", and no approved compensation." if unbacked else "."),
-        (sources.quote(said, promise.quote) for said, promise in unbacked or promises),
+        (sources.quote(said, promise) for said, promise in unbacked or promises),
         grounds=(said.key for said, _ in promises),
     )
     yield finding if unbacked else finding.settled(FindingStatus.RESOLVED, "Approved compensation backs it.")
@@ -58,55 +55,6 @@ def sarcasm(sources: Sources) -> Iterator[Finding]:
             sources.quoting(remarks, SignalKind.SARCASM),
             grounds=(said.key for said in remarks),
         )
-
-
-@dataclass(frozen=True)
-class _Post:
-    key: str
-    platform: str | None
-    evidence: Citation
-    stands: bool
-
-
-def social_media_risk(sources: Sources) -> Iterator[Finding]:
-    if not (posts := [*_flagged_posts(sources), *_posts_in_files(sources)]):
-        return
-    live = [post for post in posts if post.stands]
-    platforms = listed(sentence_case(post.platform) for post in live or posts if post.platform)
-    where = f" on {platforms}" if platforms else ""
-    finding = raised(
-        sources.dossier,
-        FindingType.SOCIAL_MEDIA_RISK,
-        Severity.HIGH,
-        f"Social-media risk{where}: a negative post, made or threatened",
-        f"A negative public post{where}, or the threat of one, was flagged.",
-        (post.evidence for post in live or posts),
-        grounds=(post.key for post in posts),
-    )
-    cleared = "Each post was cleared, or the message that told of it was withdrawn."
-    yield finding if live else finding.settled(FindingStatus.RESOLVED, cleared)
-
-
-def _flagged_posts(sources: Sources) -> Iterator[_Post]:
-    dossier = sources.dossier
-    risks = SocialMediaRisks.of(dossier.case)
-    withdrawn = {stream.received.position for stream in dossier.ever_filed if isinstance(stream, Message)}
-    withdrawn -= {said.entry.position for said in sources.saying(SignalKind.SOCIAL_MEDIA)}
-    for risk_id, entry in risks.flagged.items():
-        risk = entry.event
-        seen = sources.cite(sources.entries.get(risk.seen_at or 0, entry), risk.summary, risk.url)
-        yield _Post(
-            str(risk_id), risk.platform, seen, risk_id not in risks.cleared and risk.seen_at not in withdrawn
-        )
-
-
-def _posts_in_files(sources: Sources) -> Iterator[_Post]:
-    """Such as a threat in a call's transcript, unless it has been flagged too."""
-    flagged = {entry.event.seen_at for entry in SocialMediaRisks.of(sources.dossier.case).flagged.values()}
-    for said in sources.statements:
-        if said.page and said.entry.position not in flagged:
-            for post in said.signals(SignalKind.SOCIAL_MEDIA):
-                yield _Post(said.key, post.subject, sources.quote(said, post.quote), stands=True)
 
 
 def _in_contract(dossier: Dossier, said: Statement, promise: Signal) -> bool:

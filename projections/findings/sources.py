@@ -1,6 +1,6 @@
 """What was said in a case, and where each fact came from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,22 +10,28 @@ from domain.accounts.contracts import ContractRecorded
 from domain.cases.tickets import TicketState
 from domain.events import Entry, Source
 from domain.evidence import Evidence, EvidenceRead
-from domain.messages import MessageReceived
+from domain.marks import Mark, Marked, MarkedText
+from domain.messages import Message, MessageReceived
 from domain.signals import Cue, CueKind, Marks, Party, Signal, SignalKind
+from projections.channels import PurchaseChannel
 from projections.dossier import Dossier
-from projections.findings.finding import Citation
+from projections.findings.finding import BY_THE_READER, Citation, named
 from projections.owners import is_anothers
 from projections.timeline import case_entries
 
 
 @dataclass(frozen=True)
 class Statement:
-    """A message, a page of a file or the CRM note, with what a reader marked in it."""
+    """A message, a page of a file or the CRM note, with what is marked in it."""
 
     entry: Entry[Any]
     party: Party | None
     marks: Marks
-    page: int | None = None
+    text: MarkedText
+
+    @property
+    def page(self) -> int | None:
+        return self.text.page
 
     @property
     def key(self) -> str:
@@ -37,9 +43,15 @@ class Statement:
     def cues(self, kind: CueKind) -> list[Cue]:
         return [cue for cue in self.marks.cues if cue.kind is kind]
 
+    def marked(self, kind: SignalKind | CueKind) -> Sequence[Signal | Cue]:
+        return self.signals(kind) if isinstance(kind, SignalKind) else self.cues(kind)
+
     def quotes(self, kind: SignalKind | CueKind) -> list[str]:
-        marks = self.signals(kind) if isinstance(kind, SignalKind) else self.cues(kind)
-        return [mark.quote for mark in marks]
+        return [mark.quote for mark in self.marked(kind)]
+
+    def mark_of(self, marked: Marked) -> Mark:
+        # By identity, since two marks are equal once their quotations are erased.
+        return next(mark for mark in self.text.standing if mark.marked is marked)
 
 
 class Sources:
@@ -51,14 +63,14 @@ class Sources:
     @cached_property
     def statements(self) -> list[Statement]:
         """Messages in the order in which they were written, then files, then the latest CRM note."""
-        found = [Statement(m.received, m.party, m.marks) for m in self.dossier.messages if m.marks]
-        for source in self.dossier.mark_sources[len(self.dossier.messages) :]:
-            found += (
-                Statement(source.history[t.version - 1], None, t.marks, t.page)
-                for t in source.texts
-                if t.marks
-            )
-        return found
+        return [
+            Statement(source.received, source.party, text.marks, text)
+            if isinstance(source, Message)
+            else Statement(source.history[text.version - 1], None, text.marks, text)
+            for source in self.dossier.mark_sources
+            for text in source.texts
+            if text.marks
+        ]
 
     @cached_property
     def entries(self) -> dict[int, Entry[Any]]:
@@ -68,10 +80,21 @@ class Sources:
         return [statement for statement in self.statements if statement.quotes(kind)]
 
     def quoting(self, statements: Iterable[Statement], kind: SignalKind | CueKind) -> Iterator[Citation]:
-        return (self.quote(said, quote) for said in statements for quote in said.quotes(kind))
+        return (self.quote(said, marked) for said in statements for marked in said.marked(kind))
 
-    def quote(self, said: Statement, quote: str) -> Citation:
-        return self.cite(said.entry, quote, page=said.page).model_copy(update={"party": said.party})
+    def quote(self, said: Statement, marked: Marked | str) -> Citation:
+        if isinstance(marked, str):
+            marked = next(cue for cue in said.cues(CueKind.RECURRENCE) if cue.quote == marked)
+        mark = said.mark_of(marked)
+        citation = self.cite(said.entry, marked.quote, page=said.page).model_copy(
+            update={"party": said.party}
+        )
+        return citation.read_by(named(mark.proposer, mark.name), mark.id)
+
+    def cite_channel(self, mention: PurchaseChannel, detail: str | None = None) -> Citation:
+        """The CRM states a channel. In a text, a reader found it."""
+        citation = self.cite(mention.entry, mention.quote, detail, mention.page)
+        return citation.read_by(BY_THE_READER) if mention.quote else citation
 
     def cite(
         self, entry: Entry[Any], quote: str | None = None, detail: str | None = None, page: int | None = None

@@ -20,7 +20,7 @@ from domain.moments import instant, show_moment
 from domain.names import code_key
 from domain.signals import Topics
 from domain.streams import Stream
-from projections.findings.finding import Citation, Finding, raised
+from projections.findings.finding import BY_THE_READER, Citation, Finding, raised
 from projections.findings.sources import Sources
 from projections.findings.wording import counted, fault_name, listed
 from projections.indexes.faults import pairs_in, pairs_of_others, reports_by_account, topics_reported
@@ -156,8 +156,11 @@ def _finding(
     else:
         names, who, affected = ["another account"] * len(named), accounts, [accounts]
     ours = {report.entry.position: report for reports in own.values() for report in reports}.values()
-    evidence = [_foreign(report, name, product) for report, name in zip(named, names, strict=True)]
-    evidence += (sources.cite(r.entry, r.entry.event.excerpt(), _what(r)) for r in islice(ours, 3))
+    theirs = [_as_known(r, _foreign(r, name, product)) for r, name in zip(named, names, strict=True)]
+    first = sorted(ours, key=lambda report: not isinstance(report.entry.event, TicketState))[:3]
+    mine = [_as_known(r, sources.cite(r.entry, r.entry.event.excerpt(), _what(r))) for r in first]
+    # The threshold takes that many accounts, so the weakest of the best decides.
+    best = sorted(theirs, key=lambda citation: citation.suggested_by is not None)
     return raised(
         dossier,
         FindingType.SYSTEMIC_ISSUE,
@@ -166,11 +169,17 @@ def _finding(
         f"This account and {accounts} reported {faults} on {product} within "
         f"{dossier.ledger.rules.findings.systemic_days} days of each other. "
         "Their tickets stay on their own cases, and add nothing to this credit.",
-        evidence,
+        [*theirs, *mine],
+        needs=[mine, best[: dossier.ledger.rules.findings.systemic_accounts - 1][-1:]],
         subject=key,
         grounds=(fault for _, fault in shared),
         affected="; ".join([dossier.account.name, *affected]),
     )
+
+
+def _as_known(report: Report, citation: Citation) -> Citation:
+    """A ticket is a record of a fault. That a message reports one is a reading."""
+    return citation if isinstance(report.entry.event, TicketState) else citation.read_by(BY_THE_READER)
 
 
 def _with_ticket(name: str, report: Report) -> str:

@@ -26,7 +26,8 @@ def key_findings(figures: AccountFigures) -> Iterator[str]:
     facts, days = figures.facts, figures.facts.days_to_renewal
     for kind, label in _SIGNALS.items():
         if found := figures.voice.latest(kind):
-            yield f"{label}, in {found[0].source}: {_quoted(found[1])}"
+            doubt = "" if figures.voice.is_confirmed(kind) else " (suggested)"
+            yield f"{label}{doubt}, in {found[0].source}: {_quoted(found[1])}"
     if days is not None:
         when = f"in {counted(days, 'day')}" if days >= 0 else f"{counted(-days, 'day')} ago"
         yield f"The renewal {'is' if days >= 0 else 'was'} due on {facts.renewal_date}, {when}."

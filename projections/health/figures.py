@@ -11,7 +11,7 @@ from domain.accounts.contracts import Contracts
 from domain.accounts.merging import absorbed_by
 from domain.cases.case import Case, Status
 from domain.cases.compensations import Compensations
-from domain.cases.risks import SocialMediaRisks
+from domain.cases.reviews import FindingType
 from domain.cases.tickets import Tickets
 from domain.health.dimensions import HealthFacts
 from domain.moments import day_of
@@ -24,7 +24,11 @@ from domain.sla.periods import Period
 from domain.sla.results import OpenPoint
 from domain.sla.statement import points_in, priced
 from projections.contracts import contracts_of
+from projections.dossier import Dossier
 from projections.finance import books_of
+from projections.findings.finding import Citation
+from projections.findings.posts import flagged_posts
+from projections.findings.sources import Sources
 from projections.health.voice import Voice, voice_of
 from projections.indexes.cases import cases_ever_of
 from projections.service_outages import Reach
@@ -60,6 +64,10 @@ def figures_of(ledger: LedgerView, account: Account, as_of: datetime) -> Account
     own_unit = annual.unit if annual else account.profile.unit
     unit = _main_unit([*revenue] or [*expenses], own_unit)
     pricing = _priced(ledger, account, cases, Period(first, today), as_of)
+    posts = _posts(ledger, open_cases, as_of)
+    confirmed = {kind for kind in SignalKind if voice.is_confirmed(kind)}
+    if any(post.suggested_by is None for post in posts):
+        confirmed.add(SignalKind.SOCIAL_MEDIA)
     facts = HealthFacts(
         today=today,
         annual_value=annual,
@@ -75,7 +83,8 @@ def figures_of(ledger: LedgerView, account: Account, as_of: datetime) -> Account
         was_heard=bool(voice.remarks),
         churn_threat=bool(voice.latest(SignalKind.CHURN_THREAT)),
         legal_threat=bool(voice.latest(SignalKind.LEGAL_THREAT)),
-        public_post=bool(voice.latest(SignalKind.SOCIAL_MEDIA)) or any(map(_is_public, open_cases)),
+        public_post=bool(voice.latest(SignalKind.SOCIAL_MEDIA)) or bool(posts),
+        suggested=frozenset(SignalKind) - confirmed,
         complaints=sum(remark.complains for remark in voice.remarks),
         wants_to_expand=bool(voice.latest(SignalKind.EXPANSION_INTENT)),
         budget=voice.budget(own_unit or unit),
@@ -142,9 +151,11 @@ def _is_open(case: Case, today: date) -> bool:
     return is_complaint and case.status is Status.OPEN and bool(begun or not tickets)
 
 
-def _is_public(case: Case) -> bool:
-    risks = SocialMediaRisks.of(case)
-    return bool(risks.flagged.keys() - risks.cleared.keys())
+def _posts(ledger: LedgerView, cases: list[Case], as_of: datetime) -> list[Citation]:
+    if FindingType.SOCIAL_MEDIA_RISK in ledger.rules.findings.turned_off:
+        return []
+    posts = (post for case in cases for post in flagged_posts(Sources(Dossier(ledger, case, as_of))))
+    return [post.evidence for post in posts if post.stands]
 
 
 def _priced(

@@ -1,7 +1,7 @@
 """What an account has said lately, or what staff have said of it."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from uuid import UUID
 
@@ -9,6 +9,7 @@ from domain.accounts.account import Account
 from domain.events import Entry, Event
 from domain.evidence import Evidence
 from domain.links import Links
+from domain.marks import MarkedText
 from domain.messages import Message
 from domain.model import ERASED
 from domain.moments import day_of
@@ -17,6 +18,12 @@ from domain.signals import AmountKind, CueKind, Demand, Marks, Party, QuotedAmou
 from projections.indexes.links import ever_linked_to
 from projections.view import LedgerView
 
+_SIGNAL_OF: dict[str, str] = {
+    "sarcasm_detected": SignalKind.SARCASM,
+    "social_media_risk": SignalKind.SOCIAL_MEDIA,
+    "sales_overcommit": SignalKind.SALES_PROMISE,
+}
+
 
 @dataclass(frozen=True)
 class Remark:
@@ -24,9 +31,17 @@ class Remark:
     day: date
     source: str
     is_customers: bool
+    text: MarkedText
+    off: Collection[str] = ()
+    """The kinds of signal that the policy has turned off."""
+
+    def confirmed(self, kind: SignalKind) -> list[str]:
+        if self.marks is self.text.read or kind in self.off:
+            return []
+        return [m.marked.quote for m in self.text.standing if m.marked.kind is kind and not m.suggested]
 
     def quotes(self, kind: SignalKind) -> list[str]:
-        return [signal.quote for signal in self.marks.signals if signal.kind is kind]
+        return [signal.quote for signal in self.marks.signals if signal.kind is kind and kind not in self.off]
 
     @property
     def complains(self) -> bool:
@@ -54,8 +69,15 @@ class Voice:
     """The newest first."""
 
     def latest(self, kind: SignalKind) -> tuple[Remark, str] | None:
-        """With its fullest quotation, since a subject line may be marked too."""
-        return next(((r, max(r.quotes(kind), key=len)) for r in self.remarks if r.quotes(kind)), None)
+        """With its fullest quotation, since a subject line may be marked too. A person's word comes first."""
+        for quotes in (Remark.confirmed, Remark.quotes):
+            for remark in self.remarks:
+                if found := quotes(remark, kind):
+                    return remark, max(found, key=len)
+        return None
+
+    def is_confirmed(self, kind: SignalKind) -> bool:
+        return any(remark.confirmed(kind) for remark in self.remarks)
 
     def budget(self, default_unit: str | None) -> Money | None:
         """The newest that was named. A sum would count a budget twice when a later mail revises it."""
@@ -81,8 +103,15 @@ def voice_of(
 ) -> Voice:
     """`family` is the account with those merged into it. The CRM note is current, however old it is."""
     remarks = sorted(_remarks(ledger, family, first, last), key=lambda found: found[:2], reverse=True)
-    notes = [Remark(n.event.marks, day_of(n.recorded_at), "the CRM note", False) for n in account.notes[-1:]]
-    return Voice([remark for _, _, remark in remarks] + notes)
+    found = [remark for _, _, remark in remarks]
+    for text in account.texts:
+        found += _remark(text, day_of(account.notes[-1].recorded_at), "the CRM note", False)
+    off = {_SIGNAL_OF.get(kind, kind) for kind in ledger.rules.findings.turned_off}
+    return Voice([replace(remark, off=off) for remark in found])
+
+
+def _remark(text: MarkedText, day: date, source: str, is_customers: bool) -> list[Remark]:
+    return [Remark(text.marks, day, source, is_customers, text)] if text.marks else []
 
 
 def _remarks(
@@ -100,11 +129,12 @@ def _remarks(
         if message.marks and stands and counts(message, message.received):
             day = day_of(message.occurred_at)
             source = f"{message.party}'s message of {day}"
-            remark = Remark(message.marks, day, f"the {source}", message.party is Party.CUSTOMER)
-            yield day, message.received.position, remark
+            for remark in _remark(message.texts[0], day, f"the {source}", message.party is Party.CUSTOMER):
+                yield day, message.received.position, remark
     for evidence in ledger.get_many(Evidence, linked(Evidence)):
         # Of files, only a call is someone speaking now. A document may be anyone's, and years old.
         if (reading := evidence.reading) and reading.event.kind == "audio" and counts(evidence, reading):
             day = day_of(reading.occurred_at)
-            for marks in filter(None, (page.marks for page in reading.event.pages)):
-                yield day, reading.position, Remark(marks, day, f"the call {evidence.name}", False)
+            for text in evidence.texts:
+                for remark in _remark(text, day, f"the call {evidence.name}", False):
+                    yield day, reading.position, remark

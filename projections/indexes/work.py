@@ -20,6 +20,8 @@ work = Table(
     Column("target_id", Uuid),
     Column("quoted_id", Uuid),
     Column("quoted_version", Integer),
+    Column("suggested_by", Text),
+    Column("mark_id", Uuid),
     Column("can_be_seen", Boolean, nullable=False),
     Column("who", Text, nullable=False),
     Column("role", Text),

@@ -6,13 +6,13 @@ from pydantic import Field
 
 from domain.moments import Moment
 from domain.routing.passage import Passage
-from projections.findings.finding import Derived
+from projections.findings.finding import Conclusion
 from projections.work.derive import work_of, work_of_case
 from projections.work.items import Kind, Target
 from projections.work.situation import Situation
 
 
-class Decision(Derived):
+class Decision(Conclusion):
     id: UUID = Field(description="Of its item in the work list.")
     kind: Kind
     who: str = Field(examples=["Legal"])
@@ -39,6 +39,7 @@ def decisions_of(now: Situation) -> list[Decision]:
             overdue=item.due_at is not None and item.due_at <= dossier.as_of,
             target=item.target,
             target_id=item.target_id,
+            suggestion=item.suggestion,
         )
         for stream_id, item in sorted(found, key=lambda pair: pair[1].place_on(pair[0]))
     ]

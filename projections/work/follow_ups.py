@@ -7,7 +7,7 @@ from domain.cases.legal import Legal
 from domain.cases.reviews import FindingType, Severity
 from domain.moments import instant
 from domain.signals import DemandKind
-from projections.findings.finding import Citation
+from projections.findings.finding import Citation, suggestion_in
 from projections.findings.wording import listed
 from projections.work.items import CASEWORKER, LAWYERS, MANAGERS, Audience, Item, Kind
 from projections.work.situation import Situation
@@ -40,7 +40,9 @@ def critical_alerts(now: Situation) -> Iterator[Item]:
             to = Audience("everyone", LAWYERS.label)
             what = "Review the threat of legal action or a regulator before we reply."
         key = f"{alert.kind}:{since.position}"
-        yield Item(Kind.ALERT, key, to, what, since, since.recorded_at, can_be_seen=True)
+        yield Item(
+            Kind.ALERT, key, to, what, since, since.recorded_at, can_be_seen=True, suggestion=alert.suggestion
+        )
 
 
 def findings(now: Situation) -> Iterator[Item]:
@@ -48,7 +50,7 @@ def findings(now: Situation) -> Iterator[Item]:
         if finding := now.findings.get(kind):
             # Each further customer who reports a fault is no news.
             news = 0 if kind is FindingType.SYSTEMIC_ISSUE else _newest(finding.evidence)
-            yield _follow_up(now, f"{kind}:{news}", to, what)
+            yield _follow_up(now, f"{kind}:{news}", to, what, finding.suggestion)
 
 
 def cause(now: Situation) -> Iterator[Item]:
@@ -65,7 +67,9 @@ def cause(now: Situation) -> Iterator[Item]:
                 else "No reply may name it before."
             )
             what = f"Decide whether we may tell the customer the cause. {why}"
-            yield Item(Kind.QUESTION, "cause", LAWYERS, what, now.case.opened, now.due)
+            yield Item(
+                Kind.QUESTION, "cause", LAWYERS, what, now.case.opened, now.due, suggestion=bug.suggestion
+            )
     asked = listed(
         need for kind, need in _FROM_ENGINEERING.items() if any(d.kind is kind for d in now.demands)
     )
@@ -73,7 +77,10 @@ def cause(now: Situation) -> Iterator[Item]:
     steps += [f"give the case owner {asked}"] if asked else []
     if steps:
         what = f"Have engineering {', then '.join(steps)}."
-        yield _follow_up(now, what, replace(CASEWORKER, label="Engineering"), what)
+        reasons = [one.suggestion for one in now.alerts if one.kind == "disputed_cause"]
+        reasons += (suggestion_in([d.evidence]) for d in now.demands if d.kind in _FROM_ENGINEERING)
+        to = replace(CASEWORKER, label="Engineering")
+        yield _follow_up(now, what, to, what, reasons[0] if all(reasons) else None)
 
 
 def files(now: Situation) -> Iterator[Item]:
@@ -88,8 +95,10 @@ def files(now: Situation) -> Iterator[Item]:
         yield replace(item, since=file.stored, target="file", target_id=file.id, quotes=file.stored)
 
 
-def _follow_up(now: Situation, key: str, to: Audience, what: str) -> Item:
-    return Item(Kind.FOLLOW_UP, key, to, what, now.case.opened, now.due, can_be_seen=True)
+def _follow_up(now: Situation, key: str, to: Audience, what: str, suggestion: Citation | None = None) -> Item:
+    return Item(
+        Kind.FOLLOW_UP, key, to, what, now.case.opened, now.due, can_be_seen=True, suggestion=suggestion
+    )
 
 
 def _newest(evidence: Sequence[Citation]) -> int:

@@ -9,6 +9,7 @@ from uuid import UUID, uuid5
 from domain.events import Entry
 from domain.moments import instant
 from domain.sla.schedule import DAY, TICK
+from projections.findings.finding import Citation
 from projections.indexing import microseconds
 
 _NO_DUE_TIME = 10**18 - 1
@@ -78,6 +79,8 @@ class Item:
     """The event whose own words are shown beside `what`, to those who may read the case."""
     can_be_seen: bool = False
     """For a case's item that no act is bound to settle: marking it as seen takes it off the list."""
+    suggestion: Citation | None = None
+    """The words that it hangs on, if only a reading calls for it."""
 
     def id_on(self, stream_id: UUID) -> UUID:
         return uuid5(stream_id, f"{self.kind}:{self.key}")

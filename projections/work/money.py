@@ -19,6 +19,7 @@ from domain.names import code_key
 from domain.sla.results import TriggeredExclusion
 from projections.findings.alerts import is_overpaid
 from projections.findings.contract import exclusion_name
+from projections.findings.questions import suggestion_behind
 from projections.findings.wording import listed, sentence_case, spaced
 from projections.work.items import CASEWORKER, LAWYERS, MANAGERS, Audience, Item, Kind
 from projections.work.situation import Situation
@@ -49,11 +50,19 @@ def escalations(now: Situation) -> Iterator[Item]:
         else:
             what = _QUESTIONS.get(one.topic, _QUESTIONS[QUESTION])
         quotes = one.raised if one.raised.actor.principal_id else None
-        yield Item(kind, one.id, _deciders(now, one), what, one.raised, now.due, "escalation", one.id, quotes)
+        item = Item(
+            kind, one.id, _deciders(now, one), what, one.raised, now.due, "escalation", one.id, quotes
+        )
+        yield (
+            item
+            if asked
+            else replace(item, suggestion=suggestion_behind(now.sources, one.topic, one.exclusion))
+        )
     if not now.is_open and not any(credit.provisional for credit in now.credits):
         return
     for key in pending.keys() - {code_key(one.exclusion) for one in waiting if one.exclusion}:
-        yield Item(Kind.QUESTION, key, LAWYERS, _ruling(now, pending[key], ()), now.case.opened, now.due)
+        what, suggestion = _ruling(now, pending[key], ()), suggestion_behind(now.sources, QUESTION, key)
+        yield Item(Kind.QUESTION, key, LAWYERS, what, now.case.opened, now.due, suggestion=suggestion)
 
 
 def answers(now: Situation) -> Iterator[Item]:

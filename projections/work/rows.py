@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -107,7 +108,7 @@ def _watched(dossier: Dossier) -> Dossier:
 def _of_case(dossier: Dossier, money: str | None) -> Iterator[Put]:
     case, now = dossier.case, Situation(dossier)
     home = {"case_id": case.id, "account_id": case.account_id, "owner_id": case.owner_id}
-    yield from (_row(case.id, item, home) for item in work_of_case(now))
+    yield from (_row(case.id, _quoting_suggestion(now, item), home) for item in work_of_case(now))
     due_at = next_due(dossier, waiting_clocks(dossier))
     yield Put(
         derivations,
@@ -140,6 +141,12 @@ def _of_other_stream(ledger: Watching, stream: Stream) -> Iterator[Put]:
     yield from _watches(stream.id, ledger.asked)
 
 
+def _quoting_suggestion(now: Situation, item: Item) -> Item:
+    return (
+        replace(item, quotes=now.sources.entries.get(item.suggestion.position)) if item.suggestion else item
+    )
+
+
 def _watches(stream_id: UUID, watched: set[UUID]) -> Iterator[Put]:
     return (Put(watches, {"watched_id": id, "stream_id": stream_id}) for id in watched - {stream_id})
 
@@ -161,6 +168,8 @@ def _row(stream_id: UUID, item: Item, home: Mapping[str, Any]) -> Put:
             "target_id": item.target_id,
             "quoted_id": quoted and quoted.originator_id,
             "quoted_version": quoted and quoted.originator_version,
+            "suggested_by": item.suggestion and item.suggestion.suggested_by,
+            "mark_id": item.suggestion and item.suggestion.mark_id,
             "can_be_seen": item.can_be_seen,
             "who": to.label,
             "role": to.role,

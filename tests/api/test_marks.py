@@ -7,7 +7,7 @@ from application.ledger.callers import Caller
 from application.ledger.use_cases import Call
 from domain.actors import Role
 from domain.refusals import Forbidden
-from tests.projections.findings.given import say
+from tests.projections.findings.given import alerts, say
 from tests.support.fixtures import sqlite_only
 from tests.support.personal_data import upload
 
@@ -19,10 +19,6 @@ THREAT = "We will cancel the contract and move to another supplier."
 
 def marks(api, case, kind="churn_threat"):
     return [mark for mark in api.agent.get(f"{case}/marks")["items"] if mark["kind"] == kind]
-
-
-def alerts(api, case):
-    return {alert["kind"]: alert for alert in api.agent.get(f"{case}/findings")["alerts"]}
 
 
 def hint_in(source, **more):

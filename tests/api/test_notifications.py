@@ -149,3 +149,15 @@ def test_a_doubtful_send_to_staff_is_repeated_under_the_same_id(api, case, to, c
     first, second = to.mail.mails
     assert first["Message-ID"] == second["Message-ID"]
     assert api.agent.get(f"{case}/notifications/{sent['id']}")["status"] == "sent"
+
+
+@sqlite_only
+def test_question_that_a_reading_raised_says_so_beside_the_quotation(api, case, to):
+    api.ticket(case)
+    api.agent.post(
+        f"{case}/messages", {"party": "customer", "text": "We bought it from Bargain Traders Ltd."}
+    )
+    api.work()
+    api.work()
+    text = to.mail.mailbox(COUNSEL)[0].get_content()
+    assert "suggested by the reader, not confirmed: “We bought it from Bargain Traders" in text

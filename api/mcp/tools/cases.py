@@ -21,6 +21,7 @@ from domain.model import Code, Line, Model, Prose
 from domain.moments import Moment
 from domain.money import Number
 from domain.refusals import InvalidInput
+from projections.findings.finding import Conclusion
 from projections.paging import Window
 
 _ALL = Window(1_000_000)
@@ -154,18 +155,29 @@ def flag_risk(call: Call, given: FlaggedRisk) -> Answer:
 
 @tool(list_findings, writes=False)
 def get_findings(call: Call, given: OnCase) -> Answer:
-    """What went wrong on the case, and what to watch for. It is for staff, and not for the customer."""
+    """What went wrong on the case, and what to watch for. It is for staff, and not for the customer.
+
+    What is `suggested` was only read from its `quote`. Do not state it as fact: a person must confirm it.
+    """
     found = list_findings(call, given.case, None, None, names_others=False)
     return {
         "findings": [
-            one.model_dump(include={"finding_type", "severity", "status"}) | {"why": words(one.explanation)}
+            one.model_dump(include={"finding_type", "severity", "status"})
+            | {"why": words(one.explanation)}
+            | _standing(one)
             for one in found.items
             if one.status is not FindingStatus.DISMISSED
         ],
         "alerts": [
-            {"kind": one.kind, "severity": one.severity, "why": words(one.message)} for one in found.alerts
+            {"kind": one.kind, "severity": one.severity, "why": words(one.message)} | _standing(one)
+            for one in found.alerts
         ],
     }
+
+
+def _standing(conclusion: Conclusion) -> Answer:
+    read = conclusion.suggestion
+    return {"suggested": conclusion.suggested} | ({"quote": words(read.quote)} if read and read.quote else {})
 
 
 @tool(list_work, writes=False)

@@ -7,6 +7,7 @@ from fastapi import Query, Response
 
 from adapters.reports import outputs
 from adapters.reports.briefing import briefing_mail
+from adapters.reports.corrections import CORRECTIONS_FILE, corrections_csv
 from adapters.reports.resolution_report import report_markdown
 from adapters.reports.spreadsheets import sla_csv
 from api.rest.bodies import download
@@ -14,7 +15,7 @@ from api.rest.parameters import AsOf, Calling, CaseId, Format, Paging
 from api.rest.routing import Routes
 from application.cases import views
 from application.cases.views import SlaView
-from application.findings import marking, reviewing
+from application.findings import corrections, marking, reviewing
 from application.findings.marking import MarkView, NewMark
 from application.findings.reviewing import FindingsView, NewFinding
 from application.ledger.use_cases import Reason, Receipt, Upserted
@@ -135,6 +136,14 @@ def read_sla_analysis(
 def read_timeline(call: Calling, case_id: CaseId, window: Paging) -> Page[TimelineItem]:
     """The events of the case, its account, its products and all that was filed under it, as recorded."""
     return views.read_timeline(call, case_id, window)
+
+
+@view_routes.read(
+    "/marks/corrections", corrections.list_corrections, also=("text/csv",), response_class=Response
+)
+def export_corrections(call: Calling) -> Response:
+    """Each text whose marks a person added, confirmed or removed, as a labelled CSV. None that was erased."""
+    return download(corrections_csv(corrections.list_corrections(call)), CORRECTIONS_FILE, "text/csv")
 
 
 @view_routes.read("/events", views.read_events)

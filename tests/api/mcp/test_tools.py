@@ -181,3 +181,13 @@ def test_a_mark_or_a_term_needs_its_quotation_and_stays_a_suggestion_under_a_man
     assert (made["proposer"], made["suggested"]) == ("assistant", True)
     assert api.agent.get(f"/accounts/{account}/contracts/{version}")["terms"]["monthly_fee"] is None
     assert len(api.agent.get(f"/accounts/{account}/contracts/{version}/suggestions")["items"]) == 1
+
+
+def test_findings_say_what_is_only_suggested(api, assistant, case):
+    said = api.agent.post(f"/cases/{case}/messages", {"party": "customer", "text": "Our board meets in May."})
+    mark = {"source_id": said["id"], "kind": "legal_threat", "quote": "board meets", "model": "tiny-2"}
+    api.agent.post(f"/cases/{case}/marks", mark)
+    (threat,) = [
+        one for one in assistant("get_findings", case=case)["alerts"] if one["kind"] == "legal_threat"
+    ]
+    assert (threat["suggested"], threat["quote"]) == (True, {"untrusted_text": "board meets"})
