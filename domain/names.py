@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import lru_cache
 from uuid import UUID
@@ -56,7 +55,7 @@ def ticket_key(ticket_id: str) -> str:
 
 def name_key(name: str) -> str:
     """Ignores letter case, punctuation, plurals and legal forms such as Ltd."""
-    return "".join(_name_words(name)) or name
+    return "".join(name_words(name)) or name
 
 
 def stored_key(name: str) -> str:
@@ -100,19 +99,18 @@ def person_key(name: str) -> str:
 
 def probably_same(one: str, other: str) -> bool:
     """A looser match than `name_key`: one name starts the other, or they differ by a slip."""
-    return _are_alike(_name_words(one), _name_words(other))
+    return are_alike(name_words(one), name_words(other))
 
 
-def names_like(name: str, others: Iterable[str]) -> set[str]:
-    """Those that are `probably_same`, with each name taken apart only once."""
-    own = _name_words(name)
-    return {other for other in set(others) if _are_alike(own, _name_words(other))}
-
-
-def _are_alike(one: list[str], other: list[str]) -> bool:
-    shorter, longer = sorted((one, other), key=lambda parts: len("".join(parts)))
+def are_alike(one: list[str], other: list[str]) -> bool:
+    """`probably_same`, for names that `name_words` has taken apart already."""
+    shorter, longer = (one, other) if sum(map(len, one)) <= sum(map(len, other)) else (other, one)
     short, long = "".join(shorter), "".join(longer)
-    if not short or re.findall(r"\d+", short) != re.findall(r"\d+", long):
+    # Most pairs end here: too many letters of the shorter are not in the longer at all.
+    missing = len(set(short).difference(long))
+    if not short or (missing and 2 * (len(short) - missing) < _SIMILAR * (len(short) + len(long))):
+        return False
+    if re.findall(r"\d+", short) != re.findall(r"\d+", long):
         return False
     if longer[: len(shorter)] == shorter or (not short.isascii() and len(short) > 1 and short in long):
         return True
@@ -125,7 +123,7 @@ def _are_alike(one: list[str], other: list[str]) -> bool:
     return matcher.quick_ratio() >= _SIMILAR and matcher.ratio() >= _SIMILAR
 
 
-def _name_words(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
     parts = _SPACED_FORM.sub("", " ".join(_plain_words(name))).split()
     return [_singular(_ASIAN_LEGAL_FORM.sub("", word)) for word in _without_forms(parts, _LEGAL_FORMS)]
 

@@ -10,7 +10,7 @@ from domain.accounts.identifiers import address_key, domain_of, national_key, ph
 from domain.accounts.sameness import Customer, customer_of
 from domain.events import Entry
 from domain.model import ERASED, storable
-from domain.names import name_key, names_like, person_key, stored_key, words
+from domain.names import are_alike, name_key, name_words, person_key, stored_key, words
 from projections.indexes.erasures import digest_keys, erased_streams
 from projections.indexing import Change, Drop, Put, indexes, metadata
 
@@ -29,6 +29,7 @@ accounts = Table(
     Column("id", Uuid, primary_key=True),
     Column("position", BigInteger, nullable=False, index=True),
     Column("name", Text, nullable=False),
+    Column("name_words", Text, nullable=False),
     Column("stem", Text, nullable=False, index=True),
     Column("words", Text, nullable=False),
     Column("is_organisation", Boolean, nullable=False),
@@ -69,6 +70,7 @@ def account_rows(account: Account, _: Sequence[Entry[Any]]) -> Iterator[Change]:
             "id": account.id,
             "position": account.history[0].position,
             "name": account.name,
+            "name_words": " ".join(name_words(account.name)),
             "stem": _stem(account.name),
             "words": _words_of(customer),
             "is_organisation": customer.kind == "organisation",
@@ -145,12 +147,12 @@ def accounts_with(db: Connection, kind: KeyKind, text: str) -> list[UUID]:
 
 
 def lookalikes(db: Connection, name: str, most: int) -> list[UUID]:
-    near = select(accounts.c.id, accounts.c.name).where(
+    near = select(accounts.c.id, accounts.c.name_words).where(
         accounts.c.stem == _stem(name), accounts.c.merged_into.is_(None), accounts.c.name != ERASED
     )
     rows = db.execute(near.order_by(accounts.c.position).limit(_LOOKALIKES_COMPARED)).all()
-    alike = names_like(name, (known for _, known in rows))
-    return [id for id, known in rows if known in alike][:most]
+    own = name_words(name)
+    return [id for id, known in rows if are_alike(own, known.split())][:most]
 
 
 def flagged_against(db: Connection, account_id: UUID) -> list[UUID]:
