@@ -60,13 +60,14 @@ def candidates(
     """The cases that may have been received on these days, and if `carried` those still in hand on them."""
     own, found = cases.c, cases_touching(ledger, None, None, account_id)
     # A message may be older or newer than anything in its case's own stream.
-    has_filings = select(links.c.target_id).where(links.c.target_id == own.id).exists()
+    filings = select(links.c.target_id).where(links.c.target_id == own.id)
     if last:
-        found = found.where(or_(has_filings, began_by(last)))
+        found = found.where(or_(filings.exists(), began_by(last)))
     if first:
         start = instant(first) - MARGIN
         in_hand = (own.status == Status.OPEN, own.updated_at >= min(start, ledger.now)) if carried else ()
-        found = found.where(or_(has_filings, own.latest >= start, *in_hand))
+        filed_since = filings.where(links.c.position > ledger.session.log.whole_command_at(start).position)
+        found = found.where(or_(filed_since.exists(), own.latest >= start, *in_hand))
     return found
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.casework import merge, say
 from tests.support.compensation import approve, issue, propose
+from tests.support.complaints import load, under
 from tests.support.console import Visitor
 from tests.support.fixtures import sqlite_only
 
@@ -193,3 +194,26 @@ def test_console_and_command_line_give_the_same_figures_and_their_cases(api, spr
         "report", "complaints", *days, "--measure", "upheld", "--by", "cause", "--name", "FEES", "--json"
     )
     assert [line["key"] for line in listed.json["items"]] == ["old", "easter"]
+
+
+@sqlite_only
+def test_cfpb_export_is_counted_in_the_cfpbs_bands_and_says_what_it_does_not_know(api):
+    under(api, "us_cfpb")
+    header = (
+        "Date received,Product,Issue,Company,Submitted via,Date sent to company,"
+        "Company response to consumer,Timely response?,Complaint ID"
+    )
+    rows = (
+        "2026-04-02,Mortgage,Escrow,A BANK,Web,2026-04-03,Closed with monetary relief,Yes,7001",
+        "2026-04-05,Mortgage,Escrow,A BANK,Web,2026-04-05,Closed with explanation,No,7002",
+    )
+    load(api.agent, *rows, header=header)
+    total = api.auditor.get(RETURN, **APRIL)["total"]
+    assert total["time_to_close"] == {
+        "within_15_days": 0,
+        "within_60_days": 0,
+        "over_60_days": 0,
+        "time_unknown": 2,
+    }
+    assert (total["closed"], total["open"], total["deadline_missed"]) == (2, 0, 1)
+    assert (total["percent_upheld"], total["no_verdict"], total["redress_unknown"]) == (None, 2, 1)

@@ -187,7 +187,7 @@ def test_synced_tickets_are_reported_in_their_own_month_with_its_outages(api):
     assert "| INC-1 | 2026-04-30 16:48 UTC | not over | yes |" in text_of(api, path, "md", month="2026-04")
     api.agent.post(f"/cases/{synced[1]['case_id']}/complaint", {"is_complaint": True}, method="PATCH")
     register = api.agent.get("/reports/complaints", **{"from": "2026-04-01", "to": "2026-04-30"})
-    assert register["items"] == []
+    assert [line["case_id"] for line in register["items"]] == [synced[1]["case_id"]]
 
 
 @sqlite_only

@@ -12,6 +12,7 @@ from contextlib import ExitStack, chdir
 from decimal import Decimal
 from pathlib import Path
 from unittest.mock import patch
+from zipfile import ZipFile
 
 import pytest
 
@@ -102,9 +103,26 @@ def test_shell_examples_succeed(page, caseledger):
         assert paid == {("K-201", "EUR"): 1000, ("K-202", "EUR"): 420, ("K-203", "EUR"): 300}
         statements = [path.read_text() for path in Path("april").glob("statement-[A-C]*")]
         assert ["Draft" in statement for statement in statements] == [False] * 3
+    if page == "for-regulated-complaints.md":
+        check_regulated_complaint(caseledger)
     if page == "for-managers.md":
         answer = json.loads(Path("offer.json").read_text())
         assert json.loads(blocks("compensation.md", "json")[0]).items() <= answer.items()
+
+
+def check_regulated_complaint(caseledger):
+    pack, erased = Path("noor.html").read_text(), caseledger("report", "pack", "CL-2").out
+    for words in ("Noor Haddad", "my card payment twice", "Financial Ombudsman Service"):
+        assert (words in pack, words in erased) == (True, False)
+    assert all("Regulatory deadline (uk_fca): kept<" in page for page in (pack, erased))
+    with ZipFile("noor.zip") as export:
+        assert any(b"my card payment twice" in export.read(name) for name in export.namelist())
+    before, after = (
+        {row[2]: row[3] for row in csv.reader(Path(name).read_text().splitlines()) if row[0] == "total"}
+        for name in ("return.csv", "after.csv")
+    )
+    assert (before["upheld"], before["within_3_business_days"], before["redress"]) == ("1", "1", "25.00")
+    assert after == before
 
 
 def test_every_command_of_a_guide_is_run():

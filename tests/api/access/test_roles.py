@@ -20,7 +20,7 @@ SIGNED = {"/v1/webhooks/slack", "/v1/webhooks/telegram"}
 TABLE = [
     (r"\w+ /me(/.*)?", ROLES),
     # An auditor replays, verifies and exports.
-    (r"GET /cases/\*/(replay|changes)", {"auditor", "legal", "manager"}),
+    (r"GET /cases/\*/(replay|changes|pack)", {"auditor", "legal", "manager"}),
     (r"GET .*/bundle|POST /audit/(bundle/)?verify|GET /audit/checkpoint", {"auditor"}),
     (r"GET /audit/(keys|log)|POST /people/export|GET /metrics", {"auditor", "admin"}),
     # An admin manages principals, policy, subscriptions and erasure, and reads no case.
