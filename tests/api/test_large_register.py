@@ -10,7 +10,7 @@ from tests.support.complaints import load, under
 from tests.support.fixtures import sqlite_only
 
 HEADER = (
-    "Complaint ID,Customer,Email,Product,Root cause,Date received,Date closed,Status,Outcome,Redress,"
+    "Complaint ID,Customer ID,Product,Root cause,Date received,Date closed,Status,Outcome,Redress,"
     "Vulnerable,Referred to ombudsman"
 )
 TODAY, FIRST, LAST = date(2026, 6, 1), date(2025, 7, 1), date(2025, 12, 31)
@@ -36,14 +36,13 @@ def register(size):
     for number in range(size):
         received = date(2025, 3, 1) + timedelta(days=dice.randrange(400))
         closed = received + timedelta(days=dice.choice((0, 2, 3, 4, 5, 6, 20, 55, 56, 57, 90, 500)))
-        is_closed, customer = closed < TODAY, dice.randrange(size // 2)
+        is_closed, customer = closed < TODAY, dice.randrange(size // 20)
         outcome = dice.choice([*OUTCOMES, ""]) if is_closed else ""
         redress = f"{dice.randrange(1, 90000) / 100:.2f} {dice.choice(('GBP', 'GBP', 'EUR'))}"
         yield ",".join(
             (
                 f"C-{number}",
-                f"Customer {customer}",
-                f"customer{customer}@mail.example",
+                f"K-{customer}",
                 dice.choice(("Loans", "Cards", "Savings", "Mortgages", "")),
                 dice.choice(("Fees", "Delay", "Advice", "")),
                 str(received),
@@ -97,7 +96,9 @@ def reported(figures):
 
 
 @sqlite_only
-def test_return_of_ten_thousand_imported_complaints_equals_a_count_from_the_file(api):
+def test_return_of_ten_thousand_imported_complaints_equals_a_count_from_the_file(api, monkeypatch):
+    # Nobody else waits for the lock, and the pauses for them would be a third of this test's time.
+    monkeypatch.setattr(api.ledger.store, "yield_lock", lambda: None)
     lines = list(register(10_000))
     rows = list(csv.DictReader([HEADER, *lines]))
     under(api, "uk_fca")
