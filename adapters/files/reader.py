@@ -143,7 +143,7 @@ class _Reading:
 
     def _binary(self, file: File, media_type: str, depth: int) -> FileContents:
         if paged := _paged(file, media_type, self.options):
-            return _as_contract(paged)
+            return _as_contract(paged, self.options)
         if media_type == ZIP and (chat := self._zipped_chat(file, depth)):
             return chat
         return read_table(file, self.options) or _not_read(file)
@@ -179,14 +179,14 @@ class _Reading:
         document = read_text(text)
         if letter := parse_saved("\n".join(document.pages)):
             return replace(read_saved(letter, self.options, read_attachment), media_type=document.media_type)
-        return _as_contract(document)
+        return _as_contract(document, self.options)
 
 
-def _as_contract(document: FileContents) -> FileContents:
+def _as_contract(document: FileContents, options: ReadOptions) -> FileContents:
     if document.kind is not FileKind.DOCUMENT or not document.pages:
         return document
     try:
-        if not is_contract(document.pages):
+        if not (options.is_contract or is_contract(document.pages)):
             return document
         return replace(document, kind=FileKind.CONTRACT, terms=propose_terms(document.pages).terms_file())
     except UnreadableFile as error:

@@ -7,8 +7,10 @@ from inspect import signature
 from typing import Any
 from urllib.parse import quote
 
+import structlog
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
 from api.console import cookies, repeats
 from api.console.addresses import ADDRESSES, ROOT, Address, Handler
@@ -46,6 +48,7 @@ from api.console.pages import (
 )
 from api.console.rendering import HEADERS, render, static_file
 from api.console.visits import CHANNEL, Screen, Visit, go_to
+from api.logs import failure
 from api.rest.access import count_request
 from api.rest.bodies import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
 from api.rest.problems import BadRequest, TooManyRequests, status_of
@@ -88,6 +91,16 @@ PAGES = (
 """Importing one declares its addresses."""
 
 MAX_STRANGER_BYTES = 1024 * 1024
+
+log = structlog.get_logger()
+
+_OUR_FAULT = (
+    "Something went wrong on our side. If you sent a form, see whether it was recorded before you repeat it."
+)
+
+
+class OurFault(Refusal):
+    pass
 
 
 @cache
@@ -133,6 +146,12 @@ def _endpoint(address: Address) -> Callable[[Request], Awaitable[Response]]:
             response = await run_in_threadpool(_refused, visit, address, refusal)
             if isinstance(refusal, TooManyRequests):
                 response.headers["Retry-After"] = str(refusal.wait_seconds)
+        except ClientDisconnect:
+            raise
+        except Exception as error:
+            log.error("request_failed", **failure(error))
+            visit.sent.refusal = OurFault(_OUR_FAULT)
+            response = await run_in_threadpool(render, visit, Screen("refused.html", status=500), 500)
         repeats.remember(visit, response)
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)

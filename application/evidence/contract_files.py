@@ -19,6 +19,7 @@ from domain.accounts.contracts import ContractRecorded, Contracts
 from domain.evidence import Evidence, EvidenceRead, Page
 from domain.finance import account_link
 from domain.refusals import InvalidInput, NotFound
+from domain.sla.terms import Terms
 from projections.owners import owners_of
 
 _NO_TERMS = "no service levels or credits were found in it. If it has some, a manager enters them by hand"
@@ -34,12 +35,16 @@ def upload_contract(
     call: Call, account: UUID | str | None, file: File, options: ReadOptions
 ) -> UploadedContract:
     """Keeps the file, and proposes its terms. With no account, it is that of the customer whom it names."""
-    contents = call.ledger.ports[FileReader](file, replace(options, media=False))
-    if contents.unread or contents.terms is None:
+    contents = call.ledger.ports[FileReader](file, replace(options, media=False, is_contract=True))
+    if contents.unread or contents.terms is None or not _promises(contents.terms.terms):
         raise UnreadableFile(contents.unread or _NO_TERMS, file.name)
     if not (reference := account or contents.terms.account):
         raise InvalidInput("names no customer; say whose it is with --account", file.name)
     return _take_contract(call, str(reference), file, digest_of(file), contents)
+
+
+def _promises(terms: Terms) -> bool:
+    return bool(terms.targets or terms.uptime or terms.plans or terms.remedies or terms.unread)
 
 
 @command(*CASEWORKERS, area="terms")

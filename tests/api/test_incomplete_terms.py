@@ -286,3 +286,12 @@ def test_uploaded_revision_is_proposed_with_its_quotations_and_document(api):
     assert (revised["amends"], revised["effective_from"]) == (first["id"], "2026-06-01")
     assert revised["evidence_id"]
     assert any(one["term"] == "targets.0" and "12 hours" in one["quote"] for one in revised["quotations"])
+
+
+def test_a_file_that_is_uploaded_as_a_contract_need_not_look_like_one(api):
+    contracts = f"/accounts/{api.account(terms=None)}/contracts"
+    letter = ("letter.txt", b"Dear Ines,\n\nThe Service will be available 99.5% of each month.\n")
+    version = api.agent.post(f"{contracts}/upload", files={"file": letter})["id"]
+    assert api.agent.get(f"{contracts}/{version}")["terms"]["uptime"]["percent"] == "99.5"
+    menu = {"file": ("menu.txt", b"Soup of the day\n\nLeek and potato, with bread.\n")}
+    assert "no service levels" in api.agent.refused(422, f"{contracts}/upload", files=menu)["detail"]

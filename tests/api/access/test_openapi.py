@@ -65,7 +65,7 @@ def test_the_server_takes_every_example_and_sends_an_etag_only_where_documented(
     ids = seed(api, receiver.url) | {"owner_id": everyone.id}
     by_invoice = {"invoiced_in": "EUR", "other_credits": [{"clause": "9.2", "quote": "As is fair."}]}
     invoiced = {"account_id": api.account("By Invoice", by_invoice)}
-    contract = b"Agreement\n\nThe Service will be available 99.5% of each month. We respond to P2 tickets within 24 hours."
+    contract = b"Agreement\n\nThe Service will be available 99.5% of each month."
     documented = {"account_id": api.account("With A Contract", None)}
     everyone.post(
         f"/accounts/{documented['account_id']}/contracts/upload", files={"file": ("a.txt", contract)}

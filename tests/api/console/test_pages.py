@@ -6,6 +6,7 @@ import zipfile
 from collections import Counter
 from contextlib import ExitStack
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
 
@@ -200,3 +201,10 @@ def test_markup_stays_text_wherever_people_write(api):
 def test_sentence_with_two_demands_is_one_next_action(demo):
     [jinhe] = (one for one in demo.api.agent.get("/health")["accounts"] if one["name"].startswith("锦禾"))
     assert demo.agent.open(f"/accounts/{jinhe['id']}").text.count("请在三天内") == 1
+
+
+def test_a_crash_is_a_page_that_gives_nothing_away(demo, monkeypatch):
+    monkeypatch.setattr("api.console.pages.terms.get_contract", lambda *_: {}["Priya"])
+    page = demo.manager.open(f"/accounts/{uuid4()}/contracts/{uuid4()}", status=500)
+    assert "Something went wrong on our side" in page.text
+    assert "Priya" not in page.html
