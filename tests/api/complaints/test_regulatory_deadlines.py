@@ -26,6 +26,7 @@ def test_deadline_attaches_and_only_a_final_response_keeps_it(api, clock):
     assert [one["due_at"][:10] for one in api.agent.get("/work")["items"] if one["kind"] == "deadline"] == [
         "2026-07-27"
     ]
+    assert "deadline" in [one["kind"] for one in api.auditor.get(f"{case}/replay")["decisions"]]
     for client in (api.agent, api.manager):
         assert client.refused(409, f"{commitment(api, case)}/keep")["code"] == "final_response_needed"
     respond(api, case, "2026-06-01", "holding")
