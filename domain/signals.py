@@ -121,3 +121,5 @@ class Marks(Model):
     amounts: tuple[QuotedAmount, ...] = ()
     channels: tuple[ChannelMention, ...] = ()
     topics: Topics = Topics()
+    is_cut: bool = False
+    """The text was too long to be read to its end, so a missing mark shows nothing."""

@@ -1,34 +1,36 @@
-"""Finds signals: one logistic regression for each kind, over the passages that the kind's gate admits."""
+"""Finds signals: those said outright by rule, and the rest by one logistic regression for each kind."""
 
-import json
-import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import combinations, pairwise
 from pathlib import Path
 
+from adapters.signals.gates import GATES
 from adapters.signals.phrases import family
-from adapters.signals.rules import CUSTOMER, SIGNAL_RULES, STAFF, Rule, is_negated
+from adapters.signals.rules import CUSTOMER, SIGNAL_RULES, any_fires, is_negated
 from adapters.signals.sentences import Sentence
+from domain.model import Model
 from domain.signals import Party, SignalKind
 
 _TOKEN = re.compile(r"[a-z]+|\d+|[^\sa-z\d]")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|ly|e|s)$")
 _SHAPES = ("negation", "condition", "hedge", "request", "concession", "about_customer", "irony", "relief")
 
-_SALES = frozenset({Party.SALES})
-_BY_SALES = "class.seller|promised_to_us"
-_REPORTED = "about_customer|note_style"
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-# These are log-odds. The threshold is below even because the gates have turned most passages away.
-THRESHOLD = -0.8
-_RULE_BONUS = 1.5
-_DOUBT_PENALTY = 2.0
-_CAUTION = {SignalKind.SARCASM: 0.5}  # sincere praise is far commoner in real mail than in training
 _SHORT_MESSAGE = 3
-Weights = Mapping[str, Mapping[str, float]]
+
+
+class Classifier(Model):
+    threshold: float
+    """In log-odds, with the intercept taken off."""
+    weights: dict[str, float]
+
+
+class Trained(Model):
+    inputs: str
+    """A digest of the vocabulary and the training text, which shows when the weights are stale."""
+    kinds: dict[SignalKind, Classifier]
 
 
 class Passage:
@@ -47,7 +49,6 @@ class Passage:
             | {"customer" if self.party in CUSTOMER else "sales" if self.party is Party.SALES else "staff"}
         )
         return {
-            "@always": 2.0,
             **{word: 1.0 for sentence in self.sentences for word in _words(sentence)},
             **{f"@{name}": 2.0 for name in classes},
             **{f"@{one}+{other}": 0.5 for one, other in combinations(classes, 2)},
@@ -56,13 +57,7 @@ class Passage:
 
     @cached_property
     def ruled(self) -> list[SignalKind]:
-        return [
-            kind
-            for kind, rules in SIGNAL_RULES.items()
-            if any(
-                self.party in r.speakers and r.fires(s, self.sentences) for r in rules for s in self.sentences
-            )
-        ]
+        return [kind for kind, rules in SIGNAL_RULES.items() if any_fires(rules, self.sentences, self.party)]
 
 
 def _words(sentence: Sentence) -> list[str]:
@@ -78,112 +73,13 @@ def _classes(sentence: Sentence) -> set[str]:
     return classes | {"question"} if sentence.is_question else classes
 
 
-@dataclass(frozen=True)
-class Gate:
-    """What must hold before a passage can carry a signal, however high the model scores it."""
-
-    rules: tuple[Rule, ...]
-    """One of these must fire in the passage."""
-    veto: str = ""
-    """Concepts that take the meaning away."""
-    denied: str = ""
-    """A concept that closes the gate if it is there only in the negative: "we will not cancel"."""
-
-    doubt: str = ""
-    """Concepts that count against the signal, in the passage or beside it, as a veto beside it does."""
-
-    def is_doubted(self, around: Sequence[Sentence]) -> bool:
-        return any(sentence.has(*self.veto.split(), *self.doubt.split()) for sentence in around)
-
-    def admits(self, passage: Sequence[Sentence], party: Party | None) -> bool:
-        if not any(party in r.speakers and r.fires(s, passage) for r in self.rules for s in passage):
-            return False
-        vetoes = [*self.veto.split(), *(["boilerplate"] if party is None else [])]
-        if any(sentence.has(*vetoes) for sentence in passage):
-            return False
-        negated = [
-            is_negated(s, match) for name in self.denied.split() for s in passage for match in s.find(name)
-        ]
-        return not negated or not all(negated) or any(sentence.has("resolve") for sentence in passage)
-
-
-GATES = {
-    SignalKind.SARCASM: Gate(
-        (Rule("approval", CUSTOMER, nearby="contradiction", negatable=False),),
-        doubt="relief concession class.plain_anger",
-    ),
-    SignalKind.CHURN_THREAT: Gate(
-        (
-            Rule("parting", CUSTOMER, nearby="discontent", negatable=False),
-            Rule("leaving", STAFF, needs=_REPORTED, unless="how_to"),
-        ),
-        veto="not_churn",
-        denied="leaving",
-    ),
-    SignalKind.LEGAL_THREAT: Gate(
-        (
-            Rule("class.law", CUSTOMER),
-            Rule("legal_step", CUSTOMER),
-            Rule("legal_step", STAFF, needs=_REPORTED, asserted=True),
-        ),
-        veto="not_legal",
-        denied="legal_step",
-    ),
-    SignalKind.SOCIAL_MEDIA: Gate(
-        (Rule("publicity", CUSTOMER), Rule("publicity", STAFF, asserted=True)),
-        veto="not_exposure",
-        denied="publishing exposing",
-    ),
-    SignalKind.BLAME_SHIFT: Gate(
-        (
-            Rule(
-                "fault_finding", STAFF, nearby="class.them|blaming|not_ours", unless="how_to", asserted=True
-            ),
-            Rule("reproach", STAFF),
-        ),
-        veto="retraction",
-        denied="blaming",
-        doubt="request our_bug",
-    ),
-    SignalKind.BUG_CONFIRMED: Gate(
-        (Rule("software_fault", STAFF, asserted=True, certain=True),),
-        veto="not_confirmed bug_denial",
-        denied="bug",
-        doubt="blaming not_ours fix_claim",
-    ),
-    SignalKind.SALES_PROMISE: Gate(
-        (
-            Rule("undertaking", CUSTOMER, nearby=_BY_SALES, unless="supposing own_sales"),
-            Rule("undertaking", STAFF, nearby=_BY_SALES, unless="supposing"),
-            Rule("undertaking", _SALES),
-            Rule("offer", _SALES),
-        ),
-        veto="not_promise",
-    ),
-    SignalKind.EXPANSION_INTENT: Gate(
-        (Rule("growth", CUSTOMER), Rule("growth", STAFF, nearby=f"{_REPORTED}|class.purchase")),
-        veto="not_expansion",
-        doubt="leaving class.plain_anger",
-        denied="buying_more",
-    ),
-}
-
-
 @cache
-def shipped_weights() -> Weights:
-    weights: Weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-    return weights
+def shipped() -> Trained:
+    return Trained.model_validate_json(WEIGHTS_FILE.read_bytes())
 
 
-def score(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
-    return sum(weights[name] * value for name, value in features.items() if name in weights)
-
-
-def confidence(kind: SignalKind, passage: Passage, weights: Weights) -> float:
-    """The rules know words that training never met, so they get a say beyond their learnt weight."""
-    bonus = _RULE_BONUS if kind in passage.ruled else 0.0
-    penalty = _DOUBT_PENALTY if GATES[kind].is_doubted(passage.around) else 0.0
-    return score(weights[kind], passage.features) + bonus - penalty - _CAUTION.get(kind, 0.0)
+def features_for(kind: SignalKind, passage: Passage) -> dict[str, float]:
+    return passage.features | ({"@doubted": 2.0} if GATES[kind].is_doubted(passage.around) else {})
 
 
 def passages(sentences: Sequence[Sentence], party: Party | None) -> dict[range, Passage]:
@@ -195,23 +91,26 @@ def passages(sentences: Sequence[Sentence], party: Party | None) -> dict[range, 
 
 
 def signalled(
-    candidates: Mapping[range, Passage], weights: Weights, limit: int = 1
+    candidates: Mapping[range, Passage], classifiers: Mapping[SignalKind, Classifier], limit: int = 1
 ) -> Iterator[tuple[SignalKind, Passage]]:
     """The shortest passages that carry each kind, in the text's order and without overlap."""
-    length = max((span.stop for span in candidates), default=0)
-    # A long text gives more chances to be wrong, so each of its passages must be surer.
-    threshold = THRESHOLD + min(2.0, math.log(max(1.0, length / _SHORT_MESSAGE)))
-    for kind, gate in GATES.items():
+    for kind in SignalKind:
         taken: set[int] = set()
         found: list[range] = []
         for span, passage in candidates.items():
-            if (
-                taken.isdisjoint(span)
-                and gate.admits(passage.sentences, passage.party)
-                and confidence(kind, passage, weights) > threshold
-            ):
+            if taken.isdisjoint(span) and _carries(kind, passage, classifiers.get(kind)):
                 taken.update(span)
                 found.append(span)
                 if len(found) == limit:
                     break
         yield from ((kind, candidates[span]) for span in sorted(found, key=lambda span: span.start))
+
+
+def _carries(kind: SignalKind, passage: Passage, classifier: Classifier | None) -> bool:
+    gate = GATES[kind]
+    if gate.is_outright(passage.sentences, passage.around, passage.party):
+        return True
+    if classifier is None or not gate.admits(passage.sentences, passage.party):
+        return False
+    features = features_for(kind, passage).items()
+    return sum(classifier.weights.get(name, 0) * value for name, value in features) > classifier.threshold

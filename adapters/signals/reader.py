@@ -5,16 +5,17 @@ from itertools import islice
 from typing import TypeVar
 
 from adapters.signals.details import channels, demands, quoted_amounts
-from adapters.signals.model import Passage, passages, shipped_weights, signalled
+from adapters.signals.model import Passage, passages, shipped, signalled
 from adapters.signals.phrases import family
 from adapters.signals.rules import CUE_RULES, CUSTOMER, Rule
 from adapters.signals.sentences import Sentence, own_sentences
 from adapters.signals.topics import digest, topics_of
+from application.readers.marking import MAX_READ
 from domain.model import storable
 from domain.names import name_key
 from domain.signals import Cue, Marks, Party, Signal, SignalKind, Topics
 
-READER = "signals/2"
+READER = "signals/3"
 MAX_MARKS = 50
 
 Mark = TypeVar("Mark")
@@ -22,14 +23,17 @@ Mark = TypeVar("Mark")
 
 class SignalReader:
     def read(self, text: str, party: Party | None, products: Collection[str] = ()) -> Marks:
-        text = storable(text)
+        is_cut = len(text) > MAX_READ
+        text = storable(text[:MAX_READ])
         sentences = own_sentences(text)
+        if is_cut and sentences and sentences[-1].end >= len(text) - 1:
+            sentences.pop()  # Half a sentence, or half an amount, may say what the whole does not.
         said = [] if party is None and _is_contract(sentences) else sentences
         return Marks(
             reader=READER,
             signals=tuple(
                 _signal(kind, passage, text)
-                for kind, passage in signalled(passages(said, party), shipped_weights(), MAX_MARKS)
+                for kind, passage in signalled(passages(said, party), shipped().kinds, MAX_MARKS)
             ),
             cues=tuple(
                 Cue(kind=kind, quote=sentence.quote)
@@ -40,6 +44,7 @@ class SignalReader:
             amounts=_first((a for s in sentences for a in quoted_amounts(s)), lambda a: a),
             channels=_first(channels(text, sentences), lambda c: name_key(c.channel)),
             topics=topics_of(sentences, products),
+            is_cut=is_cut,
         )
 
     def topics(self, text: str, products: Collection[str] = ()) -> Topics:

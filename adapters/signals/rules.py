@@ -30,6 +30,10 @@ class Rule:
     certain: bool = False
     """The trigger must not be hedged."""
     negatable: bool = True
+    own: bool = False
+    """The writer must be the trigger's subject."""
+    direct: bool = False
+    """The trigger must not be retold, as in "I told them that I will leave"."""
 
     def fires(self, sentence: Sentence, around: Sequence[Sentence]) -> bool:
         return (
@@ -41,6 +45,10 @@ class Rule:
 
     def _stands(self, sentence: Sentence, match: re.Match[str]) -> bool:
         if self.negatable and is_negated(sentence, match):
+            return False
+        if self.own and not phrases("own_subject", False).search(sentence.plain[: match.start()]):
+            return False
+        if self.direct and _in_clause("retelling", sentence, match):
             return False
         if self.asserted and (sentence.is_question or _in_clause("condition", sentence, match)):
             return False
@@ -69,6 +77,11 @@ def _in_clause(concept: str, sentence: Sentence, match: re.Match[str]) -> bool:
     return any(start <= found.start() <= match.start() for found in sentence.find(concept))
 
 
+def any_fires(rules: Sequence[Rule], sentences: Sequence[Sentence], party: Party | None) -> bool:
+    return any(party in rule.speakers and rule.fires(s, sentences) for rule in rules for s in sentences)
+
+
+# Hints for the model. Their words also turn up in messages that carry no signal.
 SIGNAL_RULES: dict[SignalKind, tuple[Rule, ...]] = {
     SignalKind.SARCASM: (
         Rule("praise", CUSTOMER, nearby="trouble", unless="concession relief request"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from uuid import UUID
 
 from application.evidence.rows import MarkedRow, account_in, mark_row, take_row_on_case
@@ -11,7 +12,7 @@ from application.ledger.callers import FEEDERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Receipt, Upserted, command
-from application.readers.marking import Marker
+from application.readers.marking import Marker, cut_warnings
 from application.readers.ports import File, FileContents, FileKind
 from application.readers.rows import BATCH
 from domain.accounts.account import Account
@@ -70,12 +71,10 @@ def take_file(
     if attached_to and contents.kind in {FileKind.TABLE, FileKind.CHAT} and contents.rows:
         contents = replace(contents, rows=(), rejected=(), columns=(), warnings=(_ATTACHED_ROWS,))
     # A contract speaks of faults and refunds without anyone having said them.
-    speaks = contents.kind is not FileKind.CONTRACT
-    pages = tuple(
-        Page(text=text, marks=marker.text(text, None) if speaks else None) for text in contents.pages
-    )
+    marks = () if contents.kind is FileKind.CONTRACT else marker.pages(contents.pages)
+    pages = tuple(Page(text=text, marks=found) for text, found in zip_longest(contents.pages, marks))
     intake = _Intake(file, sha256, contents, case_id, attached_to, stored, pages)
-    intake.warnings += contents.warnings
+    intake.warnings += (*contents.warnings, *cut_warnings(*marks))
     intake.rejections += [f"row {rejection.row}: {rejection.reason}" for rejection in contents.rejected]
 
     rows = contents.rows if case_id else ()
@@ -173,6 +172,7 @@ def _take_rows(tx: Transaction, intake: _Intake, rows: Sequence[MarkedRow]) -> E
     is_table = intake.contents.kind is FileKind.TABLE
     for marked in rows:
         source = Source(evidence_id=evidence.id, row=marked.number if is_table else None)
+        intake.warnings += cut_warnings(marked.marks)
         try:
             intake.warnings += take_row_on_case(tx, case, marked, source) if case else ()
         except InvalidInput as error:

@@ -14,6 +14,7 @@ from application.imports.ports import Enclosing
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.messages.intake import take_message
+from application.readers.marking import cut_warnings
 from application.readers.parties import party_of
 from application.readers.ports import File, FileContents
 from application.readers.rows import AccountMessageRow, MessageRow, Numbered
@@ -58,7 +59,7 @@ class MessageLoader(Loader[MessageRow, _Prepared]):
         identity = digest(
             row.source_id, row.sender, row.author, row.occurred_at, row.text, prepared.account_id
         )
-        return Loaded(outcome, tuple(warnings), unmatched, identity=identity)
+        return Loaded(outcome, (*warnings, *cut_warnings(prepared.marks)), unmatched, identity=identity)
 
     def understood(self, ledger: Reading, row: MessageRow) -> dict[str, Any]:
         account, party = self._sides(ledger, row)

@@ -8,6 +8,7 @@ from pydantic import Field
 from application.imports.ports import ContractReader
 from application.ledger.callers import READERS
 from application.ledger.use_cases import Call, View, use_case
+from application.readers.marking import cut_warnings, read_pages
 from application.readers.parties import party_of
 from application.readers.ports import (
     File,
@@ -46,6 +47,7 @@ class MessagePreview(View):
     channels: tuple[ChannelMention, ...]
     amounts: tuple[QuotedAmount, ...]
     demands: tuple[Demand, ...]
+    warnings: tuple[str, ...] = ()
 
 
 class AttachmentPreview(View):
@@ -95,10 +97,11 @@ class Previewer:
         if contents.unread:
             raise UnreadableFile(contents.unread, file.name)
         rows = (numbered.value for numbered in contents.rows if not isinstance(numbered.value, MessageRow))
+        messages = tuple(self._messages(contents))
         return FilePreview(
             kind=contents.kind,
             media_type=contents.media_type,
-            messages=tuple(self._messages(contents)),
+            messages=messages,
             attachments=tuple(
                 AttachmentPreview(
                     name=attached.name,
@@ -110,7 +113,7 @@ class Previewer:
             ),
             records=Counter(f"{type(row).__name__.removesuffix('Row').lower()}s" for row in rows),
             rejected=contents.rejected,
-            warnings=contents.warnings,
+            warnings=(*contents.warnings, *{warning for one in messages for warning in one.warnings}),
             columns=contents.columns,
         )
 
@@ -124,7 +127,7 @@ class Previewer:
         if contents.pages:
             # A contract speaks of faults and refunds without anyone having said them.
             spoken = () if contents.kind is FileKind.CONTRACT else contents.pages
-            marks = [self._text_reader.read(page, None, self._products) for page in spoken]
+            marks = read_pages(self._text_reader, spoken, self._products)
             yield _previewed({"text": "\n\n".join(contents.pages)}, marks)
 
 
@@ -132,6 +135,7 @@ def _previewed(facts: dict[str, object], marks: Sequence[Marks]) -> MessagePrevi
     return MessagePreview.model_validate(
         facts
         | {
+            "warnings": cut_warnings(*marks),
             "signals": [{"kind": s.kind, "quote": s.quote} for part in marks for s in part.signals],
             "products": list(dict.fromkeys(name for part in marks for name in part.topics.products)),
             "faults": list(dict.fromkeys(name for part in marks for name in part.topics.faults)),

@@ -9,7 +9,7 @@ from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Call, Reason, Receipt, Upserted, View, command, query, use_case
 from application.messages.intake import copies_of, take_message
-from application.readers.marking import Marker
+from application.readers.marking import Marker, cut_warnings
 from application.readers.rows import MessageRow
 from domain.cases.case import Case
 from domain.links import Link
@@ -53,6 +53,7 @@ class MessageView(View):
     automatic: bool
     attachments: tuple[str, ...]
     signals: tuple[Signal, ...]
+    warnings: tuple[str, ...]
     links: list[Link]
     retracted: bool
     occurred_at: Moment
@@ -132,6 +133,7 @@ def message_view(message: Message) -> MessageView:
         party=message.party,
         text=message.text,
         signals=message.marks.signals if message.marks else (),
+        warnings=cut_warnings(message.marks),
         links=list(message.links.current.values()),
         retracted=message.retracted,
         occurred_at=message.occurred_at,
