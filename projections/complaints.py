@@ -18,7 +18,7 @@ from domain.cases.following import rests_with_ticket
 from domain.cases.outcomes import Outcome, outcome_in
 from domain.events import Entry
 from domain.model import ERASED
-from domain.moments import day_of, instant
+from domain.moments import day_of, instant, parse_zone
 from domain.money import Money
 from domain.replies.reply import Reply, ReplyStatus
 from domain.routing.passage import Passage
@@ -80,6 +80,13 @@ class Complaint:
 
     @cached_property
     def zone(self) -> tzinfo:
+        """Its regulator's, so that its days are those of its deadline. Without one, its contract's."""
+        presets, named = (
+            self.dossier.ledger.rules.deadlines.presets,
+            (one.terms.preset for one in self.deadlines),
+        )
+        if preset := next((presets[name] for name in named if name in presets), None):
+            return parse_zone(preset.timezone)
         return Contracts.of(self.dossier.account).zone_or_utc(self.case.opened.occurred_at)
 
     @property

@@ -1,6 +1,6 @@
 """A register's history, as it was. A later export changes only what changed in the register."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any
 from uuid import uuid4
 
@@ -38,7 +38,7 @@ from domain.cases.labels import Labels
 from domain.cases.stays import Stays
 from domain.codes import spaced
 from domain.model import ERASED, Model
-from domain.moments import placed
+from domain.moments import parse_zone, placed
 from domain.refusals import InvalidInput
 from projections.indexes.cases import case_with_key
 
@@ -80,7 +80,10 @@ class ComplaintLoader(Loader[ComplaintRow, ComplaintRow]):
             )
         account = self._own_account(tx, known, row) if known else self._account(tx, row)
         last = imported.event if known and (imported := ComplaintRecord.of(known).imported) else None
-        entry = _entry(row, account, last, is_erased=known is not None and known.opened.event.key == ERASED)
+        zone = _zone(tx, row, account)
+        entry = _entry(
+            row, account, zone, last, is_erased=known is not None and known.opened.event.key == ERASED
+        )
         case = known or _open(tx, account, row, entry)
         if not last or _facts(entry) != _facts(last):
             _take(tx, case, account, entry, last)
@@ -138,9 +141,18 @@ def _identity(row: ComplaintRow) -> bytes:
     return digest(_key(row).casefold())
 
 
-def _entry(row: ComplaintRow, account: Account, last: RegisterEntry | None, is_erased: bool) -> RegisterEntry:
+def _zone(ledger: Reading, row: ComplaintRow, account: Account) -> tzinfo:
+    """For times that have none. Its regulator's, or one late in the day would count from the next."""
+    rules = ledger.rules.deadlines
+    for name in rules.attaching_to([row.product] if row.product else [], row.tags):
+        return parse_zone(rules.presets[name].timezone)
+    return Contracts.of(account).zone_or_utc(row.received_at)
+
+
+def _entry(
+    row: ComplaintRow, account: Account, zone: tzinfo, last: RegisterEntry | None, is_erased: bool
+) -> RegisterEntry:
     """The row, with what an earlier export said where this one has no column."""
-    zone = Contracts.of(account).zone_or_utc(row.received_at)
     said = {name: getattr(row, name) for name in row.model_fields_set - (_PERSONAL if is_erased else set())}
     said = {name: placed(fact, zone) if isinstance(fact, datetime) else fact for name, fact in said.items()}
     if row.redress:

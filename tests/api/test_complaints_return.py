@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.casework import merge, say
 from tests.support.compensation import approve, issue, propose
-from tests.support.complaints import load, under
+from tests.support.complaints import deadlines, load, under
 from tests.support.console import Visitor
 from tests.support.fixtures import sqlite_only
 
@@ -217,3 +217,16 @@ def test_cfpb_export_is_counted_in_the_cfpbs_bands_and_says_what_it_does_not_kno
     }
     assert (total["closed"], total["open"], total["deadline_missed"]) == (2, 0, 1)
     assert (total["percent_upheld"], total["no_verdict"], total["redress_unknown"]) == (None, 2, 1)
+
+
+@sqlite_only
+def test_day_of_receipt_is_the_regulators(api):
+    case = api.case(api.account(terms=None), key="sydney")
+    say(api, case, "My claim was refused.", occurred_at="2026-04-01T08:00+11:00")
+    assert keys(api, **APRIL) == []
+    api.agent.post(f"{case}/commitments", {"preset": "asic_rg271"})
+    assert keys(api, **APRIL) == ["sydney"]
+    under(api, "asic_rg271")
+    load(api.agent, "late,Ann Lee,ann@mail.example,Loans,2026-04-30 22:15,,,")
+    assert keys(api, **APRIL) == ["sydney", "late"]
+    assert deadlines(api, "late")["asic_rg271"][0] == "2026-05-30"
