@@ -67,6 +67,7 @@ REQUESTS: dict[str, Any] = {
         "to": "ines@harbour.example",
         "values": {"action": "testing the sensor"},
     },
+    "SentResponse": {"sent_at": "2026-06-01", "channel": "letter", "note": "The letter is in the archive."},
     "OutageChange": {"ended_at": "2026-05-04T11:00:00+02:00"},
 }
 """For models whose fields' examples make no request when put together."""
