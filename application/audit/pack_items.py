@@ -88,8 +88,12 @@ class Contents:
         found = [self._message(one) for one in self._dossier.messages if one.party is Party.CUSTOMER]
         for entry in Tickets.of(self._dossier.case).latest.values():
             found.append(self._item(entry, occurred_at=entry.event.opened_at))
-        opened = (case.opened for case in self._complaint.family)
-        found += (self._item(entry) for entry in opened if entry.event.origin != "ticket")
+        for case in self._complaint.family:
+            if row := ComplaintRecord.of(case).imported:
+                what = "Complaint, as a register gave it"
+                found.append(self._item(case.opened, what=what, text=row.event.text or case.title))
+            elif case.opened.event.origin != "ticket":
+                found.append(self._item(case.opened))
         return _by_time(found)
 
     @cached_property
@@ -125,7 +129,9 @@ class Contents:
         for response in self._complaint.responses:
             if isinstance(response.entry.event, ComplaintImported):
                 found.append(
-                    self._item(response.entry, occurred_at=response.sent_at or response.entry.recorded_at)
+                    self._item(
+                        response.entry, occurred_at=response.sent_at or response.entry.recorded_at, text=None
+                    )
                 )
         return _by_time(found)
 

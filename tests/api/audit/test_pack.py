@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.casework import WHY, id_of, merge, say
 from tests.support.compensation import approve, credit, issue, propose
+from tests.support.complaints import HEADER, load, under
 from tests.support.console import Visitor
 from tests.support.fixtures import sqlite_only
 from tests.support.replies import draft, path, queued
@@ -161,3 +162,18 @@ def test_command_line_and_console_give_the_pack(api, cli, tmp_path):
     assert "Withheld as legal's advice" in (tmp_path / "pack.html").read_text()
     assert ADVICE in cli("report", "pack", "CL-1", "--legal-advice").out
     assert len(exports(api, case)) == 4
+
+
+@sqlite_only
+def test_pack_of_imported_history_has_the_registers_words_and_says_that_it_is_imported(api):
+    under(api, "uk_fca")
+    row = "A-1,Ann Lee,ann@mail.example,Loans,2026-01-05,2026-04-01,Upheld,50,I was charged twice."
+    load(api.agent, row, header=f"{HEADER},Description")
+    pack = api.auditor.get("/cases/A-1/pack")
+    assert [(one["occurred_at"], one["text"]) for one in pack["received"]] == [
+        ("2026-01-05", "I was charged twice.")
+    ]
+    assert [(one["occurred_at"], one["what"][:8], one["text"]) for one in pack["sent"]] == [
+        ("2026-04-01", "Imported", None)
+    ]
+    assert [one["status"] for one in pack["deadlines"]] == ["kept_late"]
