@@ -61,7 +61,7 @@ def _risks(
     days, troubles = facts.days_to_renewal, ", ".join([*_troubles(facts)][:_TROUBLES_NAMED])
     why = _with_renewal(troubles or _weakest(four), days)
     if facts.churn_threat and days is not None and days <= IMMINENT_DAYS:
-        yield Risk.CRITICAL, _with_renewal(facts.told(SignalKind.CHURN_THREAT, _LEAVING), days)
+        yield Risk.CRITICAL, facts.told(SignalKind.CHURN_THREAT, _with_renewal(_LEAVING, days))
     if facts.churn_threat or facts.legal_threat:
         yield Risk.HIGH, why
     if facts.satisfaction == "low" and days is not None and days <= NEAR_DAYS:
