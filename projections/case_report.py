@@ -116,7 +116,8 @@ class CaseReport(Derived):
     timeline: list[TimelineItem]
 
 
-def report_on(dossier: Dossier, since: int = 0) -> CaseReport:
+def report_on(dossier: Dossier, since: int = 0, decisions: list[Decision] | None = None) -> CaseReport:
+    """Deriving the decisions reads each draft's wording, so under the lock they are handed in."""
     sources, case, legal = Sources(dossier), dossier.case, Legal.of(dossier.case)
     findings, alerts, credits = findings_of(dossier), alerts_of(dossier), credit_standings(dossier)
     demands = demands_of(sources)
@@ -131,7 +132,7 @@ def report_on(dossier: Dossier, since: int = 0) -> CaseReport:
         contract=_contract(dossier),
         credit_summary=credit_sentence(dossier, credits),
         credits=credits,
-        decisions=decisions_of(Situation(dossier, findings, alerts)),
+        decisions=decisions_of(Situation(dossier, findings, alerts)) if decisions is None else decisions,
         about_a_product=legal.fault_confirmed or _names_a_product(dossier, findings),
         complaint=_complaint(dossier),
         suggested_symptoms=[spaced(fault) for fault in _read_symptoms(dossier)],

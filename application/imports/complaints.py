@@ -52,6 +52,10 @@ _NAMESAKES = (
     "Some customers were kept apart from a namesake, or from an account that shares an identifier. "
     "Each is flagged as a possible duplicate; merge those that are one."
 )
+_OLDER = (
+    "Some rows show as open a complaint that an earlier import closed. This export may be the older one, "
+    "so they were not read. If a complaint is open again, reopen its case."
+)
 _CHANGED = "The register changed."
 
 
@@ -84,6 +88,8 @@ class ComplaintLoader(Loader[ComplaintRow, ComplaintRow]):
         entry = _entry(
             row, account, zone, last, is_erased=known is not None and known.opened.event.key == ERASED
         )
+        if known and known.closing and last and last.is_closed and not entry.is_closed:
+            return Loaded("unchanged", (_OLDER,), identity=_identity(row))
         case = known or _open(tx, account, row, entry)
         if not last or _facts(entry) != _facts(last):
             _take(tx, case, account, entry, last)
@@ -200,8 +206,6 @@ def _take(
     Labels.of(case).tag(set(entry.tags) - set(old.tags), tx.by)
     if entry.is_closed and any(getattr(entry, name) != getattr(old, name) for name in _CLOSING):
         _close(tx, case, entry, was_closed=old.is_closed)
-    elif old.is_closed and not entry.is_closed and case.closing:
-        case.reopen(_CHANGED, tx.by)
     tx.save(case)
 
 

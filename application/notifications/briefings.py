@@ -98,7 +98,7 @@ def _written_ahead(
     letter = write(early)
 
     def current(tx: Transaction, case: Case) -> Letter:
-        report = report_on(Dossier(tx, case, early.as_of), last_briefed_position(case))
+        report = report_on(Dossier(tx, case, early.as_of), last_briefed_position(case), early.decisions)
         if report.model_copy(update={"position": early.position}) != early:
             raise CaseKeptChanging("The case kept changing while its briefing was written. Try again.")
         return letter

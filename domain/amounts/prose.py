@@ -136,7 +136,11 @@ def _with_change(text: str, whole: Amount, change: Amount) -> Amount | None:
 def _is_surely_a_number(text: str, numeral: Numeral) -> bool:
     """A short number word of one language is an everyday word of another."""
     spelled = text[numeral.start : numeral.end]
-    return (numeral.value or 0) >= 20 and spelled < "가" and not re.fullmatch("ci?ent[os]?", spelled)
+    return (
+        (numeral.value or 0) >= 13
+        and spelled < "가"
+        and not re.fullmatch("ci?ent[os]?|seize|quince", spelled)
+    )
 
 
 def _without_numeral(text: str) -> Iterator[Amount]:

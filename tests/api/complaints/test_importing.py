@@ -60,6 +60,9 @@ def test_later_export_changes_what_changed_and_leaves_a_correction(api):
     assert deadlines(api, "C-2")["uk_fca"][1] == deadlines(api, "C-3")["uk_fca"][1] == "kept"
     assert [complaint(api, "C-3")[name] for name in ("products", "outcome")] == [["Loan"], "partly_upheld"]
     assert counts(load(api.manager, "C-1,2026-01-05", header="Ref,Received")) == (0, 0, 1, 0)
+    position, older = api.position, load(api.manager, OPEN)
+    assert (api.position, "reopen its case" in str(older["warnings"])) == (position, True)
+    api.agent.post("/cases/C-3/reopen")
     load(api.manager, OPEN)
     assert deadlines(api, "C-3")["uk_fca"][1] == api.agent.get("/cases/C-3")["status"] == "open"
 
