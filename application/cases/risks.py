@@ -1,9 +1,10 @@
+from collections.abc import Iterator
 from datetime import datetime
 from uuid import UUID, uuid4
 
 from pydantic import Field
 
-from application.cases.lookup import addressed_case, find_case
+from application.cases.lookup import addressed_case, dossier_of
 from application.ledger.callers import CASEWORKERS, READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
@@ -11,6 +12,9 @@ from application.ledger.use_cases import Reason, Receipt, View, command, query
 from domain.cases.risks import SocialMediaRiskFlagged, SocialMediaRisks
 from domain.model import Code, Model, Prose
 from domain.refusals import NotFound
+from projections.findings.finding import SUGGESTED
+from projections.findings.posts import flagged_posts
+from projections.findings.sources import Sources
 from projections.paging import Page, Window
 
 
@@ -25,7 +29,8 @@ class RiskView(View):
     platform: str | None
     summary: str
     url: str | None
-    cleared: bool
+    cleared: bool = Field(description="A person cleared it, or removed the mark that flagged it.")
+    suggested: bool = Field(description=SUGGESTED)
     recorded_at: datetime
     position: int
 
@@ -48,24 +53,26 @@ def clear_risk(tx: Transaction, reference: str, risk_id: UUID, request: Reason) 
 
 @query(*READERS)
 def list_risks(ledger: Reading, reference: str, window: Window) -> Page[RiskView]:
-    risks = SocialMediaRisks.of(find_case(ledger, reference))
-    return window.of_items([_view(risks, risk_id) for risk_id in risks.flagged])
+    return window.of_items(list(_views(ledger, reference)))
 
 
 @query(*READERS)
 def get_risk(ledger: Reading, reference: str, risk_id: UUID) -> RiskView:
-    risks = SocialMediaRisks.of(find_case(ledger, reference))
-    if risk_id not in risks.flagged:
-        raise NotFound("This case has no social-media risk with that id.")
-    return _view(risks, risk_id)
+    if found := next((view for view in _views(ledger, reference) if view.id == risk_id), None):
+        return found
+    raise NotFound("This case has no social-media risk with that id.")
 
 
-def _view(risks: SocialMediaRisks, risk_id: UUID) -> RiskView:
-    entry = risks.flagged[risk_id]
-    return RiskView(
-        **entry.event.model_dump(include={"platform", "summary", "url"}),
-        id=risk_id,
-        cleared=risk_id in risks.cleared,
-        recorded_at=entry.recorded_at,
-        position=entry.position,
-    )
+def _views(ledger: Reading, reference: str) -> Iterator[RiskView]:
+    dossier = dossier_of(ledger, reference)
+    risks, posts = SocialMediaRisks.of(dossier.case), {p.key: p for p in flagged_posts(Sources(dossier))}
+    for risk_id, entry in risks.flagged.items():
+        post = posts.get(str(risk_id))
+        yield RiskView(
+            **entry.event.model_dump(include={"platform", "summary", "url"}),
+            id=risk_id,
+            cleared=post is None or risk_id in risks.cleared,
+            suggested=post is None or post.evidence.suggested_by is not None,
+            recorded_at=entry.recorded_at,
+            position=entry.position,
+        )

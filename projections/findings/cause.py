@@ -79,7 +79,7 @@ def blame_shift(sources: Sources, systemic: Sequence[Finding]) -> Iterator[Findi
     blames = [said for said in sources.saying(SignalKind.BLAME_SHIFT) if said.party is not Party.CUSTOMER]
     if not blames or not (against := _pointing_at_product(sources, systemic)):
         return
-    who = sentence_case(teams(blames))
+    who, blaming = sentence_case(teams(blames)), list(sources.quoting(blames, SignalKind.BLAME_SHIFT))
     finding = raised(
         sources.dossier,
         FindingType.ENGINEERING_BLAME_SHIFT,
@@ -87,11 +87,9 @@ def blame_shift(sources: Sources, systemic: Sequence[Finding]) -> Iterator[Findi
         f"{who} put the cause on the customer's side, against other evidence",
         f"{who} put the cause on the customer's side, while other evidence points at the product: "
         f"{listed(against)}.",
-        [
-            *sources.quoting(blames, SignalKind.BLAME_SHIFT),
-            *(c for some in against.values() for c in some[:3]),
-        ],
+        [*blaming, *(c for some in against.values() for c in some[:3])],
         grounds=(said.key for said in blames),
+        needs=[blaming, [citation for some in against.values() for citation in some]],
     )
     overruling = [_overruling(sources, blame) for blame in blames]
     if all(overruling) and (last := overruling[-1]):
@@ -174,7 +172,7 @@ def _pointing_at_product(sources: Sources, systemic: Sequence[Finding]) -> dict[
     again = [citation for repeat in repeats(sources.dossier)[:1] for citation in cite_repeat(sources, repeat)]
     told = [said for said in sources.saying(CueKind.RECURRENCE) if not said.signals(SignalKind.BLAME_SHIFT)]
     if sources.saying(CueKind.FIX_CLAIMED) or any(ticket.is_closed for ticket in sources.dossier.tickets):
-        again += (sources.quote(said, said.quotes(CueKind.RECURRENCE)[0]) for said in told[:1])
+        again += (sources.quote(said, said.cues(CueKind.RECURRENCE)[0]) for said in told[:1])
     found = {
         "a bug that colleagues know of": list(sources.quoting(known, SignalKind.BUG_CONFIRMED)),
         "a recurrence after a fix": again,

@@ -41,19 +41,20 @@ def social_media_risk(sources: Sources) -> Iterator[Finding]:
         (post.evidence for post in live or posts),
         grounds=(post.key for post in posts),
     )
-    cleared = "Each post was cleared, or the message that told of it was withdrawn, or its mark removed."
+    cleared = "Each post was cleared, or the message that told of it was withdrawn."
     yield finding if live else finding.settled(FindingStatus.RESOLVED, cleared)
 
 
 def flagged_posts(sources: Sources) -> Iterator[Post]:
     risks = SocialMediaRisks.of(sources.dossier.case)
     for risk_id, entry in risks.flagged.items():
-        evidence, is_told = _as_told(sources, entry)
-        yield Post(str(risk_id), entry.event.platform, evidence, is_told and risk_id not in risks.cleared)
+        if told := _as_told(sources, entry):
+            evidence, stands = told
+            yield Post(str(risk_id), entry.event.platform, evidence, stands and risk_id not in risks.cleared)
 
 
-def _as_told(sources: Sources, entry: Entry[SocialMediaRiskFlagged]) -> tuple[Citation, bool]:
-    """A flag that a mark set is as sure as that mark, and goes with it."""
+def _as_told(sources: Sources, entry: Entry[SocialMediaRiskFlagged]) -> tuple[Citation, bool] | None:
+    """A flag that a mark set is as sure as that mark. None once a person has removed the mark."""
     risk, dossier = entry.event, sources.dossier
     seen = sources.cite(sources.entries.get(risk.seen_at or 0, entry), risk.summary, risk.url)
     if risk.seen_at is None:
@@ -67,13 +68,14 @@ def _as_told(sources: Sources, entry: Entry[SocialMediaRiskFlagged]) -> tuple[Ci
     ]
     if told:
         return min(told, key=lambda citation: citation.suggested_by is not None), True
-    in_message = any(
-        isinstance(s, Message) and s.received.position == risk.seen_at for s in dossier.ever_filed
-    )
+    messages = [
+        s for s in dossier.ever_filed if isinstance(s, Message) and s.received.position == risk.seen_at
+    ]
+    removed = MarkChanges.of(messages[0] if messages else dossier.account).rejected
+    if any(one.kind is _POST and _are_alike(one.quote, risk.summary) for one in removed):
+        return None
     # A CRM note that was rewritten takes no post back.
-    removed = (one.quote for one in MarkChanges.of(dossier.account).rejected if one.kind is _POST)
-    is_withdrawn = in_message or any(_are_alike(quote, risk.summary) for quote in removed)
-    return seen.read_by(BY_THE_READER), not is_withdrawn
+    return seen.read_by(BY_THE_READER), not messages
 
 
 def _unflagged_posts(sources: Sources) -> Iterator[Post]:

@@ -82,9 +82,7 @@ class Sources:
     def quoting(self, statements: Iterable[Statement], kind: SignalKind | CueKind) -> Iterator[Citation]:
         return (self.quote(said, marked) for said in statements for marked in said.marked(kind))
 
-    def quote(self, said: Statement, marked: Marked | str) -> Citation:
-        if isinstance(marked, str):
-            marked = next(cue for cue in said.cues(CueKind.RECURRENCE) if cue.quote == marked)
+    def quote(self, said: Statement, marked: Marked) -> Citation:
         mark = said.mark_of(marked)
         citation = self.cite(said.entry, marked.quote, page=said.page).model_copy(
             update={"party": said.party}

@@ -174,12 +174,14 @@ def test_post_goes_with_its_mark_and_one_that_a_person_flags_is_established(api)
     assert "the threat of one (suggested)" in str(health(api, case))
 
     api.agent.post(f"{post}/remove", WHY)
-    assert findings(api, case)["social_media_risk"]["status"] == "resolved"
+    assert "social_media_risk" not in findings(api, case)
     assert "public" not in str(health(api, case))
 
     api.agent.post(f"{case}/social-media-risks", {"platform": "Reddit", "summary": "A thread names us."})
     assert not findings(api, case)["social_media_risk"]["suggested"]
     assert "suggested" not in str(health(api, case))
+    risks = api.agent.get(f"{case}/social-media-risks")["items"]
+    assert [(risk["suggested"], risk["cleared"]) for risk in risks] == [(True, True), (False, False)]
 
 
 @sqlite_only
