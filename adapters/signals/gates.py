@@ -29,6 +29,9 @@ class Gate:
     """Concepts that count against the signal, in the passage or beside it, as a veto beside it does."""
     contrary: str = ""
     """Concepts, in the passage or beside it, that rule out even an outright mark."""
+    sureness: float = 0.8
+    """The least probability for a mark by the model. Cross-validation may ask for more, but never for less,
+    as it knows only the kinds of text that training has."""
 
     def is_outright(
         self, passage: Sequence[Sentence], around: Sequence[Sentence], party: Party | None
@@ -73,9 +76,10 @@ GATES = {
             Rule("bare_praise", CUSTOMER, nearby="grievance", negatable=False),
             Rule("mock_cheer", CUSTOMER, nearby="grievance"),
         ),
-        (Rule("approval", CUSTOMER, nearby="contradiction", negatable=False),),
+        (Rule("approval", CUSTOMER, nearby="trouble|grievance", unless="concession", negatable=False),),
         doubt="relief concession class.plain_anger",
         contrary="meant",
+        sureness=0.95,
     ),
     SignalKind.CHURN_THREAT: Gate(
         (*_intent("i_leave", "farewell", unless="not_leaving"), Rule("they_leave", STAFF, asserted=True)),

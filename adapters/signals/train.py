@@ -24,8 +24,6 @@ _HERE = Path(__file__).parent
 _FOLDS = 5
 _LEAST_MESSAGES = 3
 _SMALLEST_WEIGHT = 0.02
-# Cross-validation knows only the kinds of text that training has, so the model must also be this sure.
-_LEAST_PROBABILITY = 0.8
 _PRECISION = 0.95
 _WRONG_PER_COMPLAINT = 0.002
 
@@ -100,7 +98,7 @@ def train(messages: Sequence[Example], kind: SignalKind) -> Classifier:
         model, rows, labels, groups=groups, cv=GroupKFold(_FOLDS), method="decision_function"
     )
     model.fit(rows, labels)
-    threshold = _threshold(cases, scores, sum(message.is_real for message in messages))
+    threshold = _threshold(cases, scores, GATES[kind].sureness, sum(message.is_real for message in messages))
     weights = zip(vectorizer.feature_names_, model.coef_[0], strict=True)
     return Classifier(
         threshold=round(threshold - model.intercept_[0], 2),
@@ -124,10 +122,10 @@ def _cases(messages: Sequence[Example], kind: SignalKind) -> Iterator[_Case]:
                     yield _Case(number, features_for(kind, part), carries, is_asked, message.is_real)
 
 
-def _threshold(cases: Sequence[_Case], scores: Sequence[float], real: int) -> float:
+def _threshold(cases: Sequence[_Case], scores: Sequence[float], sureness: float, real: int) -> float:
     """The lowest score at which messages that the model had not seen are seldom marked wrongly."""
     asked = [(score, case) for score, case in zip(scores, cases, strict=True) if case.is_asked]
-    threshold = math.log(_LEAST_PROBABILITY / (1 - _LEAST_PROBABILITY))
+    threshold = math.log(sureness / (1 - sureness))
     while True:
         marked = {case.message: case for score, case in asked if score > threshold}.values()
         wrong = [case for case in marked if not case.carries]
