@@ -78,10 +78,10 @@ class ReadOptions:
     """Field name to column heading, for headings that are not recognised. `-` stands for no column."""
     media: bool = True
     """False skips the slow readers: photos, scanned pages and calls."""
-    is_contract: bool = False
-    """A person said so, so the document need not look like one."""
     encoding: str | None = None
     """For text that is not Unicode, in place of the detected one. As `parse_encoding` gives it."""
+    is_contract: bool = False
+    """A person said so, so the document need not look like one."""
 
 
 @dataclass(frozen=True)
