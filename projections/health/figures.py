@@ -59,7 +59,7 @@ def figures_of(ledger: LedgerView, account: Account, as_of: datetime) -> Account
     ever = ledger.get_many(Case, cases_ever_of(ledger.db, account.id, ledger.position))
     cases = [case for case in ever if case.account_id == account.id and not case.merged_into]
     open_cases = [case for case in cases if _is_open(case, today)]
-    annual = _annual_value(account, today)
+    annual = annual_value(account, today)
     revenue, expenses, issued = _books(ledger, account, today)
     own_unit = annual.unit if annual else account.profile.unit
     unit = _main_unit([*revenue] or [*expenses], own_unit)
@@ -100,7 +100,7 @@ def figures_of(ledger: LedgerView, account: Account, as_of: datetime) -> Account
     )
 
 
-def _annual_value(account: Account, today: date) -> Money | None:
+def annual_value(account: Account, today: date) -> Money | None:
     """Confirmed terms outrank the CRM, which outranks terms that were only proposed."""
     contract = contract_for(Contracts.of(account).versions, today)
     stated = annual_fee(contract.terms, today) if contract else None

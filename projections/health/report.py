@@ -82,10 +82,8 @@ def health_report(
     rules: HealthRules,
     as_of: datetime,
 ) -> HealthReport:
-    largest: dict[str, Decimal] = {}
-    for value in filter(None, (figures.facts.annual_value for figures in all_figures)):
-        largest[value.unit] = max(value.amount, largest.get(value.unit, value.amount))
-    accounts = sorted((_account_health(figures, rules, largest) for figures in all_figures), key=_urgency)
+    largest = largest_by_unit(figures.facts.annual_value for figures in all_figures)
+    accounts = sorted((health_of(figures, rules, largest) for figures in all_figures), key=_urgency)
     expanding = sorted((account for account in accounts if account.wants_to_expand), key=_size_of_expansion)
     return HealthReport(
         as_of=as_of,
@@ -97,9 +95,14 @@ def health_report(
     )
 
 
-def _account_health(
-    figures: AccountFigures, rules: HealthRules, largest: dict[str, Decimal]
-) -> AccountHealth:
+def largest_by_unit(values: Iterable[Money | None]) -> dict[str, Decimal]:
+    largest: dict[str, Decimal] = {}
+    for value in filter(None, values):
+        largest[value.unit] = max(value.amount, largest.get(value.unit, value.amount))
+    return largest
+
+
+def health_of(figures: AccountFigures, rules: HealthRules, largest: dict[str, Decimal]) -> AccountHealth:
     facts, annual = figures.facts, figures.facts.annual_value
     health = assess_health(facts, rules, largest[annual.unit] if annual else None)
     net = {unit: Amount.of(amount, unit) for unit, amount in figures.net.items()}

@@ -95,3 +95,11 @@ def test_names_stay_text_in_markdown_and_csv(api, cli):
     assert (row["name"], row["score"], row["risk"]) == ("'=SUM(A1) | <b>Oak</b>", "", "medium")
     assert cli("health", "--format", "csv").out.removeprefix("\ufeff") == served
     api.bridge.refused(403, "/health", method="GET")
+
+
+def test_one_accounts_health_is_its_row_of_the_report(api):
+    for name, value in [("Quay Mills", "90000"), ("Elm Cafe", "9000"), ("Oak Marine", None)]:
+        api.case(api.account(name, None, annual_value=value, unit="EUR"))
+    rows = api.agent.get("/health", as_of="2026-06-02")["accounts"]
+    assert len({str(row["dimensions"]) for row in rows}) > 1
+    assert [api.agent.get(f"/accounts/{row['id']}/health", as_of="2026-06-02") for row in rows] == rows
