@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from adapters.tables.grid import BadCell, is_flag, label_of, quoted, says_nothin
 from adapters.tables.heading_words import Phrase
 from adapters.tables.headings import NO_COLUMN, Heading, Layout, key_of, read_heading
 from adapters.tables.numbers import read_amount, read_hours
+from adapters.tables.outages import names_everyone, names_maintenance
 from adapters.tables.splitting import Table
 from adapters.tables.vocabulary import Kind
 from application.readers.rows import ColumnUse
@@ -52,18 +53,26 @@ def _is_outcome(_: Heading, cell: object) -> bool:
     return outcome_in(label_of(cell)) is not None
 
 
+def _is_someone(heading: Heading, cell: object) -> bool:
+    return _is_name(heading, cell) and not names_everyone(cell)
+
+
 class _Cue(NamedTuple):
     field: str
     phrase: str
+    """Empty where the cells alone give the column away."""
     fits: Callable[[Heading, object], bool]
     unless: str = ""
     """Ideas that make it another thing, beside those of `_OTHER_THINGS`."""
     instead: tuple[str, ...] = ()
     """Fields that would do as well."""
+    is_rare: bool = False
+    """One cell that fits is enough."""
 
 
-_OTHER_THINGS = "due aside"
+_OTHER_THINGS = "due planned aside"
 _NOT_OURS = "last next customer requester contact resolution status"
+_REDRESS = _Cue("redress", "redress", _is_amount, "date id")
 _ACCOUNT = _Cue("account", "company|customer name", _is_name, "contact", ("account_external_id",))
 
 # The fields whose loss changes a clock, a credit or whose a record is.
@@ -75,7 +84,7 @@ _CUES: dict[Kind, tuple[_Cue, ...]] = {
         _Cue("responded_at", "response", _is_date, _NOT_OURS, ("response_time_h",)),
         _Cue("responded_at", "first service|contact|agent", _is_date, "", ("response_time_h",)),
         _Cue("response_time_h", "response time|span|first", _is_duration, _NOT_OURS, ("responded_at",)),
-        _Cue("priority", "priority|severity", _is_label, "date time"),
+        _Cue("priority", "priority|severity|urgency", _is_label, "date time"),
         _Cue("status", "status", _is_name, "date time response resolution company customer agent"),
         _ACCOUNT,
     ),
@@ -96,15 +105,20 @@ _CUES: dict[Kind, tuple[_Cue, ...]] = {
         _ACCOUNT,
     ),
     "outages": (
-        _Cue("accounts", "company|customer", _is_name, "contact"),
-        _Cue("excluded", "maintenance", lambda _, cell: is_flag(cell), "", ("planned_start",)),
+        _Cue("accounts", "company|customer|customers", _is_someone, "contact", is_rare=True),
+        _Cue("excluded", "maintenance|planned", lambda _, cell: is_flag(cell), "", ("planned_start",)),
+        _Cue("excluded", "", lambda _, cell: names_maintenance(cell), "status", ("planned_start",), True),
     ),
     "complaints": (
         _Cue("complaint_id", "id", _is_label, "company customer requester agent contact phone"),
         _Cue("received_at", "opened|created", _is_date),
         _Cue("closed_at", "resolved|resolution|closed", _is_date),
+        # With no closing date, every complaint would be open and overdue.
+        _Cue("closed_at", "", _is_date, "opened created updated", ("status", "responded_at")),
+        _Cue("responded_at", "response", _is_date, "first last next customer"),
         _Cue("outcome", "outcome|resolution", _is_outcome),
-        _Cue("redress", "redress", _is_amount, "date"),
+        _Cue("outcome", "", _is_outcome, "status"),
+        _REDRESS,
         _Cue("account", "customer name", _is_name, "contact", ("last_name",)),
     ),
     "messages": (
@@ -120,7 +134,8 @@ _DEADLINE = re.compile(
 
 
 def _suggests(heading: Heading, cue: _Cue) -> bool:
-    is_other = not heading.ideas.isdisjoint(f"{_OTHER_THINGS} {cue.unless}".split())
+    others = set(f"{_OTHER_THINGS} {cue.unless}".split()) - set(re.split("[ |]", cue.phrase))
+    is_other = not heading.ideas.isdisjoint(others)
     return (
         Phrase(cue.phrase).is_in(heading.ideas)
         and not is_other
@@ -130,7 +145,7 @@ def _suggests(heading: Heading, cue: _Cue) -> bool:
 
 def suggests_a_field(text: str) -> bool:
     heading = read_heading(text)
-    return any(_suggests(heading, cue) for cues in _CUES.values() for cue in cues)
+    return any(_suggests(heading, cue) for cues in _CUES.values() for cue in cues if cue.phrase)
 
 
 def map_flag(field: str, column: str) -> str:
@@ -177,7 +192,7 @@ class ColumnWatch:
                     f"no column was recognised as {cue.field}, but {quoted(headings[0])} looks like it; "
                     f"pass {flags}, or {map_flag(cue.field, NO_COLUMN)} if no column holds it"
                 )
-        return list(found.values())
+        return [*found.values(), *self._parts_of_redress(mapped)]
 
     def use(self) -> ColumnUse:
         layout = self._table.layout
@@ -196,6 +211,20 @@ class ColumnWatch:
             unused[_UNUSED_LISTED:] = [f"and {more:,} more"]
         return ColumnUse(kind=layout.kind, sheet=self._table.sheet or None, fields=fields, unused=unused)
 
+    def _parts_of_redress(self, mapped: Mapping[str, str]) -> Iterator[str]:
+        """Only one column is read, so a register that splits what it paid would be understated."""
+        layout = self._table.layout
+        columns = layout.columns.get("redress", ())
+        if not columns or "redress" in mapped or "total" in columns[0].heading.ideas:
+            return
+        cue = _REDRESS._replace(unless=f"{_REDRESS.unless} asked")
+        if parts := list(self._look_alikes(cue, {column.index for column in columns[1:]})):
+            read = columns[0].heading.text
+            yield (
+                f"{quoted(parts[0])} looks like redress too, beside {quoted(read)}; add a column "
+                f"'Total redress', or pass {map_flag('redress', read)} if that holds it all"
+            )
+
     def _has(self, field: str) -> bool:
         """A "Closed" column of yes and no gives no time."""
         columns = self._table.layout.columns.get(field, ())
@@ -203,12 +232,14 @@ class ColumnWatch:
             bool(columns) and not field.endswith("_at")
         )
 
-    def _look_alikes(self, cue: _Cue) -> Iterator[str]:
+    def _look_alikes(self, cue: _Cue, spare: Iterable[int] = ()) -> Iterator[str]:
         layout = self._table.layout
-        for index in sorted(self._samples.keys() - layout.used):
+        for index in sorted(self._samples.keys() - layout.used.difference(spare)):
             if index < len(layout.headings) and _suggests(
                 heading := read_heading(layout.headings[index]), cue
             ):
                 samples = self._samples[index]
-                if 2 * sum(cue.fits(heading, cell) for cell in samples) >= len(samples):
+                if 2 * sum(cue.fits(heading, cell) for cell in samples) >= (
+                    1 if cue.is_rare else len(samples)
+                ):
                     yield heading.text

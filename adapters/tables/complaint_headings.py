@@ -12,6 +12,7 @@ def _dated(*events: str) -> str:
         "{} dt",
         "date complaint {}",
     )
+    forms += ("date case {}", "case {} date", "case {}")
     forms += ("complaint {} date", "complaint {} on", "{} date time", "complaint {}", "{}")
     return ", ".join(form.format(event) for event in events for form in forms)
 

@@ -20,7 +20,7 @@ _WORDS = {
         工单 工單 留言 投诉 投訴 诉求 案件 事件 问题 問題 反馈 报修 服务单""",
     "id": """id number no nr num n ref reference key identifier numero codigo identificador nummer
         编号 編號 编码 流水号 单号 號 号""",
-    "protocol": "protocolo 受理编号 受理号",
+    "protocol": "protocolo ticketnummer ticketnr vorgangsnummer fallnummer 受理编号 受理号",
     "date": "date datetime timestamp at on when dt data em fecha datum am 日期",
     "time": "time hora heure horario zeit zeitpunkt 时间 時間",
     "span": """duration elapsed delay to tempo tiempo temps duracao duracion delai dauer para ate
@@ -30,10 +30,10 @@ _WORDS = {
     "created": """created creation create submitted submission received reported entered criacao criado criada
         started registro recebimento creacion cree erstellt erstellungsdatum erstelldatum
         创建 創建 建立 提交""",
-    "resolved": """resolved solved resolvido solucionado resuelto resolu gelost losungsdatum
+    "resolved": """resolved solved fixed resolvido solucionado resuelto resolu gelost losungsdatum
         解决 解決 办结 辦結""",
     "resolution": "resolution solution resolve solve resolucao solucao resolucion solucion losung",
-    "closed": """closed close closing closure completed completion finished fechamento fechado fecho
+    "closed": """closed close closing closure completed completion finished done fechamento fechado fecho
         encerramento encerrado conclusao concluido finalizacao cierre cerrado cloture fermeture clos
         geschlossen abschlussdatum schliessdatum 关闭 關閉 结案 結案 结单 完成 完结""",
     "updated": """updated update modified modification edited atualizacao atualizado modificacao alteracao
@@ -46,6 +46,7 @@ _WORDS = {
     "agent": "agent staff support operator agente atendente 客服",
     "priority": "priority prio prioridade prioridad priorite prioritat 优先级别 优先级 優先級 优先",
     "severity": "severity sev severidade gravidade criticidade severidad severite 严重 紧急",
+    "urgency": "urgency importance criticality urgencia urgence dringlichkeit",
     "level": "level nivel niveau 级别 等级 程度",
     "status": "status estado situacao estatus statut etat 办理状态 状态 狀態",
     "subject": "subject title summary titulo assunto resumo asunto titre sujet objet titel betreff 主题 标题",
@@ -54,6 +55,7 @@ _WORDS = {
     "product": "product produto producto produit produkt 产品",
     "company": "company account organization organisation empresa organizacao entreprise societe firma 公司",
     "customer": "customer client cliente kunde 客户 客戶",
+    "customers": "customers clients accounts tenants companies organizations organisations clientes kunden",
     "contact": "contact contato contacto 联系人",
     "requester": "requester user caller solicitante requerente usuario 用户",
     "name": "name nome nombre nom 名称 姓名",
@@ -79,8 +81,12 @@ _WORDS = {
     "sender": "sender remetente expediteur absender",
     "maintenance": "maintenance manutencao mantenimiento wartung 维护",
     "outcome": "outcome decision verdict upheld",
-    "redress": "redress compensation remediation",
-    "due": """due deadline target goal expected estimated planned scheduled sla breach breached overdue
+    "redress": """redress compensation remediation refund refunded reimbursement goodwill gratia payout
+        award awarded settlement distress inconvenience""",
+    "asked": "offered claimed requested sought proposed disputed",
+    "total": "total",
+    "planned": "planned scheduled unplanned unscheduled",
+    "due": """due deadline target goal expected estimated sla breach breached overdue
         remaining prazo limite previsao prevista vencimento vencimiento echeance fallig
         期限 截止 预计 超时""",
     "aside": """by por par count reason previous prior old former changed change reopen reopened average avg

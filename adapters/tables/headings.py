@@ -32,6 +32,7 @@ _OBJECT = re.compile(r"^(?:case|account|account name): ", re.IGNORECASE)
 _CUSTOM_FIELD = re.compile(r"(?:custom field|campo personalizado) \((.*)\)", re.IGNORECASE)
 _LEAF = re.compile(r"\.(display_value|displayName|name|label|calendar|value|start)$|__c$|^(?:u|cf|inc)_")
 _BRACKETS = re.compile(r"[(\[【]([^()\[\]【】]*)[)\]】]")
+_SHORTENED = re.compile(r"\w['’]\w\W*$")  # The d of "Rec'd" is no day.
 _BUSINESS_HOURS = re.compile(
     r" (?:(?:within|in) (?:business|calendar) hours|business hours(?= )|business|calendar)\b"
 )
@@ -116,7 +117,8 @@ def _read_heading(text: str) -> Heading:
     spaced = " ".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=小时|分钟|小時|分鐘)", " ", stem)))
     parts = _BUSINESS_HOURS.sub("", spaced).split() or [""]
     last = parts[-1] if len(parts) > 1 else ""
-    if not (last in SECONDS and last != "hora") and last not in _PERCENT_WORDS and not _is_code(last):
+    is_unit_of_time = last in SECONDS and last != "hora" and not _SHORTENED.search(stem)
+    if not is_unit_of_time and last not in _PERCENT_WORDS and not _is_code(last):
         last = ""
     core = parts[: -2 if parts[-2:-1] in (["in"], ["en"], ["em"]) else -1] if last else parts
     if last == "" and parts[0] in ("hours", "minutes", "horas", "minutos") and len(parts) > 2:

@@ -10,13 +10,33 @@ from adapters.tables.headings import key_of
 from adapters.tables.numbers import SECONDS, read_hours, split_number
 from adapters.tables.records import Record, reading
 from application.readers.outages import OutageRow
+from domain.moments import instant
 
 _MAINTENANCE = re.compile(r"maint|planned|scheduled|mantenimiento|manutenc|wartung|programad|维护|維護|计划")
+_ONLY_MAINTENANCE = re.compile(
+    r"(?:maint(?:enance)?|(?:pre)?planned|scheduled|routine|regular|announced|under|window|works?|downtime"
+    r"|outage|upgrade|mantenimiento|manutencao|programad[ao]|geplante?|wartung(?:sfenster|sarbeiten)?"
+    r"|维护|維護|计划内?|例行|系统|停机)+"
+)
 _UNPLANNED = re.compile(
-    r"un(?:planned|scheduled)|no(?:n|t)?(?:planned|scheduled|programad)|emergency|紧急|计划外"
+    r"un(?:planned|scheduled)|no(?:n|t)?(?:planned|scheduled|programad|maint)|emergency|紧急|计划外"
 )
 _DEGRADED = re.compile(r"minor|degrad|partial|slow|latency|降级|部分")
 _NO_DOWNTIME = frozenset({"up", "operational", "informational", "info", "notice", "noimpact"})
+_EVERYONE = re.compile(
+    r"(?:all|every(?:one|body)?)(?:customers?|accounts?|clients?|tenants?)?|todos|alle|全部|所有客户"
+)
+_TIME_TO_SIGN_OFF = timedelta(minutes=5)
+"""A status page marks maintenance as completed a moment after its window."""
+
+
+def names_maintenance(cell: object) -> bool:
+    label = key_of(label_of(cell)[:100])
+    return bool(_MAINTENANCE.search(label) and _ONLY_MAINTENANCE.fullmatch(label))
+
+
+def names_everyone(cell: object) -> bool:
+    return bool(_EVERYONE.fullmatch(key_of(label_of(cell)[:100])))
 
 
 def read_outage(record: Record) -> OutageRow:
@@ -29,6 +49,9 @@ def read_outage(record: Record) -> OutageRow:
         raise NotARecord("it says that the service was not down")
     start = _moment(record, "planned_start") if facts.get("excluded") else None
     end = start and _moment(record, "planned_end")
+    if end and _overran(end, finished := _moment(record, "ended_at")):
+        start, end, facts = end, finished, {"excluded": False, "in_doubt": True}
+    accounts = _listed(record, "accounts", "[;|]")
     if not (start := start or _moment(record, "started_at")):
         raise record.missing("started_at", "start")
     given = {
@@ -36,7 +59,7 @@ def read_outage(record: Record) -> OutageRow:
         "ended_at": end or _moment(record, "ended_at") or _after(record, start),
         "error_rate": _error_rate(record),
         "component": _listed(record, "component", "[,;|]"),
-        "accounts": _listed(record, "accounts", "[;|]"),
+        "accounts": () if any(map(names_everyone, accounts)) else accounts,
         "note": record.text("note"),
     }
     stated = {name: fact for name, fact in given.items() if fact not in (None, ())}
@@ -44,18 +67,29 @@ def read_outage(record: Record) -> OutageRow:
 
 
 def _marks(record: Record, kinds: list[str]) -> dict[str, Any]:
-    """Only a column that says so makes it maintenance. A title that does leaves it counted, and in doubt."""
+    """Only a cell that says just that makes it maintenance. A mention leaves it counted, and in doubt."""
     flag = record.best("excluded")
-    if flag and not is_flag(flag[1]):
-        kinds = [*kinds, key_of(label_of(flag[1]))]
-    is_unplanned = any(map(_UNPLANNED.search, kinds))
-    is_marked = any(map(_MAINTENANCE.search, kinds)) and not is_unplanned
-    if is_marked or (flag and says_yes(flag[1])) or record.best("planned_start"):
+    if flag and is_flag(flag[1]):
+        is_planned = says_yes(flag[1]) != bool(_UNPLANNED.search(key_of(flag[0].heading.text)))
+        mentions = []
+    else:
+        kinds = [*kinds, key_of(label_of(flag[1]))] if flag else kinds
+        is_unplanned = any(map(_UNPLANNED.search, kinds))
+        is_planned = not is_unplanned and bool(
+            any(map(names_maintenance, kinds)) or record.best("planned_start")
+        )
+        title = "" if flag else key_of((record.text("note") or "")[:200])
+        mentions = [] if is_unplanned or _UNPLANNED.search(title) else [*kinds, title]
+    if is_planned:
         return {"excluded": True}
-    title = "" if flag else key_of((record.text("note") or "")[:200])
-    is_titled_so = _MAINTENANCE.search(title) and not _UNPLANNED.search(title) and not is_unplanned
-    facts = {"in_doubt": bool(is_titled_so or any(map(_DEGRADED.search, kinds)))}
+    facts = {"in_doubt": any(map(_MAINTENANCE.search, mentions)) or any(map(_DEGRADED.search, kinds))}
     return facts | ({"excluded": False} if flag or kinds else {})
+
+
+def _overran(planned_end: date, ended_at: date | None) -> bool:
+    if not (isinstance(planned_end, datetime) and isinstance(ended_at, datetime)):
+        return False
+    return instant(ended_at) - instant(planned_end) > _TIME_TO_SIGN_OFF
 
 
 def _moment(record: Record, field: str) -> date | None:

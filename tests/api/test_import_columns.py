@@ -93,3 +93,53 @@ def test_each_export_in_arrivals_gives_its_expected_result(cli):
         "2026-04-25T09:40:00",
     )
     assert len({first["author"], second["author"]} - {None}) == 2
+
+
+STARTS = {
+    "tickets": ("Ticket,Company,Opened", "T-1,Oak Marine,2026-05-20 09:00"),
+    "outages": ("Start,End,Severity", "2026-05-20 09:00,2026-05-20 10:00,major"),
+    "complaints": ("Ref,Customer,Date Rec'd", "C-1,Ada Byrne,2026-01-05"),
+}
+
+
+def with_columns(kind, headings, cells):
+    first, row = STARTS[kind]
+    return f"{first},{headings}\n{row},{cells}\n"
+
+
+@pytest.mark.parametrize(
+    ("kind", "headings", "cells", "flag"),
+    [
+        ("tickets", "Importance", "High", "priority=Importance"),
+        ("tickets", "Done", "2026-05-21 09:00", "resolved_at=Done"),
+        ("outages", "Tenants hit", "Oak Marine", "accounts=Tenants hit"),
+        ("outages", "Classification", "Scheduled work", "excluded=Classification"),
+        ("outages", "Was it planned", "yes", "excluded=Was it planned"),
+        ("complaints", "Signed off", "2026-02-01", "closed_at=Signed off"),
+        ("complaints", "Closed,Response posted", "2026-04-01,2026-02-01", "responded_at=Response posted"),
+        ("complaints", "Ruling", "Declined", "outcome=Ruling"),
+        ("complaints", "Ex gratia", "20", "redress=Ex gratia"),
+        ("complaints", "Redress,Goodwill", "100,25", "redress=Redress"),
+        ("complaints", "Compensation,Fees refunded", "100,25", "redress=Compensation"),
+    ],
+)
+def test_column_that_would_change_a_figure_stops_the_import_until_it_is_mapped(
+    api, kind, headings, cells, flag
+):
+    api.account("Oak Marine")
+    table = with_columns(kind, headings, cells)
+    assert flag in api.manager.refused(422, f"/imports/{kind}", files={"file": ("export", table)})["detail"]
+    assert counts(upload(api.manager, kind, table, map=flag, unit="GBP")) == (1, 0, 0, [])
+
+
+@pytest.mark.parametrize(
+    ("kind", "headings", "cells"),
+    [
+        ("outages", "Customers affected,Users hit", "All,120"),
+        ("complaints", "Response due,Last updated", "2026-03-02,2026-01-09"),
+        ("complaints", "Goodwill,Total redress", "25,125"),
+        ("complaints", "Redress paid,Redress offered", "25,125"),
+    ],
+)
+def test_column_that_changes_no_figure_stops_nothing(api, kind, headings, cells):
+    assert counts(upload(api.manager, kind, with_columns(kind, headings, cells), unit="GBP")) == (1, 0, 0, [])

@@ -102,3 +102,25 @@ def test_bad_rows_get_their_number_and_cause_and_the_rest_upload(api):
     assert stored(api, "outage_id", "accounts", "error_rate", "excluded", "in_doubt") == [
         ("2026-04-11T08:00:00Z", [harbour], "0.12", False, True)
     ]
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("headings", "cells", "start", "excluded", "in_doubt"),
+    [
+        ("Category", "Routine maintenance window", "08:00", True, False),
+        ("Category", "Not maintenance", "08:00", False, False),
+        ("Category", "Failed maintenance", "08:00", False, True),
+        ("Category,Planned", "Maintenance,no", "08:00", False, False),
+        ("Unplanned", "no", "08:00", True, False),
+        ("Unplanned", "yes", "08:00", False, False),
+        ("Planned start,Planned end", "2026-04-16 07:00,2026-04-16 09:58", "07:00", True, False),
+        ("Planned start,Planned end", "2026-04-16 07:00,2026-04-16 09:00", "09:00", False, True),
+        ("Affected customers", "All customers", "08:00", False, False),
+    ],
+)
+def test_only_what_was_planned_is_maintenance(api, headings, cells, start, excluded, in_doubt):
+    upload(api.bridge, "outages", f"Start,End,{headings}\n2026-04-16 08:00,2026-04-16 10:00,{cells}\n")
+    assert stored(api, "started_at", "excluded", "in_doubt") == [
+        (f"2026-04-16T{start}:00Z", excluded, in_doubt)
+    ]
