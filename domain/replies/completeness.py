@@ -41,6 +41,11 @@ _OUTCOMES = {
     r"|\bresolved your complaint|已(?:经)?解决",
     Outcome.WITHDRAWN: r"\bcomplaint(?: \w+){0,3} withdrawn|\bwithdr[ae]wn? your complaint|撤回",
 }
+# Up to the clause's end: "we have not decided whether to uphold it" and "if we uphold it" state no outcome.
+_SUPPOSED = re.compile(
+    r"\b(?:if|whether|unless|until|should (?:we|your|the|it)|(?:may|might)(?: not)? (?:be|uphold))\b"
+    r"(?:(?! (?:and|but|so) )[^.,;:!?])*|(?:是否|如果|若)[^。，；]*"
+)
 _RULINGS = (Outcome.UPHELD, Outcome.PARTLY_UPHELD, Outcome.NOT_UPHELD)
 
 
@@ -88,7 +93,7 @@ def incompleteness(kind: ReplyKind, claims: Claims, required: Required | None) -
 
 def outcomes_stated(text: str) -> set[Outcome]:
     """A passage counts once, so that "not upheld" is not also "upheld"."""
-    rest, found = " ".join(text.casefold().split()), set()
+    rest, found = _SUPPOSED.sub("|", " ".join(text.casefold().split())), set()
     for outcome, pattern in _OUTCOMES.items():
         rest, count = re.subn(pattern, "|", rest)
         found |= {outcome} if count else set()

@@ -111,6 +111,11 @@ def test_template_takes_the_outcome_and_redress_of_an_imported_complaint(api):
         ("Your complaint is upheld in part.", {"partly_upheld"}),
         ("We uphold the fee point. We do not uphold the rest.", {"upheld", "not_upheld", "partly_upheld"}),
         ("Your card was declined, and we looked into it.", set()),
+        ("We have not yet decided whether to uphold your complaint.", set()),
+        ("If we uphold your complaint, we will write. It may be upheld in part.", set()),
+        ("We considered whether the fee was due and we uphold your complaint.", {"upheld"}),
+        ("We could not uphold your complaint.", {"not_upheld"}),
+        ("我们尚未决定您的投诉是否成立。如果投诉成立，我们会通知您。", set()),
     ],
 )
 def test_outcome_is_read_with_its_negation(text, outcomes):
