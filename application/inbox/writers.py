@@ -14,7 +14,7 @@ from domain.accounts.mail_domains import is_free_mail, with_parents
 from domain.links import LinkKind
 from domain.messages import Message
 from domain.model import MAX_TEXT
-from domain.routing.speakers import Proof, is_unattended
+from domain.routing.speakers import Proof, is_front_desk, is_unattended
 from domain.signals import Party
 
 
@@ -85,13 +85,14 @@ def _own(sides: _Sides, mail: Mail, arrival: Arrival) -> Arrival:
     names_outsider = bool(mail.reply_to) and not sides.is_ours(mail.reply_to)
     typed = None if not mail.typed_address or sides.is_ours(mail.typed_address) else mail.typed_address
     is_shared = address_key(row.sender or "") in map(address_key, [*row.recipients, mail.mailbox or ""])
-    if not (names_outsider or typed or is_shared or is_unattended(row.sender)):
+    is_form_like = typed or (is_to_us and is_front_desk(row.sender) and not row.in_reply_to)
+    if not (names_outsider or is_form_like or is_shared or is_unattended(row.sender)):
         return arrival
     arrival = replace(arrival, proof=arrival.proof.unproven)
     if is_to_us and names_outsider:
         return _changed(arrival, sender=mail.reply_to, author=None)
     is_to_itself = set(row.recipients) == {row.sender} or row.sender == mail.mailbox
-    if is_to_us and (is_unattended(row.sender) or ((typed or is_to_itself) and not arrival.passes_on)):
+    if is_to_us and (is_unattended(row.sender) or ((is_form_like or is_to_itself) and not arrival.passes_on)):
         # A form that names its writer only in the text, if at all.
         return replace(_changed(arrival, sender=typed or row.sender), in_doubt=True)
     return arrival

@@ -13,6 +13,10 @@ _UNATTENDED = re.compile(
     r"|wordpress|apache|mailer|notifications?|submissions?)([-_.+][^@]*)?@",
     re.IGNORECASE,
 )
+_FRONT_DESK = re.compile(
+    r"(info|hello|hi|contact(-?us)?|contacto|kontakt|[ei]nquir(y|ies)|feedback|office|mail|site|shop|store)@",
+    re.IGNORECASE,
+)
 
 
 class Proof(StrEnum):
@@ -63,6 +67,11 @@ def speaker(proof: Proof, *, stated: Party | None, of_sender: Party | None, of_c
 def is_unattended(address: str | None) -> bool:
     """An address from which a program sends what other people typed."""
     return bool(_UNATTENDED.search(address or ""))
+
+
+def is_front_desk(address: str | None) -> bool:
+    """An address that a firm shows to the public, and from which its site's form often sends."""
+    return bool(_FRONT_DESK.match(address or ""))
 
 
 def party_of_roles(roles: Collection[Role]) -> Party | None:
