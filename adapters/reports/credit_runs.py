@@ -82,7 +82,7 @@ def why_a_draft(run: CreditRun, account: RunAccount) -> str | None:
 
 
 def statement_lines(account: RunAccount) -> list[tuple[str, str, str]]:
-    return [(line.clause, line.arithmetic, _amount(line)) for line in account.lines]
+    return [(line.clause, line.arithmetic, _amount(account, line)) for line in account.lines]
 
 
 def statement_markdown(run: CreditRun, account: RunAccount) -> str:
@@ -102,5 +102,7 @@ def statement_markdown(run: CreditRun, account: RunAccount) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _amount(line: CreditLine) -> str:
+def _amount(account: RunAccount, line: CreditLine) -> str:
+    if account.open_points and not line.amount:
+        return "not known"
     return show_amount(line.amount, line.unit) if line.unit else ""

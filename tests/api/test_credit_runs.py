@@ -240,3 +240,12 @@ def test_command_shows_proposes_and_writes_the_files(api, cli, tmp_path):
         "statement-Small-Co",
     ]
     assert "is not a month" in cli("credits", "--month", "2026-00", status=1).err
+
+
+@sqlite_only
+def test_statement_gives_no_zero_for_a_credit_whose_fee_is_unknown(api):
+    terms = {name: term for name, term in TERMS.items() if name != "annual_value"} | {"invoiced_in": "USD"}
+    account = api.account(terms=terms)
+    api.ticket(api.case(account))
+    statement = api.manager.request("GET", f"/credit-runs/2026-05/statements/{account}").text
+    assert ("| not known |" in statement, "0 USD" in statement) == (True, False)
