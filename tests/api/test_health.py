@@ -1,6 +1,7 @@
 import csv
 import io
 
+from tests.support.compensation import pay
 from tests.support.fixtures import sqlite_only
 from tests.support.imports import health, upload
 
@@ -99,7 +100,8 @@ def test_names_stay_text_in_markdown_and_csv(api, cli):
 
 def test_one_accounts_health_is_its_row_of_the_report(api):
     for name, value in [("Quay Mills", "90000"), ("Elm Cafe", "9000"), ("Oak Marine", None)]:
-        api.case(api.account(name, None, annual_value=value, unit="EUR"))
+        account = api.account(name, None, annual_value=value, unit="USD")
+        pay(api.bridge, account, amount="2000")
     rows = api.agent.get("/health", as_of="2026-06-02")["accounts"]
-    assert len({str(row["dimensions"]) for row in rows}) > 1
+    assert len({str(row["dimensions"]) for row in rows}) == 3
     assert [api.agent.get(f"/accounts/{row['id']}/health", as_of="2026-06-02") for row in rows] == rows
