@@ -59,5 +59,5 @@ class Relay:
                 result = await client.call_tool(asked.name, asked.arguments)
         except Exception:
             lost = refused(Unavailable("The server did not answer, or no longer accepts the token."))
-            return as_result(lost | {"tell_customer": "I could not confirm that just now."}, True)
+            return as_result(lost, True)
         return as_result(result.structured_content, result.is_error)

@@ -70,6 +70,7 @@ class Call:
     idempotency_key: str | None = None
     fingerprint: str = ""
     """A digest of the request, to tell a retry from another request under the same key."""
+    retry_within: timedelta = KEYS_KEPT
     expected_versions: frozenset[int] | None = None
     known_at: KnownAt = None
     causation_id: UUID | None = None
@@ -213,7 +214,8 @@ def _transaction(call: Call, role: Role, session: Session) -> Transaction:
 def _earlier_answer(call: Call, tx: Transaction) -> str | None:
     if call.idempotency_key is None or call.caller.principal_id is None:
         return None
-    earlier = tx.session.receipts.get(call.caller.principal_id, call.idempotency_key, tx.now - KEYS_KEPT)
+    since = tx.now - call.retry_within
+    earlier = tx.session.receipts.get(call.caller.principal_id, call.idempotency_key, since)
     if earlier and earlier[0] != call.fingerprint:
         raise IdempotencyKeyReused("was used for another request; give this one a new key", "Idempotency-Key")
     return earlier[1] if earlier else None

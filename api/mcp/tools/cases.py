@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from api.mcp.tool import Answer, OnCase, once_today, request_in, tool, words
+from api.mcp.tool import Answer, OnCase, once_a_day, request_in, tool, words
 from application.cases import listing, risks, tickets
 from application.casework.intake import Intake, take_complaint
 from application.evidence.evidence import upload_evidence
@@ -86,7 +86,7 @@ def open_case(call: Call, given: NewCase) -> Answer:
 
     First see in get_customer_history whether one is open for the same matter.
     """
-    opened = take_complaint(once_today(call, given), given)
+    opened = take_complaint(once_a_day(call, given), given)
     return {
         "case": opened.key,
         "account_id": opened.account_id,
@@ -149,7 +149,7 @@ def attach_file(call: Call, given: AttachedFile) -> Answer:
 def flag_risk(call: Call, given: FlaggedRisk) -> Answer:
     """Records that the complaint is public, or is about to be, as in a review or a post."""
     return {
-        "risk_id": risks.flag_risk(once_today(call, given), given.case, request_in(given, risks.NewRisk)).id
+        "risk_id": risks.flag_risk(once_a_day(call, given), given.case, request_in(given, risks.NewRisk)).id
     }
 
 

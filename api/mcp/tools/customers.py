@@ -17,7 +17,7 @@ from projections.paging import Window
 MAX_MATCHES = 50
 _CONTACTS_SHOWN = 5
 _NEXT = {
-    0: "Nobody matches. Try fewer or other details. For a new customer, give open_case a `new_customer`.",
+    0: "Nobody matches. Try fewer or other details. For a new customer, give open_case their `name`.",
     1: "Call get_customer_history. A name alone is no proof of who is asking, so check a second detail.",
 }
 _SEVERAL = (
@@ -68,7 +68,10 @@ def get_customer_history(call: Call, given: OfCustomer) -> Answer:
             for case in history.cases
         ],
         "has_more_cases": history.has_more_cases,
-        "compensations": [offer(one) | {"proposed_at": one.proposed_at} for one in history.compensations],
+        "compensations": [
+            offer(one) | {"case": one.case_id, "proposed_at": one.proposed_at}
+            for one in history.compensations
+        ],
         "earlier_grants": history.earlier_grants,
         "payments": [dict(one) | {"description": words(one.description, 200)} for one in history.payments],
     }

@@ -1,24 +1,27 @@
 """What is owed, proposing and issuing compensation, and asking those who decide."""
 
+from contextlib import suppress
 from typing import Literal
 from uuid import UUID
 
 from pydantic import ConfigDict, Field
 
-from api.mcp.tool import Answer, OnCase, once, once_today, request_in, tool
-from application.cases.listing import get_case
+from api.mcp.tool import Answer, OnCase, once, once_a_day, request_in, tool
 from application.compensation import posting, proposing
 from application.compensation.proposing import Proposal
 from application.compensation.views import CompensationView, Offer, get_compensation, list_compensations
 from application.escalations import deciding
 from application.findings.reviewing import case_report
 from application.ledger.use_cases import Call
-from domain.cases.compensations import LIVE, CompensationStatus
+from domain.cases.compensations import LIVE, AlreadyIssued, CompensationStatus
 from domain.model import Line, Prose
 from projections.paging import Window
 
 _ALL = Window(1_000_000)
 _NOT_PROPOSED = "I am checking what I can do, and nothing is decided yet."
+_ENDED = (
+    "This was proposed before, and has ended. Only if something has changed, ask anew with a `request_id`."
+)
 _NEXT = {
     CompensationStatus.APPROVED: "Nothing is posted yet. If the customer accepts, call issue_compensation.",
     CompensationStatus.ESCALATED: "Nothing is posted, and a manager decides. Do not propose it again or in "
@@ -75,25 +78,25 @@ def propose_compensation(call: Call, given: Proposed) -> Answer:
 
     It never posts anything. Say the answer's `tell_customer`, and nothing more about the money.
     """
-    case_id = get_case(call, given.case).id
     before = list_compensations(call, given.case, _ALL).items
-    # A retry may word its reason anew. Once an offer has ended, the same request is a new one.
-    asked = given.model_dump(exclude={"case", "reason"}) | {
-        "amount": given.amount and given.amount.normalize()
-    }
-    retry = once(call, case_id, asked, sum(one.status not in LIVE for one in before))
-    id = proposing.propose(retry, given.case, request_in(given, Proposal)).id
+    request = request_in(given, Proposal)
+    # A retry may word its reason anew, and spell its amount or remedy another way.
+    asked = given.model_dump(exclude={"reason", "amount", "unit", "remedy", "breaches"})
+    retry = once(call, asked, request.checked(), sorted(given.breaches))
+    id = proposing.propose(retry, given.case, request).id
     now = get_compensation(call, given.case, id)
     return offer(now) | {
         "was_proposed_before": any(one.id == id for one in before),
-        "next": _NEXT.get(now.status),
+        "next": _NEXT.get(now.status) if now.status in LIVE else _ENDED,
     }
 
 
 @tool(posting.issue, writes=True)
 def issue_compensation(call: Call, given: OfOffer) -> Answer:
     """Posts an approved compensation to the customer's account, once. It cannot be taken back."""
-    posting.issue(once(call, "issue", given.compensation_id), given.case, given.compensation_id)
+    # If a colleague was first, the customer must not hear that nothing is on their account.
+    with suppress(AlreadyIssued):
+        posting.issue(once(call, "issue", given.compensation_id), given.case, given.compensation_id)
     return offer(get_compensation(call, given.case, given.compensation_id))
 
 
@@ -101,7 +104,7 @@ def issue_compensation(call: Call, given: OfOffer) -> Answer:
 def ask(call: Call, given: Asked) -> Answer:
     """Puts a question to a manager or to legal. The answer comes in get_work_list."""
     question = deciding.Question(to=given.to, reason=given.question)
-    asked = deciding.ask(once_today(call, given), given.case, question)
+    asked = deciding.ask(once_a_day(call, given), given.case, question)
     return {"question_id": asked.id, "status": asked.status, "tell_customer": asked.tell_customer}
 
 

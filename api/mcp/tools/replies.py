@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from api.mcp.tool import Answer, OnCase, once_today, tool
+from api.mcp.tool import Answer, OnCase, once_a_day, tool
 from application.ledger.use_cases import Call
 from application.replies import drafting
 from application.replies.composing import Kind, NewReply
@@ -12,8 +12,10 @@ from domain.model import Code, Line, Prose
 from domain.moments import Moment
 from domain.refusals import InvalidInput
 from domain.replies.kinds import ReplyKind
+from domain.replies.reply import UNSENT, WAITING
 
 _REWORD = "Do not say this. Reword it without the problems, and check it again."
+_NOT_SENT = "A written reply is being prepared, and has not been sent yet."
 _NO_PROOF = "The checks found nothing, but they can miss. Promise only what a `tell_customer` says."
 
 
@@ -50,12 +52,15 @@ def draft_reply(call: Call, given: Drafted) -> Answer:
     if not (to := given.to or (usual.to if channel == usual.channel else None)):
         raise InvalidInput("is needed, as the case shows no address on that channel", "to")
     request = NewReply(**given.model_dump(exclude={"case"}) | {"channel": channel, "to": to})
-    reply = get_reply(call, given.case, drafting.draft_reply(once_today(call, given), given.case, request).id)
+    reply = get_reply(call, given.case, drafting.draft_reply(once_a_day(call, given), given.case, request).id)
     return {
         "reply_id": reply.id,
         "status": reply.status,
         "problems": _listed(reply.problems),
-        "tell_customer": "A written reply is being prepared, and has not been sent yet.",
+        "tell_customer": _NOT_SENT if reply.status in UNSENT else None,
+        "next": None
+        if reply.status in WAITING
+        else "You drafted this before, and it was decided. See `status`.",
     }
 
 
@@ -63,7 +68,7 @@ def draft_reply(call: Call, given: Drafted) -> Answer:
 def record_chat_answer(call: Call, given: Said) -> Answer:
     """Records what you have already told the customer in live chat. Managers hear of any problem in it."""
     answer = drafting.GivenAnswer(**given.model_dump(exclude={"case"}))
-    recorded = drafting.record_chat_answer(once_today(call, given), given.case, answer)
+    recorded = drafting.record_chat_answer(once_a_day(call, given), given.case, answer)
     problems = get_reply(call, given.case, recorded.id).problems
     advice = "It said more than the ledger backs. Put that right with the customer now." if problems else None
     return {"reply_id": recorded.id, "problems": _listed(problems), "next": advice}

@@ -21,7 +21,7 @@ def test_random_calls_through_the_tools_never_issue_beyond_authority(api, clock,
             if step[2]:
                 tool, arguments = "issue_compensation", {"compensation_id": step[2]}
             else:
-                # Every other one is a retry, if its like is still live.
+                # Every other one is a retry.
                 tool, arguments = (
                     "propose_compensation",
                     body | {"request_id": uuid4().hex if self.position % 2 else None},
