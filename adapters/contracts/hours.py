@@ -7,6 +7,7 @@ from zoneinfo import available_timezones
 
 from adapters.contracts.document import Document
 from adapters.contracts.proposal import BusinessHours, Stated, cite
+from adapters.contracts.structure import Passage
 from adapters.contracts.vocabulary import words
 
 _TIME = " (?:Standard |Daylight )?[Tt]ime"
@@ -15,10 +16,12 @@ _ZONES = {
     "America/Los_Angeles": rf"(?<!Asia[ -])Pacific{_TIME}|\bP[SD]?T\b|(?<=[Mm.\d]) Pacific\b",
     "America/Denver": rf"Mountain{_TIME}|\bM[SD]T\b",
     "America/Chicago": rf"(?<!Australian )Central{_TIME}|\bCD?T\b(?! \d)",
-    "America/New_York": rf"(?<!Australian )Eastern{_TIME}|\bE[SD]?T\b|(?<=[Mm.\d]) Eastern\b(?! E)",
+    "America/New_York": rf"(?<!Australian )Eastern(?: US)?{_TIME}|\bE[SD]?T\b|(?<=[Mm.\d]) Eastern\b(?! E)",
     "Europe/London": r"\b(?:UK|British Summer) [Tt]ime|GMT/BST",
     "Europe/Berlin": r"Central European (?:Summer |Standard )?[Tt]ime|\bCES?T\b",
     "Asia/Shanghai": r"(?:Beijing|China(?: Standard)?) [Tt]ime|北京时间",
+    "Asia/Jerusalem": rf"Israel{_TIME}",
+    "Europe/Helsinki": r"Eastern European (?:Summer )?[Tt]ime|\bEES?T\b",
     "Asia/Tokyo": r"Japan (?:Standard )?[Tt]ime|\bJST\b",
     "Asia/Singapore": r"\bSGT\b",
     "Asia/Hong_Kong": r"\bHKT\b",
@@ -49,20 +52,42 @@ _DAY = (
     r"(?:\b(?:mon|tue|wed|thu|fri|sat|sun)(?:sday|nesday|rsday|urday|day|rs|s)?s?\b\.?"
     r"|(?:周|星期)[一二三四五六日天])"
 )
-_DAY_RANGE = words(rf"({_DAY})(?: ?(?:[-–—~至到]|to|through|thru) ?({_DAY}))?|\b(weekdays)\b")
+_DAY_RANGE = words(rf"({_DAY})(?: ?(?:[-–—~至到]|to|through|thru|until|till) ?({_DAY}))?")
 _CLOCK = r"(\d\d?)(?:[:.](\d\d))? ?(?:([ap])\.?m\b\.?|[点时])?"
-_TIME_RANGE = words(rf"(?<![\d:.x]){_CLOCK} ?(?:[-–—~至到]|to|until|and|till) ?(下午|晚上)?{_CLOCK}(?!\d)")
+_TIME_RANGE = words(
+    rf"(?<![\d:.x]){_CLOCK} ?(?:[-–—~至到]|to|until|and|till|through) ?(下午|晚上)?{_CLOCK}(?!\d)"
+)
+# Other spellings of days and hours, as the two patterns above know them.
+_SPELLINGS = [
+    (words(pattern), usual)
+    for pattern, usual in (
+        (r"\bMo? ?[-–] ?Fr?\b|\bweekdays?\b|(?=\b(?:except|excluding) weekends)", " Mon-Fri "),
+        (r"\b(?:7|seven) days (?:a|per) week|\bevery day\b", "Mon-Sun"),
+        (r"\b(?:12 )?noon\b", "12pm"),
+        (r"\b(?:12 )?midnight\b", "12am"),
+        (r"\b(\d\d?)h(\d\d)\b", r"\1:\2"),
+        (r"\b([01]\d)([03]0) ?(?:[-–]|to) ?([12]\d)([03]0)\b", r"\1:\2-\3:\4"),
+        (r"(?<=\d)( ?[ap]\.?m\.?|:\d\d)(?: (?-i:[A-Z])\w+){1,2}(?: time)?(?= (?:and|to|[-–]) \d)", r"\1"),
+        (
+            r"((?:fri|friday)[,:]? (?:from )?)(0?[6-9]|10) ?(?:[-–]|to) ?(1[5-9]|2[0-2]|[4-8])\b(?![:.]\d"
+            r"| ?[ap]\.?m)",
+            r"\1\2:00-\3:00",
+        ),
+    )
+]
+_DEFINES_HOURS = words(r"\b(?:business|working|office) hours")
+_A_CHANNEL = words(r"phone|\bchat\b|hotline|slack")
 _NAMES_HOURS = words(
     r"\b(?:business|working|office|support|service|operating|opening) (?:hours|days?)"
     r"|hours of (?:operation|support|service)"
-    r"|\bsupport\b|\b(?:help|service) ?desk|工作时[间段]|服务时[间段]|工作日"
+    r"|\bsupport\b|\bteam is available|\b(?:help|service) ?desk|工作时[间段]|服务时[间段]|工作日"
 )
 _SETS_THE_ZONE = words(
     r"^(?:\w+ ){0,2}time ?zone\W{0,3}(?::|\||is\b)|^时区|本(?:协议|合同).{0,12}时间|(?:所有|全部)时间"
     r"|(?:^|\ball )(?:dates and |days and )?times(?: and dates)?(?: \w+ (?:in )?this \w+)? (?:are|refer)"
     r"|^(?:all )?(?:calendar )?(?:days|months)[\w ]{0,20} (?:are|is) (?:measured|counted|reckoned)"
 )
-_DEFINES_BUSINESS_DAY = words(r'(?:an? )?"?(?:business|working) days?"?(?: means| is| are|:)')
+_DEFINES_BUSINESS_DAY = words(r'(?:an? )?"?(?:business|working) days?"?(?: (?:shall )?means?| is| are|:)')
 _CLOSED_ON_HOLIDAYS = words(
     r"(?:exclu|except|other than|not ).{0,60}holiday|holidays exc|假日除外|(?:不含|不包括|除).{0,8}假日"
 )
@@ -100,23 +125,47 @@ def read_zones(document: Document) -> Iterator[Stated[str]]:
     for sentence in document.sentences:
         text = sentence.text
         if (
-            _SETS_THE_ZONE.search(text) or (_NAMES_HOURS.search(text + sentence.setting) and _intervals(text))
-        ) and (not _NOT_OPENING_HOURS.search(text + sentence.setting) and (zone := zone_in(text))):
+            (_SETS_THE_ZONE.search(text) and not _NOT_OPENING_HOURS.search(text))
+            or _gives_hours(sentence, sentence.setting)
+        ) and (not _NOT_OPENING_HOURS.search(sentence.setting) and (zone := zone_in(text))):
             yield Stated[str](value=zone, **cite(sentence))
 
 
-def read_business_hours(document: Document) -> Iterator[BusinessHours]:
+def _usual(text: str) -> str:
+    for spelling, usual in _SPELLINGS:
+        text = spelling.sub(usual, text)
+    return text
+
+
+def _gives_hours(sentence: Passage, setting: str) -> bool:
+    if not _NAMES_HOURS.search(f"{setting} {sentence.text}"):
+        return False
+    text = _usual(sentence.text)
+    intervals = _intervals(text)
+    # What happens outside the hours may follow them.
+    about = f"{setting} {text[: intervals[-1][0]]}" if intervals else ""
+    return bool(intervals) and not (_NOT_OPENING_HOURS.search(about) or re.search("(?i)maintenance w", text))
+
+
+def read_business_hours(document: Document) -> list[BusinessHours]:
+    """The hours of the telephone or the chat count only if the contract has no others."""
+    found = list(_stated_hours(document))
+    return [
+        each for each in found if _DEFINES_HOURS.search(each.quote) or not _A_CHANNEL.search(each.quote)
+    ] or found
+
+
+def _stated_hours(document: Document) -> Iterator[BusinessHours]:
     sentences = document.sentences
     business_day = next((each.text for each in sentences if _DEFINES_BUSINESS_DAY.match(each.text)), "")
+    names_days = any(found[2] for each in sentences for found in _DAY_RANGE.finditer(each.text))
     for place, sentence in enumerate(sentences):
-        if not _intervals(sentence.text) or _NOT_OPENING_HOURS.search(sentence.text):
-            continue
         above = [each for each in sentences[max(0, place - 1) : place] if each.is_heading]
-        heading = " ".join([*(each.text for each in above), sentence.setting if sentence.bulleted else ""])
-        if not _NAMES_HOURS.search(f"{heading} {sentence.text}") or _NOT_OPENING_HOURS.search(heading):
+        heading = " ".join([*(each.text for each in above), sentence.setting])
+        if not _gives_hours(sentence, heading):
             continue
         # The days, or further days, may stand in sentences or list items of their own.
-        passages = [*(each for each in above if _DAY_RANGE.fullmatch(each.text)), sentence]
+        passages = [*(each for each in above if _days(each.text) and not _intervals(each.text)), sentence]
         for following in sentences[place + 1 : place + 7]:
             if (
                 following.page != sentence.page
@@ -128,7 +177,11 @@ def read_business_hours(document: Document) -> Iterator[BusinessHours]:
         if place and _DAY_RANGE.match(sentence.text) and _intervals(heading):
             continue
         source = document.span(passages)
-        if hours := _week(source.text, _business_days(business_day)):
+        # Hours with no days are for working days, unless some other passage names days.
+        on_working_days = re.search(r"(?i)(?:business|working) day|工作日", source.text) or (
+            _DEFINES_HOURS.search(source.text) and (business_day or not names_days)
+        )
+        if hours := _week(_usual(source.text), _business_days(business_day) if on_working_days else []):
             text = f"{source.text} {business_day}"
             zone, closed = zone_in(source.text), bool(_CLOSED_ON_HOLIDAYS.search(text))
             country = _country(text, zone) if closed else None
@@ -152,14 +205,14 @@ def _business_days(definition: str) -> list[str]:
         r"(?i)(?:other than|except|excluding|not) (?:an? )?saturdays?(?:,| or| and) (?:a )?sunday", definition
     ):
         return list(DAYS[:5])
-    return [day for _, days in _days(definition or "weekdays") for day in days]
+    return [day for _, days in _days(_usual(definition)) for day in days] or list(DAYS[:5])
 
 
 def _days(text: str) -> list[tuple[int, list[str]]]:
     groups = []
     open_days = re.split(r"(?i)\bexclud|\bexcept|\bother than|\bclosed|不含|不包括", text)[0]
     for found in _DAY_RANGE.finditer(open_days):
-        first, last = (0, 4) if found[3] else (_day_number(found[1]), _day_number(found[2] or found[1]))
+        first, last = _day_number(found[1]), _day_number(found[2] or found[1])
         groups.append((found.start(), [DAYS[(first + step) % 7] for step in range((last - first) % 7 + 1)]))
     return groups
 
@@ -203,7 +256,7 @@ def _week(text: str, business_days: list[str]) -> dict[str, tuple[tuple[str, str
     """Pairs each run of days with the run of hours beside it."""
     runs: list[tuple[list[str], list[tuple[str, str]]]] = []
     days, intervals = _days(text), _intervals(text)
-    if not days and re.search(r"(?i)(?:business|working) day", text):
+    if not days and business_days:
         days = [(0, business_days)]
     days_lead = bool(days) and days[0][0] <= intervals[0][0]
     items: list[tuple[int, list[str] | tuple[str, str]]] = [*days, *intervals]

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from adapters.contracts.quantities import Duration, percentages
-from adapters.contracts.readings import Reading, allowances, counts_business_time
+from adapters.contracts.readings import Reading, allowances, counts_business_time, is_other_work
 from adapters.contracts.structure import Passage
 from adapters.contracts.vocabulary import (
     ASPIRATION,
@@ -39,14 +39,22 @@ _NOT_A_PROMISE = words(
     r"|未能?在|[仍尚]?未(?:解决|响应|恢复)|平均|争议|解除|甲方(?:应|须|需)"
 )
 _ANY_REQUEST = words(
-    r"\bto your (?:support )?(?:ticket|request|e-?mail)|^(?:\w+ ){0,2}support: (?:\w+ )?response|"
-    r"(?:^|\b(?:to|for|of|all|every|each|any|an?|acknowledge|resolve|answer) )(?:support |service "
-    r"|reported )?"
-    r"(?:ticket|incident|request|case|call|issue|enquir|inquir|quer)"
+    r"(?:^|\b(?:to|for|of|all|every|each|any|an?|acknowledge|resolve|answer) )"
+    r"(?:(?:your|the|customer'?s?|technical|support|service|reported|new) ){0,3}"
+    r"(?:ticket|incident|request|case|call|issue|enquir|inquir|quer|e-?mail|question)"
     r"(?!\w* (?:for|about|from|by|that|which|of)\b)"
-    r"|^(?:target |first |initial ){0,3}(?:response|resolution) time(?: target)?(?::| is)"
+    r"|^(?:(?:our|the|target|first|initial|support) ){0,3}(?:response"
+    r"|resolution)(?: time)?(?: target)?(?::| is)"
     r"|(?:所有|全部|收到|接到)(?:甲方)?的?(?:工单|故障|服务请求|报修)|^(?:响应|解决)时[间限]"
 )
+ON_SUPPORT = words(r"support|response|help ?desk")
+_LABELS_ALL = words(r"(?:(?:e-?mail|ticket|priority|technical|customer|support|SLA)\b ?)*")
+_A_KIND = re.compile(
+    r"(?!All|Any|Other|Support)[A-Z][\w-]+ (?:[\w-]+ )?(?i:issue|question|request|[ie]nquirie|bug"
+    r"|incident)s(?=:)"
+)
+_CONDITION = words(r"\b(?:if|unless|provided that)\b")
+_DESCRIPTION = re.compile(r"(?<=\w) \([^()]{12,}\)(?=:| [-–—])")
 _SOME_REQUESTS = words(
     r"\b(?:other|remaining|non-\w+|outages?|down|security|billing|if|where|when)\b|其他|其余"
 )
@@ -94,7 +102,10 @@ def read_prose(sentences: Sequence[Passage]) -> Iterator[Reading]:
         in_list = above and not above.text.endswith(".") and allowances(above.text)
         if sentence.opens_clause:
             # A numbered item may still belong to the list that a lead-in opened.
-            context = context if leading_priority(text) and context.metrics else _Context()
+            goes_on = leading_priority(text) or (
+                plan_named(text) and clocks_named(" ".join(sentence.headings))
+            )
+            context = replace(context, priorities=()) if goes_on and context.metrics else _Context()
         times = allowances(text)
         if not times:
             if (
@@ -106,6 +117,7 @@ def read_prose(sentences: Sequence[Passage]) -> Iterator[Reading]:
             _update(context, sentence)
         elif (
             not (context.forbidden or is_no_promise(_A_SHARE.sub("", text) if len(times) == 1 else text))
+            and not is_other_work(sentence, text[: times[0].start] if not priorities(text) else "")
             and len(times) <= _MAX_MENTIONS
         ):
             yield from _read(sentence, times, context)
@@ -115,6 +127,7 @@ def read_prose(sentences: Sequence[Passage]) -> Iterator[Reading]:
 
 
 def is_no_promise(text: str) -> bool:
+    text = _DESCRIPTION.sub("", text, count=1) if leading_priority(text) else text
     return any(each.search(text) for each in (_NOT_A_PROMISE, CREDIT, EXAMPLE)) or any(percentages(text))
 
 
@@ -143,7 +156,9 @@ def _update(context: _Context, sentence: Passage) -> None:
     if leads and (clocks := _group_names(metrics(text))):
         context.metrics, context.lead_in = clocks, text
         context.forbidden = bool(EXAMPLE.search(text)) or (text.endswith(":") and is_no_promise(text))
-    elif leads and not (named or sentence.bulleted or re.search(r"(?i):.|^(?:severity|priority)\b", text)):
+    elif leads and not (
+        named or plan_named(text) or sentence.bulleted or re.search(r"(?i):.|^(?:severity|priority)\b", text)
+    ):
         context.metrics, context.lead_in, context.forbidden = (), "", False
 
 
@@ -154,15 +169,14 @@ def _read(sentence: Passage, times: list[Duration], context: _Context) -> Iterat
     is_bare = re.fullmatch(r"(?i)(?:within|<|up to)? ?", text[: times[0].start]) and not times[1:]
     is_a_value = is_bare and (context.priorities or _headed(sentence)) and context.metrics
     clocks = [] if is_a_value else clocks
-    if (
-        not clocks
-        and not is_a_value
-        and not (levels and (sentence.bulleted or leading_priority(text)) and len(text) < 200)
-    ):
+    plan = plan_named(text) if len(PLAN.findall(text)) < 2 or not times[1:] else None
+    is_item = (levels or plan) and (sentence.bulleted or leading_priority(text)) and len(text) < 200
+    if not (clocks or is_a_value or is_item):
         return
-    depends_on_plan = _PLAN_OR_CHANNEL.search(text) or (
-        _PLAN_OR_CHANNEL.search(context.lead_in) and not plan_named(context.lead_in)
+    depends_on_plan = not plan and any(
+        _PLAN_OR_CHANNEL.search(each) and not plan_named(each) for each in (text, context.lead_in)
     )
+    depends_on_plan = depends_on_plan or (not plan and len(PLAN.findall(text)) > 1)
     opening = text[: times[0].start] if len(levels) < 2 or _starts_with_hours(text) else ""
     for place, time in enumerate(times):
         named = _clocks_of(text, place, times, clocks) if clocks else context.metrics
@@ -173,15 +187,17 @@ def _read(sentence: Passage, times: list[Duration], context: _Context) -> Iterat
         business = counts_business_time(qualified, opening, context.lead_in)
         binding = not ASPIRATION.search(f"{context.lead_in} {_promise(text, time, qualified)}")
         who = owners(text, place, _spans(times), levels) if levels else _unnamed(sentence, time, context)
+        is_clear = not (depends_on_plan or _CONDITION.search(qualified))
         for priority in who:
             rest, share = priority == _UNLISTED, _A_SHARE.search(text)
             yield Reading(
                 sentence,
                 named[0],
                 priority or None,
-                None if depends_on_plan else time,
+                time if is_clear else None,
                 business,
                 binding,
+                plan,
                 for_the_rest=rest,
                 share=share and Decimal(share[1]),
             )
@@ -190,6 +206,8 @@ def _read(sentence: Passage, times: list[Duration], context: _Context) -> Iterat
 def _levels(text: str) -> list[Mention]:
     """The priorities, and each "all other tickets" among them."""
     named = priorities(text)
+    if not named and (kind := _A_KIND.match(text)) and not plan_named(text):
+        return [Mention(*kind.span(), kind[0])]
     rest = [Mention(*found.span(), _UNLISTED) for found in _THE_REST.finditer(text) if found[0][0] != "("]
     return sorted([*named, *rest], key=lambda mention: mention.start)
 
@@ -203,7 +221,12 @@ def _unnamed(sentence: Passage, time: Duration, context: _Context) -> Sequence[s
         text[: time.start].removesuffix("every ")
     ):
         return named
-    return [None] if _ANY_REQUEST.search(text) else []
+    # In a section on support, a promise that names no kind of request is for all.
+    label = text[: time.start].rpartition(":")[0]
+    is_general = plan_named(text) or _LABELS_ALL.fullmatch(label)
+    on_support = ON_SUPPORT.search(" ".join([*sentence.headings[-2:], sentence.lead_in, label]))
+    is_for_all = is_general and on_support and not _NAMES_ITS_SUBJECT.search(text)
+    return [None] if is_for_all or _ANY_REQUEST.search(text) else []
 
 
 def _headed(sentence: Passage) -> list[str]:

@@ -6,13 +6,37 @@ from decimal import Decimal
 
 from adapters.contracts.quantities import Duration, durations
 from adapters.contracts.structure import Passage
-from adapters.contracts.vocabulary import BUSINESS_TIME, ROUND_THE_CLOCK, words
+from adapters.contracts.vocabulary import (
+    ASPIRATION,
+    BUSINESS_TIME,
+    ROUND_THE_CLOCK,
+    metrics,
+    priorities,
+    words,
+)
+from domain.text import count_words
 
 _DESCRIBES = words(
     r"(?:more than|longer than|over|exceed\w*|for|lasting|at least|after|>|超过|持续|[x×*]) ?$"
 )
 UNIT_IN_HEADING = words(
     r"(?:\(|\bin )((?:business |working )?(?:minutes|mins|hours|hrs|days)|分钟|小时|工作日)"
+)
+_OTHER_WORK = words(
+    r"\bpatch|vulnerab|backup|disaster|\bR[TP]O\b|latency|\b(?:API|page|server|query) (?:load|respon)|privacy"
+    r"|data (?:subject|protection|breach)|^(?:support |incident )?escalation"
+    r"|^(?:\w+ )?maintenance(?! (?:and|&))"
+)
+_STARTS_THE_CLOCK = words(
+    r"\b(?:of|from|after|following) (?:\w+ ){0,3}(?:receipt|receiv|report|submi|noti|creat|logg|open"
+    r"|request)\w*"
+)
+_IDLE_WORDS = words(
+    r"\b(?:an?|the|and|or|of|in|on|at|to|for|by|is|be|will|we|within|under|up|less|than|not?|later|more|least"
+    r"|max(?:imum)?|once|every|each|per|sooner|faster|immediate(?:ly)?|event|exceed|times?|first|initial"
+    r"|status|target(?:ed)?|guaranteed|sla|commercially|during|normal|regular|standard|business|working|hours"
+    r"|days?|week(?:days)?|x|[ap]m|mon(?:day)?|fri(?:day)?|sunday|thursday|through|via|with|email|ticket|chat"
+    r"|portal|slack|phone|support|priority|dedicated|communication|issues?|utc|gmt|ces?t|[ep]s?t)\b"
 )
 
 
@@ -40,6 +64,24 @@ def counts_business_time(*texts: str) -> bool | None:
         if BUSINESS_TIME.search(text):
             return True
     return None
+
+
+def is_other_work(passage: Passage, label: str = "") -> bool:
+    """Whether its times are for something else than tickets, such as patches or backups."""
+    return any(_OTHER_WORK.search(text) for text in (label, *passage.headings[-1:], *passage.header[:1]))
+
+
+def says_only_a_time(cell: str) -> bool:
+    """Whether every word is understood. Any other might be a condition, which a target cannot hold."""
+    times, rest = allowances(cell), list(cell)
+    for each in (*times, *metrics(cell), *priorities(cell)):
+        rest[each.start : each.end] = " " * (each.end - each.start)
+    text = "".join(rest)
+    if len(times) == 1 and times[0].business and ROUND_THE_CLOCK.search(text):
+        return False
+    for known in (ASPIRATION, ROUND_THE_CLOCK, _STARTS_THE_CLOCK):
+        text = known.sub(" ", text)
+    return count_words(text) <= 12 and not re.search(r"(?i)\b[a-z]+\b|%", _IDLE_WORDS.sub("", text))
 
 
 def allowances(text: str) -> list[Duration]:

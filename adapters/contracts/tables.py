@@ -2,10 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 from adapters.contracts.quantities import Duration, percentages
-from adapters.contracts.readings import UNIT_IN_HEADING, Reading, allowances, counts_business_time
+from adapters.contracts.readings import (
+    UNIT_IN_HEADING,
+    Reading,
+    allowances,
+    counts_business_time,
+    is_other_work,
+    says_only_a_time,
+)
 from adapters.contracts.structure import Passage
 from adapters.contracts.vocabulary import (
     ASPIRATION,
@@ -13,115 +22,178 @@ from adapters.contracts.vocabulary import (
     CREDIT,
     NAMES_PLANS,
     PLAN,
+    clocks_named,
     leading_priority,
     metrics,
     priorities,
     words,
 )
-from domain.text import count_words
 
-_MAX_WORDS = 14
-_COVERAGE = words(r"cover|hours|availab|clock|calendar|window|服务时[间段]|计时")
 _DESCRIBES = words(r"defin|descri|impact|example|meaning|criteria|定义|描述|说明")
+_COVERAGE = words(r"cover|hours|availab|clock|calendar|window|effort|schedule|服务时[间段]|计时")
 _NO_TARGET = words(
-    r"\b(?:outside|after|out[- ]of|off|non)[- ](?:\w+ )?hours|weekend|average|mean time|typical|非工作时"
+    r"\b(?:outside|after|out[- ]of|off|non)[- ](?:\w+ )?hours|weekend|holiday|average|mean time"
+    r"|typical|actual"
+    r"|非工作时"
 )
 _NAMES_PRIORITY = words(r"severity|priority|urgency|级别|等级|优先级")
-_ANY_TICKET = words(r"target|commit|time|level|value|SL[AO]|objective|guarantee|goal|目标|时[间限]|^$")
+_NAMES_A_KIND = words(r"^(?:support )?(?:issue|incident|request|ticket|categor|class|impact|type\b(?! of s))")
+_THE_REST = words(r"(?:all|any|every)(?:thing)?\b|others?$")
+_ANY_TICKET = words(r"target|commit|time|level|value|SL[AO]|objective|guarantee|goal|detail|目标|时[间限]|^$")
+_NAMES_NO_PLAN = words(
+    r"\b(?:first|initial|target(?:ed)?|max(?:imum|\.?(?= (?:res|time)))|times?|respon\w+|resol\w+"
+    r"|updates?|SL[AO])\b"
+    r"|(?:during |in )?(?:business|working|office) hours|\( *\)|(?:响应|解决)时间"
+)
+_LOOKED_AT = 40
+"""The rows that decide what a column holds."""
 
 
 def read_tables(sentences: list[Passage]) -> Iterator[Reading]:
     for header, group in groupby(sentences, lambda each: each.header):
-        rows = list(group)
+        rows, section = list(group), ""
+        table = _Table(header, rows[:_LOOKED_AT])
         for row in rows if header else ():
-            for column in range(1, len(header)):
-                yield from _cell(row, column, rows[:40])
+            if set(row.cells[1:]) <= {"", row.cells[0]}:
+                section = row.cells[0]  # It heads the rows below it.
+            elif not is_other_work(row, "" if _priorities(row) else row.cells[0]):
+                for column in range(1, len(header)):
+                    yield from table.read(row, column, section)
 
 
-def _cell(row: Passage, column: int, rows: list[Passage]) -> Iterator[Reading]:
-    cell, heading, label = row.cells[column], row.header[column], row.cells[0]
-    if unit := re.fullmatch(r"[\d.]+", cell) and UNIT_IN_HEADING.search(f"{heading} {label}"):
-        cell = f"{cell} {unit[1]}"
-    times = allowances(re.sub(r"(?i)^daily$", "24 hours", cell))
-    if not times or CREDIT.search(heading) or _NO_TARGET.search(f"{heading} {label}"):
-        return
-    clocks, plan = _clocks_of(row, column), _plan_of(row, column, rows)
-    levels = _priorities(row, skip=plan) or [each.name for each in priorities(heading + ":")]
-    coverage = [
-        row.cells[n] for n, name in enumerate(row.header) if _COVERAGE.search(name) and not metrics(name)
-    ]
-    # A plan's column also has rows for its hours, and for how firm its times are.
-    general = [one for one in rows if plan == heading and not (metrics(one.cells[0]) or _priorities(one))]
-    coverage += [other.cells[column] for other in general if _COVERAGE.search(other.cells[0])]
-    binding = not ASPIRATION.search(
-        " ".join([heading, cell, row.lead_in, *(one.cells[column] for one in general)])
+def times_for_tickets(row: Passage) -> int:
+    """How many times a row seems to give for tickets, whether they can be read or not."""
+    label = row.cells[0]
+    has_priority = _priorities(row) or priorities(": ".join(row.header) + ":")
+    if is_other_work(row, "" if has_priority else label):
+        return 0
+    is_timed = has_priority or clocks_named(f"{label} {row.header[0]} {row.lead_in}")
+    return sum(
+        len(allowances(cell))
+        for cell, name in zip(row.cells[1:], row.header[1:], strict=True)
+        if clocks_named(name) or (is_timed and not (metrics(name) or _DESCRIBES.search(name)))
     )
-    business = counts_business_time(cell, heading, *coverage, row.lead_in)
-    # A cell of prose has conditions, and may only say when the work begins.
-    is_clear = count_words(cell) <= _MAX_WORDS and not any(percentages(f"{cell} {heading}"))
-    is_clear = is_clear and not re.search(
-        r"(?i)\b(?:begin|start|commenc)", cell if "resolution" in clocks else ""
-    )
-    own = [] if levels else [each.name for each in priorities(cell)]
-    if len(own) == len(times) and len(clocks) == 1:
-        found: list[tuple[str, str | None, Duration | None]] = list(
-            zip(clocks * len(own), own, times, strict=True)
+
+
+@dataclass
+class _Table:
+    header: tuple[str, ...]
+    rows: list[Passage]
+
+    def read(self, row: Passage, column: int, section: str) -> Iterator[Reading]:
+        cell, heading, label = row.cells[column], row.header[column], row.cells[0]
+        if unit := re.fullmatch(r"[\d.]+", cell) and UNIT_IN_HEADING.search(f"{heading} {label}"):
+            cell = f"{cell} {unit[1]}"
+        cell = {"daily": "24 hours", "weekly": "7 days"}.get(cell.lower(), cell)
+        times = allowances(cell)
+        if not times or CREDIT.search(heading) or _NO_TARGET.search(f"{heading} {label}"):
+            return
+        clocks, plan = self._clocks_of(row, column, section), self._plan_of(row, column)
+        levels: list[str] = self._levels_of(row) or [each.name for each in priorities(heading + ":")]
+        levels = levels or [each.name for each in priorities(section + ":")]
+        is_rest = bool(_THE_REST.match(label)) and not levels
+        # A plan's column also has rows for its hours, and for how firm its times are.
+        general = [one for one in self._general if plan == heading]
+        coverage = [row.cells[n] for n in self._coverage]
+        coverage += [other.cells[column] for other in general if _COVERAGE.search(other.cells[0])]
+        firmness = [heading, cell, row.lead_in, *(one.cells[column] for one in general)]
+        binding = not ASPIRATION.search(" ".join(firmness))
+        business = counts_business_time(
+            cell, heading, *coverage, label if metrics(label) else "", row.lead_in
         )
-    else:
-        is_placed = len(times) == len(clocks) and (
-            levels or plan or (metrics(label) and _ANY_TICKET.search(heading))
-        )
-        timed = zip(clocks, times if is_placed else [None] * len(clocks), strict=True)
-        found = [(metric, level, time) for metric, time in timed for level in levels or (None,)]
-    for metric, level, time in found:
-        if metric in CLOCKS:
-            yield Reading(row, metric, level, time if is_clear else None, business, binding, plan, bool(plan))
+        # No calendar is read for five whole days a week.
+        is_clear = not re.search(r"24 ?[x×/] ?5", " ".join([cell, *coverage])) or times[0].business
+        is_clear = is_clear and says_only_a_time(cell) and not any(percentages(heading))
+        own = [] if levels else [each.name for each in priorities(cell)]
+        found: list[tuple[str, str | None, Duration | None]]
+        if len(own) == len(times) and len(clocks) == 1:
+            found = list(zip(clocks * len(own), own, times, strict=True))
+        else:
+            is_placed = levels or plan or is_rest or (metrics(label) and _ANY_TICKET.search(heading))
+            is_clear = is_clear and bool(is_placed) and len(times) == len(clocks)
+            timed = zip(clocks, times if is_clear else [None] * len(clocks), strict=True)
+            found = [(metric, level, time) for metric, time in timed for level in levels or (None,)]
+        for metric, level, time in found:
+            if metric in CLOCKS:
+                time = time if is_clear else None
+                yield Reading(row, metric, level, time, business, binding, plan, bool(plan) or is_rest)
+
+    @cached_property
+    def _clocks(self) -> list[list[str]]:
+        return [_clocks(name, " | ".join(self.header)) for name in self.header]
+
+    @cached_property
+    def _labels(self) -> str:
+        return " | ".join(row.cells[0][:60] for row in self.rows)
+
+    @cached_property
+    def _coverage(self) -> list[int]:
+        return [n for n, name in enumerate(self.header) if _COVERAGE.search(name) and not metrics(name)]
+
+    @cached_property
+    def _general(self) -> list[Passage]:
+        return [row for row in self.rows if not (metrics(row.cells[0]) or _priorities(row))]
+
+    @cached_property
+    def _timed(self) -> list[int]:
+        return [
+            n
+            for n, name in enumerate(self.header)
+            if n and not (_DESCRIBES.search(name) or _NO_TARGET.search(name))
+            if any(allowances(row.cells[n]) for row in self.rows)
+        ]
+
+    @cached_property
+    def _rows_are_plans(self) -> bool:
+        """The whole column decides, since "Standard" may be a plan or a priority."""
+        plans = [plan for row in self.rows if (plan := plan_of_row(row))]
+        return len(plans) > sum(bool(leading_priority(row.cells[0])) for row in self.rows) - 1 and bool(plans)
+
+    def _clocks_of(self, row: Passage, column: int, section: str) -> list[str]:
+        """Those that the nearest heading names."""
+        heading, label = self.header[column], row.cells[0]
+        if self._clocks[column]:
+            return self._clocks[column]
+        if _DESCRIBES.search(heading) or (column in self._coverage and not PLAN.search(heading)):
+            return []
+        near = [_clocks(label, self._labels) if len(label) <= 60 else [], _clocks(row.cells[column])]
+        above = [section, self.header[0], row.lead_in, *row.headings[:-3:-1]]
+        # A row such as "Data retention" is on its own subject, whatever the table's title.
+        is_ticket = self._rows_are_plans or self._levels_of(row) or _THE_REST.match(label)
+        is_time = _ANY_TICKET.search(heading) or priorities(heading + ":") or not self._rows_are_plans
+        if is_ticket and is_time and not CREDIT.search(" ".join(above[:4])):
+            near += map(_clocks, above)
+        return next(filter(None, near), [])
+
+    def _plan_of(self, row: Passage, column: int) -> str | None:
+        """Columns that measure the same thing differ by plan, and their headings say how."""
+        heading, label, clocks = self.header[column], row.cells[0], self._clocks[column]
+        if self._rows_are_plans:
+            return label
+        if priorities(heading + ":") and not (self._levels_of(row) or PLAN.match(heading)):
+            return None
+        peers = [n for n in self._timed if self._clocks[n] == clocks]
+        if PLAN.search(heading) or peers[1:]:
+            return _plan_name(heading) if clocks else heading
+        named = (row.cells[n] for n, name in enumerate(self.header) if n and NAMES_PLANS.fullmatch(name))
+        in_label = PLAN.search(label) if metrics(label) and not _priorities(row) else None
+        return next(named, in_label[0] if in_label else None)
+
+    def _levels_of(self, row: Passage) -> list[str]:
+        return _priorities(row, first=int(self._rows_are_plans))
 
 
-def _clocks_of(row: Passage, column: int) -> list[str]:
-    """Those that the nearest heading names."""
-    heading, label = row.header[column], row.cells[0]
-    if _clocks(heading):
-        return _clocks(heading)
-    if _DESCRIBES.search(heading) or (_COVERAGE.search(heading) and not PLAN.search(heading)):
-        return []
-    above = [row.header[0], row.lead_in, *row.headings[-1:]]
-    near = [
-        label if len(label) <= 60 else "",
-        row.cells[column],
-        *([] if CREDIT.search(" ".join(above)) else above),
-    ]
-    return next(filter(None, map(_clocks, near)), [])
-
-
-def _plan_of(row: Passage, column: int, rows: list[Passage]) -> str | None:
-    """Columns that measure the same thing differ by plan, and their headings say how."""
-    heading, plan = row.header[column], plan_of_row(row)
-    if priorities(heading + ":") and not _priorities(row, skip=plan):
-        return plan
-    peers = (
-        n
-        for n, name in enumerate(row.header)
-        if n and _clocks(name) == _clocks(heading) and not _DESCRIBES.search(name)
-    )
-    timed = [n for n in peers if any(allowances(other.cells[n]) for other in rows)]
-    if PLAN.search(heading) or (timed[1:] and not metrics(row.cells[column])):
-        return _plan_name(heading) if _clocks(heading) else heading
-    return plan
-
-
-def _clocks(heading: str) -> list[str]:
-    return list(dict.fromkeys(each.name for each in metrics(heading)))
+def _clocks(label: str, peers: str = "") -> list[str]:
+    """Read beside its peers, so that "Acknowledge" is no response where "Respond" has a column too."""
+    label = re.split(r"(?i)\b(?:until|prior to|before)\b", label)[0]
+    named = [each.name for each in metrics(f"{label} | {peers}") if each.start < len(label)]
+    return list(dict.fromkeys(named))
 
 
 def _plan_name(heading: str) -> str:
     """The Gold of "First response time (Gold)"."""
-    rest = re.sub(
-        r"(?i)\b(?:first|initial|target|maximum|times?|respon\w+|resol\w+|updates?)\b|(?:响应|解决)时间",
-        "",
-        heading,
-    )
-    return re.sub(r"^\(([^()]*)\)$", r"\1", " ".join(rest.split()).strip("-–—: ")) or heading
+    rest = " ".join(_NAMES_NO_PLAN.sub("", _NAMES_NO_PLAN.sub("", heading)).split()).strip("-–—: ")
+    return re.sub(r"^\(([^()]*)\)$", r"\1", rest) or heading
 
 
 def plan_of_row(row: Passage) -> str | None:
@@ -129,38 +201,34 @@ def plan_of_row(row: Passage) -> str | None:
     is_priority = _NAMES_PRIORITY.search(heading) or (leading_priority(label) and not PLAN.match(label))
     if is_priority or metrics(label) or not 0 < len(label) <= 60:
         return None
-    return (
-        label
-        if NAMES_PLANS.search(heading) or (PLAN.match(label) and not priorities(label + " issue"))
-        else None
-    )
+    is_plan = NAMES_PLANS.search(heading) or (PLAN.match(label) and not priorities(label + " issue"))
+    return label if is_plan else None
 
 
-def _priorities(row: Passage, skip: str | None = None) -> list[str]:
-    labels = [pair for pair in list(zip(row.cells, row.header, strict=True))[:2] if pair[0] != skip]
+def _priorities(row: Passage, first: int = 0) -> list[str]:
+    """From the columns that are headed as priorities, or else from the first two."""
+    cells = [(re.sub(r"^\W+", "", cell), name) for cell, name in zip(row.cells, row.header, strict=True)]
+    labels = [pair for pair in cells[first:] if _NAMES_PRIORITY.search(pair[1]) and not metrics(pair[1])]
+    labels = [pair for pair in (*labels, *cells[first:2]) if not metrics(pair[1]) or pair == cells[0]]
     for cell, heading in labels:
-        level = None if allowances(cell) else re.match(r"[0-5](?!\.?\d)", cell)
-        if level and re.search(r"(?i)severity|priority|level|级", heading):
-            return [
-                (
-                    "P"
-                    if "priority" in heading.lower() or "级" in heading
-                    else "Severity "
-                    if "sever" in heading.lower()
-                    else "Level "
-                )
-                + level[0]
-            ]
+        level = None if allowances(cell[:16]) else re.match(r"[0-5](?!\.?\d)", cell)
+        if level and (
+            scale := re.search(r"(?i)severity|priority|级", heading) or re.search("(?i)level", heading)
+        ):
+            return [{"severity": "Severity ", "level": "Level "}.get(scale[0].lower(), "P") + level[0]]
     for place, (cell, heading) in enumerate(labels):
-        if (first := leading_priority(cell)) and not (place and _DESCRIBES.search(heading)):
-            name = re.split(r"[.:(–—]| - ", cell)[0]
-            several = [each.name for each in priorities(name + ":")]
-            return several if len(several) > 1 else [first[0].name]
+        is_label = not place or not (_DESCRIBES.search(heading) or allowances(cell) or PLAN.search(heading))
+        if (leading := leading_priority(cell)) and is_label:
+            several = [each.name for each in priorities(re.split(r"[.:(–—]| - ", cell)[0] + ":")]
+            return several if len(several) > 1 else [leading[0].name]
+    if not labels or allowances(labels[0][0]):
+        return []
     cell, heading = labels[0]
     if len(named := priorities(cell + ":")) == 1 and len(cell) <= 60:
         return [named[0].name]
     # A name of the contract's own, such as "Showstopper".
-    is_name = _NAMES_PRIORITY.search(heading) and re.fullmatch(
-        r"(?!(?i:all|any|other)\b)\w[\w -]{0,30}", cell
+    name = re.split(r" ?[(:–—]| - ", cell)[0]
+    is_name = (_NAMES_PRIORITY.search(heading) or _NAMES_A_KIND.match(heading)) and not metrics(name)
+    return (
+        [name] if is_name and re.fullmatch(r"\w[\w /&,-]{0,40}", name) and not _THE_REST.match(name) else []
     )
-    return [cell] if is_name else []

@@ -65,12 +65,16 @@ def _by_section(document: Document, readings: list[Reading]) -> list[Reading]:
     names = telling_headings([found[0].source for found in sections.values()]) if differ else None
     plans = dict(zip(sections, names, strict=True)) if names else {}
     hours = {each.headings: each.text for each in document.sentences if _LABELS_HOURS.match(each.text)}
+    lists_plans = {
+        (one.source.headings, one.source.lead_in) for one in readings if one.plan and not one.priority
+    }
 
     def placed(each: Reading) -> Reading:
         source = each.source
-        plan = plans.get((*source.headings, source.lead_in)) or plan_named(
-            " ".join([*source.headings[-2:], source.lead_in])
-        )
+        named = filter(None, map(plan_named, [source.lead_in, *source.headings[:-3:-1]]))
+        plan = plans.get((*source.headings, source.lead_in)) or next(named, None)
+        if each.priority == "Standard" and not each.plan and (source.headings, source.lead_in) in lists_plans:
+            return replace(each, plan=each.priority, priority=None)
         if each.plan or not plan:
             return each
         business = each.in_business_time

@@ -13,10 +13,11 @@ from adapters.contracts.fees import RENEWS, RISES
 from adapters.contracts.figures import FEE, Figure, Found, Statement
 from adapters.contracts.limits import CAP
 from adapters.contracts.proposal import Cited, ProposedTerms, Unread, cite
-from adapters.contracts.prose import is_no_promise
-from adapters.contracts.readings import allowances
+from adapters.contracts.prose import ON_SUPPORT, is_no_promise
+from adapters.contracts.readings import allowances, is_other_work
 from adapters.contracts.structure import Passage
-from adapters.contracts.vocabulary import CREDIT, UPTIME, clocks_named, subjects, words
+from adapters.contracts.tables import times_for_tickets
+from adapters.contracts.vocabulary import CREDIT, UPTIME, clocks_named, priorities, subjects, words
 from domain.sla.clauses import Topic
 
 _A_FEE = words(FEE)
@@ -170,12 +171,18 @@ class _Rest:
         return bool(lengths or is_deadline or has_more or is_limit or _CONDITION.search(text))
 
     def _is_a_lost_target(self) -> bool:
-        """A time that was not read, though to miss it may earn a credit."""
+        """A time for tickets that no target holds, whether it was in doubt or not understood at all."""
         passage, text, terms = self.passage, self.passage.text, self.terms
-        credited = {credit.metric for credit in terms.credits} & {*clocks_named(f"{text} {passage.setting}")}
-        if not credited or self.statement.on_credits or is_no_promise(text):
+        if self.statement.on_credits:
             return False
         targets = (*terms.targets, *(target for plan in terms.plans for target in plan.targets))
+        if passage.header:
+            return sum(each.quote == passage.quote for each in targets) < times_for_tickets(passage)
+        clocks = {*clocks_named(f"{text} {passage.setting}")}
+        is_on_tickets = priorities(text) or (clocks_named(text) and ON_SUPPORT.search(passage.setting))
+        is_target = clocks & {credit.metric for credit in terms.credits} or (clocks and is_on_tickets)
+        if not is_target or is_no_promise(text) or is_other_work(passage, text[:30]):
+            return False
         taken = sum(passage.quote[:30] in each.quote or each.quote[:30] in passage.quote for each in targets)
         times = min(len(self.lengths), len(allowances(text)))
         return taken < (times if text.endswith((".", "。")) else min(times, 1))

@@ -38,7 +38,7 @@ _NEAR_ENOUGH = {"acknowledgement": "response", "restoration": "resolution"}
 _LEVEL = r"(?:[0-5]|IV|I{1,3}|one|two|three|four|five|(?-i:[A-D]))(?![A-Za-z\d]|[.,]\d)"
 _GRADE = (
     "critical|urgent|emergency|blocker|highest|high|severe|major"
-    "|medium|moderate|normal|standard|routine|minor|lowest|low"
+    "|serious|medium|moderate|normal|standard|routine|minor|lowest|low"
 )
 _PRIORITY = words(
     r"(?<![A-Za-z\d])(?P<family>severity|sev\.?|priority"
@@ -87,6 +87,11 @@ PLAN = words(
     r"\b(?:free|basic|starter|standard|essentials?|developer|pro|professional|enhanced|advanced|premium"
     r"|premier|enterprise|bronze|silver|gold|platinum|business(?! (?:hours|days?|impact)))\b|[金银铜]牌"
     r"|(?:标准|基础|高级|企业)版"
+)
+_PLAN_LABEL = re.compile(
+    rf"(?:(?!Standard(?! [Ss]upport))((?i:{PLAN.pattern}))(?i: support)?"
+    r"|(?!(?:Support|Service|Subscription|Pricing|Action|Recovery|All|Our|The)\b)"
+    r"([A-Z]\w+(?:(?:,| and| or| &| /) [A-Z]\w+){0,4}) (?i:plans?|tiers?))(?: \([^()]*\))?(?::| [-–—] |$)"
 )
 NAMES_PLANS = words(
     r"\b(?:plan|tier|edition|package|product|subscription|offering)s?\b|套餐|版本|类型|产品|规格"
@@ -173,7 +178,9 @@ def _name(match: re.Match[str], level: str | None = None) -> str:
 
 def plan_named(text: str) -> str | None:
     """The Gold of "on the Gold plan"."""
-    if listed := re.search(r"(?:^|[a-z] )([A-Z]\w+(?:(?:,| and| or) [A-Z]\w+){1,4}) plans:$", text):
+    if label := _PLAN_LABEL.match(text):
+        return label[1] or label[2]
+    if listed := re.search(r"[a-z] ([A-Z]\w+(?:(?:,| and| or) [A-Z]\w+){1,4}) plans:$", text):
         return listed[1]
     named = re.findall(rf"(?i)({PLAN.pattern}) (?:support )?(?:plan|tier|package|edition|customers)", text)
     return named[0] if len(named) == 1 and len(PLAN.findall(text)) == 1 else None
