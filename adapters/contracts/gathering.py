@@ -1,6 +1,7 @@
 """Runs every reader over a document, and keeps the terms on which the document agrees with itself."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from adapters.contracts import fees, limits, particulars
@@ -10,6 +11,7 @@ from adapters.contracts.document import Document
 from adapters.contracts.exclusions import read_exclusions
 from adapters.contracts.figures import Found, Statement, fees_named, statements
 from adapters.contracts.hours import read_business_hours, read_zones
+from adapters.contracts.plans import all_plans, kept_to_plans, usual_names
 from adapters.contracts.proposal import (
     Cited,
     Fee,
@@ -18,7 +20,6 @@ from adapters.contracts.proposal import (
     ProposedCap,
     ProposedCredit,
     ProposedTerms,
-    Stated,
     Uptime,
 )
 from adapters.contracts.quantities import currency_signs
@@ -26,7 +27,6 @@ from adapters.contracts.scales import ScaleReader
 from adapters.contracts.targets import odd_definitions, read_synonyms, read_targets, settle_targets
 from adapters.contracts.unread import read_unread
 from adapters.contracts.uptime import read_shortest_outages, read_uptimes
-from domain.money import Number
 
 C = TypeVar("C", bound=Cited)
 
@@ -76,6 +76,11 @@ def gather(document: Document) -> ProposedTerms:
     credits = kept.each(
         "credit", [*scales, *read_credits(said, readings, signs, usual)], "metric", "priority", "plan"
     )
+    credits = kept_to_plans(credits, document.sentences)
+    name = usual_names([*by_plan, *(each.plan for each in readings), *(each.plan for each in credits)])
+    by_plan = {name[plan]: promise for plan, promise in by_plan.items()}
+    readings = [replace(each, plan=name.get(each.plan)) for each in readings]
+    credits = [each.model_copy(update={"plan": name.get(each.plan)}) for each in credits]
     credited = {credit.metric for credit in credits}
     if uptime:
         uptime = uptime.model_copy(update={"binding": uptime.binding or "uptime" in credited})
@@ -84,7 +89,7 @@ def gather(document: Document) -> ProposedTerms:
             for one in credits
         ]
     targets, targeted, notes = settle_targets(readings, credited)
-    plans = _plans(targeted, by_plan, credits)
+    plans = all_plans(targeted, by_plan, credits)
     caps = kept.each("cap", _placed(limits.read_caps(said, usual), credits, plans), "period", "metric")
     starts, ends = map(kept.one, ("first day", "last day"), particulars.read_term(document))
     if starts and ends and ends.value < starts.value:
@@ -162,14 +167,3 @@ def _placed(
             yield Found(
                 cap.model_copy(update={"metric": None if credited <= {metric} else metric}), found.parts
             )
-
-
-def _plans(
-    targeted: list[Plan], uptimes: dict[str, Uptime], credits: list[ProposedCredit]
-) -> tuple[Plan, ...]:
-    plans = {plan.name: plan for plan in targeted}
-    for name in filter(None, [*uptimes, *(credit.plan for credit in credits)]):
-        promise = uptimes.get(name)
-        stated = promise and Stated[Number](value=promise.percent, **promise.model_dump(include=_PLACE))
-        plans[name] = plans.get(name, Plan(name=name)).model_copy(update={"uptime": stated})
-    return tuple(plans.values())

@@ -53,6 +53,7 @@ _A_KIND = re.compile(
     r"(?!All|Any|Other|Support)[A-Z][\w-]+ (?:[\w-]+ )?(?i:issue|question|request|[ie]nquirie|bug"
     r"|incident)s(?=:)"
 )
+_ASIDE = re.compile(r"(?<=\()[^()]{30,}(?=\))")
 _CONDITION = words(r"\b(?:if|unless|provided that)\b")
 _DESCRIPTION = re.compile(r"(?<=\w) \([^()]{12,}\)(?=:| [-–—])")
 _SOME_REQUESTS = words(
@@ -120,10 +121,12 @@ def read_prose(sentences: Sequence[Passage]) -> Iterator[Reading]:
             and not is_other_work(sentence, text[: times[0].start] if not priorities(text) else "")
             and len(times) <= _MAX_MENTIONS
         ):
+            label = text[: times[0].start].rpartition(":")[0]
+            if sentence.bulleted and above and allowances(above.text) and label and not metrics(label):
+                context.priorities = ()  # The next item has a subject of its own.
             yield from _read(sentence, times, context)
-            context.priorities = _group_names(priorities(text)) or context.priorities
-            if len(context.priorities) > 1 and priorities(text):
-                context.priorities = ()
+            if named := _group_names(_levels(text)):
+                context.priorities = named if len(named) == 1 and named != [_UNLISTED] else ()
 
 
 def is_no_promise(text: str) -> bool:
@@ -205,7 +208,8 @@ def _read(sentence: Passage, times: list[Duration], context: _Context) -> Iterat
 
 def _levels(text: str) -> list[Mention]:
     """The priorities, and each "all other tickets" among them."""
-    named = priorities(text)
+    # A long aside may mention another priority, as in "(until it is no worse than P2)".
+    named = priorities(_ASIDE.sub(lambda aside: " " * len(aside[0]), text))
     if not named and (kind := _A_KIND.match(text)) and not plan_named(text):
         return [Mention(*kind.span(), kind[0])]
     rest = [Mention(*found.span(), _UNLISTED) for found in _THE_REST.finditer(text) if found[0][0] != "("]

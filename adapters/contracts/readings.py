@@ -10,6 +10,7 @@ from adapters.contracts.vocabulary import (
     ASPIRATION,
     BUSINESS_TIME,
     ROUND_THE_CLOCK,
+    Mention,
     metrics,
     priorities,
     words,
@@ -36,7 +37,7 @@ _IDLE_WORDS = words(
     r"|max(?:imum)?|once|every|each|per|sooner|faster|immediate(?:ly)?|event|exceed|times?|first|initial"
     r"|status|target(?:ed)?|guaranteed|sla|commercially|during|normal|regular|standard|business|working|hours"
     r"|days?|week(?:days)?|x|[ap]m|mon(?:day)?|fri(?:day)?|sunday|thursday|through|via|with|email|ticket|chat"
-    r"|portal|slack|phone|support|priority|dedicated|communication|issues?|utc|gmt|ces?t|[ep]s?t)\b"
+    r"|portal|slack|phone|support|priority|dedicated|communication|issues?|all|others?|utc|gmt|ces?t|[ep]s?t)\b"
 )
 
 
@@ -74,7 +75,8 @@ def is_other_work(passage: Passage, label: str = "") -> bool:
 def says_only_a_time(cell: str) -> bool:
     """Whether every word is understood. Any other might be a condition, which a target cannot hold."""
     times, rest = allowances(cell), list(cell)
-    for each in (*times, *metrics(cell), *priorities(cell)):
+    known_parts: list[Duration | Mention] = [*times, *metrics(cell), *priorities(cell)]
+    for each in known_parts:
         rest[each.start : each.end] = " " * (each.end - each.start)
     text = "".join(rest)
     if len(times) == 1 and times[0].business and ROUND_THE_CLOCK.search(text):

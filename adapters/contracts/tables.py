@@ -104,13 +104,15 @@ class _Table:
         # No calendar is read for five whole days a week.
         is_clear = not re.search(r"24 ?[x×/] ?5", " ".join([cell, *coverage])) or times[0].business
         is_clear = is_clear and says_only_a_time(cell) and not any(percentages(heading))
-        own = [] if levels else [each.name for each in priorities(cell)]
+        own: list[str | None] = [] if levels else [each.name for each in priorities(cell)]
+        own += [None] if own and re.search(r"(?i)\bothers?\W*$", cell) else []
         found: list[tuple[str, str | None, Duration | None]]
         if len(own) == len(times) and len(clocks) == 1:
+            is_rest = True
             found = list(zip(clocks * len(own), own, times, strict=True))
         else:
             is_placed = levels or plan or is_rest or (metrics(label) and _ANY_TICKET.search(heading))
-            is_clear = is_clear and bool(is_placed) and len(times) == len(clocks)
+            is_clear = is_clear and bool(is_placed) and not own and len(times) == len(clocks)
             timed = zip(clocks, times if is_clear else [None] * len(clocks), strict=True)
             found = [(metric, level, time) for metric, time in timed for level in levels or (None,)]
         for metric, level, time in found:
@@ -124,7 +126,7 @@ class _Table:
 
     @cached_property
     def _labels(self) -> str:
-        return " | ".join(row.cells[0][:60] for row in self.rows)
+        return " | ".join(row.cells[0][:60] for row in self.rows if not is_other_work(row, row.cells[0]))
 
     @cached_property
     def _coverage(self) -> list[int]:
@@ -147,7 +149,7 @@ class _Table:
     def _rows_are_plans(self) -> bool:
         """The whole column decides, since "Standard" may be a plan or a priority."""
         plans = [plan for row in self.rows if (plan := plan_of_row(row))]
-        return len(plans) > sum(bool(leading_priority(row.cells[0])) for row in self.rows) - 1 and bool(plans)
+        return len(plans) >= max(1, sum(bool(leading_priority(row.cells[0])) for row in self.rows))
 
     def _clocks_of(self, row: Passage, column: int, section: str) -> list[str]:
         """Those that the nearest heading names."""
@@ -216,8 +218,8 @@ def _priorities(row: Passage, first: int = 0) -> list[str]:
             scale := re.search(r"(?i)severity|priority|级", heading) or re.search("(?i)level", heading)
         ):
             return [{"severity": "Severity ", "level": "Level "}.get(scale[0].lower(), "P") + level[0]]
-    for place, (cell, heading) in enumerate(labels):
-        is_label = not place or not (_DESCRIBES.search(heading) or allowances(cell) or PLAN.search(heading))
+    for cell, heading in labels:
+        is_label = (cell, heading) == cells[0] or not (_DESCRIBES.search(heading) or allowances(cell))
         if (leading := leading_priority(cell)) and is_label:
             several = [each.name for each in priorities(re.split(r"[.:(–—]| - ", cell)[0] + ":")]
             return several if len(several) > 1 else [leading[0].name]

@@ -73,6 +73,7 @@ def _by_section(document: Document, readings: list[Reading]) -> list[Reading]:
         source = each.source
         named = filter(None, map(plan_named, [source.lead_in, *source.headings[:-3:-1]]))
         plan = plans.get((*source.headings, source.lead_in)) or next(named, None)
+        # Among plans, "Standard" is one too.
         if each.priority == "Standard" and not each.plan and (source.headings, source.lead_in) in lists_plans:
             return replace(each, plan=each.priority, priority=None)
         if each.plan or not plan:

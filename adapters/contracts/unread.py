@@ -12,6 +12,7 @@ from adapters.contracts.exclusions import excludes
 from adapters.contracts.fees import RENEWS, RISES
 from adapters.contracts.figures import FEE, Figure, Found, Statement
 from adapters.contracts.limits import CAP
+from adapters.contracts.plans import plans_with_credits
 from adapters.contracts.proposal import Cited, ProposedTerms, Unread, cite
 from adapters.contracts.prose import ON_SUPPORT, is_no_promise
 from adapters.contracts.readings import allowances, is_other_work
@@ -91,6 +92,10 @@ class _Rest:
 
     def topic(self) -> Topic | None:
         passage, text = self.passage, self.passage.text
+        # Some plans get no credit, and the terms do not say which.
+        plans = plans_with_credits(passage) if self.terms.credits else None
+        if plans is not None and {*plans} != {credit.plan for credit in self.terms.credits}:
+            return "exclusion"
         is_title = passage.level or text.endswith("?") or text.rstrip(".:") in passage.headings
         if not self.statement.figures and (is_title or (passage.cells and not passage.header)):
             return None

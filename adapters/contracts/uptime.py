@@ -45,7 +45,7 @@ def read_uptimes(said: list[Statement]) -> Iterator[tuple[str | None, Uptime]]:
         period_in(text)
         for each in said
         if UPTIME.search(text := each.passage.text)
-        and re.search(r"(?i)calculat|measur|means|统计|计算", text)
+        and re.search(r"(?i)calculat|measur|means|is the (?:percent|\w+ number|share)|统计|计算", text)
         and not CREDIT.search(text)
     } - {None}
     for statement in said:
@@ -140,7 +140,8 @@ def read_shortest_outages(said: list[Statement]) -> Iterator[Found[Stated[str]]]
             is_brief = (
                 figure.time and figure.time.unit == "minute" and figure.value <= 30 and figure.value % 1 == 0
             )
-            if side and is_brief and bool(side["short"]) == bool(denied):
+            is_a_gap = re.match(r" (?:after|apart|before|later)\b", text[figure.end :])
+            if side and is_brief and not is_a_gap and bool(side["short"]) == bool(denied):
                 yield statement.found(
                     Stated[str](value=f"{figure.value}m", **cite(statement.passage)), figure
                 )

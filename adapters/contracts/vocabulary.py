@@ -21,12 +21,12 @@ CLOCKS = ("response", "update", "resolution")
 
 # A time that no clock measures is still named, so that it is not taken for its neighbour's.
 _METRIC = words(
-    r"(?P<other>\bon-?\s?site(?: response)?|\bwork-?around|\btemporary (?:fix|solution)|\bescalat\w+"
+    r"(?P<other>\bon-?\s?site(?: response)?|\bwork[- ]?around|\btemporary (?:fix|solution)|\bescalat\w+"
     r"|\broot[- ]cause|\bRCA\b|\baction plan|\bdispatch\w*|\barriv\w+|\bmitigat\w+|\breplace\w*|\bship\w*"
     r"|到达?现?场|上门|升级|临时(?:解决)?方案)"
     r"|(?P<response>\brespon(?:d(?:s|ed|ing)?|ses?)\b|\brepl(?:y|ies|ied)\b|\breaction\b|\banswer(?:s|ed)?\b"
     r"|\bfirst contact|\bget back to|响应|回复|答复)"
-    r"|(?P<acknowledgement>\backnowledg\w+)"
+    r"|(?P<acknowledgement>\back(?:nowledg\w+|\b))"
     r"|(?P<update>\bupdat(?:es?|ed)\b|\b(?:status|progress) reports?|\bcommunication (?:frequency|cadence)"
     r"|更新|通报|汇报|反馈进[展度]|进[展度]反馈)"
     r"|(?P<resolution>\bresol(?:ve[sd]?|ving|utions?)\b|\bfix(?:es|ed)?\b|\brepair(?:ed)?\b|\brectif\w+"
@@ -127,6 +127,7 @@ def priorities(text: str) -> list[Mention]:
         Mention(*match.span(), _name(match))
         for match in found
         if _GRADES_A_TICKET.match(text, match.end())
+        or (text[: match.start()].endswith(" for ") and text[match.end() : match.end() + 1] in ("", ",", ";"))
         or (match[0].istitle() and re.match(r" \d", text[match.end() : match.end() + 2]))
         or (
             match[0].istitle()

@@ -100,6 +100,9 @@ def test_a_time_goes_to_its_own_clock_and_priority(text, expected):
         "If a P1 incident is not resolved within 4 hours, the director is told.",
         "For example, a P1 ticket answered in 3 hours is late.",
         "Priority Response Resolution\nP3 Minor 1 day\nMonthly reports are delivered within 10 days.",
+        "## Security patches\n| Severity | Time to fix |\n| Critical | 2 days |",
+        "## Escalation\n| Level | Contact | Response time |\n| Level 2 | Director | 4 hours |",
+        "## Credits\nWe will respond within 5 days.",
         "| Priority | On-site response |\n|---|---|\n| P1 | 4 hours |",
     ],
 )

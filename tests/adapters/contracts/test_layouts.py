@@ -1,0 +1,168 @@
+"""Targets and hours in the layouts that contracts use. What is in doubt is listed, and is no term."""
+
+import pytest
+
+from adapters.contracts.extract import propose_terms
+
+HOURS = "\n\n## Hours\nBusiness hours are Monday to Friday, 9am to 5pm."
+SCALE = "\n\n| Monthly uptime | Credit |\n|-|-|\n| Below 99.5% | 10% of the monthly fee |"
+WEEKDAYS = "mon tue wed thu fri"
+
+
+def targets(proposal):
+    """Like "Gold response P1 2h", with "*" for business time."""
+    groups = [("", proposal.targets), *((plan.name, plan.targets) for plan in proposal.plans)]
+    return "; ".join(
+        " ".join(filter(None, [plan, each.metric, each.priority, each.within + "*" * bool(each.calendar)]))
+        for plan, found in groups
+        for each in found
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "| Category | Reply |\n| Tills down | 1 hour |\n| Anything else | 2 days |",
+            "response Tills down 1h; response 2 days",
+        ),
+        (
+            "| Level | Response |\n| Standard | 9 hours |\n| Premium | 3 hours |",
+            "Standard response 9h; Premium response 3h",
+        ),
+        (
+            "| | Basic | Gold |\n| Response | | |\n| P1 | 2h | 1h |\n| Resolution | | |\n| P1 | 9h | 5h |",
+            "Basic response P1 2h; Basic resolution P1 9h; Gold response P1 1h; Gold resolution P1 5h",
+        ),
+        ("| Priority | Acknowledge | Respond |\n| P1 | 10 min | 1 hour |", "response P1 1h"),
+        ("| Meaning | Example | Priority | Response |\n| Down | No login | P1 | 1 hour |", "response P1 1h"),
+        ("| Priority | Effort | Response |\n| P2 | In office hours | 4 hours |", "response P2 4h*"),
+        ("| Item | Target |\n| API response | 2 minutes |\n| P2 ack | 5 hours |", "response P2 5h"),
+        (
+            "| Plan | Response |\n| Gold | 2 hours for P1; 9 hours for all others |",
+            "Gold response P1 2h; Gold response 9h",
+        ),
+        ("| Plan | Resolution |\n| Gold | 3 days for urgent |", "Gold resolution Urgent 3 days"),
+        (
+            "## Response times\n- Standard: 30 hours\n- Pro: 6 hours",
+            "Standard response 30h; Pro response 6h",
+        ),
+        (
+            "## Response times\n### Gold\n- High: 1 hour\n### Silver\n- High: 5 hours",
+            "Gold response High 1h; Silver response High 5h",
+        ),
+        ("## Support\n### Orchard Plan\n- 6-hour response time", "Orchard response 6h"),
+        ("- Urgent: reply in 1 hour\n- Sales: reply in 3 days", "response Urgent 1h"),
+        (
+            "## P1\n- Gold: reply in 1 hour\n- Basic: reply in 3 hours",
+            "Gold response P1 1h; Basic response P1 3h",
+        ),
+        ("## Support\nWe reply within 12 hours.", "response 12h"),
+        ("## Response times\n- Billing questions: 3 days", "response Billing questions 3 days"),
+        (
+            "- P1: we reply in 1 hour. It is fixed (or made no worse than a P2 would be) within 2 days.",
+            "response P1 1h; resolution P1 2 days",
+        ),
+    ],
+)
+def test_a_layout_gives_its_targets(text, expected):
+    assert targets(propose_terms([text])) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| Priority | Response |\n| P1 | 1 hour if reported by phone |",
+        "| Priority | Response |\n| P1 | 1 hour (Enterprise only) |",
+        "| Priority | Response |\n| P1 | 1 hour for tills in Wales |",
+        "| Priority | Response |\n| P1 | 1 business hour, 24x7 |",
+        "| Priority | Response | Coverage |\n| P1 | 1 hour | 24x5 |",
+        "| Priority | Response after hours |\n| P1 | 6 hours |",
+        "| Priority | Resolution |\n| P1 | 2 to 3 days |",
+        "| Channel | Response |\n| Letter | 5 days |",
+        "| Plan | Critical | High |\n| Gold | 1h | 4h |",
+        "We respond to P1 tickets within 1 hour if they are phoned in.",
+    ],
+)
+def test_a_time_in_doubt_is_listed_with_its_words(text):
+    proposal = propose_terms([text + HOURS])
+    assert not targets(proposal)
+    assert any(text.splitlines()[-1] in each.quote for each in proposal.unread)
+
+
+@pytest.mark.parametrize(
+    ("text", "days", "hours"),
+    [
+        ("Support hours: M-F 8am-4pm", WEEKDAYS, ("08:00", "16:00")),
+        ("Support is open Mon–Fri, 8–4.", WEEKDAYS, ("08:00", "16:00")),
+        ("Support hours: 8h30 - 16h00 on weekdays", WEEKDAYS, ("08:30", "16:00")),
+        ("Support hours: 0800-1630, except weekends", WEEKDAYS, ("08:00", "16:30")),
+        ("Support runs from 7am to noon, seven days a week.", f"{WEEKDAYS} sat sun", ("07:00", "12:00")),
+        ("Office hours are 8 AM Pacific time to 4 PM Pacific time.", WEEKDAYS, ("08:00", "16:00")),
+        (
+            "Business hours are 8am to 4pm. A business day is Monday to Tuesday.",
+            "mon tue",
+            ("08:00", "16:00"),
+        ),
+        (
+            "Support is open Mon-Fri 8am-4pm; mail sent outside those hours waits.",
+            WEEKDAYS,
+            ("08:00", "16:00"),
+        ),
+        ("Phone support: Mon-Sat 10am-2pm. Business hours: Mon-Fri 8am-4pm.", WEEKDAYS, ("08:00", "16:00")),
+    ],
+)
+def test_hours_are_read_in_any_usual_spelling(text, days, hours):
+    assert propose_terms([text]).business_hours.hours == dict.fromkeys(days.split(), (hours,))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Business hours are 8am to 4pm. We work Sunday to Thursday.",
+        "## Maintenance\n- Sundays 2am-4am, announced by support",
+    ],
+)
+def test_hours_in_doubt_are_left_out(text):
+    assert propose_terms([text]).business_hours is None
+
+
+@pytest.mark.parametrize(
+    ("limit", "plans"),
+    [
+        ("## Credits (Gold only)", ["Gold"]),
+        ("Credits are available to Silver and Gold customers.", ["Silver", "Gold"]),
+    ],
+)
+def test_a_credit_is_kept_to_the_plans_that_earn_it(limit, plans):
+    proposal = propose_terms([limit + SCALE])
+    assert [credit.plan for credit in proposal.terms_file().terms.credits] == plans
+    assert not proposal.unread
+
+
+@pytest.mark.parametrize(
+    "limit", ["Credits do not apply to the Free plan.", "## Credits (Pro and above only)"]
+)
+def test_an_open_ended_limit_to_plans_is_listed(limit):
+    assert [each.quote for each in propose_terms([limit + SCALE]).unread] == [limit]
+
+
+def test_a_plan_is_one_plan_under_two_names():
+    text = "## Uptime\n- Gold: 99.9%\n- Silver: 99%\n\n| Priority | Gold Support |\n| P1 reply | 1h |"
+    gold, silver = propose_terms([text]).plans
+    assert (gold.name, len(gold.targets), str(gold.uptime.value), silver.name) == (
+        "Gold",
+        1,
+        "99.9",
+        "Silver",
+    )
+
+
+def test_uptime_takes_the_period_of_its_definition():
+    text = "We guarantee 99.5% uptime. Uptime is the share of a quarter in which the tills work."
+    assert propose_terms([text]).uptime.period == "quarter"
+
+
+def test_the_time_between_checks_is_no_shortest_outage():
+    text = "We guarantee 99.5% uptime. An outage needs two failed probes at least 3 minutes apart."
+    assert propose_terms([text]).shortest_outage is None
