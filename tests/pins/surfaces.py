@@ -108,7 +108,7 @@ def settings():
             with open_ledger(Settings({PREFIX + name: value for name, value in values.items()})):
                 return None
         except InvalidInput as error:
-            return str(error)
+            return str(error).replace(f"{Path.cwd()}/", "")
 
     with TemporaryDirectory() as home:
         sound = EVERY_SERVICE | {"HOME": home}
