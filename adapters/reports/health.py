@@ -80,7 +80,15 @@ def _risks(report: HealthReport) -> str:
 def _expansion(report: HealthReport) -> str:
     by_id = {account.id: account for account in report.accounts}
     ranked = (by_id[id] for id in report.expansion_order)
-    rows = ((a.name, a.expansion or "not named", a.risk, a.manager or _MISSING) for a in ranked)
+    rows = (
+        (
+            f"{a.name} (suggested)" if a.wish_is_suggested else a.name,
+            a.expansion or "not named",
+            a.risk,
+            a.manager or _MISSING,
+        )
+        for a in ranked
+    )
     return table(["Account", "Budget", "Risk", "Manager"], rows)
 
 

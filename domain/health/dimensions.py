@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
 from domain.money import Money, plain, show_amount
-from domain.signals import SignalKind
+from domain.signals import CueKind, SignalKind
 
 UNKNOWN = Decimal(5)
 """What a missing score counts as, and what a score starts from when its main fact is missing."""
@@ -40,11 +40,15 @@ class HealthFacts:
     budget: Money | None = None
     open_cases: int = 0
     breaches: int = 0
-    suggested: frozenset[SignalKind] = frozenset()
+    suggested: frozenset[SignalKind | CueKind] = frozenset()
     """The kinds of signal that no person has confirmed. They count all the same, and say so."""
 
-    def told(self, kind: SignalKind, words: str) -> str:
+    def told(self, kind: SignalKind | CueKind, words: str) -> str:
         return f"{words} (suggested)" if kind in self.suggested else words
+
+    @property
+    def complaining(self) -> str:
+        return self.told(CueKind.COMPLAINT, counted(self.complaints, "complaining message"))
 
     @property
     def days_to_renewal(self) -> int | None:
@@ -127,7 +131,7 @@ def satisfaction(facts: HealthFacts) -> Dimension:
     score.step(-facts.churn_threat, facts.told(SignalKind.CHURN_THREAT, "A threat to leave"))
     score.step(-facts.legal_threat, facts.told(SignalKind.LEGAL_THREAT, "A legal or regulator threat"))
     score.step(-facts.public_post, facts.told(SignalKind.SOCIAL_MEDIA, "A public post, or the threat of one"))
-    score.step(-_HALF * min(facts.complaints, 3), counted(facts.complaints, "complaining message"))
+    score.step(-_HALF * min(facts.complaints, 3), facts.complaining)
     score.step(-_HALF * min(facts.open_cases, 3), counted(facts.open_cases, "open case"))
     score.step(-_HALF * min(facts.breaches, 6), counted(facts.breaches, "SLA breach", "SLA breaches"))
     return score

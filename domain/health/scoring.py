@@ -88,7 +88,7 @@ def _troubles(facts: HealthFacts) -> Iterator[str]:
         "low satisfaction": facts.satisfaction == "low",
         f"an NPS of {facts.nps}": facts.nps is not None and facts.nps < _LOW_NPS,
         counted(facts.breaches, "SLA breach", "SLA breaches"): facts.breaches,
-        counted(facts.complaints, "complaining message"): facts.complaints,
+        facts.complaining: facts.complaints,
         counted(facts.open_cases, "open case"): facts.open_cases,
         "costs more than it pays": facts.revenue and facts.expenses > facts.revenue,
     }

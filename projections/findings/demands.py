@@ -45,19 +45,21 @@ def demands_of(sources: Sources) -> list[StatedDemand]:
     return found[-MAX_DEMANDS:]
 
 
-def awaits_reply(sources: Sources) -> bool:
-    """A demand, a complaint or a threat has had no reply since."""
+def awaiting_reply(sources: Sources) -> list[Citation]:
+    """The demands, complaints and threats that have had no reply since."""
     replied_at = last_reply(sources)
     pressing: tuple[CueKind | SignalKind, ...] = (
+        SignalKind.LEGAL_THREAT,
+        SignalKind.CHURN_THREAT,
         CueKind.COMPLAINT,
         SignalKind.SARCASM,
-        SignalKind.CHURN_THREAT,
-        SignalKind.LEGAL_THREAT,
     )
-    return any(
-        (said.marks.demands or any(map(said.quotes, pressing))) and not _came_before(said, replied_at)
-        for said in sources.statements
-    )
+    found: list[Citation] = []
+    for said in sources.statements:
+        if not _came_before(said, replied_at):
+            found += (sources.quote(said, one) for one in said.marks.demands)
+            found += (sources.quote(said, one) for kind in pressing for one in said.marked(kind))
+    return found
 
 
 def has_passed(due: date, as_of: datetime) -> bool:

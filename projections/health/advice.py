@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from domain.health.dimensions import counted
+from domain.health.dimensions import HealthFacts, counted
 from domain.health.scoring import NEAR_DAYS, Risk
+from domain.marks import Marked
 from domain.money import plain, show_amount
-from domain.signals import SignalKind
+from domain.signals import CueKind, SignalKind
 from projections.findings.credit import incomplete
 from projections.health.figures import AccountFigures
 
 _RENEWAL_TALKS_DAYS = 120
 _DAYS_TO_CALL = {Risk.CRITICAL: 1, Risk.HIGH: 3, Risk.MEDIUM: 7, Risk.LOW: 14}
 _MAX_QUOTE = 240
+_UNCONFIRMED = "It rests on a suggestion."
 _SIGNALS = {
     SignalKind.CHURN_THREAT: "Threat to leave",
     SignalKind.LEGAL_THREAT: "Legal or regulator threat",
@@ -35,9 +37,9 @@ def key_findings(figures: AccountFigures) -> Iterator[str]:
         yield f"The CRM rates satisfaction {facts.satisfaction}."
     if loss := figures.voice.loss:
         amount = show_amount(loss.amount, loss.unit) if loss.unit else plain(loss.amount)
-        yield f"The customer quotes a loss of {amount}."
-    if facts.budget:
-        yield f"The expansion budget is {facts.budget}."
+        yield f"The customer quotes a loss of {amount}{_as_read(figures, loss)}"
+    if figures.quoted_budget:
+        yield f"The expansion budget is {facts.budget}{_as_read(figures, figures.quoted_budget)}"
     if facts.breaches:
         yield f"{counted(facts.breaches, 'recent SLA breach', 'recent SLA breaches')}."
     if figures.open_points:
@@ -77,13 +79,17 @@ def missing_facts(figures: AccountFigures) -> list[str]:
 def _repairs(figures: AccountFigures, soon: date) -> Iterator[str]:
     facts = figures.facts
     if facts.churn_threat:
-        yield f"Have an executive call the customer by {soon}, and agree a written recovery plan."
+        call = f"Have an executive call the customer by {soon}, and agree a written recovery plan."
+        yield _because(facts, SignalKind.CHURN_THREAT, call)
     elif facts.satisfaction == "low" or facts.complaints:
-        yield f"Hold a service review with the customer by {soon}."
+        review = f"Hold a service review with the customer by {soon}."
+        yield review if facts.satisfaction == "low" else _because(facts, CueKind.COMPLAINT, review)
     if facts.legal_threat:
-        yield "Brief legal before anyone replies."
+        yield _because(facts, SignalKind.LEGAL_THREAT, "Brief legal before anyone replies.")
     if facts.public_post:
-        yield "Find the post, and invite its author to talk in private."
+        yield _because(
+            facts, SignalKind.SOCIAL_MEDIA, "Find the post, and invite its author to talk in private."
+        )
     for quote in list(dict.fromkeys(demand.quote for demand in figures.voice.demands))[:3]:
         yield f"Make sure that this has an answer: {_quoted(quote)}"
     if facts.open_cases:
@@ -104,10 +110,19 @@ def _prospects(figures: AccountFigures, soon: date) -> Iterator[str]:
             by = min(facts.renewal_date, max(soon, facts.renewal_date - timedelta(days=60)))
             yield f"Send the renewal proposal by {by}."
     if facts.wants_to_expand and facts.churn_threat:
-        yield "Hold the expansion offer until the customer has agreed to stay."
+        hold = "Hold the expansion offer until the customer has agreed to stay."
+        yield _because(facts, SignalKind.CHURN_THREAT, hold)
     elif facts.wants_to_expand:
         aim = f"for the budget of {facts.budget}" if facts.budget else "and ask for its budget"
-        yield f"Scope the expansion by {soon}, {aim}."
+        yield _because(facts, SignalKind.EXPANSION_INTENT, f"Scope the expansion by {soon}, {aim}.")
+
+
+def _because(facts: HealthFacts, kind: SignalKind | CueKind, action: str) -> str:
+    return f"{action} {_UNCONFIRMED}" if kind in facts.suggested else action
+
+
+def _as_read(figures: AccountFigures, marked: Marked) -> str:
+    return f" (suggested): {_quoted(marked.quote)}" if figures.voice.is_suggested(marked) else "."
 
 
 def _quoted(quote: str) -> str:

@@ -16,7 +16,7 @@ from domain.cases.tickets import Tickets
 from domain.health.dimensions import HealthFacts
 from domain.moments import day_of
 from domain.money import POINTS, Money, round_to_unit
-from domain.signals import SignalKind
+from domain.signals import CueKind, QuotedAmount, SignalKind
 from domain.sla.assessment import Pricing
 from domain.sla.facts import CaseFacts, contract_for
 from domain.sla.fees import annual_fee
@@ -49,6 +49,7 @@ class AccountFigures:
     """Compensation that is approved or waits for approval."""
     open_case_keys: list[str]
     open_points: tuple[OpenPoint, ...] = ()
+    quoted_budget: QuotedAmount | None = None
 
 
 def figures_of(ledger: LedgerView, account: Account, as_of: datetime) -> AccountFigures:
@@ -68,6 +69,8 @@ def figures_of(ledger: LedgerView, account: Account, as_of: datetime) -> Account
     confirmed = {kind for kind in SignalKind if voice.is_confirmed(kind)}
     if any(post.suggested_by is None for post in posts):
         confirmed.add(SignalKind.SOCIAL_MEDIA)
+    complaints = set() if voice.complaints_are_confirmed else {CueKind.COMPLAINT}
+    budget, quoted_budget = voice.budget(own_unit or unit) or (None, None)
     facts = HealthFacts(
         today=today,
         annual_value=annual,
@@ -84,10 +87,10 @@ def figures_of(ledger: LedgerView, account: Account, as_of: datetime) -> Account
         churn_threat=bool(voice.latest(SignalKind.CHURN_THREAT)),
         legal_threat=bool(voice.latest(SignalKind.LEGAL_THREAT)),
         public_post=bool(voice.latest(SignalKind.SOCIAL_MEDIA)) or bool(posts),
-        suggested=frozenset(SignalKind) - confirmed,
+        suggested=frozenset({*SignalKind, *complaints} - confirmed),
         complaints=sum(remark.complains for remark in voice.remarks),
         wants_to_expand=bool(voice.latest(SignalKind.EXPANSION_INTENT)),
-        budget=voice.budget(own_unit or unit),
+        budget=budget,
         open_cases=len(open_cases),
         breaches=sum(miss.occurred_on >= first for miss in pricing.misses),
     )
@@ -96,7 +99,17 @@ def figures_of(ledger: LedgerView, account: Account, as_of: datetime) -> Account
     keys = [case.key for case in open_cases[-5:]]
     points = points_in(Period(first, today), pricing)
     return AccountFigures(
-        account.id, account.name, account.profile.manager, facts, voice, net, issued, unissued, keys, points
+        account.id,
+        account.name,
+        account.profile.manager,
+        facts,
+        voice,
+        net,
+        issued,
+        unissued,
+        keys,
+        points,
+        quoted_budget,
     )
 
 

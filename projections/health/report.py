@@ -13,6 +13,7 @@ from domain.health.scoring import Risk, assess_health
 from domain.model import Model
 from domain.moments import Moment
 from domain.money import Money, Number, round_to_unit, show_amount
+from domain.signals import SignalKind
 from domain.sla.results import OpenPoint
 from projections.health.advice import key_findings, missing_facts, next_actions
 from projections.health.figures import AccountFigures
@@ -47,6 +48,8 @@ class AccountHealth(Model):
     risk: Risk
     risk_reason: str
     wants_to_expand: bool
+    wish_is_suggested: bool = Field(default=False, exclude=True)
+    """For the lists that show the wish without its reasons."""
     expansion: Amount | None = Field(description="The newest budget that was named for buying more.")
     open_cases: int
     breaches: int
@@ -121,6 +124,7 @@ def health_of(figures: AccountFigures, rules: HealthRules, largest: dict[str, De
         risk=health.risk,
         risk_reason=health.risk_reason,
         wants_to_expand=facts.wants_to_expand,
+        wish_is_suggested=SignalKind.EXPANSION_INTENT in facts.suggested,
         expansion=_amount(facts.budget),
         open_cases=facts.open_cases,
         breaches=facts.breaches,

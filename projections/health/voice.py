@@ -9,7 +9,7 @@ from domain.accounts.account import Account
 from domain.events import Entry, Event
 from domain.evidence import Evidence
 from domain.links import Links
-from domain.marks import MarkedText
+from domain.marks import Marked, MarkedText
 from domain.messages import Message
 from domain.model import ERASED
 from domain.moments import day_of
@@ -35,7 +35,7 @@ class Remark:
     off: Collection[str] = ()
     """The kinds of signal that the policy has turned off."""
 
-    def confirmed(self, kind: SignalKind) -> list[str]:
+    def confirmed(self, kind: SignalKind | CueKind) -> list[str]:
         if self.marks is self.text.read or kind in self.off:
             return []
         return [m.marked.quote for m in self.text.standing if m.marked.kind is kind and not m.suggested]
@@ -79,12 +79,23 @@ class Voice:
     def is_confirmed(self, kind: SignalKind) -> bool:
         return any(remark.confirmed(kind) for remark in self.remarks)
 
-    def budget(self, default_unit: str | None) -> Money | None:
+    def is_suggested(self, marked: Marked) -> bool:
+        return all(m.suggested for remark in self.remarks for m in remark.text.standing if m.marked == marked)
+
+    @property
+    def complaints_are_confirmed(self) -> bool:
+        return all(
+            remark.confirmed(CueKind.COMPLAINT) or remark.confirmed(SignalKind.SARCASM)
+            for remark in self.remarks
+            if remark.complains
+        )
+
+    def budget(self, default_unit: str | None) -> tuple[Money, QuotedAmount] | None:
         """The newest that was named. A sum would count a budget twice when a later mail revises it."""
         for remark in self.remarks:
             for quoted in sorted(remark.budgets, key=lambda budget: -budget.amount):
                 if unit := quoted.unit or default_unit:
-                    return Money.model_construct(amount=round_to_unit(quoted.amount, unit), unit=unit)
+                    return Money.model_construct(amount=round_to_unit(quoted.amount, unit), unit=unit), quoted
         return None
 
     @property

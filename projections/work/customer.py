@@ -18,7 +18,8 @@ from domain.replies.review import Review
 from domain.routing.passage import Passage
 from domain.signals import Party
 from projections.due_times import waiting_clocks
-from projections.findings.demands import awaits_reply, last_reply
+from projections.findings.demands import awaiting_reply, last_reply
+from projections.findings.finding import suggestion_in
 from projections.reply_standing import standing_of
 from projections.work.items import CASEWORKER, MANAGERS, Audience, Item, Kind
 from projections.work.situation import Situation
@@ -72,7 +73,8 @@ def unanswered(now: Situation) -> Iterator[Item]:
         if (answered_at is None or instant(message.occurred_at) > answered_at)
         and not (message.is_erased or Passage.of(message).needs_no_answer)
     ]
-    if not waiting and not awaits_reply(now.sources):
+    pressing = [] if waiting else awaiting_reply(now.sources)
+    if not waiting and not pressing:
         return
     what = (
         "Call the customer, and follow up in writing."
@@ -83,10 +85,13 @@ def unanswered(now: Situation) -> Iterator[Item]:
         what += " A reply is written, and has not gone."
     if now.missed:
         what += f" Their deadline of {show_moment(now.missed)} passed with no reply on record."
+    due = now.missed or now.next_due
+    if due and all(one.evidence.suggested_by for one in now.demands if one.due == due):
+        what += " The date was read from their words, and is not confirmed."
     since = waiting[0].received if waiting else now.case.opened
     # Only a manager sends a reply, so a briefing asks it of them.
     to = replace(CASEWORKER, label=MANAGERS.label)
-    yield Item(Kind.UNANSWERED, "", to, what, since, now.missed or now.next_due)
+    yield Item(Kind.UNANSWERED, "", to, what, since, due, suggestion=suggestion_in(pressing))
 
 
 def replies(now: Situation) -> Iterator[Item]:
