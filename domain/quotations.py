@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
 
@@ -13,12 +14,38 @@ from domain.text import HAN, Folded
 
 MAX_QUOTATION = 4000
 
-Figure = Decimal | Money | str
+
+@dataclass(frozen=True)
+class Measure:
+    """A share or a length of time. "30 minutes" states no 30 days, but a table's bare 30 may."""
+
+    value: Decimal
+    unit: str
+    """A key of `_UNITS`."""
+
+    def __str__(self) -> str:
+        return f"{self.value:f} {self.unit}"
+
+
+Figure = Decimal | Money | Measure | str
 """A string is wording, such as a deadline's."""
 
 _MOST_PLACES = 20
 _MOST_TRIED = 10_000
 _AROUND = 60
+_UNITS = {
+    "percent": r"%|per ?cent",
+    "minutes": r"min(?:ute)?s?\b|分钟",
+    "hours": r"h(?:ou)?rs?\b|h\b|小时",
+    "days": r"days?\b|天|日",
+    "weeks": r"weeks?\b|周|星期",
+    "months": r"months?\b|月",
+    "years": r"years?\b|年",
+}
+_UNIT_AFTER = re.compile(
+    r"(?: ?\([^()]{1,30})?\)?[ -]?个?(?:(?:business|working|calendar) |工作|自然)?"
+    rf"(?:{'|'.join(f'(?P<{unit}>{words})' for unit, words in _UNITS.items())})"
+)
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 _LETTER = rf"[^\W{HAN}\u3040-\u30ff\u0e00-\u0e7f]"
 """Of a script that puts spaces between its words."""
@@ -85,18 +112,33 @@ def _flat(text: str) -> str:
     return " ".join(text.translate(_STRAIGHT).split())
 
 
-def _amounts_within(source: str, start: int, end: int) -> list[Amount]:
-    """A quotation that ends at "fifty" in "fifty thousand" states no fifty."""
+def _amounts_within(source: str, start: int, end: int) -> list[tuple[Amount, str | None]]:
+    """Each with what it measures. A quotation that ends at "fifty" in "fifty thousand" states no fifty."""
     left = max(0, start - _AROUND)
     around = Folded(source[left : end + _AROUND])
-    spans = ((amount.value, around.span(amount.start, amount.end)) for amount in find_amounts(around))
-    whole = {value for value, (first, last) in spans if left + first < end and left + last > start}
-    return [amount for amount in find_amounts(Folded(source[start:end])) if amount.value in whole]
+    spans = ((amount, around.span(amount.start, amount.end)) for amount in find_amounts(around))
+    whole = {
+        (amount.value, _measured(around.text, amount))
+        for amount, (first, last) in spans
+        if left + first < end and left + last > start
+    }
+    quoted = find_amounts(Folded(source[start:end]))
+    return [(amount, unit) for amount in quoted for value, unit in whole if value == amount.value]
 
 
-def _is_stated(figure: Figure, quote: str, stated: list[Amount]) -> bool:
+def _measured(text: str, amount: Amount) -> str | None:
+    if found := _UNIT_AFTER.match(text, amount.end):
+        return found.lastgroup
+    if amount.name:
+        return "money"
+    return "a name" if re.match(r"[a-z]\d", text[max(0, amount.start - 1) : amount.end]) else None
+
+
+def _is_stated(figure: Figure, quote: str, stated: list[tuple[Amount, str | None]]) -> bool:
     if isinstance(figure, str):
         return is_quoted(quote, figure)
     if isinstance(figure, Money):
-        return any(amount.equals(figure) for amount in stated)
-    return any(amount.value == figure for amount in stated)
+        return any(amount.equals(figure) for amount, _ in stated)
+    if isinstance(figure, Measure):
+        return any(amount.value == figure.value and unit in (None, figure.unit) for amount, unit in stated)
+    return any(amount.value == figure for amount, _ in stated)

@@ -1,8 +1,10 @@
 """Lengths of time as contracts write them: `90m`, `24h`, `1h 30m`, `5 business days`."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from typing import Annotated, Any
@@ -22,6 +24,7 @@ _MINUTES = {
     )
     for spelling in spellings.split()
 }
+_UNITS = {1: "minutes", 60: "hours", 1440: "days", 10080: "weeks"}
 _HINT = "is not a length of time; write it like 90m, 24h, 3 days or 5 business days"
 
 
@@ -53,6 +56,13 @@ def parse_duration(text: str) -> Duration:
     if minutes % 1:
         raise ValueError("must be a whole number of minutes")
     return Duration(timedelta(minutes=int(minutes)), needs_calendar=business, in_calendar_days=in_days)
+
+
+def parts_of(text: str) -> Iterator[tuple[Decimal, str]]:
+    """`1h 30m` has 1 in hours and 30 in minutes. What is no length of time has none."""
+    for number, _, unit in _PART.findall(" ".join(text.lower().split())):
+        if unit in _MINUTES:
+            yield Decimal(number), _UNITS[_MINUTES[unit]]
 
 
 def _duration(value: Any) -> Duration:

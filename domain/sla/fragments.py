@@ -6,8 +6,9 @@ from decimal import Decimal
 from typing import Any
 
 from domain.money import Money
-from domain.quotations import Figure
+from domain.quotations import Figure, Measure
 from domain.refusals import InvalidInput
+from domain.sla.durations import parts_of
 from domain.sla.revisions import name_of
 from domain.sla.terms import Terms
 
@@ -23,6 +24,7 @@ FIELDS = (
 )
 
 _FEES = ("annual_value", "monthly_fee")
+_WORDING = {"quote", "authorized_channels"}
 _NO_FIGURE = {"clause", "id", "priority", "plan"}
 
 
@@ -50,13 +52,21 @@ def with_term(terms: Terms, fragment: Terms) -> tuple[Terms, str]:
     return terms.model_copy(update=other_fee | {field: value}), place
 
 
-def _figures(value: Any) -> Iterator[Figure]:
+def _figures(value: Any, field: str = "") -> Iterator[Figure]:
     if isinstance(value, dict) and value.keys() == Money.model_fields.keys():
         yield Money(**value)
     elif isinstance(value, dict):
-        yield from (one for name, part in value.items() if name not in _NO_FIGURE for one in _figures(part))
+        yield from (
+            one for name, part in value.items() if name not in _NO_FIGURE for one in _figures(part, name)
+        )
     elif isinstance(value, tuple | list):
-        yield from (one for part in value for one in _figures(part))
+        yield from (one for part in value for one in _figures(part, field))
+    elif field in _WORDING:
+        yield value
+    elif isinstance(value, Decimal) and "percent" in field:
+        yield Measure(value, "percent")
+    elif isinstance(value, str) and (parts := [*parts_of(value)]):
+        yield from (Measure(*part) for part in parts)
     elif not isinstance(value, bool):
         yield from map(
             Decimal, re.findall(r"\d+(?:\.\d+)?", f"{value:f}" if isinstance(value, Decimal) else str(value))

@@ -5,6 +5,8 @@ import pytest
 
 from domain.money import Money
 from domain.quotations import FigureNotInQuotation, ProposalRejected, QuotationNotInSource, check_proposal
+from domain.sla.fragments import figures_of
+from domain.sla.terms import Terms
 
 SOURCE = (
     "That fee is illegal, and we can’t  accept it.\nRefund €1,250.50 within 15 days, or we\r\n"
@@ -68,3 +70,41 @@ def test_any_run_of_whole_words_is_found_however_it_is_spaced():
         found = check_proposal(source, " ".join(run))
         assert found in source
         assert found.split() == run
+
+
+def target(within):
+    return {"targets": [{"metric": "response", "within": within}]}
+
+
+def cap(percent):
+    return {"caps": [{"percent": percent, "period": "month"}]}
+
+
+@pytest.mark.parametrize(
+    ("clause", "quote", "stated", "invented"),
+    [
+        ("We call inside 30 minutes.", None, target("30m"), [target("30h"), target("30 days"), cap(30)]),
+        ("We call inside 30 minutes.", "inside 30", target("30m"), [target("30h")]),
+        ("Within four (4) business days.", None, target("4 business days"), [target("4h")]),
+        ("A 2-hour answer, or 5% back.", None, target("2h"), [target("5h"), cap(2)]),
+        ("P1 tickets: ten percent, up to EUR 40.", None, cap(10), [cap(1), target("1h"), cap(40)]),
+        ("乙方在4个工作日内答复，否则赔付5%。", None, cap(5), [target("4h"), target("5 days")]),
+        ("Hours to respond: P2 | 8", None, target("8h"), [target("2h")]),
+    ],
+)
+def test_figure_of_a_term_is_stated_only_in_its_own_unit(clause, quote, stated, invented):
+    check_proposal(clause, quote or clause, figures_of(Terms(**stated)))
+    for term in invented:
+        with pytest.raises(FigureNotInQuotation):
+            check_proposal(clause, quote or clause, figures_of(Terms(**term)))
+
+
+@pytest.mark.parametrize(
+    "invented", [{"authorized_channels": ["Brindle"]}, {"quote": "No credit is ever owed"}]
+)
+def test_exclusion_brings_no_words_of_its_own(invented):
+    clause = "Units not bought from Direct earn no credit."
+    stated = {"id": "non_authorized_channel", "authorized_channels": ["Direct"], "quote": "earn no credit"}
+    check_proposal(clause, clause, figures_of(Terms(exclusions=[stated])))
+    with pytest.raises(FigureNotInQuotation):
+        check_proposal(clause, clause, figures_of(Terms(exclusions=[stated | invented])))
