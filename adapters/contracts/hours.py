@@ -165,7 +165,8 @@ def _stated_hours(document: Document) -> Iterator[BusinessHours]:
         if not _gives_hours(sentence, heading):
             continue
         # The days, or further days, may stand in sentences or list items of their own.
-        passages = [*(each for each in above if _days(each.text) and not _intervals(each.text)), sentence]
+        passages = [each for each in above if _days(each.text) and not _intervals(each.text)]
+        passages = [sentence] if _days(_usual(sentence.text)) else [*passages, sentence]
         for following in sentences[place + 1 : place + 7]:
             if (
                 following.page != sentence.page

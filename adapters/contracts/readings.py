@@ -36,8 +36,9 @@ _IDLE_WORDS = words(
     r"\b(?:an?|the|and|or|of|in|on|at|to|for|by|is|be|will|we|within|under|up|less|than|not?|later|more|least"
     r"|max(?:imum)?|once|every|each|per|sooner|faster|immediate(?:ly)?|event|exceed|times?|first|initial"
     r"|status|target(?:ed)?|guaranteed|sla|commercially|during|normal|regular|standard|business|working|hours"
-    r"|days?|week(?:days)?|x|[ap]m|mon(?:day)?|fri(?:day)?|sunday|thursday|through|via|with|email|ticket|chat"
-    r"|portal|slack|phone|support|priority|dedicated|communication|issues?|all|others?|utc|gmt|ces?t|[ep]s?t)\b"
+    r"|days?|week(?:days)?|x|[ap]m|(?:mon|sun)(?:day)?\W+(?:to |through )?(?:fri|thu)\w*|via|with|email"
+    r"|ticket|portal|slack|support|priority|dedicated|communication|issues?|all|others?"
+    r"|utc|gmt|ces?t|[ep]s?t)\b"
 )
 
 

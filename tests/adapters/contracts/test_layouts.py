@@ -79,6 +79,8 @@ def test_a_layout_gives_its_targets(text, expected):
         "| Priority | Response | Coverage |\n| P1 | 1 hour | 24x5 |",
         "| Priority | Response after hours |\n| P1 | 6 hours |",
         "| Priority | Resolution |\n| P1 | 2 to 3 days |",
+        "| Priority | Response |\n| P1 | 1 hour by phone |",
+        "| Priority | Response |\n| P1 | 6 hours on Sunday |",
         "| Channel | Response |\n| Letter | 5 days |",
         "| Plan | Critical | High |\n| Gold | 1h | 4h |",
         "We respond to P1 tickets within 1 hour if they are phoned in.",
@@ -93,6 +95,7 @@ def test_a_time_in_doubt_is_listed_with_its_words(text):
 @pytest.mark.parametrize(
     ("text", "days", "hours"),
     [
+        ("## Support (Mon-Fri)\nWe work Mon-Fri, 8am-4pm.", WEEKDAYS, ("08:00", "16:00")),
         ("Support hours: M-F 8am-4pm", WEEKDAYS, ("08:00", "16:00")),
         ("Support is open Mon–Fri, 8–4.", WEEKDAYS, ("08:00", "16:00")),
         ("Support hours: 8h30 - 16h00 on weekdays", WEEKDAYS, ("08:30", "16:00")),
