@@ -41,9 +41,9 @@ _DETAIL = re.compile(r"[A-Z][a-z]*\.?|\S*[\d@]\S*|www\.\S+|Tel:?|[A-Z]:|[|&,·]|
 
 
 def is_courtesy(text: str, subject: str | None = None, author: str | None = None) -> bool:
-    """A subject of the writer's own may hold the complaint, so it counts too."""
+    """A subject of the writer's own may hold the complaint, so it counts too, but never as the thanks."""
     whole = text if is_reply_subject(subject) else f"{subject or ''}\n{text}"
-    if len(whole) > _LONGEST:
+    if len(whole) > _LONGEST or not _COURTESIES.search(text.casefold().replace("’", "'")):
         return False
     words = _GREETING.sub(r"\1", _unsigned(whole)).casefold().replace("’", "'")
     rest, courtesies = _COURTESIES.subn(" ", words)

@@ -9,7 +9,6 @@ from adapters.files.mail.decoding import decode_words
 from domain.accounts.identifiers import address_key, domain_of
 from domain.accounts.mail_domains import is_free_mail
 from domain.routing.speakers import is_unattended
-from domain.routing.wording import is_reply_subject
 
 # The standard library gives up on "Lee, Ann <a@b.c>; Bob [mailto:b@b.c]", which is how Outlook shows it.
 _ENTRY = re.compile(
@@ -36,7 +35,6 @@ _AUTOMATIC_SUBJECT = re.compile(
     r"|mail delivery (failed|failure)|failure notice$)",
     re.IGNORECASE,
 )
-# A person may start a subject so too, so it needs a second sign.
 _AWAY_SUBJECT = re.compile(
     r"^(\[[^\]]{0,40}\]\s*)*(out of (the )?office|ooo|away( from (the|my) (office|desk))?|on (vacation"
     r"|holiday|leave)|abwesend|abwesenheit|absente?|absence|fuera de la oficina|ausente|fuori (sede"
@@ -142,17 +140,16 @@ def is_automatic(headers: dict[str, str], subject: str) -> bool:
     )
     is_bulk = headers.get("precedence", "").lower() in ("bulk", "junk") and "list-id" not in headers
     wants_no_answer = headers.get("x-auto-response-suppress", "").lower() == "all"
-    is_away = _AWAY_SUBJECT.match(subject) and (
-        is_bulk or wants_no_answer or is_reply_subject(_AWAY_SUBJECT.sub("", subject))
+    # A person can type any subject, so it only bears out a header.
+    sounds_automatic = bool(_AUTOMATIC_SUBJECT.match(subject) or _AWAY_SUBJECT.match(subject))
+    is_likely = (sounds_automatic and (is_bulk or wants_no_answer)) or (
+        is_bulk and wants_no_answer and "in-reply-to" in headers
     )
     return (
         is_bounce(headers)
         or submitted.startswith("auto-replied")
-        or (is_generated and not writer_behind(headers))
-        or bool(is_away)
-        or (is_bulk and wants_no_answer and "in-reply-to" in headers and not writer_behind(headers))
+        or ((is_generated or is_likely) and not writer_behind(headers))
         or any(headers.get(name, "").lower() == "auto_reply" for name in ("precedence", "x-precedence"))
         or any(headers.get(name, "no").lower() != "no" for name in ("x-autoreply", "x-autorespond"))
         or headers.get("x-apple-action", "").lower() == "vacation"
-        or bool(_AUTOMATIC_SUBJECT.match(subject))
     )

@@ -106,14 +106,18 @@ def test_group_or_form_gives_way_to_the_writer(sender, headers, writer):
 @pytest.mark.parametrize(
     ("subject", "headers", "is_automatic"),
     [
-        ("Abwesend RE: Pump", {}, True),
+        ("Abwesend RE: Pump", {}, False),
+        ("Undeliverable: my parcel", {}, False),
+        ("Automatic reply: is that all I get?", {"In_Reply_To": "<1@maker.example>"}, False),
+        ("退信：我的包裹", {}, False),
+        ("Returned mail: twice now", {"Precedence": "bulk", "X_Original_From": "bo@alder.example"}, False),
         ("On holiday until June", {"Precedence": "bulk"}, True),
-        ("Risposta automatica: Pump", {}, True),
+        ("Risposta automatica: Pump", {"X_Auto_Response_Suppress": "All"}, True),
         ("Absence of any answer", {"X_Auto_Response_Suppress": "DR, OOF, AutoReply"}, False),
         ("Out of office hours nobody answers", {}, False),
     ],
 )
-def test_subject_that_a_person_might_write_needs_a_second_sign(subject, headers, is_automatic):
+def test_subject_needs_a_second_sign(subject, headers, is_automatic):
     assert messages(mail(WORDS, subject, INES, **headers))[0].automatic is is_automatic
 
 
