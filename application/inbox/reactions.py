@@ -4,9 +4,11 @@ from typing import Any
 
 from application.inbox.ports import READ_MESSAGE
 from application.inbox.routing import surviving_cases, within_reach
+from application.inbox.strangers import is_stranger
 from application.inbox.threads import is_comparable
 from application.inbox.writers import customer_behind
 from application.ledger.transaction import Transaction, reacts_to
+from domain.delivery.channels import Channel
 from domain.events import Entry
 from domain.evidence import Evidence
 from domain.links import LinkKind
@@ -56,6 +58,11 @@ def bring_answers(tx: Transaction, entry: Entry[Any]) -> None:
             continue
         account_id = next(iter(answer.links.to(LinkKind.ACCOUNT)), None)
         reached = within_reach(surviving_cases(tx, case_ids), answer.party, account_id)
+        is_unknown = (
+            received.channel == Channel.EMAIL and Passage.of(answer).needs_a_reader and not account_id
+        )
+        if is_unknown and is_stranger(tx, answer.received.event.sender, reached, message):
+            continue
         Passage.of(answer).route(Rule.THREAD, *(case.filing for case in reached), by=tx.system)
         tx.save(answer)
 

@@ -11,6 +11,7 @@ from application.accounts.matching import surviving
 from application.cases.lookup import match_case
 from application.inbox.ports import Arrival
 from application.inbox.senders import Sender
+from application.inbox.strangers import is_stranger
 from application.ledger.reading import Reading
 from application.messages.intake import message_at
 from domain.cases.case import Case, Status
@@ -21,6 +22,8 @@ from domain.messages import Message
 from domain.names import as_id, code_key
 from domain.routing.keys import key_candidates
 from domain.routing.passage import Rule
+from domain.routing.speakers import Proof
+from domain.routing.wording import is_reply_subject
 from domain.signals import Party, Topics
 from projections.complaints import was_taken_as_complaint
 from projections.indexes.cases import cases, open_cases_of
@@ -65,12 +68,23 @@ def route_of(ledger: Reading, arrival: Arrival, sender: Sender) -> Route:
     for rule, find in rules.items():
         found = find()
         if reached := within_reach(found, sender.speaker.party, sender.account_id):
-            return Route(rule, tuple(reached))
+            is_in_doubt = rule in {Rule.KEY, Rule.THREAD} and _is_copied_in(ledger, arrival, sender, reached)
+            return Route(in_doubt=True) if is_in_doubt else Route(rule, tuple(reached))
         # A dealer who was copied in writes about another customer's complaint, and makes none of their own.
         names_anothers = names_anothers or (bool(found) and row.channel == Channel.EMAIL)
         if rule is Rule.THREAD and (found or names_anothers or _answers_another(ledger, arrival, sender)):
             return Route(in_doubt=True)
     return Route()
+
+
+def _is_copied_in(ledger: Reading, arrival: Arrival, sender: Sender, found: list[Case]) -> bool:
+    """An answer by mail inherits the thread and the subject's key, whoever writes it."""
+    row = arrival.row
+    is_answer = row.channel == Channel.EMAIL and (arrival.parents or is_reply_subject(row.subject))
+    is_placed = row.party or sender.account_id or sender.case_id or sender.speaker.party is not Party.CUSTOMER
+    if not is_answer or is_placed or row.automatic:
+        return False
+    return arrival.proof is Proof.FAILED or is_stranger(ledger, row.sender, found)
 
 
 def within_reach(found: list[Case], party: Party, account_id: UUID | None) -> list[Case]:

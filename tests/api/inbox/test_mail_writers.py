@@ -11,6 +11,7 @@ from tests.support.replies import queued, set_rules
 from tests.support.shared import CASES, needs_shared
 
 INES, BO, TOM = "ines@harbour.example", "bo@alder.example", "tom@ovens.example"
+GUS = "gus@dealer.example"
 COMPLAINT = "Our HB-90 shows error E-17 and we demand a refund."
 ARRIVALS = CASES / "arrivals"
 
@@ -121,6 +122,39 @@ def test_copied_in_customer_makes_no_complaint_of_their_own(api, channels, arriv
         mail(COMPLAINT, **{"thread": {"In_Reply_To": first["Message-ID"]}, "key": {"Subject": "[CL-1]"}}[by])
     )
     assert (channels.inbox(), len(api.agent.get("/cases")["items"])) == ([COMPLAINT], 1)
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("subject", "text"), [("Undeliverable: my parcel", "I was at home all day."), ("Received", "")]
+)
+def test_subject_alone_makes_nothing_dismissible(api, channels, arrive, subject, text):
+    arrive(mail(text, "pat@home.example", Subject=subject))
+    assert channels.inbox("thanks") == [False]
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("subject", "is_threaded"), [("Re: Ovens", True), ("Re: [CL-1] Ovens", True), ("Re: [CL-1] Ovens", False)]
+)
+def test_stranger_who_answers_in_a_customers_thread_waits(
+    api, channels, arrive, alders, subject, is_threaded
+):
+    arrive(first := mail("It is cold.", BO))
+    arrive(mail(COMPLAINT, GUS, Subject=subject, In_Reply_To=is_threaded and first["Message-ID"]))
+    assert (channels.on(alders), channels.inbox("in_doubt")) == (["It is cold."], [True])
+
+
+@sqlite_only
+def test_only_the_writers_own_side_follows_their_mail_to_a_case(api, channels, arrive, alders):
+    own = ["pat@home.example", "pat+ovens@home.example", "sam@home.example"]
+    arrive(first := mail("It is cold.", own[0]))
+    arrive(*(mail("Still cold.", one, In_Reply_To=first["Message-ID"]) for one in (GUS, own[1])))
+    waiting = api.agent.get("/inbox")["items"]
+    id = next(item["id"] for item in waiting if item["sender"] == own[0])
+    api.agent.post(f"/inbox/{id}/link", {"case": "CL-1"})
+    arrive(mail("Colder.", own[2], In_Reply_To=first["Message-ID"]))
+    assert (sorted(channels.on(alders, "sender")), channels.inbox("sender")) == (sorted(own), [GUS])
 
 
 @sqlite_only
