@@ -13,6 +13,7 @@ from domain.replies.wording.figures import is_percentage, stands_alone
 from domain.replies.wording.guarantees import announced_decisions, guarantees
 from domain.replies.wording.mentions import mentions
 from domain.replies.wording.promises import Promise, promised_remedies, promises
+from domain.replies.wording.stated import stated_amounts
 from domain.text import Phrase
 
 _ANY_UNIT = tuple(MINOR_DIGITS)
@@ -49,6 +50,8 @@ class Figure:
 class Claims:
     text: str
     figures: dict[Amount, Figure]
+    stated: tuple[Amount, ...]
+    """The figures that are not refused, supposed or only repeated."""
     promises: tuple[Promise, ...]
     remedies: tuple[Promise, ...]
     mentions: tuple[Promise, ...]
@@ -63,6 +66,7 @@ class Claims:
         return cls(
             text=draft.original,
             figures={amount: _figure(draft, amount) for amount in draft.figures},
+            stated=tuple(stated_amounts(draft)),
             promises=tuple(promises(draft)),
             remedies=remedies,
             mentions=tuple(mentions(draft, remedies)),

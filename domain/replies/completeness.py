@@ -108,7 +108,7 @@ def _lacks(claims: Claims, required: Required) -> Iterator[str]:
         yield "the outcome: whether the complaint is upheld, partly upheld or not upheld"
 
     def is_stated(money: Money) -> bool:
-        return any(amount.equals(money) for amount in claims.figures)
+        return any(amount.equals(money) for amount in claims.stated)
 
     for total in Money.totals(required.redress):
         if not (
