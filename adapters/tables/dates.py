@@ -57,6 +57,21 @@ _OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])(\d\d?):?([0-5]\d)?(?: ?[(\[].*| [A-Z
 _ABBREVIATIONS = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ABBREVIATIONS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "KST": 9}
 _ABBREVIATIONS |= {"HKT": 8, "SGT": 8, "AEST": 10, "AEDT": 11, "北京时间": 8}
+# Over a column, either season's name stands for the zone. MST and AEST hold all year in some places.
+_REGIONS = {
+    name: region
+    for region, names in {
+        "Europe/Lisbon": "WET",
+        "Europe/Berlin": "CET CEST",
+        "Europe/Athens": "EET EEST",
+        "America/New_York": "EST EDT",
+        "America/Chicago": "CDT",
+        "America/Denver": "MDT",
+        "America/Los_Angeles": "PST PDT",
+        "Australia/Sydney": "AEDT",
+    }.items()
+    for name in names.split()
+}
 _NEVER = re.compile(
     r"(?:0000-00-00|0001-01-01|1899-12-3[01]|1900-01-0[01]|1970-01-01|9999-12-31|00/00/0000|1/0/1900).*|0|"
     r"tb[adc]|pending|open|never|unknown|unresolved|not (?:yet|set|resolved|responded)|no (?:response|reply)|"
@@ -122,6 +137,12 @@ def time_of_day(cell: object) -> str | None:
 
 
 def find_zone(text: str) -> tzinfo | None:
+    """The zone that a heading, a title or a column of zones names, with its summer time."""
+    return _zone_of_time(_REGIONS.get(text.strip(" ()[]").upper(), text))
+
+
+def _zone_of_time(text: str) -> tzinfo | None:
+    """After one time, an abbreviation is an offset: it tells apart the hour that autumn repeats."""
     text = text.strip(" ()[]")
     if text.upper() in _ABBREVIATIONS:
         return timezone(timedelta(hours=_ABBREVIATIONS[text.upper()]))
@@ -159,7 +180,7 @@ def _parse(text: str, order: DateOrder | None, zone: tzinfo | None) -> date | No
         return day
     if not (clock := _CLOCK.fullmatch(rest)):
         raise BadCell("has a time that cannot be read; write it like 2026-05-04 09:30")
-    stated = find_zone(clock["zone"]) if clock["zone"] else None
+    stated = _zone_of_time(clock["zone"]) if clock["zone"] else None
     if clock["zone"] and not stated and not (zone and re.fullmatch("[A-Z]{2,5}", clock["zone"])):
         raise BadCell(
             "ends in a time zone that is unknown or ambiguous; write its offset, or pass --timezone"

@@ -132,6 +132,16 @@ EXPORTS = {
         {},
     ),
     "zone in the heading": ("Ticket,Created (UTC+8)\n7,2026-05-14 17:30", {"opened_at": IN_UTC}),
+    "winter's name in the heading": ("Ticket,Created (CET)\n7,2026-05-14 11:30", {"opened_at": IN_UTC}),
+    "winter's name in a title": (
+        "Times are in PST\n\nTicket,Created\n7,2026-05-14 02:30",
+        {"opened_at": IN_UTC},
+    ),
+    "summer's name in winter": (
+        "Ticket,Created (EDT)\n7,2026-01-14 04:30",
+        {"opened_at": IN_UTC.replace(month=1)},
+    ),
+    "a cell's own offset": ("Ticket,Created (CET)\n7,2026-05-14 10:30 CET", {"opened_at": IN_UTC}),
     "zone in a title": (
         "Time zone: Europe/Berlin\n\nTicket,Created\n7,2026-05-14 11:30",
         {"opened_at": IN_UTC},
