@@ -10,7 +10,7 @@ def left(history):
 def test_the_history_says_what_is_left_and_a_proposal_agrees(api):
     account = api.account()
     case = api.case(account)
-    api.ticket(case)
+    api.ticket(case, hours=2)
     pay(api.bridge, account, amount="2000")
     api.agent.post(f"{case}/compensations", proposal(120, basis="refund", payment_id="INV-1"))
 

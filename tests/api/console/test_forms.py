@@ -90,7 +90,7 @@ def test_each_role_is_offered_only_what_it_may_do_and_refused_the_rest(api, case
         role: {form.action.rpartition("/")[2] for form in one.open(case).forms} - {"search", "sign-out"}
         for role, one in visitors.items()
     }
-    assert (offered["legal"], offered["auditor"]) == ({"guidance"}, set())
+    assert (offered["legal"], offered["auditor"]) == ({"guidance", "pack"}, {"pack"})
     assert "compensations" in offered["agent"]
     assert "guidance" not in offered["agent"]
     agent = visitors["agent"]

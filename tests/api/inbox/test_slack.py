@@ -173,7 +173,7 @@ def test_token_goes_to_no_other_host_and_follows_no_redirect(api, channels, slac
     api.work()
     assert (len(slack.requests), telegram.requests) == (1, [])
     summaries = [item["summary"] for item in api.agent.get(f"{case}/timeline")["items"]]
-    assert "Attachment 1 could not be fetched (not_hosted_by_slack)" in summaries
+    assert "Attachment 1 could not be fetched (not hosted by slack)" in summaries
 
 
 def escalated(api, proposer):

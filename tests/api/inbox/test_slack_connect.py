@@ -78,7 +78,7 @@ def test_a_file_that_comes_as_an_id_is_fetched_also_without_words(api, channels,
     post(channels, "", subtype="file_share", files=[gone, slack.add_connect_file("door.txt", b"It sticks.")])
     api.work()
     assert (channels.on(case, "party"), files(api, case)) == (["customer"], ["door.txt"])
-    assert "Attachment 1 could not be fetched (file_not_found)" in summaries(api, case)
+    assert "Attachment 1 could not be fetched (file not found)" in summaries(api, case)
 
 
 def test_a_file_that_keeps_failing_holds_up_no_other_and_is_noted_in_the_end(api, channels, slack, clock):
@@ -92,7 +92,7 @@ def test_a_file_that_keeps_failing_holds_up_no_other_and_is_noted_in_the_end(api
         api.work()
         assert files(api, case) == ["b.txt"]
         clock.advance(days=2)
-    assert "Attachment 1 could not be fetched (http_500)" in summaries(api, case)
+    assert "Attachment 1 could not be fetched (http 500)" in summaries(api, case)
     assert api.admin.get("/jobs/failed")["items"] == []
 
 
