@@ -90,8 +90,9 @@ def _repairs(figures: AccountFigures, soon: date) -> Iterator[str]:
         yield _because(
             facts, SignalKind.SOCIAL_MEDIA, "Find the post, and invite its author to talk in private."
         )
-    for quote in list(dict.fromkeys(demand.quote for demand in figures.voice.demands))[:3]:
-        yield f"Make sure that this has an answer: {_quoted(quote)}"
+    for demand in list({demand.quote: demand for demand in figures.voice.demands}.values())[:3]:
+        doubt = " (suggested)" if figures.voice.is_suggested(demand) else ""
+        yield f"Make sure that this has an answer{doubt}: {_quoted(demand.quote)}"
     if facts.open_cases:
         more = facts.open_cases - len(figures.open_case_keys)
         yield f"Resolve {', '.join(figures.open_case_keys)}{f' and {more:,} more' if more else ''}."

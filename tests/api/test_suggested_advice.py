@@ -65,3 +65,14 @@ def test_an_answer_that_only_a_reading_calls_for_or_dates_says_so(api, clock, ca
     confirm_all(api, case)
     (established,) = work(api.manager, kind="unanswered")
     assert (established["suggested"], established["what"]) == (False, "Answer the customer.")
+
+
+def test_health_says_that_a_demand_is_only_read(api, case, suggest):
+    def advice():
+        (health,) = api.manager.get("/health")["accounts"]
+        return [one.partition(":")[0] for one in health["next_actions"] if "Square it" in one]
+
+    suggest("demand", "Square it", subject="fix")
+    assert advice() == ["Make sure that this has an answer (suggested)"]
+    confirm_all(api, case)
+    assert advice() == ["Make sure that this has an answer"]
