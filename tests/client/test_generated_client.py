@@ -20,8 +20,9 @@ def test_a_generated_client_takes_a_complaint_to_an_issued_credit_and_an_approve
     options = {"cwd": tmp_path, "env": fresh_environment() | {"PYTHONPATH": str(tmp_path)}, "check": True}
     # Its hooks only format what it wrote.
     (tmp_path / "config.yaml").write_text("post_hooks: []")
+    (tmp_path / "openapi.json").write_bytes(api.http.get("/openapi.json").content)
     with serving(ledger) as address:
-        generate = [GENERATOR / "openapi-python-client", "generate", "--url", f"{address}/openapi.json"]
+        generate = [GENERATOR / "openapi-python-client", "generate", "--path", "openapi.json"]
         generate += ["--output-path", "generated", "--meta", "none", "--config", "config.yaml"]
         subprocess.run([*generate, "--fail-on-warning"], **options)
         tokens = [api.agent.token, api.manager.token, api.bridge.token]
