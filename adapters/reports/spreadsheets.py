@@ -29,7 +29,10 @@ def to_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
 def sla_csv(analysis: Assessment) -> bytes:
     """An open point is a row that adds nothing, so the sum of the amounts is what is owed so far."""
     rows = [[getattr(row, column) for column in SLA_COLUMNS] for row in analysis.rows]
-    rows += ([None, "incomplete", 0, 0, "no", point.message] for point in analysis.open_points)
+    # A provisional row says in its own note that the terms are unconfirmed.
+    said = {"terms_unconfirmed" for row in analysis.rows if not row.confirmed}
+    points = (point for point in analysis.open_points if point.code not in said)
+    rows += ([None, "incomplete", 0, 0, "no", point.message] for point in points)
     return to_csv(SLA_COLUMNS, rows)
 
 

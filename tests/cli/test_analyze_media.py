@@ -57,7 +57,7 @@ def test_pdf_photo_and_call_alone_give_the_findings_and_the_proposal_confirms_th
     sources = {row["finding_type"]: row["evidence_source"] for row in proposed.findings}
     assert "sla_contract.pdf" in sources["sla_exemption_clause"]
     assert "customer_defect_photo_1.jpg" in sources["non_authorized_channel"]
-    assert sources["sales_overcommit"] == "customer_call.mp3"
+    assert sources["sales_overcommit"].startswith("customer_call.mp3; Suggested by the reader")
     assert "unconfirmed" in proposed.sla[0]["note"]
 
     (tmp_path / "out" / "contract_terms.proposed.yaml").rename(folder.path / "terms.yaml")
