@@ -40,3 +40,6 @@ class Window:
         """A page of a list that is in memory, and grows only at its end."""
         end = self.after + self.limit
         return Page(items=list(items[self.after : end]), next=str(end) if end < len(items) else None)
+
+
+WHOLE = Window(limit=1_000_000)

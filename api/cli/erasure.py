@@ -24,7 +24,7 @@ from application.erasure.requests import (
 )
 from application.erasure.shared_records import list_shared_records
 from application.ledger.use_cases import Reason
-from projections.paging import Window
+from projections.paging import WHOLE
 
 
 def register(parsers: Parsers) -> None:
@@ -110,7 +110,7 @@ def _erase(options: Namespace) -> int:
 
 def _list(options: Namespace) -> None:
     with operator_call() as call:
-        page = list_erasures(call, Window(1_000_000))
+        page = list_erasures(call, WHOLE)
     say_json(page) if options.json else say("\n".join(map(_received, page.items)) or "Nothing was erased.")
 
 
@@ -133,7 +133,7 @@ def _export(options: Namespace) -> None:
 
 def _shared(options: Namespace) -> None:
     with operator_call() as call:
-        page = list_shared_records(call, Window(1_000_000))
+        page = list_shared_records(call, WHOLE)
     lines = (
         f"{' '.join(filter(None, (one.party, one.kind)))} {one.id}: {len(one.accounts)} accounts, "
         f"cases {', '.join(one.cases) or 'none'}"
@@ -190,7 +190,7 @@ def _release_hold(options: Namespace) -> None:
 
 def _list_holds(options: Namespace) -> None:
     with operator_call() as call:
-        page = list_holds(call, Window(1_000_000))
+        page = list_holds(call, WHOLE)
     lines = (
         f"{hold.id}  {'released' if hold.released_at else 'standing'}  "
         f"{hold.target} {hold.target_id}: {hold.reason}"

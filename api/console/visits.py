@@ -27,7 +27,6 @@ from projections.paging import Window
 
 CHANNEL = "console"
 PAGE_SIZE = 50
-WHOLE = Window(limit=1_000_000)
 """For the lists of one case, which are in memory anyway."""
 
 

@@ -199,7 +199,7 @@ def _view(contracts: Contracts, contract_id: UUID) -> ContractView:
         position=contracts.recorded[contract_id].position,
         in_force=[Days(first=_dated(span.first), last=_dated(span.last)) for span in spans],
         quotations=lineage[0].quotations,
-        evidence_id=next((version.source.evidence_id for version in lineage if version.source), None),
+        evidence_id=contracts.document_of(contract_id),
         settled=list(settled.values()),
     )
 

@@ -45,9 +45,9 @@ class SuggestedTerm(View):
 def suggest_term(tx: Transaction, account_id: UUID, proposal: TermProposal) -> Upserted:
     """It goes with the newest of the account's contracts that has the quotation."""
     account = tx.about(surviving(tx, account_id))
-    suggestions, before = SuggestedTerms.of(account), account.version
-    for contract_id in reversed(Contracts.of(account).recorded):
-        document = suggestions.document_of(contract_id)
+    contracts, before = Contracts.of(account), account.version
+    for contract_id in reversed(contracts.recorded):
+        document = contracts.document_of(contract_id)
         if document and any(is_quoted(page, proposal.quote) for page in pages_of(tx, document)):
             id = suggest_in(tx, account, document, proposal)
             return Upserted(

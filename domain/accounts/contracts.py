@@ -119,6 +119,11 @@ class Contracts(Part[Account]):
             found.append(events[earlier])
         return found
 
+    def document_of(self, contract_id: UUID) -> UUID | None:
+        """The file that the version, or what it replaces, was read from."""
+        lineage = self.lineage(self.get(contract_id).id)
+        return next((version.source.evidence_id for version in lineage if version.source), None)
+
     def get(self, contract_id: UUID) -> Contract:
         terms = self.terms_of(contract_id)
         entry, confirmed = self.recorded[contract_id], contract_id in self.confirmed

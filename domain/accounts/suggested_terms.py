@@ -50,19 +50,13 @@ class SuggestedTerms(Part[Account]):
         self._made: dict[UUID, Entry[TermSuggested]] = {}
         self._settled: set[UUID] = set()
 
-    def document_of(self, contract_id: UUID) -> UUID | None:
-        contracts = Contracts.of(self.stream)
-        lineage = contracts.lineage(contracts.get(contract_id).id)
-        return next((version.source.evidence_id for version in lineage if version.source), None)
-
     def version_of(self, evidence_id: UUID) -> UUID | None:
         """The version that holds that document's terms now. Its amendments are other documents' words."""
-        return next(
-            (id for id in Contracts.of(self.stream).recorded if self.document_of(id) == evidence_id), None
-        )
+        contracts = Contracts.of(self.stream)
+        return next((id for id in contracts.recorded if contracts.document_of(id) == evidence_id), None)
 
     def open_on(self, contract_id: UUID) -> list[Entry[TermSuggested]]:
-        if not self._made or not (document := self.document_of(contract_id)):
+        if not self._made or not (document := Contracts.of(self.stream).document_of(contract_id)):
             return []
         terms = Contracts.of(self.stream).terms_of(contract_id)
         return [

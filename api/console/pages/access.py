@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 
 from api.console import cookies
 from api.console.addresses import ROOT, action, page
-from api.console.visits import CHANNEL, WHOLE, Screen, Visit, go_to
+from api.console.visits import CHANNEL, Screen, Visit, go_to
 from api.rest.problems import count_failure
 from application.ledger.callers import READERS, Caller
 from application.principals import confirming, sessions
@@ -18,6 +18,7 @@ from application.principals.principals import list_principals, whoami
 from application.principals.tokens import authenticate
 from domain.actors import Role
 from domain.refusals import Forbidden, Unauthenticated
+from projections.paging import WHOLE
 
 _OWN_PAGE = re.compile(rf"{ROOT}(/[\w%-][\w%.~-]*)*(\?[\w%.~=&+-]*)?", re.ASCII)
 

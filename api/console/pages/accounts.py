@@ -7,7 +7,7 @@ from api.console.addresses import action, page
 from api.console.figures import renewal_chart
 from api.console.pages.casework import back_to_case
 from api.console.pages.profiles import merged_into
-from api.console.visits import WHOLE, Screen, Visit, go_to
+from api.console.visits import Screen, Visit, go_to
 from api.rest.bodies import download
 from application.accounts import accounts, contracts
 from application.cases import opening
@@ -17,6 +17,7 @@ from application.compensation import amounts
 from application.compensation.views import read_balance
 from application.health import account_health, report_health
 from application.ledger.use_cases import Reason
+from projections.paging import WHOLE
 
 _ACCOUNT = "/accounts/{account_id:uuid}"
 

@@ -7,7 +7,7 @@ from itertools import dropwhile, groupby
 from fastapi import Response
 
 from api.console.addresses import action, page
-from api.console.visits import WHOLE, Screen, Visit
+from api.console.visits import Screen, Visit
 from api.rest.bodies import download
 from api.rest.routes.audit import export_case_bundle, export_ledger_bundle
 from application.audit import verification
@@ -23,7 +23,7 @@ from domain.cases.case import CaseOpened
 from domain.refusals import InvalidInput
 from projections.findings.credit import credit_in_short
 from projections.findings.finding import Finding
-from projections.paging import MAX_PAGE, Window
+from projections.paging import MAX_PAGE, WHOLE, Window
 from projections.timeline import PublicEvent, TimelineItem
 
 VERIFIED_UNASKED = 5000

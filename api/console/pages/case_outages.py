@@ -10,10 +10,11 @@ from fastapi import Response
 from api.console.addresses import action, page
 from api.console.edits import change_of, changed_in, values_in
 from api.console.pages.corrections import about_case, on_to_case
-from api.console.visits import WHOLE, Screen, Visit, go_to
+from api.console.visits import Screen, Visit, go_to
 from application.cases import outages
 from application.casework import moving
 from application.ledger.use_cases import Reason
+from projections.paging import WHOLE
 
 _ONE = "/cases/{case}/outages/{number}"
 

@@ -10,7 +10,7 @@ from adapters.reports.spreadsheets import sla_csv
 from api.console.addresses import page
 from api.console.media import SHOWN_TYPES
 from api.console.pages.home import address_of
-from api.console.visits import WHOLE, Screen, Visit, go_to
+from api.console.visits import Screen, Visit, go_to
 from api.rest.bodies import download
 from application.cases.listing import CaseFilter, get_case, list_cases
 from application.cases.search import search
@@ -32,7 +32,7 @@ from domain.refusals import InvalidInput, NotFound
 from domain.signals import Party
 from domain.sla.results import Clock
 from projections.case_report import CaseReport
-from projections.paging import MAX_PAGE, Window
+from projections.paging import MAX_PAGE, WHOLE, Window
 
 _VIEWS = {
     "open": CaseFilter(status=Status.OPEN, newest_first=True),

@@ -9,7 +9,7 @@ from api.console.addresses import action, page, url
 from api.console.choosing import candidates, chosen_account, is_looking, sibling_cases
 from api.console.edits import change_of, changed_in, values_in
 from api.console.pages.casework import back_to_case
-from api.console.visits import WHOLE, Screen, Visit, go_to
+from api.console.visits import Screen, Visit, go_to
 from application.cases import commitments
 from application.cases.listing import get_case
 from application.casework import lifecycle, merging_cases, moving
@@ -20,6 +20,7 @@ from domain.evidence import Evidence
 from domain.messages import Message
 from domain.refusals import InvalidInput
 from domain.signals import Party
+from projections.paging import WHOLE
 
 _CASE = "/cases/{case}"
 _MESSAGE = _CASE + "/messages/{message_id:uuid}"

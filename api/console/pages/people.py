@@ -9,7 +9,7 @@ from fastapi import Response
 
 from api.console.addresses import action, page
 from api.console.edits import changed_in
-from api.console.visits import WHOLE, Screen, Visit, go_to
+from api.console.visits import Screen, Visit, go_to
 from application.principals import principals, tokens
 from application.principals.consent import NeedsSecondAdmin
 from application.principals.principals import PrincipalChange, Service
@@ -17,6 +17,7 @@ from application.principals.seconding import second_request
 from domain.actors import TOKEN_ROLES, Role
 from domain.names import person_key
 from domain.refusals import InvalidInput
+from projections.paging import WHOLE
 
 _PERSON = "/people/{person_id:uuid}"
 _TOKEN = _PERSON + "/tokens/{token_id:uuid}"

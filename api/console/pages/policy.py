@@ -8,8 +8,9 @@ from api.console.addresses import action, page
 from api.console.edits import changed_in
 from api.console.forms import VERSION
 from api.console.policy_form import SECTIONS, Section
-from api.console.visits import WHOLE, Screen, Visit, go_to
+from api.console.visits import Screen, Visit, go_to
 from application import policy
+from projections.paging import WHOLE
 
 _VERSIONS_SHOWN = 20
 

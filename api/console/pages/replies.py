@@ -7,7 +7,7 @@ from fastapi import Response
 from api.console.addresses import action, page
 from api.console.forms import KEY, Submission
 from api.console.pages.cases import quotations
-from api.console.visits import WHOLE, Screen, Visit, go_to
+from api.console.visits import Screen, Visit, go_to
 from application.delivery.ports import SENDERS
 from application.findings.reviewing import case_report
 from application.ledger.use_cases import Reason
@@ -25,6 +25,7 @@ from domain.replies.problems import WAIVABLE
 from domain.replies.reply import EDITABLE, UNSENT, WAITING, ReplyStatus
 from domain.replies.wording.benefits import Benefit
 from domain.signals import Party
+from projections.paging import WHOLE
 
 _REPLIES = "/cases/{case}/replies"
 _REPLY = _REPLIES + "/{reply_id:uuid}"

@@ -22,9 +22,8 @@ from domain.moments import Moment
 from domain.money import Number
 from domain.refusals import InvalidInput
 from projections.findings.finding import Conclusion
-from projections.paging import Window
+from projections.paging import WHOLE, Window
 
-_ALL = Window(1_000_000)
 _MESSAGES_SHOWN = 10
 _WORK_SHOWN = 20
 
@@ -101,7 +100,7 @@ def open_case(call: Call, given: NewCase) -> Answer:
 def get_case(call: Call, given: OnCase) -> Answer:
     """A case's status, its latest messages, and where each reply stands."""
     case = listing.get_case(call, given.case)
-    said = [one for one in messages.list_messages(call, given.case, _ALL).items if not one.retracted]
+    said = [one for one in messages.list_messages(call, given.case, WHOLE).items if not one.retracted]
     return case.model_dump(include={"account_id", "status", "owner_name", "due_at", "ticket_count"}) | {
         "case": case.key,
         "customer": case.account_name,
@@ -113,7 +112,7 @@ def get_case(call: Call, given: OnCase) -> Answer:
         "earlier_messages": len(said[:-_MESSAGES_SHOWN]),
         "replies": [
             {"reply_id": one.id, "kind": one.kind, "status": one.status}
-            for one in list_replies(call, given.case, _ALL).items[-_MESSAGES_SHOWN:]
+            for one in list_replies(call, given.case, WHOLE).items[-_MESSAGES_SHOWN:]
         ],
     }
 

@@ -15,9 +15,8 @@ from application.findings.reviewing import case_report
 from application.ledger.use_cases import Call
 from domain.cases.compensations import LIVE, AlreadyIssued, CompensationStatus
 from domain.model import Line, Prose
-from projections.paging import Window
+from projections.paging import WHOLE
 
-_ALL = Window(1_000_000)
 _NOT_PROPOSED = "I am checking what I can do, and nothing is decided yet."
 _ENDED = (
     "This was proposed before, and has ended. Only if something has changed, ask anew with a `request_id`."
@@ -60,7 +59,7 @@ def get_credit(call: Call, given: OnCase) -> Answer:
             for one in report.credits
         ],
         "rows": [row.model_dump(exclude={"breach_keys"}) for row in report.sla.rows],
-        "compensations": [offer(one) for one in list_compensations(call, given.case, _ALL).items],
+        "compensations": [offer(one) for one in list_compensations(call, given.case, WHOLE).items],
         "next": "Tell the customer only a compensation's `tell_customer`. What is owed is not yet offered.",
     }
 
@@ -78,7 +77,7 @@ def propose_compensation(call: Call, given: Proposed) -> Answer:
 
     It never posts anything. Say the answer's `tell_customer`, and nothing more about the money.
     """
-    before = list_compensations(call, given.case, _ALL).items
+    before = list_compensations(call, given.case, WHOLE).items
     request = request_in(given, Proposal)
     # A retry may word its reason anew, and spell its amount or remedy another way.
     asked = given.model_dump(exclude={"reason", "amount", "unit", "remedy", "breaches"})
