@@ -11,7 +11,8 @@ from typing import Self
 from markdown_it import MarkdownIt
 
 from adapters.contracts.quantities import currency_signs
-from adapters.contracts.structure import Passage, Place, in_place, under_headers
+from adapters.contracts.structure import FIGURE, Passage, Place, in_place, under_headers
+from adapters.files.layout import running_lines
 from domain.lazy import cached_property
 from domain.text import sentence_ends
 
@@ -39,7 +40,7 @@ _CLAUSE = re.compile(
 )
 _FOOTNOTE = re.compile(r"(?:\[\^?(\d{1,2})\]:? ?|([¹²³⁴⁵⁶⁷⁸⁹]) ?|(\d{1,2}) (?=[A-Z][a-z].{50}))")
 _BULLET = re.compile(
-    r"(?:[-*+] |[•·▪◦●■\x7f\uf0b7] ?|\((?:[a-z]|[ivx]{1,4}|[一二三四五六七八九十])\) ?"
+    r"(?:[-*+–→✓✔] |[•·▪◦●■\x7f\uf0a7\uf0b7] ?|\((?:[a-z]|[ivx]{1,4}|[一二三四五六七八九十])\) ?"
     r"|\(\d{1,2}\)(?! ?(?i:minute|hour|day|week|month|year|business|working|calendar)|$) ?"
     r"|(?:[a-z]|[ivx]{2,4})[.)] |\d\. (?=[a-z]))"
 )
@@ -80,10 +81,19 @@ def plain(raw: str) -> str:
 class Document:
     pages: Sequence[str]
     lines: list[Passage]
+    margins: list[Passage]
+    """Headers and footers, which would otherwise cut into a sentence or a table."""
 
     @classmethod
     def of(cls, pages: Sequence[str]) -> Self:
-        return cls(pages, list(under_headers(_lines(pages))))
+        lines = list(_lines(pages))
+        paged = [list(page) for _, page in groupby(lines, lambda line: line.page)]
+        running = running_lines([[line.text for line in page] for page in paged])
+        # A table's headings and its figures may be repeated too.
+        margins = [paged[page][n] for page, n in sorted(running)]
+        margins = [each for each in margins if not (each.cells or FIGURE.search(each.text))]
+        skipped = {each.place for each in margins if each is not lines[0]}
+        return cls(pages, list(under_headers(one for one in lines if one.place not in skipped)), margins)
 
     @cached_property
     def passages(self) -> list[Passage]:

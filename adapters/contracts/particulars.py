@@ -78,7 +78,7 @@ def _as_fields(sentence: Passage) -> str:
 
 
 def read_references(document: Document) -> Iterator[Stated[str]]:
-    for line in document.lines:
+    for line in (*document.lines, *document.margins):
         for found in _REFERENCE.finditer(text := _as_fields(line)[:400]):
             code = found[1]
             is_code = re.search(r"\d", code) and 3 <= len(code) <= 60 and not re.search(r"XX|xx", code)

@@ -11,7 +11,9 @@ from adapters.files import pdf_process
 from adapters.files.archive import Archive
 from adapters.files.docx import DOCX, docx_pages
 from adapters.files.html_text import html_text, is_html, is_markdown, with_tables_drawn
-from adapters.files.layout import table_row, tidy
+from adapters.files.layout import tidy
+from adapters.files.pdf_blocks import Piece
+from adapters.files.pdf_layout import laid_out
 from adapters.media import ocr, speech
 from adapters.media.extras import Extra, NotRead
 from adapters.signatures import PDF
@@ -118,17 +120,16 @@ def pdf_text(content: bytes) -> PdfText:
     pages = answer["pages"]
     if all(text is None for text, _ in pages):
         raise UnreadableFile("the PDF is damaged: it has no page that can be read")
+    drawn = [[Piece(**each) for each in text] if isinstance(text, list) else [] for text, _ in pages]
+    texts = (
+        own if isinstance(own, str) else text for (own, _), text in zip(pages, laid_out(drawn), strict=True)
+    )
     return PdfText(
         reader=answer["reader"],
-        pages=tuple(_LIGATURE.sub(_spelled_out, _laid_out(text or [])) for text, _ in pages),
+        pages=tuple(_LIGATURE.sub(_spelled_out, tidy(text)) for text in texts),
         damaged=tuple(index for index, (text, _) in enumerate(pages) if text is None),
         pictured=tuple(index for index, (_, has_picture) in enumerate(pages) if has_picture),
     )
-
-
-def _laid_out(parts: list[str | list[list[str]]]) -> str:
-    texts = (part if isinstance(part, str) else "\n".join(map(table_row, part)) for part in parts)
-    return tidy("\n\n".join(texts))
 
 
 def _spelled_out(ligature: re.Match[str]) -> str:

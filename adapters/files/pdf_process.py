@@ -1,4 +1,4 @@
-"""A program: a PDF on standard input, the text and tables of its pages as JSON on standard output.
+"""A program: a PDF on standard input, the text of its pages and where it stands as JSON on standard output.
 
 A small PDF can ask for any amount of time or memory, and only a process can be held to a limit of both.
 It imports nothing of the project, so it starts quickly from any directory.
@@ -16,20 +16,25 @@ MAX_PAGES = 2000
 MAX_MEMORY_BYTES = 1024 * 1024 * 1024
 MAX_STREAM_BYTES = 10 * 1024 * 1024
 MAX_CHARACTERS = 20_000_000
-MAX_RULED_PAGES = 60
+MAX_PLACED_PAGES = 60
+MAX_PLACED_CHARACTERS = 20_000
 MAX_RULES = 2000
-"""Finding tables is slow, so it is tried only on so many pages, and not on a drawing of more lines."""
+"""Placing text is slow, so it is done on only so many pages, and not on one with more text or lines."""
 
-Parts = list[str | list[list[str]]]
-"""A page from the top down: runs of text, and tables."""
+_NO_GLYPH = "(cid:0)"
+_UNPLACEABLE = re.compile(r"\(cid:[1-9]|[\u0590-\u08ff\ufb1d-\ufefc]")
+"""Letters that pdfplumber cannot name, and scripts that it would give backwards."""
+
+Piece = dict[str, Any]
+"""A word or a ruled table, and its box."""
 
 
 class _Refused(Exception):
     pass
 
 
-def _pages(content: bytes) -> list[tuple[Parts | None, bool]]:
-    """Each page's text, or None if it is damaged, and whether it draws a picture."""
+def _pages(content: bytes) -> list[tuple[list[Piece] | str | None, bool]]:
+    """Each page's pieces, or its bare text, or None if it is damaged. And whether it draws a picture."""
     import pypdf
 
     document = pypdf.PdfReader(io.BytesIO(content))
@@ -38,9 +43,9 @@ def _pages(content: bytes) -> list[tuple[Parts | None, bool]]:
         raise _Refused("the PDF is encrypted; save a copy without the password")
     if len(document.pages) > MAX_PAGES:
         raise _Refused(f"the PDF has over {MAX_PAGES:,} pages; split it")
-    pages: list[tuple[Parts | None, bool]] = []
+    pages: list[tuple[list[Piece] | str | None, bool]] = []
     characters = 0
-    ruled = []
+    rules = {}
     for number, page in enumerate(document.pages, 1):
         try:
             drawing = page.get_contents()
@@ -56,51 +61,72 @@ def _pages(content: bytes) -> list[tuple[Parts | None, bool]]:
             pages.append((None, False))
             continue
         # Text that was turned into outlines is a picture too: a long drawing.
-        pages.append(([text], bool(re.search(rb"\s(Do|BI)\s", commands + b" ")) or len(commands) > 20_000))
-        if text.strip() and 3 <= len(re.findall(rb"\s(?:re|l)\s", commands)) <= MAX_RULES:
-            ruled.append(number)
+        pages.append((text, bool(re.search(rb"\s(Do|BI)\s", commands + b" ")) or len(commands) > 20_000))
+        if 0 < len(text.strip()) <= MAX_PLACED_CHARACTERS:
+            rules[number] = len(re.findall(rb"\s(?:re|l)\s", commands))
         characters += len(text)
         if characters > MAX_CHARACTERS:
             raise _Refused(f"the PDF holds over {MAX_CHARACTERS:,} characters; split it")
-    for number, parts in _tabled(content, ruled[:MAX_RULED_PAGES]).items():
-        pages[number - 1] = parts, pages[number - 1][1]
+    # Pages that draw lines come first, being the likeliest to hold a table.
+    numbers = sorted((each for each in rules if rules[each] <= MAX_RULES), key=lambda each: rules[each] < 3)
+    for number, pieces in _placed(content, numbers[:MAX_PLACED_PAGES]).items():
+        pages[number - 1] = pieces, pages[number - 1][1]
     return pages
 
 
-def _tabled(content: bytes, numbers: list[int]) -> dict[int, Parts]:
-    """Those of the pages that hold a ruled table, whose cells plain text would run together."""
-    found: dict[int, Parts] = {}
-    # A page that this stricter library cannot read keeps its plain text.
+def _placed(content: bytes, numbers: list[int]) -> dict[int, list[Piece]]:
+    found = {}
+    # A page that this stricter library cannot read keeps its bare text.
     with contextlib.suppress(Exception):
         if numbers:
             import pdfplumber
 
             for page in pdfplumber.open(io.BytesIO(content), pages=numbers).pages:
-                if tables := [
-                    each for each in page.find_tables() if min(len(each.rows), len(each.columns)) > 1
-                ]:
-                    found[page.page_number] = _parts(page, tables)
+                # A watermark or a note up the margin stands in no line.
+                turned = "".join(each["text"] for each in page.chars if not _is_level(each))
+                text = "".join(each["text"] for each in page.chars)
+                if len(turned) * 4 < len(text) and not _UNPLACEABLE.search(text):
+                    last = [_piece((0, page.height * 2, 0, page.height * 2), text=turned)] if turned else []
+                    found[page.page_number] = _pieces(page.filter(_is_level)) + last
                 page.close()
     return found
 
 
-def _parts(page: Any, tables: list[Any]) -> Parts:
-    def is_outside(thing: dict[str, Any]) -> bool:
-        x, y = (thing["x0"] + thing["x1"]) / 2, (thing["top"] + thing["bottom"]) / 2
-        return not any(t.bbox[0] <= x < t.bbox[2] and t.bbox[1] <= y < t.bbox[3] for t in tables)
+def _is_level(thing: dict[str, Any]) -> bool:
+    across, up = thing.get("matrix", (1, 0))[:2]
+    return bool(abs(up) < across / 10)
 
-    placed = [
-        (line["top"], line["text"])
-        for line in page.filter(is_outside).extract_text_lines(x_tolerance_ratio=0.15)
-    ]
-    placed += [(table.bbox[1], _cells(table)) for table in tables]
-    parts: Parts = []
-    for _, part in sorted(placed, key=lambda pair: pair[0]):
-        if isinstance(part, str) and parts and isinstance(parts[-1], str):
-            parts[-1] += "\n" + part
-        else:
-            parts.append(part)
-    return parts
+
+def _is_no_shading(thing: dict[str, Any]) -> bool:
+    """Word shades each line of a cell by itself, which would look like cells of their own."""
+    is_shape = thing["object_type"] in ("rect", "curve")
+    return not is_shape or thing["stroke"] or min(thing["width"], thing["height"]) < 3
+
+
+def _pieces(page: Any) -> list[Piece]:
+    """In the order of drawing, which is that of reading, cell by cell and column by column."""
+    tables = [each for each in page.filter(_is_no_shading).find_tables() if len(each.columns) > 1]
+    dots = [each for each in page.curves if 2 < each["width"] < 7 and abs(each["width"] - each["height"]) < 1]
+    pieces, drawn = [], set()
+    for word in page.extract_words(use_text_flow=True, return_chars=True, x_tolerance_ratio=0.15):
+        x, y = (word["x0"] + word["x1"]) / 2, (word["top"] + word["bottom"]) / 2
+        table = next((t for t in tables if t.bbox[0] <= x < t.bbox[2] and t.bbox[1] <= y < t.bbox[3]), None)
+        if not table:
+            size = max(each["size"] for each in word["chars"])
+            is_bold = bool(re.search("Bold|Black|Heavy", word["chars"][0]["fontname"]))
+            box = word["x0"], word["top"], word["x1"], word["bottom"]
+            # A browser draws a list's bullets as shapes.
+            is_item = any(0 < box[0] - d["x1"] < size * 1.5 and box[1] < d["top"] < box[3] for d in dots)
+            text = "• " * is_item + word["text"].replace(_NO_GLYPH, "\ufffd")
+            pieces.append(_piece(box, text=text, size=size, bold=is_bold))
+        elif table not in drawn:
+            drawn.add(table)
+            pieces.append(_piece(table.bbox, rows=_cells(table)))
+    return pieces
+
+
+def _piece(box: tuple[float, ...], **fields: Any) -> Piece:
+    return dict(zip(("left", "top", "right", "bottom"), box, strict=True), **fields)
 
 
 def _cells(table: Any) -> list[list[str]]:
@@ -133,7 +159,7 @@ def _answer(content: bytes) -> dict[str, Any]:
     try:
         pages = _pages(content)
         reader = f"pypdf/{pypdf.__version__}"
-        if any(not isinstance(part, str) for parts, _ in pages for part in parts or ()):
+        if any(isinstance(pieces, list) for pieces, _ in pages):
             reader += f"+pdfplumber/{sys.modules['pdfplumber'].__version__}"
         return {"pages": pages, "reader": reader}
     except _Refused as refusal:

@@ -1,0 +1,121 @@
+"""A PDF's words, gathered into lines and into blocks: the paragraphs of its text and of its cells."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Self
+
+MARKER = re.compile(r"[^\w\s<>≤≥$€£¥%-]|[-o]|\(?(?:\d{1,2}|[A-Za-z]|[ivx]{2,4})[.)]|\d{1,2}(?:\.\d{1,2})+\.?")
+"""A bullet or a clause's number, which a tab parts from its text."""
+
+_GAP = 0.7
+"""In the height of a letter: wider than any space between words, but for those of a justified line."""
+_USUAL_PITCH = 1.2
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A word, a line or a ruled table, and its box."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    text: str = ""
+    size: float = 1
+    bold: bool = False
+    rows: Sequence[list[str]] = ()
+
+    def is_beside(self, other: Self) -> bool:
+        return min(self.bottom, other.bottom) - max(self.top, other.top) > min(self.size, other.size) / 3
+
+    def is_under(self, other: Self) -> bool:
+        return self.top > other.top + other.size / 2 and self.left < other.right and other.left < self.right
+
+
+@dataclass
+class Block:
+    lines: list[Piece] = field(default_factory=list)
+
+    @property
+    def left(self) -> float:
+        return min(each.left for each in self.lines)
+
+    @property
+    def right(self) -> float:
+        return max(each.right for each in self.lines)
+
+    @property
+    def top(self) -> float:
+        return self.lines[0].top
+
+    @property
+    def bottom(self) -> float:
+        return self.lines[-1].bottom
+
+    @property
+    def text(self) -> str:
+        return joined([each.text for each in self.lines])
+
+
+def joined(lines: Sequence[str]) -> str:
+    """A line that ends in a hyphen was broken inside a word."""
+    return re.sub(r"(?<=\w-)\n", "", "\n".join(lines)).replace("\n", " ")
+
+
+def lines_of(words: Sequence[Piece]) -> Iterator[Piece]:
+    """Each ends at a gap that may part two cells."""
+    runs: list[list[Piece]] = []
+    for word in words:
+        last = runs[-1][-1] if runs else None
+        if last and not (word.rows or last.rows) and word.is_beside(last) and word.left > last.left:
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    for run in runs:
+        gaps = [other.left - one.right for one, other in pairwise(run)]
+        # A justified line has the same gap between all its words.
+        is_stretched = len(gaps) > 3 and max(gaps) < min(min(gaps) * 1.2, run[0].size * 2)
+        line = run[0]
+        for gap, word in zip(gaps, run[1:], strict=True):
+            is_marker = MARKER.fullmatch(line.text) and line is run[0]
+            if gap > _GAP * word.size and not (is_stretched or is_marker):
+                yield line
+                line = word
+            else:
+                text = line.text + " " * (gap > word.size / 10) + word.text
+                size, bold = (word.size, word.bold) if is_marker else (line.size, line.bold and word.bold)
+                line = replace(line, right=word.right, text=text, size=size, bold=bold)
+        yield line
+
+
+def pitch_of(lines: Sequence[Piece]) -> float:
+    """From one line of a paragraph to the next. A line that begins in lower case is surely such a one."""
+    wrapped = ((one, other) for one, other in pairwise(lines) if other.is_under(one) and not one.rows)
+    pitches = [(other.top - one.top) / one.size for one, other in wrapped if other.text[:1].islower()]
+    # Not the median, since the lines of cells may be closer than those of prose.
+    return sorted(pitches)[len(pitches) * 4 // 5] if pitches else _USUAL_PITCH
+
+
+def blocks_of(lines: Sequence[Piece], pitch: float) -> list[Block]:
+    blocks: list[Block] = []
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        if blocks and _goes_on(blocks[-1], line, following, pitch):
+            blocks[-1].lines.append(line)
+        else:
+            blocks.append(Block([line]))
+    return blocks
+
+
+def _goes_on(block: Block, line: Piece, following: Piece | None, pitch: float) -> bool:
+    last = block.lines[-1]
+    is_close = line.is_under(last) and line.top - last.top < pitch * 1.2 * last.size
+    is_alike = abs(line.size - last.size) < 1.5 and (line.bold or not last.bold or line.text[:1].islower())
+    if line.rows or last.rows or not (is_close and is_alike):
+        return False
+    # Prose close under a table begins left of its last cell. Prose close above it reaches over its cells.
+    wider = last.left - line.left, line.right - last.right
+    is_aligned = wider[0] < 5 * line.size or min(abs(wider[1]), abs(wider[0] - wider[1])) < line.size / 2
+    is_a_cell = following and line.right <= following.left < last.right and following.top < line.bottom
+    return is_aligned and not is_a_cell
