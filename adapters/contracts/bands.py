@@ -43,8 +43,11 @@ def bounds_of(text: str) -> Bounds | None:
 
 
 def is_unbroken(bands: list[Bounds]) -> bool:
-    """A gap between two bands, beyond their rounding, is a band that was lost."""
+    """A gap between two bands, beyond their rounding, is a band that was lost. An overlap is two scales."""
     spans = sorted((one.get("at_least", one.get("above", 0)), max(one.values())) for one in bands if one)
+    tops = {top for _, top in spans}
+    if any(floor < each < top for floor, top in spans if floor for each in tops):
+        return False
     return all(floor - top <= (Decimal("0.1") if top % 1 else 1) for (_, top), (floor, _) in pairwise(spans))
 
 

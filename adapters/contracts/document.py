@@ -230,6 +230,8 @@ def _continues(document: Document, above: Passage, line: Passage) -> bool:
         return True
     if _LABEL.match(line.text) or above.text.endswith(":"):
         return False
+    if above.bulleted and line.indent > above.indent and len(above.quote) >= 56:
+        return True
     if _LABEL.match(above.text) and len(above.text) < 80 and line.text[:1].isupper():
         return False
     if _TITLE.fullmatch(line.text) and above.text.rpartition(" ")[2].islower():

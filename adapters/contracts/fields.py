@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from adapters.contracts.labels import NAMES_PLANS, NAMES_PRIORITY, Label, Labels
 from adapters.contracts.quantities import percentages
@@ -97,7 +97,13 @@ class Fields:
             ):
                 self._hours[section] = (hours[1],)
         self.all: list[Field] = []
-        for header, group in groupby(sentences, lambda each: each.header):
+        # A table goes on under headings that a new page repeats.
+        rows = (
+            one
+            for above, one in pairwise([None, *sentences])
+            if not (above and above.header == one.cells != ())
+        )
+        for header, group in groupby(rows, lambda each: each.header):
             run = list(group)
             self.all += self._cells(header, run) if header else self._sentences(run)
 

@@ -71,6 +71,7 @@ _OF_SERVICE = words(
     r"'?s?'? (?:worth )?(?:of )?(?:the )?(?:\w+ ){0,2}?(?:service|fees?|charges?|credit|hosting"
     r"|subscription)| free\b"
 )
+_A_DEADLINE = words(r"\b(?:within|later than|after|before) (?:the first )?$")
 _PART = words(
     r"\b(?:one[- ]\w+ \()?(?<![/\d])(?P<part>1/[1-9]\d{0,2})(?:th)?\b(?!/)\)?|\b(?:one[- ])?half\b"
     r"(?= (?:of )?(?:the|your|that|one|a) (?!hour|day|month\b(?!')))"
@@ -187,7 +188,7 @@ def figures(text: str, signs: dict[str, str]) -> list[Figure]:
     found += [Figure(start, end, "money", money=sum_) for start, end, sum_ in quantities.amounts(text, signs)]
     for time in durations(text):
         figure = Figure(time.start, time.end, "time", Fraction(time.count or 0), time=time)
-        service = _OF_SERVICE.match(text, time.end)
+        service = not _A_DEADLINE.search(text[: time.start]) and _OF_SERVICE.match(text, time.end)
         if service and time.count and time.unit in ("day", "week", "month"):
             days = figure.value * (7 if time.unit == "week" else 1)
             figure = replace(figure, end=service.end(), value=days, of_service=time.unit != "month")

@@ -9,12 +9,13 @@ from domain.text import count_words
 BUSINESS_TIME = words(
     r"\b(?:business|working|office|support|service|extended) (?:hours|days?)\b|\b(?:8|9|10|12) ?[x×*/] ?5\b"
     r"|\b5 ?[x×*] ?\d|\d ?[ap]\.?m\b|\d:\d\d ?[-–]|\bmon(?:day)?\W{1,3}(?:to |through )?fri|\(business\)"
-    r"|\bw(?:eek|ork)days\b|\b(?:within|during) th[eo]se hours|工作时[间段]|工作日"
+    r"|\bw(?:eek|ork)days\b|\b(?:within|during) th[eo]se (?:hours|times)|工作时[间段]|工作日"
 )
 ROUND_THE_CLOCK = words(
     r"\b24 ?[x×*/] ?7|(?<!\d)7 ?[x×*] ?24|a?round[- ]the[- ]clock|24 hours a day|at all times|全天"
     r"|day (?:or|and) night|\b(?:calendar|clock|elapsed) (?:hours?|days?)|自然日"
 )
+WEEKDAYS_ONLY = words(r"\b24 ?[x×*/] ?5\b")
 ASPIRATION = words(
     r"\b(?:reasonable|best)[- ](?:efforts?|endeavou?rs)|\b(?:aims?|strives?|endeavou?rs?|try|attempts?"
     r"|seeks?) to|\bgoals?\b|尽力|力争|争取|尽量"
@@ -81,7 +82,7 @@ _QUALIFIERS = {
 }
 STARTS_THE_CLOCK = words(
     r"\b(?:of|from|after|following|upon) (?:[\w']+ ){0,4}(?:receipt|receiv|report|submi|noti|creat|logg|open"
-    r"|request|aware|detect|escalat|acknowledg)\w*(?:(?! and | within )[\w ])*"
+    r"|request|aware|detect|identif|escalat|acknowledg)\w*(?:(?! (?:and|within|during|if|unless|when|outside|on) )[\w ])*"
 )
 _IDLE = words(
     r"\b(?:over|an?|the|and|or|of|in|on|at|to|for|by|is|are|be|will|we|within|under|up|less|than|not?|later"
@@ -90,7 +91,7 @@ _IDLE = words(
     r"|business|working|office|hours|days?|week(?:days)?|workdays|x|[ap]m|(?:mon|sun|fri|thu|thurs)(?:day)?"
     r"|through|via|with|e-?mail|ticket|portal|slack|phone|chat|support|priority|dedicated|communication"
     r"|issues?|all|incidents?|requests?|others?|(?:every|any)thing|else|only|plans?|tiers?|customers"
-    r"|coverage|available|intervals?|local|[mf]|uk|utc|gmt|[a-z]{1,2}[sde]t|[ep]t)\b"
+    r"|th[eo]se|coverage|available|intervals?|local|[mf]|uk|utc|gmt|[a-z]{1,2}[sde]t|[ep]t)\b"
 )
 _OPENS_WITH_A_CASE = words(
     r"(?:for|in|during|with|from|since|until|on|as of) (?!(?:each|every|any|all|an?|no|such|th[ie]se?|that"
@@ -99,7 +100,7 @@ _OPENS_WITH_A_CASE = words(
 )
 _A_CASE = words(
     r"\b(?:for|in|on|to|across|with|during) (?:the |an? )?(?!(?:same|affected|applicable|given|all)\b)"
-    r"((?:(?!the |each |every |any |an? )[\w-]+ ){1,4}(?:regions?|(?<!time )zones?|add-?on)"
+    r"((?:(?!the |each |every |any |an? )[\w-]+ ){1,4}(?:regions?|(?<!time )zones?|add-?ons?)\b"
     r"|(?:beta|trial|pilot|peak|(?-i:EU|EMEA|APAC|Europe|Asia|North America))\b(?!/))"
     r"|\b(?:customers|accounts|clients) (?:who (?:buy|purchase|run|choose)|with|on) ((?:[\w-]+ ?){1,4})"
     r"|\b(?:appl\w+ only to|only appl\w+ to|(?:ticket|request|incident)s (?:written in|from)) "

@@ -159,7 +159,17 @@ def read_business_hours(document: Document) -> list[BusinessHours]:
     defined = [each for each in found if re.match(r"(?i)\D*business hours", each.quote)]
     found = defined or [each for each in found if "channel" not in qualifiers([each.quote])]
     is_general = not all(is_one_case(each.quote) for each in found)
-    return found if is_general and len({each.timezone for each in found} - {None}) < 2 else []
+    # Hours that could not be read still show that these are not the only ones.
+    read = {hours for each in found for day in each.hours.values() for hours in day}
+    rivals = (
+        one.text for one in document.sentences if _DEFINES_HOURS.search(one.text) and _gives_hours(one, "")
+    )
+    is_rivalled = any(not read & {hours for _, hours in _intervals(_usual(text))} for text in rivals)
+    return (
+        found
+        if is_general and not is_rivalled and len({each.timezone for each in found} - {None}) < 2
+        else []
+    )
 
 
 def _stated_hours(document: Document) -> Iterator[BusinessHours]:

@@ -20,6 +20,7 @@ _A_KIND = words(r"\S.* (?:issue|question|request|[ie]nquir(?:y|ie)|bug|incident|
 _SURELY_A_PLAN = re.compile(
     r"(?<![\w-])(?:Enterprise|Premi(?:um|er)|Pro|Bronze|Silver|Gold|Platinum)(?![\w-])"
 )
+_CALLED_A_PLAN = words(r"(?:support )?(?:plan|package|edition)(?::| [-–—]) (\w[\w +]{1,30})")
 _SUBJECTS = {"uptime": words(r"\bup-? ?time|\bavailability|可用"), "credit": CREDIT}
 _FAMILIES = {"severity": "Severity ", "priority|级": "P", "level": "Level "}
 
@@ -62,6 +63,8 @@ class Labels:
         if leading and not levels[1:] and (leading[1] or levels or is_clocked):
             levels = [leading[0].name]
         plans, name = self.plans_in(text), name_in(text)
+        if called := _CALLED_A_PLAN.fullmatch(text):
+            return Label(text, plans=(called[1],))
         if leading and leading[1]:
             # Nor does what describes a priority name a plan, as the "Standard" of "P3 (Standard)".
             plans = tuple(

@@ -47,8 +47,10 @@ class _Scopes:
         if len({each.percent for each in promises}) > 1:
             # Among several promises, one under a name of its own is not for all.
             loose = [each.field for each in promises if each.field.scopes(self._telling) == [None]]
-            self._telling |= {label.name for field in loose for label in field.labels}
-        self._promised = {n: one.percent for one in promises for n in one.field.scopes(self._telling) if n}
+            names = (label.name for field in loose for label in field.labels)
+            self._telling |= {each for each in names if "%" in each or not each.split()[5:]}
+        named = ((name, one.percent) for one in promises for name in one.field.scopes(self._telling))
+        self._promised = {name: percent for name, percent in named if name and "%" not in name}
         self._listed = {n for one in promises if one.field.passage.header for n in one.field.plans}
         self.compare(claims)
 

@@ -53,7 +53,7 @@ _MINIMUM = words(
 _A_LIMIT = words(r"they\b|(?:the )?(?:\w+ )?(?:cap|maximum|total)\b")
 _AN_OFFER = words(r"up to(?! a (?:cap|max|limit))|最高")
 _FOR_EACH = words(
-    r"\b(?:each|every|per) (?:\w+ ){0,2}(?:hour|minute|day|user|seat)|order form|set out|specified"
+    r"\b(?:each|every|per) (?:\w+ ){0,2}(?:hour|minute|day|user|seat)|\b(?:in|on) (?:\w+ ){1,2}order form|set out|specified"
 )
 _OF_TIME = words(r"(?!\)? of )|\)? of (?:\w+ ){0,2}(?:month|quarter|year|total)\b")
 _JOINT = words(r",? (?:and|or|nor)\b|[;,]")
@@ -76,7 +76,10 @@ def _caps(said: list[Statement], usual: Fee | None) -> Iterator[Found[ProposedCa
         has_rate = any(each.is_rate or (each.kind == "percent" and each.value < 80) for each in before)
         # After a rate, "for each breach" belongs to the rate.
         start = max(text.rfind(",", 0, turn), before[-1].end) if has_rate else 0
-        if turn == len(text) or not _is_a_cap(text, turn, has_rate=has_rate) or priorities(text[start:]):
+        # An item may take its subject from the words above its list.
+        subject = statement.passage.setting if statement.passage.bulleted and turn < 5 else ""
+        is_a_cap = turn < len(text) and _is_a_cap(text, turn, subject, has_rate=has_rate)
+        if not is_a_cap or priorities(text[start:]):
             continue
         is_whole, named = _OF_THE_WHOLE.search(text), subjects(text[text.rfind(";", 0, turn) + 1 :])
         metric = OWN if has_rate and not is_whole else None
@@ -109,12 +112,12 @@ def read_caps(
                 yield field, Found(found.term, [(row, start, start + len(field.text))])
 
 
-def _is_a_cap(text: str, turn: int, *, has_rate: bool) -> bool:
+def _is_a_cap(text: str, turn: int, subject: str, *, has_rate: bool) -> bool:
     """On credits, and not on liability. "A credit of up to 10%" is an offer of an unknown size."""
     is_liability = re.search(r"(?i)\bliabilit|责任", text) and not re.search("(?i)credit|违约金|代金券", text)
     is_offer = _AN_OFFER.match(text, turn) and not (has_rate or _OF_THE_WHOLE.search(text))
     is_odd = _NO_PLAIN_CAP.search(text) or _FOR_EACH.search(text, turn)
-    is_on_credits = CREDIT.search(text) or has_rate or _A_LIMIT.match(text)
+    is_on_credits = CREDIT.search(f"{subject} {text}") or has_rate or _A_LIMIT.match(text)
     return bool(is_on_credits) and not (is_liability or is_offer or is_odd)
 
 

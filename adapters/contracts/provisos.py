@@ -8,7 +8,7 @@ from typing import Any
 
 from adapters.contracts.document import Document
 from adapters.contracts.fields import Field, Fields
-from adapters.contracts.gate import DISCLAIMER, ROUND_THE_CLOCK, qualifiers
+from adapters.contracts.gate import BUSINESS_TIME, DISCLAIMER, ROUND_THE_CLOCK, qualifiers
 from adapters.contracts.readings import Reading, allowances, counts_business_time
 from adapters.contracts.structure import Passage, Place
 from adapters.contracts.vocabulary import clocks_named, priorities, words
@@ -21,10 +21,13 @@ _SAYS_WHEN_CLOCKS_RUN = words(
 _GIVES_SUPPORT = words(
     r"\bsupport (?:\w+ ){0,3}(?:during|within|in) (?:\w+ ){0,2}(?:business|working|office) hours"
 )
+_ONLY_SOME_AT_NIGHT = words(
+    rf"^(?=.*\bonly\b)(?=.*(?:{ROUND_THE_CLOCK.pattern}|\b(?:out[- ]of|after|outside(?: \w+){{0,3}})[- ]hours))"
+)
 _DEFINES = words(r'^(?:references? to )?"|^references? to \w+ (?:hours|days)')
 _AND_ELSE = re.compile(r";|,? (?:but|while|whereas|except)\b|,? and (?=all|the|other)|,其[他余]")
-_A_FOOTNOTE = words(r"[_>( ]*(?:\\\*|\*(?![*]))[^:|]{0,80}(?:business|working|office) (?:hours|days)")
-_A_STAR = re.compile(r"\| *[^|*]*\w ?\\?\*(?!\*) *\|")
+_A_FOOTNOTE = re.compile(r"[_>( ]*(?:\\\*|\*(?![*])|\*{3}|[†‡¹²³])")
+_A_STAR = re.compile(r"\| *[^|*]*[\w)] ?(?:\\?\*(?!\*)|[†‡¹²³]) *\|")
 _MAX_PROVISOS = 50
 
 
@@ -64,6 +67,13 @@ def with_provisos(document: Document, fields: Fields, readings: list[Reading]) -
     for part in sorted(clauses, key=lambda each: not priorities(each)):
         if (business := counts_business_time(part)) is not None and not allowances(part):
             amend(part, None, in_business_time=business)
+    nightly = (priorities(each.text) for each in document.sentences if _ONLY_SOME_AT_NIGHT.search(each.text))
+    if always := {each.name for named in nightly for each in named} & {each.priority for each in readings}:
+        daily = (
+            n for n, one in enumerate(readings) if one.priority not in always and one.in_business_time is None
+        )
+        for place in daily:
+            readings[place] = replace(readings[place], in_business_time=True)
     own = {each.source.place for each in readings if each.in_business_time is not None}
     changes = dict(_by_section(document, own))
     return [
@@ -92,6 +102,9 @@ def _by_section(document: Document, own: set[Place]) -> Iterator[tuple[Place, di
         text = "\n".join(each.text for each in section if each.place not in own)
         if _GIVES_SUPPORT.search(text) and not ROUND_THE_CLOCK.search(text):
             yield from ((each.place, {"in_business_time": True}) for each in section)
-        elif any(_A_FOOTNOTE.match(each.quote) for each in section):
-            # A star in a row is lost with its markup, so it is not known which cell the footnote is for.
-            yield from ((each.place, {"duration": None}) for each in section if _A_STAR.search(each.quote))
+        elif any(_A_FOOTNOTE.match(each.quote) and BUSINESS_TIME.search(each.text) for each in section):
+            # A star is lost with its markup, so it is not known which cell or column the footnote is for.
+            starred = {each.cells for each in section if _A_STAR.search(each.quote)}
+            yield from (
+                (one.place, {"duration": None}) for one in section if starred & {one.cells, one.header}
+            )

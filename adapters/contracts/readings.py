@@ -29,12 +29,19 @@ class Reading:
     in_business_time: bool | None = None
     binding: bool = True
     for_the_rest: bool = False
+    on_weekdays: bool = False
+    """Its clock runs day and night from Monday to Friday."""
     share: Decimal | None = None
     """Of the tickets, in percent, if the time is not for each."""
 
     @property
     def within(self) -> str | None:
-        return self.duration.within if self.duration else None
+        """Plain days on a clock that stops may be working days, or days of the calendar."""
+        time = self.duration
+        is_unclear = not time or (
+            self.in_business_time and time.unit in ("day", "week") and not time.business
+        )
+        return time.within if time and not is_unclear else None
 
     @property
     def source(self) -> Passage:

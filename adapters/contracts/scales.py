@@ -25,9 +25,10 @@ _NOTHING = words(
 )
 _NO_PLAIN_RATE = words(
     r"\b(?:each|every|per|additional|further)\b(?! (?:calendar |billing |such )?(?:month|quarter|year|cycle"
-    r"|cent))|\bplus\b|\bconsecutive|\bwhichever|\bdiscretion|\bup to\b(?! (?:but|and"
+    r"|cent|an? \"))|\bplus\b|\bconsecutive|\bwhichever|\bdiscretion|\bup to\b(?! (?:but|and"
     r"|\d\d\.\d))|每[^月]|连续"
 )
+_OF_EACH_SERVICE = words(r"\b(?:per|each) (?:\w+ )?(?:service|instance|product|environment|server)\b")
 _MISSES = words(r"\b(?:fail|not (?:be |been )?(?:mee?t|achiev|reach)|miss|below|short|violat|breach)|未达")
 _THE_PROMISE = words(r"\bSLA\b|service level|commitment|guarantee")
 _BELOW_THE_PROMISE = words(
@@ -86,10 +87,19 @@ class ScaleReader:
                     scales.append((field, bands, self._scale(bands)))
         # Bands in prose that were not read may be the rest of a scale.
         broken = {(field.plans, field.passage.headings) for field, _, credit in scales if not credit}
-        read = {band.source.place for _, bands, _ in scales for band in bands}
-        for one, beside in (*pairwise(said), *pairwise(said[::-1])):
-            if one.passage.place in read and beside.passage.place not in read and _is_alike(one, beside):
-                broken.add((self.fields.of(one.passage).plans, one.passage.headings))
+        sources = [band.source for _, bands, _ in scales for band in bands]
+        read = {(one.page, one.start + offset) for one in sources for offset in range(len(one.quote))}
+        # A table's headings may be repeated between two of its rows.
+        figured = [each for each in said if each.figures or not each.passage.cells]
+        pairs = (*pairwise(figured), *pairwise(figured[::-1]))
+        cut = {
+            one.passage.place
+            for one, beside in pairs
+            if beside.passage.place not in read and _is_alike(one, beside)
+        }
+        scales = [
+            (f, bands, None if cut & {b.source.place for b in bands} else one) for f, bands, one in scales
+        ]
         for field, bands, credit in scales:
             if credit and (field.passage.header or (field.plans, field.passage.headings) not in broken):
                 rows = (band.source for band in bands)
@@ -157,7 +167,7 @@ class ScaleReader:
             names = [*labels, header[n]] if paying[1:] else labels
             plan = tuple(each for name in names for each in self.fields.labels.axis([name], "plan"))
             is_in_kind = re.search(r"(?i)days? of", cell) and not any(one.is_rate for one in rates)
-            about = f"{cell} {header[n]} {header[column]}"
+            about = f"{cell} {header[n]} {_OF_EACH_SERVICE.sub('', header[column])}"
             is_odd = is_in_kind or _IN_KIND.search(header[n]) or _NO_PLAIN_RATE.search(about)
             pays = any(each.value or each.money for each in rates)
             if not re.search(r"\d", band):
@@ -254,14 +264,14 @@ class ScaleReader:
 
 
 def _is_alike(band: Statement, beside: Statement) -> bool:
-    """Whether the item beside a band in a list looks like one too."""
+    """Whether the item, row or short line beside a band looks like one too."""
     one, other = band.passage, beside.passage
-    if not (one.bulleted and other.bulleted and one.outline == other.outline):
-        return False
-    end = before_the_cap(other.text)
-    return any(
-        not _is_an_edge(other.text, each) for each in beside.figures if each.end <= end and not each.time
-    )
+    shares = [each for each in beside.figures if each.end <= before_the_cap(other.text) and not each.time]
+    has_rate = any(not _is_an_edge(other.text, each) for each in shares)
+    if one.bulleted and other.bulleted:
+        return has_rate and one.outline == other.outline
+    is_a_line = other.is_heading and not other.level and one.headings == other.headings
+    return bool(is_a_line and has_rate and not other.header)
 
 
 def _with_unit(cell: str, heading: str) -> str:

@@ -26,7 +26,9 @@ _NAMES = re.compile(
 )
 _NOT_BEFORE = words(r"(?:\b(?:except|excluding|not|no|other than)\b(?: [a-z]+){0,4} |\bnon-)$")
 _NOT_AFTER = words(r"(?: \w+)? (?:is|are|do|does|has|have|gets?|receives?)(?: not?\b|n't| excluded)")
-_INCLUDED = words(r"(?:everything|features|benefits) (?:in|of|from) (?:the )?(?:\w+ )?$")
+_INCLUDED = words(
+    r"(?:(?:everything|features|benefits) (?:in|of|from) (?:the )?(?:\w+ )?|\b(?:certain|some) )$"
+)
 _NO_PLAN = words(
     r"action|maintenance|recovery|continuity|remediation|mitigation|improvement|project|payment|pricing|paid|subscription"
     r"|we|each|every|any|this|that|these|some|other|higher|lower|different|both|applicable|current|selected"
@@ -50,6 +52,8 @@ def name_in(label: str) -> str:
     """What is left of a label less the words that any term may have: the "Search" of "Search uptime"."""
     if label.startswith("Priority Support"):
         return "Priority"  # Elsewhere the word only heads priorities.
+    if label.startswith("Everything in"):
+        return ""
     for each in reversed(metrics(label := re.sub(r"^[\d.]+% (?=\()", "", label[:200]))):
         label = f"{label[: each.start]} {label[each.end :]}"
     label = re.sub(r"\(([^()]*)\)", lambda aside: aside[0] if _TRIMMED.sub("", aside[1]) else "", label)
@@ -63,12 +67,15 @@ def plans_in(text: str, known: Collection[str] = ()) -> list[Mention]:
     for found in _NAMES.finditer(text):
         names = [each for each in re.split(_AND, found["names"]) if name_in(each)]
         if not all(PLAN.match(each) or each in known for each in names):
-            is_plan = found["noun"] and not any(map(_NO_PLAN.fullmatch, names))
+            is_last = names and found["names"].endswith(names[-1])  # Not so in "Region or Service tier".
+            is_plan = found["noun"] and is_last and not any(map(_NO_PLAN.fullmatch, names))
         else:
             # "Standard" alone may be a priority.
             is_a_priority = names == ["Standard"] and len(PLAN.findall(text)) < 2
             is_bare = (found["end"] is not None or found["more"]) and not is_a_priority
-            is_plan = found["noun"] or found["who"] or (is_bare and found[0][0].isupper())
+            # In lower case, the "standard" of "standard support channels" is only an adjective.
+            is_named = found[0][0].isupper() or (found["who"] or "").endswith("s") or names[:1] == ["premium"]
+            is_plan = found["noun"] or (found["who"] and is_named) or (is_bare and found[0][0].isupper())
             is_aside = re.search(r"(?:minute|hour|day)s? \($", text[: found.start()]) and found["end"] == ")"
             is_plan = is_plan or not found[0].isascii() or (is_aside and found[0] != "business")
         before = text[max(0, found.start() - 40) : found.start()]

@@ -135,7 +135,9 @@ def in_place(paragraphs: list[list[Passage]]) -> Iterator[Passage]:
                 )
         headings = tuple(text for _, text in path)
         rank = max(_rank(paragraph), 0) if describes else _rank(paragraph)
-        parents = [] if heads or first.level else [each for each in parents if each[0] < rank]
+        parents = (
+            [] if heads or first.level else [p for p in parents if p[0] < rank + bool(first.cells and lead)]
+        )
         outline = (*headings, *(text for _, text in parents))
         marked = tuple(text for level, text in path if level < _GUESSED)
         for each in paragraph:

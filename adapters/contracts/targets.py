@@ -14,7 +14,7 @@ from adapters.contracts.proposal import Note, PriorityName, ProposedTarget, cite
 from adapters.contracts.provisos import with_provisos
 from adapters.contracts.readings import Reading
 from adapters.contracts.structure import Passage
-from adapters.contracts.terms_file import BUSINESS
+from adapters.contracts.terms_file import BUSINESS, WEEKDAYS
 from adapters.contracts.times import read_times
 from adapters.contracts.vocabulary import CLOCKS, synonyms
 
@@ -92,13 +92,12 @@ def settle_targets(
             kept.doubts += [each.source for each in group]
             continue
         kept.doubts += unclear.values()
-        # Plain days cannot be counted in opening hours.
-        counted = "business" in within or ("day" not in within and any(o.in_business_time for o in clear))
+        counted = "business" in within or any(each.in_business_time for each in clear)
         target = ProposedTarget(
             metric=metric,
             priority=priority,
             within=within,
-            calendar=BUSINESS if counted else None,
+            calendar=WEEKDAYS if clear[0].on_weekdays else BUSINESS if counted else None,
             binding=all(each.binding for each in clear) or metric in credited,
             share_percent=clear[0].share,
             **cite(clear[0].source),

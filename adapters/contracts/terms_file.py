@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from adapters.contracts.proposal import Cited, ProposedCap, ProposedTerms, Unread, Uptime
 from application.readers.ports import TermsFile
 from domain.refusals import InvalidInput
+from domain.sla.calendars import weekdays
 from domain.sla.clauses import Quotation, Topic
 from domain.sla.terms import Terms
 
@@ -29,6 +30,8 @@ _PREAMBLE = "# Proposed from the contract's text, and not confirmed. Check each 
 
 BUSINESS = "business"
 """The name of the calendar that holds the contract's business hours."""
+WEEKDAYS = "weekdays"
+"""The name of the calendar of a clock that runs 24x5."""
 _NUMBERED = re.compile(r"(?P<scale>Severity |S|Level |Category |Class |)(?P<level>[1-5一二三四])级?")
 _DIGITS = str.maketrans("一二三四", "1234")
 
@@ -161,10 +164,7 @@ def _candidates(proposal: ProposedTerms) -> Iterator[Entry]:
     for key in (*_STATED.split(), "invoiced_in", "timezone", "minimum_credit"):
         if stated := getattr(proposal, key):
             yield _entry(key, _fields(stated)["value"], stated)
-    if hours := proposal.business_hours:
-        yield _entry("calendars", {BUSINESS: _fields(hours, without=["clause", "excludes_holidays"])}, hours)
-        if hours.excludes_holidays and not hours.country:
-            yield _entry("holidays", None, hours, obstacle="add their dates or their country to the calendar")
+    yield from _calendars(proposal)
     codes = _helpdesk_codes(proposal)
     if names := {each.name: each.priority for each in proposal.priorities} | codes:
         remark = _ASSUMED if codes else None
@@ -179,7 +179,8 @@ def _candidates(proposal: ProposedTerms) -> Iterator[Entry]:
         yield _entry("plans", {"name": plan.name, **percent}, *filter(None, [own]))
     planned = [(target, {"plan": plan.name}) for plan in proposal.plans for target in plan.targets]
     for target, on_plan in (*((target, {}) for target in proposal.targets), *planned):
-        obstacle = "it needs business hours, which were not found" if target.calendar and not hours else None
+        lacks_hours = target.calendar == BUSINESS and not proposal.business_hours
+        obstacle = "it needs business hours, which were not found" if lacks_hours else None
         yield _entry("targets", _fields(target) | on_plan, target, obstacle=obstacle)
     limited = _NOT_IN_BUSINESS_HOURS if uptime and uptime.business_hours_only else None
     if uptime:
@@ -195,6 +196,21 @@ def _candidates(proposal: ProposedTerms) -> Iterator[Entry]:
         yield _entry("unread", clause.model_dump(exclude_none=True))
     for note in proposal.notes:
         yield _entry("note", None, note, obstacle=note.message)
+
+
+def _calendars(proposal: ProposedTerms) -> Iterator[Entry]:
+    hours, calendars = proposal.business_hours, {}
+    targets = (*proposal.targets, *(each for plan in proposal.plans for each in plan.targets))
+    sources: list[Cited] = [each for each in targets if each.calendar == WEEKDAYS][:1]
+    own = _fields(hours, without=["clause", "excludes_holidays"]) if hours else {}
+    if hours:
+        calendars[BUSINESS] = own
+    if sources:
+        calendars[WEEKDAYS] = own | weekdays().model_dump(mode="json", include={"hours"})
+    if calendars:
+        yield _entry("calendars", calendars, *filter(None, [hours]), *sources)
+    if hours and hours.excludes_holidays and not hours.country:
+        yield _entry("holidays", None, hours, obstacle="add their dates or their country to the calendar")
 
 
 def _general_uptime(proposal: ProposedTerms) -> Uptime | None:

@@ -11,6 +11,7 @@ from adapters.contracts.gate import (
     OTHER_WORK,
     ROUND_THE_CLOCK,
     STARTS_THE_CLOCK,
+    WEEKDAYS_ONLY,
     qualifiers,
     says_no_more,
 )
@@ -68,6 +69,8 @@ _FOR_SUPPORT = words(r"support|help|ticket|contact")
 _ON_SUPPORT = words(rf"{_FOR_SUPPORT.pattern}|(?<!incident )response")
 _SOME_REQUESTS = words(r"\b(?:other|remaining|non-\w+|outages?|down|security|billing|where|when)\b|其他|其余")
 _A_NOTICE = words(r"(?:days|hours)'? (?:\w+ ){0,2}notice|\b(?:scheduled|planned) maintenance")
+_DESCRIBED_BY_IF = words(r"[^:]{1,40}: if (?:\S+ ){8}")
+_PART_OF_A_DAY = words(r"\b(?:8|9|10|12) ?[x×/] ?5\b|\d ?[ap]\.?m\b|\d:\d\d")
 _ASIDE = re.compile(r"(?<=\()[^()]{30,}(?=\))")
 _BREAK = re.compile(r"[;,:|。、]|(?<!\d)/|/(?!\d)| [-–—→] |\band\b|\. ")
 _OPENS_WITH_HOURS = words(r"during|within (?:business|working)|在?工作时")
@@ -140,7 +143,9 @@ def _read(field: Field, times: list[Duration], place: int) -> Iterator[Reading]:
     before, after = text[_cut(text, times, place) : time.start], text[time.end : _cut(text, times, place + 1)]
     near = _BREAK.split(after)[0]
     levels = [each for each in _levels(text)[:_MAX_MENTIONS] if each.name not in field.plans]
-    if any(each.levels for each in field.labels) and all(each.start < times[0].start for each in levels):
+    if (is_labelled := any(each.levels for each in field.labels)) and (
+        not times[1:] or all(each.start < times[0].start for each in levels)
+    ):
         levels = []  # Those after a label's own only describe it, as in "Low: minor issues".
     labels = [_own_part(one.text, len(times), place) for one in field.labels if is_cell and not one.levels]
     clocks, is_named = _clocks(field, times, place)
@@ -154,23 +159,28 @@ def _read(field: Field, times: list[Duration], place: int) -> Iterator[Reading]:
     is_value = is_cell or not text.endswith((".", "。"))
     if "example" in doubts or (doubts & _NO_PROMISE and not (is_value and who)):
         return
-    if levels and not qualifiers([after]):
+    if (levels or (is_labelled and _DESCRIBED_BY_IF.match(text))) and not qualifiers([after]):
         doubts.discard("condition")  # "If a P1 is reported" only names the priority.
     share = None if times[1:] else _A_SHARE.search(text)
     rest = f"{_since_its_clock(before) if is_named else _BREAK.split(before)[-1]} {near}"
+    if field.labels and not (is_cell or is_labelled or place) and is_value:
+        rest = f"{before.removeprefix(field.labels[0].text)} {near}"
     opening = text[: times[0].start] if len(levels) < 2 or _OPENS_WITH_HOURS.match(text) else ""
     named = labels or [each.text for each in field.labels]
     hours = [text[time.start : time.end] + after, opening, *named, *field.beside]
     hours += [field.passage.lead_in, *_HEADS_HOURS.findall(" | ".join(each.text for each in field.above))]
+    told = next((one for one in hours[:1] if ROUND_THE_CLOCK.search(one)), None) or " ".join(hours)
+    on_weekdays = bool(WEEKDAYS_ONLY.search(told))
     is_clear = (
         len(clocks) == 1
-        and (is_cell or len(field.passage.cells) <= _MAX_UNHEADED)
+        and (is_cell or len(field.passage.cells) <= (_MAX_UNHEADED if is_named or not times[1:] else 2))
         and who
         and not (doubts or UNCLEAR in field.plans or (not place and before.endswith(" or ")))
         and says_no_more(rest, [*field.plans, *filter(None, who)], *([_OF_A_TICKET] if is_named else []))
         and (share or not any(percentages(" ".join([before, after, *labels]))))
-        # No calendar is read for five whole days a week, and none is both business time and all the time.
-        and not (ROUND_THE_CLOCK.search(after) if time.business else re.search(r"24 ?[x×/] ?5", str(hours)))
+        and not (on_weekdays and (ROUND_THE_CLOCK.search(told) or _PART_OF_A_DAY.search(told)))
+        # No clock runs both in business time and all the time.
+        and not (time.business and ROUND_THE_CLOCK.search(after))
     )
     # How firmly it is promised is said from the last "shall" or "will" to its brackets.
     verb = re.split(r"\b(?:shall|will|must)\b", text[: time.start])[-1]
@@ -182,9 +192,10 @@ def _read(field: Field, times: list[Duration], place: int) -> Iterator[Reading]:
             "other" if doubts & _ANOTHER_CASE else next(each for each in clocks if each in CLOCKS),
             None if priority in (_UNLISTED, *field.plans) else priority,
             time if is_clear else None,
-            counts_business_time(*hours),
+            on_weekdays or counts_business_time(*hours),
             not ASPIRATION.search(" ".join(firmness)),
             for_the_rest=priority == _UNLISTED or bool(field.plans and is_cell),
+            on_weekdays=on_weekdays,
             share=share and Decimal(share[1]),
         )
 

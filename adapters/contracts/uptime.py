@@ -43,6 +43,9 @@ _NO_OUTAGE = words(
     r"|notif|report|mortem|credit|维护"
 )
 _LESS_OTHER_TIME = words(r"(minutes.*?),? \(?(?:excluding|other than|except)\b.*")
+_THROUGHOUT = words(
+    r"(?:percentage of continuous|\ball\b[^;]{0,160}\bfail\w* (?:during|throughout|over|for) an?(?: continuous)?) $"
+)
 _SHORTEST = words(
     r"(?P<short>(?:less|shorter|fewer) than|under|低于|少于|小于|不足) ?$|(?P<long>at least|minimum of) $"
     r"|(?P<longer>(?:more|longer) than|exceed(?:s|ing)) $"
@@ -175,7 +178,7 @@ def read_shortest_outages(said: list[Statement]) -> Iterator[Found[Stated[str]]]
             side = _SHORTEST.search(text[: figure.start])
             own = text[: figure.start].rpartition(";")[2] + text[figure.start :].partition(";")[0]
             or_more = re.search(r"or (?:more|longer)", text[figure.start : figure.end + 24])
-            is_least = or_more or text.endswith("percentage of continuous ", 0, figure.start)
+            is_least = or_more or _THROUGHOUT.search(text[: figure.start])
             kind = "long" if is_least else side and side.lastgroup
             is_gap = re.match(r" (?:after|apart|before|later)\b", text[figure.end :])
             is_defined = kind != "longer" or re.search(r'means|defined|\bcount|considered|: |^"', text)

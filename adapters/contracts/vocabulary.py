@@ -36,7 +36,7 @@ _METRIC = words(
     r"|\bcommunication (?:frequency|cadence)"
     r"|\b(?:ongoing|follow-?up|subsequent) responses?|更新|通报|汇报|反馈进[展度]|进[展度]反馈)"
     r"|(?P<resolution>\bresol(?:ve[sd]?|ving|utions?)\b|\bfix(?:es|ed)?\b|\brepair(?:ed)?\b|\brectif\w+"
-    r"|^solution\b|\bsolution time|(?<=time to )solution"
+    r"|\bsolved?\b|\bpermanent (?:correction|solution)|^solution\b|\bsolution time|(?<=time to )solution"
     r"|解决|修复|排除故障)"
     r"|(?P<restoration>\brestor\w+|恢复)"
 )

@@ -11,6 +11,8 @@ from adapters.files.pdf_blocks import MARKER, Block, Piece, blocks_of, joined, l
 from adapters.files.pdf_tables import Band, bands_of, find_tables
 
 _MAX_HEADING = 80
+_STRESSED = re.compile(r"[.:,;]$|[=%]|: ")
+"""A bold line that is a sentence, a formula or a value, and no heading."""
 _FIRST_WORD = re.compile(r"[^\s⺀-鿿]*.?")
 
 
@@ -61,7 +63,7 @@ class _Writer:
 
     def _paragraphs(self, blocks: list[Block]) -> list[str]:
         text, size = " ".join(each.text for each in blocks), round(blocks[0].lines[0].size)
-        is_bold = all(line.bold for each in blocks for line in each.lines) and text[-1] not in ".:,;"
+        is_bold = all(line.bold for each in blocks for line in each.lines) and not _STRESSED.search(text)
         if (size in self.heading_sizes or is_bold) and len(text) <= _MAX_HEADING and text[0].isalnum():
             level = 1 + sum(each > size for each in self.heading_sizes)
             return [f"{'#' * min(level, 6)} {text}"]

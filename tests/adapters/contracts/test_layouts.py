@@ -145,7 +145,7 @@ def test_a_layout_gives_its_targets(text, expected):
         "| Priority | Response |\n| P1 | 1 hour (northern sites only) |",
         "| Priority | Response |\n| P1 | 1 hour for tills in Wales |",
         "| Priority | Response |\n| P1 | 1 business hour, 24x7 |",
-        "| Priority | Response | Coverage |\n| P1 | 1 hour | 24x5 |",
+        "| Priority | Response | Coverage |\n| P1 | 1 hour | 24x5 or 8x5 |",
         "| Priority | Response after hours |\n| P1 | 6 hours |",
         "| Priority | Resolution |\n| P1 | 2 to 3 days |",
         "| Priority | Response |\n| P1 | 1 hour by phone |",
