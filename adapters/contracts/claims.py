@@ -41,8 +41,8 @@ _STARTS = {
     ),
     "quarter_end": words(r"(?:end|close) of (?:\w+ ){0,3}quarter|quarter[- ]end|季度?(?:末|结束)"),
     "outage_end": words(
-        r"end of (?:\w+ ){0,2}(?:outage|downtime|interruption)|(?:failure|outage|interruption|downtime) "
-        r"(?:\w+ ){0,2}(?:corrected|ended|ends|resolved)"
+        r"end of (?:\w+ ){0,2}(?:outage|downtime|interruption)|(?:failure|fault|outage|interruption|downtime) "
+        r"(?:\w+ ){0,2}(?:corrected|cleared|ended|ends|resolved)"
     ),
     "other": words(
         r"end of|(?:of|after|from|following) (?:[\w']+ ){0,5}(?:invoice|report|statement|resol|clos|aware"
@@ -59,6 +59,7 @@ _WILL = words(
     r"(?<!you )(?<!customer )(?<!client )\b(?:shall|will) (?:be )?(?:\w+ and )?"
     r"(?!(?:not|only|need|have|be|required|lose|forfeit)\b)"
 )
+_A_CLAIM = words(r"^(?:all |any |an? )?(?:SLA )?claims?\b|\b(?:submit|lodge|file|receive) (?:\w+ ){1,2}claim")
 _ORDINALS = {"second": 2, "two": 2, "third": 3, "three": 3}
 _PROVIDER = words(r"\b(?:we|provider|supplier|vendor) (?:ha(?:s|ve)|(?:will|shall) (?:\w+ ){1,5}within) $")
 
@@ -90,7 +91,7 @@ def _deadlines(said: list[Statement]) -> Iterator[Found[ClaimWindow]]:
 def _is_about_claims(statement: Statement) -> bool:
     text, setting = statement.passage.text, statement.passage.setting
     names_one = CREDIT.search(f"{text} {setting}") or re.search(r"(?i)\bclaim|\brequest|申请", text)
-    is_bare = re.match(r"(?i)(?:all |any |an? )?(?:SLA )?claims?\b", text) or "claim" in setting.lower()
+    is_bare = _A_CLAIM.search(text) or "claim" in setting.lower()
     is_named = (statement.on_credits and names_one) or is_bare or (UPTIME.search(text) and "claim" in text)
     return bool(is_named) and not is_one_case(text) and not _OTHER_CLAIMS.search(f"{text} {setting}")
 

@@ -128,7 +128,7 @@ def _per_breach(statement: Statement, text: str, found: list[Figure], clocks: li
     is_plain = rates and all(each.money or each.kind == "percent" for each in rates)
     if not (is_plain and _PER_BREACH.search(scope)) or _EACH_TIME.search(scope):
         return
-    levels = priorities(text)
+    levels = priorities(text) or priorities(" | ".join(passage.cells))
     mentions = [mention for mention in metrics(text) if mention.name in CLOCKS]
     earlier = reversed(re.split(r"(?<=\.) ", statement.before))
     near = [passage.lead_in, *(one for one in earlier if not (DENIES.search(one) or DISCLAIMER.search(one)))]
@@ -173,6 +173,8 @@ def _for_outages(text: str, found: list[Figure], usual: Fee) -> Iterator[Fields]
 def _by_the_time(each: re.Match[str], rate: Figure, steps: list[str | None], fee: Fee) -> Fields | None:
     unit, step = (each["unit"] or "").lower(), next(iter(steps), None)
     is_share = rate.kind == "percent"
+    if re.match(r",? \(?or\b", each.string[each.end() :]):
+        return None  # Some other way to count a part of an hour.
     if unit == "day" and re.match(r" (?:on which|in which|with|that|where)\b", each.string[each.end() :]):
         share = {"percent_per_day": rate.number, "fee": fee} if is_share else None
         return {"amount_per_day": rate.money} if rate.money else share

@@ -195,7 +195,8 @@ def _stated_hours(document: Document) -> Iterator[BusinessHours]:
         source = document.span(passages)
         # Hours with no days are for working days, unless some other passage names days.
         on_working_days = re.search(r"(?i)(?:business|working) day|工作日", source.text) or (
-            _DEFINES_HOURS.search(source.text) and (business_day or not names_days)
+            _DEFINES_HOURS.search(source.text)
+            and (business_day or not names_days or _NOT_AT_WEEKENDS.search(source.text))
         )
         if hours := _week(_usual(source.text), _business_days(business_day) if on_working_days else []):
             holidays = [s.text for s in sentences[place + 1 : place + 4] if s.headings == source.headings]
@@ -223,7 +224,9 @@ def _business_days(definition: str) -> list[str]:
 
 def _days(text: str) -> list[tuple[int, list[str]]]:
     groups = []
-    open_days = re.split(r"(?i)\bexclud|\bexcept|\bother than|\bclosed|不含|不包括", text)[0]
+    open_days = re.split(r"(?i)\bexclud|\bexcept|\bother than|\bnot (?=an? |on )|\bclosed|不含|不包括", text)[
+        0
+    ]
     for found in _DAY_RANGE.finditer(open_days):
         first, last = _day_number(found[1]), _day_number(found[2] or found[1])
         groups.append((found.start(), [DAYS[(first + step) % 7] for step in range((last - first) % 7 + 1)]))

@@ -13,7 +13,7 @@ NAMES_PLANS = words(
     r"\b(?:plan|tier|edition|package|product|subscription|offering|support level)s?\b|套餐|版本|类型|产品"
     r"|规格"
 )
-NAMES_PRIORITY = words(r"severity|priority|urgency|级别|等级|优先级")
+NAMES_PRIORITY = words(r"severity|priority|urgency|criticality|级别|等级|优先级")
 THE_REST = words(r"(?:all|any|every)(?:thing)?\b|others?(?: \w+)?$")
 _NAMES_A_KIND = words(r"^(?:support )?(?:issue|incident|request|ticket|categor|class|impact|type\b(?! of s))")
 _A_KIND = words(r"\S.* (?:issue|question|request|[ie]nquir(?:y|ie)|bug|incident|outage|report|problem)s?")

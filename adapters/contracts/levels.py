@@ -70,7 +70,8 @@ class _Scopes:
         # Where a plan is named, the words around it describe the plan.
         if not field.plans and (self._is_one_case(field) or (names == [None] and field in self._rivalled)):
             return []
-        return [each for name in names for each in (usual_names(name, self._promised) if name else [None])]
+        plans = [each for name in names for each in (usual_names(name, self._promised) if name else [None])]
+        return [] if any(each and not re.search(r"[^\W\d]", each) for each in plans) else plans
 
     def _is_one_case(self, field: Field) -> bool:
         known = [self._title, *filter(None, field.scopes(self._telling))]
@@ -193,6 +194,9 @@ def _uptimes(
     found: Uptimes = {}
     for plan, group in zip(by_plan, map(usual_promises, by_plan.values()), strict=True):
         own = [each.uptime for each in [one for one in group if one.is_firm] or group if each.uptime]
+        # A guarantee comes before a higher aim.
+        least = min((each.percent for each in own if each.binding), default=100)
+        own = [each for each in own if each.binding or each.percent <= least]
         if first := kept.one("uptime", own, "percent"):
             period = next((one.period for one in own if one.period), None)
             found[plan] = first.model_copy(update={"period": period, "binding": any(o.binding for o in own)})

@@ -17,7 +17,7 @@ CAP = words(
     r"|\bnot? (?:\w+ ){0,3})\b(?:exceed|(?:more|greater) than(?! \d\d\.\d)|in excess of)|\bcap(?:ped"
     r"|s)?\b(?: at)?|\bmax(?:imum)?\b(?: total)?|(?<!not )\blimited to|\bup to\b(?! "
     r"(?:but|and|\d\d\.\d))|\bat most\b|\b(?:cumulative|accumulate) beyond|\bceiling\b"
-    r"|\blimit (?:of|is|on)|不[得会应]?[超高][过于](?!9\d)|上限|最[高多]|封顶"
+    r"|^the most\b|\btops? out|\blimit (?:of|is|on)|不[得会应]?[超高][过于](?!9\d)|上限|最[高多]|封顶"
 )
 _NO_PLAIN_CAP = words(
     r"\b(?:greater|lesser|lower|higher) of|whichever|\bincrease|\braise|\bterminate\b|\baverage|\bpreceding"

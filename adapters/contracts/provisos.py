@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Any
 
 from adapters.contracts.document import Document
 from adapters.contracts.fields import Field, Fields
@@ -14,72 +13,115 @@ from adapters.contracts.structure import Passage, Place
 from adapters.contracts.vocabulary import clocks_named, priorities, words
 
 _SAYS_WHEN_CLOCKS_RUN = words(
-    r"\b(?:times?|targets?|clocks?|periods?|hours|levels|SLAs?)\b.{0,60}\b(?:measured|counted|calculated"
-    r"|based on|refers?|stated|counts?|runs?|appl(?:y|ies)|accrues?|expressed|(?:are|is) "
-    r"(?:in |within |during )?(?:business|working))\b|(?:时[间限]).{0,30}计[算时]"
+    r"\b(?:times?|timers?|targets?|clocks?|periods?|deadlines?|hours|levels|SLAs?)\b.{0,60}\b(?:measured"
+    r"|counted|calculated|based on|refers?|stated|counts?|runs?|appl(?:y|ies)|accrues?|expressed|elapsed"
+    r"|(?:are|is) (?:in |within |during )?(?:business|working))\b|(?:时[间限]).{0,30}计[算时]"
 )
+_IN_SOME_HOURS = words(
+    r"\b(?:measured|counted|calculated|counts?|runs?|appl(?:y|ies)|accrues?) (?:\w+ly )?(?:in|during|within) "
+    r"(?:(?!\d|real|each|any|an? )[\w'-]+ ){1,4}(?:hours|times?|window)\b"
+)
+_CONTINUOUSLY = words(r"\bcontinuous|\belapsed time")
 _GIVES_SUPPORT = words(
     r"\bsupport (?:\w+ ){0,3}(?:during|within|in) (?:\w+ ){0,2}(?:business|working|office) hours"
 )
-_ONLY_SOME_AT_NIGHT = words(
-    rf"^(?=.*\bonly\b)(?=.*(?:{ROUND_THE_CLOCK.pattern}|\b(?:out[- ]of|after|outside(?: \w+){{0,3}})[- ]hours))"
-)
+_AT_NIGHT = words(rf"{ROUND_THE_CLOCK.pattern}|\b(?:out[- ]of|after|outside(?: \w+){{0,3}})[- ]hours")
 _DEFINES = words(r'^(?:references? to )?"|^references? to \w+ (?:hours|days)')
 _AND_ELSE = re.compile(r";|,? (?:but|while|whereas|except)\b|,? and (?=all|the|other)|,其[他余]")
+_AS_EACH_SAYS = words(r",? (?:except|unless)\b[^,;]{0,50}\b(?:stated|specified|noted|marked|shown)\b[^,;]*")
 _A_FOOTNOTE = re.compile(r"[_>( ]*(?:\\\*|\*(?![*])|\*{3}|[†‡¹²³])")
 _A_STAR = re.compile(r"\| *[^|*]*[\w)] ?(?:\\?\*(?!\*)|[†‡¹²³]) *\|")
 _MAX_PROVISOS = 50
 
 
+@dataclass(frozen=True)
+class _Reach:
+    """The targets that some words speak of. Where they name no clock, priority or plan, they reach all."""
+
+    clocks: frozenset[str]
+    levels: frozenset[str]
+    plans: frozenset[str]
+
+    def covers(self, reading: Reading, *clocks: str) -> bool:
+        return (
+            (not self.clocks or bool(self.clocks & {reading.metric, *clocks}))
+            and (not self.levels or _level(reading.priority or "") in self.levels)
+            and (not self.plans or bool(self.plans & {*reading.field.plans}))
+        )
+
+
 def with_provisos(document: Document, fields: Fields, readings: list[Reading]) -> list[Reading]:
     """Applies sentences such as "Resolution times are not binding" to the targets that they speak of."""
+    # "Standard support" is all support, unless some target is for a plan or priority of that name.
     unused = {"Standard"} - {name for each in readings for name in (each.priority, *each.field.plans)}
 
-    def amend(text: str, clause: Passage | None, **change: Any) -> None:
-        """Those that a text names by clock, priority or plan. If it names no clock, only a `clause`'s."""
-        clocks, plans = clocks_named(text), {*fields.labels.plans_in(text)}
-        levels = {each.name[-1] if each.name[-1].isdigit() else each.name for each in priorities(text)}
-        # "Standard support" is all support, unless some target is for a plan or priority of that name.
-        levels, plans = levels - unused, plans - unused
-        # The other times of a row run on the calendar of its response.
-        by_row = "in_business_time" in change and clocks == ["response"]
-        responses = (each.source for each in readings if each.metric == "response")
-        rows = {each.place for each in responses if each.header} if by_row else ()
-        for place, each in enumerate(readings):
-            is_near = not clause or (each.source.page, each.source.clause) == (clause.page, clause.clause)
-            if (
-                (each.metric in clocks or each.source.place in rows if clocks else is_near)
-                and (not levels or (each.priority and {each.priority, each.priority[-1]} & levels))
-                and (not plans or plans & {*each.field.plans})
-                and ("binding" in change or each.in_business_time is None)
-            ):
-                readings[place] = replace(each, **change)
+    def reach(text: str) -> _Reach:
+        levels, plans = {_level(each.name) for each in priorities(text)}, {*fields.labels.plans_in(text)}
+        return _Reach(frozenset(clocks_named(text)), frozenset(levels - unused), frozenset(plans - unused))
 
     for sentence in [each for each in document.sentences if DISCLAIMER.search(each.text)][:_MAX_PROVISOS]:
         parts = filter(DISCLAIMER.search, re.split(r";|\bbut\b|\bwh(?:ile|ereas)\b", sentence.text))
-        amend(next(parts, sentence.text), sentence, binding=False)
-    general = [each.text for each in document.sentences if _says_when_clocks_run(each.text)][:_MAX_PROVISOS]
-    general += [each.text for each in fields.all if _gives_a_priority_its_hours(each)][:_MAX_PROVISOS]
-    for text in general:
-        if priorities(text) and "condition" in qualifiers([text]):
-            amend(text, None, duration=None)
-    clauses = (part for text in general for part in _AND_ELSE.split(text))
-    for part in sorted(clauses, key=lambda each: not priorities(each)):
-        if (business := counts_business_time(part)) is not None and not allowances(part):
-            amend(part, None, in_business_time=business)
-    nightly = (priorities(each.text) for each in document.sentences if _ONLY_SOME_AT_NIGHT.search(each.text))
-    if always := {each.name for named in nightly for each in named} & {each.priority for each in readings}:
-        daily = (
-            n for n, one in enumerate(readings) if one.priority not in always and one.in_business_time is None
-        )
-        for place in daily:
-            readings[place] = replace(readings[place], in_business_time=True)
+        named = reach(next(parts, sentence.text))
+        readings = [replace(r, binding=False) if _is_disclaimed(r, named, sentence) else r for r in readings]
+    calendars = [(reach(text), business) for text, business in _calendars(document, fields)]
+    calendars += _for_the_others(document, readings)
     own = {each.source.place for each in readings if each.in_business_time is not None}
-    changes = dict(_by_section(document, own))
+    sections = dict(_by_section(document, own))
+    answered = {each.source.place for each in readings if each.metric == "response" and each.source.header}
     return [
-        replace(one, **changes.get(one.source.place, {})) if one.in_business_time is None else one
-        for one in readings
+        each if each.in_business_time is not None else _on_a_calendar(each, calendars, sections, answered)
+        for each in readings
     ]
+
+
+def _level(priority: str) -> str:
+    """P1 is Severity 1, and Class A is A."""
+    return priority[-1:] if re.search(r"\d$| [A-D]$", priority) else priority
+
+
+def _is_disclaimed(reading: Reading, named: _Reach, sentence: Passage) -> bool:
+    """Words that name no clock speak only of their own clause."""
+    is_near = (reading.source.page, reading.source.clause) == (sentence.page, sentence.clause)
+    return named.covers(reading) and bool(named.clocks or is_near)
+
+
+def _on_a_calendar(
+    reading: Reading,
+    calendars: list[tuple[_Reach, bool | None]],
+    sections: dict[Place, bool | None],
+    answered: set[Place],
+) -> Reading:
+    """The words that name it most closely decide. If they disagree or are unclear, so is the target."""
+    # The other times of a row run on the calendar of its response.
+    also = ["response"] if reading.source.place in answered else []
+    said = [
+        ((bool(named.levels), bool(named.plans), reading.metric in named.clocks), business)
+        for named, business in calendars
+        if named.covers(reading, *also)
+    ]
+    closest = max((closeness for closeness, _ in said), default=None)
+    answers = {business for closeness, business in said if closeness == closest}
+    if not answers and reading.source.place not in sections:
+        return reading
+    answers = answers or {sections[reading.source.place]}
+    if None in answers or len(answers) > 1:
+        return reading if reading.duration and reading.duration.business else replace(reading, duration=None)
+    return replace(reading, in_business_time=answers.pop())
+
+
+def _calendars(document: Document, fields: Fields) -> Iterator[tuple[str, bool | None]]:
+    """Words on when clocks run, and whether that is in business time. None where it depends."""
+    texts = [each.text for each in document.sentences if _says_when_clocks_run(each.text)][:_MAX_PROVISOS]
+    hours = [each.text for each in fields.all if _gives_a_priority_its_hours(each)][:_MAX_PROVISOS]
+    for text in (_AS_EACH_SAYS.sub("", each) for each in (*texts, *hours)):
+        if priorities(text) and "condition" in qualifiers([text]):
+            yield text, None
+        for part in (each for each in _AND_ELSE.split(text) if not allowances(each)):
+            if (business := counts_business_time(part)) is not None:
+                yield part, business
+            elif not re.search(r"(?i)up-?time|availab|down|mainten|outage|credit", part):
+                yield from [(part, True)] if _IN_SOME_HOURS.search(part) else []
+                yield from [(part, False)] if _CONTINUOUSLY.search(part) and not _DEFINES.match(text) else []
 
 
 def _says_when_clocks_run(text: str) -> bool:
@@ -95,16 +137,23 @@ def _gives_a_priority_its_hours(field: Field) -> bool:
     return bool((is_labelled or not business) and priorities(field.text) and not qualifiers([field.text]))
 
 
-def _by_section(document: Document, own: set[Place]) -> Iterator[tuple[Place, dict[str, Any]]]:
+def _for_the_others(document: Document, readings: list[Reading]) -> list[tuple[_Reach, bool | None]]:
+    """Where only P1 is handled at night, the clocks of the other priorities stop."""
+    texts = (one.text for one in document.sentences if " only" in one.text and _AT_NIGHT.search(one.text))
+    always = {_level(each.name) for text in texts for each in priorities(text)}
+    used = {_level(each.priority) for each in readings if each.priority}
+    others = frozenset(used - always)
+    return [(_Reach(frozenset(), others, frozenset()), True)] if others and used & always else []
+
+
+def _by_section(document: Document, own: set[Place]) -> Iterator[tuple[Place, bool | None]]:
     """By a passage's place, what its section implies for a time that has no calendar of its `own`."""
     for _, group in groupby(document.sentences, lambda each: each.headings):
         section = list(group)
         text = "\n".join(each.text for each in section if each.place not in own)
         if _GIVES_SUPPORT.search(text) and not ROUND_THE_CLOCK.search(text):
-            yield from ((each.place, {"in_business_time": True}) for each in section)
+            yield from ((each.place, True) for each in section)
         elif any(_A_FOOTNOTE.match(each.quote) and BUSINESS_TIME.search(each.text) for each in section):
             # A star is lost with its markup, so it is not known which cell or column the footnote is for.
             starred = {each.cells for each in section if _A_STAR.search(each.quote)}
-            yield from (
-                (one.place, {"duration": None}) for one in section if starred & {one.cells, one.header}
-            )
+            yield from ((each.place, None) for each in section if starred & {each.cells, each.header})

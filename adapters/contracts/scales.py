@@ -21,7 +21,7 @@ from adapters.contracts.vocabulary import CREDIT, UPTIME, clocks_named, words
 from domain.sla.remedies import Tier
 
 _NOTHING = words(
-    r"\b(?:none|nil|no (?:\w+ ){0,2}credits?|n/a|not applicable)\b|^[-–—]?$|(?<![\d.])0 ?%|^无|不赔"
+    r"^no\b|\b(?:none|nil|no (?:\w+ ){0,2}credits?|n/a|not applicable)\b|^[-–—]?$|(?<![\d.])0 ?%|^无|不赔"
 )
 _NO_PLAIN_RATE = words(
     r"\b(?:each|every|per|additional|further)\b(?! (?:calendar |billing |such )?(?:month|quarter|year|cycle"
@@ -114,7 +114,7 @@ class ScaleReader:
         for statement in map(self._rejoined, said, [*said[1:], None]):
             passage = statement.passage
             in_prose = self._in_prose(statement) if statement.on_credits else ()
-            for band in list(self._in_row(passage)) or in_prose:
+            for band in list(self._in_row(passage, on_credits=statement.on_credits)) or in_prose:
                 last = runs[-1][-1].source if runs else None
                 is_alike = last and (last.headings, last.header) == (passage.headings, passage.header)
                 if not (last and is_alike and last.lead_in in ("", passage.lead_in)):
@@ -141,17 +141,17 @@ class ScaleReader:
             return statement
         return replace(statement, passage=passage, figures=figures(passage.text, self.document.signs))
 
-    def _in_row(self, row: Passage) -> Iterator[_Band]:
+    def _in_row(self, row: Passage, *, on_credits: bool) -> Iterator[_Band]:
         header, cells = row.header, row.cells
         measured = [n for n, name in enumerate(header) if UPTIME.search(name) and not CREDIT.search(name)]
         if header and not measured and _NAMES_NOTHING.fullmatch(header[0]) and "%" in cells[0]:
             measured = [0] * any(each.value > 80 and not each.is_rate for each in figures(cells[0], {}))
         about = " ".join([*row.outline, *header])
-        if not (measured and CREDIT.search(about)) or clocks_named(" ".join(header)):
+        if not (measured and (on_credits or CREDIT.search(about))) or clocks_named(" ".join(header)):
             return
         column = min(measured, key=lambda n: (bool(_THE_PROMISE.search(header[n])), "%" not in cells[n]))
         band = _with_unit(cells[column], header[column])
-        if re.fullmatch(r"[\d.]+ ?%", band) and re.search(r"(?i)below|less than|<", header[column]):
+        if re.fullmatch(r"[\d.]+ ?%", band) and re.search(r"(?i)below|less than|<|threshold", header[column]):
             band = f"below {band}"
         band = _BELOW_THE_PROMISE.sub(f"below {self.target}%", band) if self.target else band
         paying = [n for n, name in enumerate(header) if CREDIT.search(name)]
@@ -270,7 +270,7 @@ def _is_alike(band: Statement, beside: Statement) -> bool:
     has_rate = any(not _is_an_edge(other.text, each) for each in shares)
     if one.bulleted and other.bulleted:
         return has_rate and one.outline == other.outline
-    is_a_line = other.is_heading and not other.level and one.headings == other.headings
+    is_a_line = (other.is_heading or other.cells) and not other.level and one.headings == other.headings
     return bool(is_a_line and has_rate and not other.header)
 
 

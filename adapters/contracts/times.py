@@ -234,7 +234,9 @@ def _clocks(field: Field, times: list[Duration], place: int) -> tuple[Sequence[s
     """And whether the text itself names them."""
     named = metrics(STARTS_THE_CLOCK.sub(lambda start: " " * len(start[0]), field.text))[:_MAX_MENTIONS]
     own = _clocks_of(field.text, place, times, named) if named else []
-    labelled = [each.subjects for each in field.trail if each.subjects]
+    is_graded = any(each.levels for each in field.labels)
+    above = (each for each in field.above if not (is_graded and each.subjects == ("uptime",)))
+    labelled = [each.subjects for each in (*field.labels, *above) if each.subjects]
     if own and (own != ["other"] or not field.passage.header or named[0].start < times[0].end + 3):
         return own, True
     # What a column is for comes before "other", which a row has only for want of a subject.
@@ -297,7 +299,12 @@ def _clocks_of(text: str, place: int, times: list[Duration], clocks: list[Mentio
         return []
     if clocks[0].start > time.start and not re.match(r"(?i)(?:.{0,60}, )?within|.*[一-鿿]", text):
         return []
-    return owners(text, place, times, clocks)
+    # A first time whose clock has no known name does not turn the order of the others round.
+    first = sum(each.start < clocks[0].start for each in times) if clocks[0].start < time.start else 0
+    is_led = first and _BREAK.search(text, times[first - 1].end, clocks[0].start)
+    return (
+        owners(text, place - first, times[first:], clocks) if is_led else owners(text, place, times, clocks)
+    )
 
 
 def _is_another_duty(lead: str, *, follows_a_time: bool) -> bool:

@@ -17,13 +17,15 @@ from adapters.contracts.vocabulary import CREDIT, UPTIME, words
 
 _PROMISES = words(
     r"commit|guarantee|at least|target|maintain|ensure|provide|offer|promise|warrant|\baims?\b|strive|\bgoal"
-    r"|objective|service level|\bSL[AO]s?\b|(?:shall|will) (?:be|make|keep|achieve|have)|不低于|保证|承诺"
+    r"|objective|service level|\bSL[AO]s?\b|\b(?:shall|will)\b|not? (?:less|lower) than|不低于|保证|承诺"
 )
 _BOUNDS_A_BAND = words(
     r"(?<!not )(?<!no )(?<!not fall )(?<!not be )(?:below|less than|lower than|under|between|up to|<"
     r"|(?<!不)低于)(?: the| our)? ?\d|\d ?%? ?(?:[-–~]|to) ?[<>]? ?[\d.]+ ?%"
 )
-_A_FORMULA = words(r"[×÷*=] ?100|\b(?:x|from|by|assumed to be) 100|100 ?% ?(?:[-−–]|minus|less)|\\times")
+_A_FORMULA = words(
+    r"[×÷*=] ?100|\b(?:x|from|by|refund|assumed to be) 100|100 ?% ?(?:[-−–]|minus|less)|\\times"
+)
 _NAMED = words(
     r"(?:uptime|availability) (?:commitment|guarantee|target) of [a-z -]{0,50}\(?[\d.]+ ?%\)?|[\d.]+% "
     r"(?:\w+ )?(?:uptime|availability) (?:commitment|guarantee|target)"
@@ -37,7 +39,7 @@ _OF_UPTIME = words(
     r"up-?time|availab\w+|month(?:ly)?|quarter(?:ly)?|annual(?:ly)?|year(?:ly)?|calendar|credits"
 )
 _FOR_A_SERVICE = words(r"^[^%]*% (?:\w+ )?(?:uptime|availability) for ((?:[\w-]+ ){0,3}[\w-]+)\.?$")
-_BETWEEN_TWO = re.compile(r"[;，]|(?:,|,? and) (?=[\d.]+ ?%)")
+_BETWEEN_TWO = re.compile(r"[;，]|(?:,|,? and) (?=(?:at least )?[\d.]+ ?%)")
 _NO_OUTAGE = words(
     r"mainten|notice|schedul|\bplanned|announc|per month|total|response time|respond to"
     r"|notif|report|mortem|credit|维护"
@@ -129,7 +131,12 @@ def _is_on_uptime(field: Field, statement: Statement) -> bool:
         return False
     if is_cell and field.plans and re.match(r"[\d.]+% SLA\b", text):
         return True
-    if UPTIME.search(text) or (is_cell and "uptime" in own and "other" not in field.labels[0].subjects):
+    is_a_share_of_time = "% of the time" in text and not any(each.time for each in statement.figures)
+    if (
+        UPTIME.search(text)
+        or (is_a_share_of_time and "guarantee" in text)
+        or (is_cell and "uptime" in own and "other" not in field.labels[0].subjects)
+    ):
         return True
     nearest = next((each.subjects for each in field.trail if each.subjects), ())
     is_sla = any(each.text == "SLA" for each in field.labels) and set(nearest) <= {"other"}
@@ -146,7 +153,9 @@ def _promise(field: Field, share: Percentage, text: str, usual: str) -> Promise:
     span = next((each for each in spans if period_in(each) or "other period" in qualifiers([each])), "")
     leads = qualifiers(each for each in outer[:2] if not each.endswith(".")) - {"condition"}
     value = _NO_PERIOD.sub("", re.split(r", |;| \((?![^()]*\b(?:only|for|with)\b)", after)[0])
-    is_value = not UPTIME.search(after[:30] if field.passage.header else field.text)
+    is_value = not (
+        UPTIME.search(after[:30] if field.passage.header else field.text) or "guarantee that" in text
+    )
     is_firm = bool(_PROMISES.search(" ".join([field.text, *labels])) or field.plans or field.passage.header)
     is_clear = (
         (is_firm or labels or not field.text.endswith(".") or _PROMISES.search(field.passage.setting))

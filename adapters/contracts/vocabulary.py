@@ -36,7 +36,8 @@ _METRIC = words(
     r"|\bcommunication (?:frequency|cadence)"
     r"|\b(?:ongoing|follow-?up|subsequent) responses?|更新|通报|汇报|反馈进[展度]|进[展度]反馈)"
     r"|(?P<resolution>\bresol(?:ve[sd]?|ving|utions?)\b|\bfix(?:es|ed)?\b|\brepair(?:ed)?\b|\brectif\w+"
-    r"|\bsolved?\b|\bpermanent (?:correction|solution)|^solution\b|\bsolution time|(?<=time to )solution"
+    r"|\bsolved?\b|\bpermanent (?:correction|solution)|\b(?:remedy|correction) time"
+    r"|^solution\b|\bsolution time|(?<=time to )solution"
     r"|解决|修复|排除故障)"
     r"|(?P<restoration>\brestor\w+|恢复)"
 )
@@ -48,14 +49,14 @@ _GRADE = (
     "|serious|medium|moderate|normal|standard|routine|minor|lowest|low|non-(?:critical|urgent)"
 )
 _PRIORITY = words(
-    r"(?<![A-Za-z\d])(?P<family>severity|sev\.?|priority"
+    r"(?<![A-Za-z\d])(?P<family>severity|sev\.?|prio(?:rity)?"
     r"|(?:level|category|class)(?! \w+ (?:support|eng|tech))"
     rf"|(?-i:[PS])(?=-?\d))(?: level)?[ -]?(?P<level>{_LEVEL})"
     r"|(?P<chinese>[一二三四1-4] ?级)"
     rf"|\b(?<!non-)(?P<grade>(?:very )?(?:{_GRADE}))\b|(?P<chinese_grade>紧急|严重|重大|重要|一般|普通|轻微"
     r"|[高中低](?=优先级|$| |:))"
 )
-_FAMILIES = {"p": "P", "priority": "P", "s": "S", "sev": "Severity "}
+_FAMILIES = {"p": "P", "priority": "P", "prio": "P", "s": "S", "sev": "Severity "}
 _THROUGH = r"[-–]| to | through |至"
 _MORE_LEVELS = words(
     rf"(?:(?:,|,? and|,? or|/| &) ?|{_THROUGH})({_LEVEL})(?![- ]?(?:h|min|day|business|working|\())"
