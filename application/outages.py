@@ -1,6 +1,7 @@
 """Outages of the service. A case's own are in `cases/outages.py`."""
 
 from datetime import UTC
+from itertools import takewhile
 from typing import Any
 from uuid import UUID
 
@@ -15,12 +16,13 @@ from application.ledger.transaction import Transaction
 from application.ledger.use_cases import Outcome, Reason, Receipt, Upserted, View, command, query
 from application.readers.outages import OutageFacts, OutageRow
 from domain.model import Prose
-from domain.moments import Moment, lacks_zone
+from domain.moments import Moment, day_of, lacks_zone
 from domain.names import as_id
 from domain.outages import ServiceFacts, ServiceOutage, stream_id
 from domain.refusals import InvalidInput, NotFound
 from projections.indexes.outages import service_outages
 from projections.paging import Page, Window
+from projections.service_outages import outages_between
 
 ZONE_ASSUMED = "A time of an outage had no zone, so it was read as UTC."
 
@@ -63,14 +65,12 @@ def record_service_outage(tx: Transaction, request: NewServiceOutage) -> Service
 def take_outage(tx: Transaction, row: OutageRow) -> ServiceOutageReceipt:
     """A report never undoes a correction or a retraction, or goes back to what an earlier one said."""
     sent = _sent(tx, row)
-    name = row.outage_id or "/".join(
-        [f"{sent['started_at'].astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}", *row.component]
-    )
+    name = name_of(row)
     warnings = [ZONE_ASSUMED] if lacks_zone(row.started_at) or lacks_zone(row.ended_at) else []
-    outage, set_aside = tx.find(ServiceOutage, stream_id(name[:200])), None
+    outage, set_aside = tx.find(ServiceOutage, stream_id(name)), None
     outcome: Outcome = "unchanged"
     if outage is None:
-        outage, outcome = ServiceOutage.first(ServiceFacts(outage_id=name[:200], **sent), tx.by), "created"
+        outage, outcome = ServiceOutage.first(ServiceFacts(outage_id=name, **sent), tx.by), "created"
     elif outage.is_retracted:
         set_aside = "it was retracted"
     else:
@@ -86,6 +86,19 @@ def take_outage(tx: Transaction, row: OutageRow) -> ServiceOutageReceipt:
     return ServiceOutageReceipt(
         id=outage.id, outage_id=outage.facts.outage_id, outcome=outcome, warnings=tuple(warnings)
     )
+
+
+def name_of(row: OutageRow) -> str:
+    start = timed(row.started_at, UTC, "started_at").astimezone(UTC)
+    return (row.outage_id or "/".join([f"{start:%Y-%m-%dT%H:%M:%SZ}", *row.component]))[:200]
+
+
+def twins_of(ledger: Reading, row: OutageRow) -> set[str]:
+    """The outages that were named after the same start, and were there before it."""
+    name, day = name_of(row), day_of(row.started_at)
+    near = (one.facts.outage_id for one in outages_between(ledger, day, day) if not one.is_retracted)
+    earlier = takewhile(name.__ne__, near)
+    return {other for other in earlier if other.partition("/")[0] == name.partition("/")[0]}
 
 
 @command(*CASEWORKERS)

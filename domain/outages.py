@@ -14,7 +14,7 @@ from domain.model import Code, Model, Personal
 from domain.money import Number
 from domain.names import ticket_key
 from domain.refusals import RuleBroken
-from domain.sla.facts import Outage
+from domain.sla.facts import Outage, WideOutage
 from domain.streams import Stream
 
 _IDS = UUID("5b0b6f0e-6f0c-4f5e-9d53-0c3a51b7e2d4")
@@ -35,6 +35,9 @@ class ServiceFacts(Model):
         """As the rules for uptime read it."""
         shared = {name: fact for name, fact in self if name in Outage.model_fields}
         return Outage(**shared, component=component)
+
+    def as_one(self) -> WideOutage:
+        return WideOutage(**dict(self.on()), components=self.components)
 
 
 class ServiceOutageRecorded(ServiceFacts, Event, name="outage.recorded"):

@@ -8,7 +8,7 @@ from uuid import UUID
 from domain.accounts.account import Account
 from domain.accounts.contracts import Contracts
 from domain.accounts.figures import Figures
-from domain.accounts.merging import absorbed_by
+from domain.accounts.merging import AccountAbsorbed, absorbed_by
 from domain.cases.case import Case
 from domain.finance import FinanceEntry
 from domain.moments import day_of
@@ -52,11 +52,17 @@ def home_of(ledger: LedgerView, case_id: UUID | None, account: Account) -> UUID 
 
 
 def _invoices(ledger: LedgerView, account: Account, zone: tzinfo) -> Iterator[Invoice]:
-    for booking in (entry.booking for entry in revenue_of(ledger, account)):
-        yield Invoice(day_of(booking.date, zone), booking.money)
+    merged_at = max((entry.position for entry in account.entries(AccountAbsorbed)), default=0)
+    for entry in revenue_of(ledger, account):
+        yield Invoice(
+            day_of(entry.booking.date, zone),
+            entry.booking.money,
+            payer=entry.account_id if merged_at else None,
+        )
     for one in family_of(ledger, account):
-        for invoice in (entry.event for entry in Figures.of(one).invoices):
-            yield Invoice(invoice.day, invoice.money, invoice.resource, entered=True)
+        for entered in Figures.of(one).invoices:
+            invoice, payer = entered.event, one.id if entered.position < merged_at else None
+            yield Invoice(invoice.day, invoice.money, invoice.resource, entered=True, payer=payer)
 
 
 def _amounts(ledger: LedgerView, account: Account) -> Iterator[EnteredAmount]:

@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 
 from domain.cases.outages import Outages
 from domain.moments import day_of
+from domain.sla.downtime import days_of, measured_around
 from domain.sla.facts import CaseFacts
 from domain.sla.periods import Period
 from domain.sla.results import Assessment, Notice, OpenPoint
@@ -15,6 +16,9 @@ _NAMED = 5
 
 
 def outage_doubts(reach: Reach, first: date, last: date) -> Iterator[OpenPoint]:
+    """Of these days, and of the rest of the periods over which they are measured."""
+    days = measured_around(reach.contracts, Period(first, last))
+    first, last = days.first, days.last
     for outage in reach.between(first, last):
         facts, name = outage.facts, outage.facts.outage_id
         if facts.excluded or day_of(facts.started_at) > last or day_of(facts.ended_at or last) < first:
@@ -31,17 +35,20 @@ def outage_doubts(reach: Reach, first: date, last: date) -> Iterator[OpenPoint]:
         elif facts.in_doubt:
             message = f"Outage {name} is counted, but may be no downtime. Confirm, correct or retract it."
             yield OpenPoint(code="outage_in_doubt", message=message, ticket_id=name)
+        elif facts.ended_at == facts.started_at:
+            message = f"Outage {name} ends as it starts. Give its times, or retract it."
+            yield OpenPoint(code="outage_in_doubt", message=message, ticket_id=name)
         elif facts.ended_at is None:
             message = f"Outage {name} has no end, and is counted up to now. Give its end."
             yield OpenPoint(code="outage_in_doubt", message=message, ticket_id=name)
 
 
 def with_service_outages(sla: Assessment, reach: Reach, case: CaseFacts, as_of: datetime) -> Assessment:
-    """A case's credit is as doubtful as the outages of its months. One with none is told of recent ones."""
+    """A case's credit is as doubtful as the outages of its periods. One with none is told of recent ones."""
     if case.outages:
-        first = min(day_of(outage.started_at) for outage in case.outages).replace(day=1)
-        last = Period.around(max(day_of(outage.ended_at or as_of) for outage in case.outages), "month").last
-        return sla.model_copy(update={"open_points": (*sla.open_points, *outage_doubts(reach, first, last))})
+        days = days_of(case.outages, as_of)
+        doubts = outage_doubts(reach, days.first, days.last)
+        return sla.model_copy(update={"open_points": (*sla.open_points, *doubts)})
     day = day_of(case.claimed_at or as_of)
     recent = (one.facts for one in reach.between(day - _RECENT, day))
     if not (names := [one.outage_id for one in recent if not one.excluded and day_of(one.started_at) <= day]):

@@ -51,6 +51,7 @@ class Reach:
         self, ledger: LedgerView, account: Account, contracts: Sequence[Contract], read: Reader = standing
     ) -> None:
         self._ledger, self._account, self._read = ledger, account, read
+        self.contracts = contracts
         versions = [contract.terms for contract in contracts]
         self.has_uptime = any(terms.measures_uptime for terms in versions)
         self._by_component = any(terms.resources for terms in versions)
@@ -65,7 +66,7 @@ class Reach:
         if (facts := self.facts(outage)) is None:
             return []
         components = facts.components if self._by_component else ()
-        return [facts.on(component) for component in components] or [facts.on()]
+        return [facts.on(component) for component in components] or [facts.as_one()]
 
     def on(self, case: Case) -> list[Outage]:
         found: list[Outage] = []

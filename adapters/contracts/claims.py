@@ -41,7 +41,8 @@ _STARTS = {
     ),
     "quarter_end": words(r"(?:end|close) of (?:\w+ ){0,3}quarter|quarter[- ]end|季度?(?:末|结束)"),
     "outage_end": words(
-        r"end of (?:\w+ ){0,2}(?:outage|downtime|interruption)|(?:failure|fault|outage|interruption|downtime) "
+        r"end of (?:\w+ ){0,2}(?:outage|downtime|interruption)"
+        r"|(?:failure|fault|outage|interruption|downtime) "
         r"(?:\w+ ){0,2}(?:corrected|cleared|ended|ends|resolved)"
     ),
     "other": words(
@@ -59,7 +60,7 @@ _WILL = words(
     r"(?<!you )(?<!customer )(?<!client )\b(?:shall|will) (?:be )?(?:\w+ and )?"
     r"(?!(?:not|only|need|have|be|required|lose|forfeit)\b)"
 )
-_A_CLAIM = words(r"^(?:all |any |an? )?(?:SLA )?claims?\b|\b(?:submit|lodge|file|receive) (?:\w+ ){1,2}claim")
+_A_CLAIM = words(r"^(?:all |any |an? )?(?:SLA )?claims?\b|\b(?:submit|lodge|receive) (?:\w+ ){1,2}claim")
 _ORDINALS = {"second": 2, "two": 2, "third": 3, "three": 3}
 _PROVIDER = words(r"\b(?:we|provider|supplier|vendor) (?:ha(?:s|ve)|(?:will|shall) (?:\w+ ){1,5}within) $")
 

@@ -98,11 +98,10 @@ class Fields:
                 self._hours[section] = (hours[1],)
         self.all: list[Field] = []
         # A table goes on under headings that a new page repeats.
-        rows = (
-            one
-            for above, one in pairwise([None, *sentences])
-            if not (above and above.header == one.cells != ())
-        )
+        repeated = {
+            one.place for above, one in pairwise(sentences) if one.cells and one.cells == above.header
+        }
+        rows = (each for each in sentences if each.place not in repeated)
         for header, group in groupby(rows, lambda each: each.header):
             run = list(group)
             self.all += self._cells(header, run) if header else self._sentences(run)

@@ -82,7 +82,8 @@ _QUALIFIERS = {
 }
 STARTS_THE_CLOCK = words(
     r"\b(?:of|from|after|following|upon) (?:[\w']+ ){0,4}(?:receipt|receiv|report|submi|noti|creat|logg|open"
-    r"|request|aware|detect|identif|escalat|acknowledg)\w*(?:(?! (?:and|within|during|if|unless|when|outside|on) )[\w ])*"
+    r"|request|aware|detect|identif|escalat|acknowledg)\w*"
+    r"(?:(?! (?:and|within|during|if|unless|when|outside|on) )[\w ])*"
 )
 _IDLE = words(
     r"\b(?:over|an?|the|and|or|of|in|on|at|to|for|by|is|are|be|will|we|within|under|up|less|than|not?|later"

@@ -53,7 +53,8 @@ _MINIMUM = words(
 _A_LIMIT = words(r"they\b|(?:the )?(?:\w+ )?(?:cap|maximum|total)\b")
 _AN_OFFER = words(r"up to(?! a (?:cap|max|limit))|最高")
 _FOR_EACH = words(
-    r"\b(?:each|every|per) (?:\w+ ){0,2}(?:hour|minute|day|user|seat)|\b(?:in|on) (?:\w+ ){1,2}order form|set out|specified"
+    r"\b(?:each|every|per) (?:\w+ ){0,2}(?:hour|minute|day|user|seat)|\b(?:in|on) (?:\w+ ){1,2}order form"
+    r"|set out|specified"
 )
 _OF_TIME = words(r"(?!\)? of )|\)? of (?:\w+ ){0,2}(?:month|quarter|year|total)\b")
 _JOINT = words(r",? (?:and|or|nor)\b|[;,]")

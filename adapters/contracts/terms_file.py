@@ -201,7 +201,7 @@ def _candidates(proposal: ProposedTerms) -> Iterator[Entry]:
 def _calendars(proposal: ProposedTerms) -> Iterator[Entry]:
     hours, calendars = proposal.business_hours, {}
     targets = (*proposal.targets, *(each for plan in proposal.plans for each in plan.targets))
-    sources: list[Cited] = [each for each in targets if each.calendar == WEEKDAYS][:1]
+    sources = [each for each in targets if each.calendar == WEEKDAYS][:1]
     own = _fields(hours, without=["clause", "excludes_holidays"]) if hours else {}
     if hours:
         calendars[BUSINESS] = own

@@ -46,7 +46,8 @@ _NO_OUTAGE = words(
 )
 _LESS_OTHER_TIME = words(r"(minutes.*?),? \(?(?:excluding|other than|except)\b.*")
 _THROUGHOUT = words(
-    r"(?:percentage of continuous|\ball\b[^;]{0,160}\bfail\w* (?:during|throughout|over|for) an?(?: continuous)?) $"
+    r"(?:percentage of continuous|\ball\b[^;]{0,160}\bfail\w* (?:during|throughout|over|for) "
+    r"an?(?: continuous)?) $"
 )
 _SHORTEST = words(
     r"(?P<short>(?:less|shorter|fewer) than|under|低于|少于|小于|不足) ?$|(?P<long>at least|minimum of) $"

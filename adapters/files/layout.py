@@ -45,7 +45,7 @@ def one_line(text: str | None) -> str | None:
 
 
 def running_lines(pages: Sequence[Sequence[str]]) -> set[tuple[int, int]]:
-    """Headers and footers, by page and line: those at a page's edge that most pages repeat, but for a number."""
+    """Headers and footers, by page and line: what most pages repeat at an edge, but for the page's number."""
     edges = [
         {
             n: _PAGE_NUMBER.sub("#", line)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from adapters.reports.markdown import bullets, section, table, text
 from adapters.reports.spreadsheets import to_csv
+from application.credit_runs.month import sums
 from application.credit_runs.views import Billing, CreditLine, CreditRun, RunAccount
 from domain.money import show_amount
 from projections.health.report import Amount
@@ -23,6 +24,10 @@ def owed_in_words(account: RunAccount) -> str:
     return f"{shown(account.owed)} so far" if account.owed else "not known"
 
 
+def covered_in_words(account: RunAccount) -> str:
+    return f"Already credited in another month of the same period: {shown(account.covered)}"
+
+
 def run_markdown(run: CreditRun) -> str:
     rows = (
         (
@@ -35,12 +40,14 @@ def run_markdown(run: CreditRun) -> str:
         )
         for one in run.accounts
     )
+    covered = (f"{text(one.name)}: {covered_in_words(one)}" for one in run.accounts if one.covered)
     points = (f"{text(one.name)}: {text(point.message)}" for one in run.accounts for point in one.open_points)
     blocks = [
         f"# Credits for {run.month}",
         "" if run.is_over else "The month is not over, so more may come to be owed.",
         table(("Account", "Status", "Owed", "Offered", "Issued", "Difference"), rows)
         or "There is no account.",
+        bullets(covered),
         section("Open points", bullets(points)),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -78,7 +85,9 @@ def why_a_draft(run: CreditRun, account: RunAccount) -> str | None:
         return "the account is incomplete"
     if not run.is_over:
         return "the month is not over"
-    return None if account.owed == account.issued else "what is owed differs from what has been issued"
+    given = sums((one.unit, one.amount) for one in (*account.issued, *account.covered))
+    is_paid = given == {one.unit: one.amount for one in account.owed}
+    return None if is_paid else "what is owed differs from what has been issued"
 
 
 def statement_lines(account: RunAccount) -> list[tuple[str, str, str]]:
@@ -96,6 +105,7 @@ def statement_markdown(run: CreditRun, account: RunAccount) -> str:
             [
                 f"Credit under the contract: {owed_in_words(account)}",
                 f"Credited to your account: {shown(account.issued) or 'nothing'}",
+                *([covered_in_words(account)] if account.covered else []),
             ]
         ),
     ]

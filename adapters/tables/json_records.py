@@ -32,6 +32,8 @@ _ENVELOPES = {
     "values",
     "issues",
     "cases",
+    "incidents",
+    "scheduled_maintenances",
     *HEADINGS,
 }
 

@@ -41,22 +41,28 @@ def names_everyone(cell: object) -> bool:
 
 def read_outage(record: Record) -> OutageRow:
     kinds = [key_of(label_of(cell)) for cell in record.every("kind")]
-    # A status page writes "none", which elsewhere is only a way to leave a cell empty.
+    # A status page writes "none" for any incident whose components nobody marked as down.
     impacts = (record.cells.get(c.index) for c in record.columns("kind") if "impact" in c.heading.keys)
     says_none = any(key_of(label_of(cell)) == "none" for cell in impacts)
     facts = _marks(record, kinds)
-    if not facts.get("excluded") and (says_none or _NO_DOWNTIME.intersection(kinds)):
+    if not facts.get("excluded") and _NO_DOWNTIME.intersection(kinds):
         raise NotARecord("it says that the service was not down")
+    if not facts.get("excluded") and says_none:
+        facts["in_doubt"] = True
     start = _moment(record, "planned_start") if facts.get("excluded") else None
     end = start and _moment(record, "planned_end")
-    if end and _overran(end, finished := _moment(record, "ended_at")):
+    finished = _moment(record, "ended_at")
+    if _time_from(end, finished) > _TIME_TO_SIGN_OFF:
         start, end, facts = end, finished, {"excluded": False, "in_doubt": True}
+    elif _time_from(finished, end) > timedelta():
+        # What went down after the work was done is no maintenance.
+        end = finished if _time_from(start, finished) > timedelta() else start
     accounts = _listed(record, "accounts", "[;|]")
     if not (start := start or _moment(record, "started_at")):
         raise record.missing("started_at", "start")
     given = {
         "outage_id": record.identifier("outage_id"),
-        "ended_at": end or _moment(record, "ended_at") or _after(record, start),
+        "ended_at": end or finished or _after(record, start),
         "error_rate": _error_rate(record),
         "component": _listed(record, "component", "[,;|]"),
         "accounts": () if any(map(names_everyone, accounts)) else accounts,
@@ -86,10 +92,10 @@ def _marks(record: Record, kinds: list[str]) -> dict[str, Any]:
     return facts | ({"excluded": False} if flag or kinds else {})
 
 
-def _overran(planned_end: date, ended_at: date | None) -> bool:
-    if not (isinstance(planned_end, datetime) and isinstance(ended_at, datetime)):
-        return False
-    return instant(ended_at) - instant(planned_end) > _TIME_TO_SIGN_OFF
+def _time_from(one: date | None, other: date | None) -> timedelta:
+    if isinstance(one, datetime) and isinstance(other, datetime):
+        return instant(other) - instant(one)
+    return timedelta()
 
 
 def _moment(record: Record, field: str) -> date | None:

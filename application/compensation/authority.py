@@ -69,7 +69,8 @@ class Authority:
             parts = [
                 part for credit, part in self._offered.paying(breach.key) if credit is not self._left_out
             ]
-            offered[breach.key] = sum((*parts, *self._paid_under_other_names(breach)), Decimal(0))
+            elsewhere = self.dossier.sla.covered.get(breach.key, Decimal(0))
+            offered[breach.key] = sum((*parts, *self._paid_under_other_names(breach)), elsewhere)
         return Owed(breaches, offered, self.dossier.sla.open_points)
 
     def payment(self, reference: str | UUID | None) -> FinanceEntry | None:
@@ -159,7 +160,7 @@ class Authority:
 
     def _paid_under_other_names(self, breach: Breach) -> Iterator[Decimal]:
         """A ticket that was credited, retracted, and logged again under a new id is the same breach."""
-        for orphan in self._orphans:
+        for orphan in self._orphans if breach.metric != "uptime" else ():
             is_other = orphan.paid.metric == breach.metric and orphan.paid.key != breach.key
             if is_other and orphan.started_at == started_at(
                 self.case, breach.metric, breach.ticket_id, self.ledger.position

@@ -1,7 +1,7 @@
 """One account's month: what its contract owes, beside what has been offered and issued for it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC
 from decimal import Decimal
@@ -72,9 +72,24 @@ class AccountMonth:
 
     @cached_property
     def credits(self) -> list[Credit]:
+        return self._credits(self._is_for_this_month)
+
+    @property
+    def billed(self) -> list[Credit]:
+        """A run's credit stays in that month's file, so that billing never sees it in two."""
+
+        def is_billed(credit: Compensation, paid: BreachPayment) -> bool:
+            month = credit.proposed.event.month
+            return month in self.period if month else self._is_for_this_month(credit, paid)
+
+        return [
+            one for one in self._credits(is_billed) if one.compensation.status is CompensationStatus.ISSUED
+        ]
+
+    def _credits(self, belongs: Callable[[Compensation, BreachPayment], bool]) -> list[Credit]:
         found = []
         for one in self._compensations:
-            parts = [paid.amount for paid in one.breaches if self._is_for_this_month(one, paid)]
+            parts = [paid.amount for paid in one.breaches if belongs(one, paid)]
             if parts and one.money:
                 found.append(Credit(one, sum(parts, Decimal(0)), one.money.unit))
         return found
@@ -92,14 +107,19 @@ class AccountMonth:
 
     @property
     def outstanding(self) -> Amounts:
-        """Owed, less all that is offered or issued. It is negative where that is too much."""
-        live = (one for one in self.credits if one.compensation.is_live)
-        return sums([*self.owed.items(), *((one.unit, -one.amount) for one in live)])
+        """Owed, less all that is offered, issued or covered. It is negative where that is too much."""
+        live = ((one.unit, one.amount) for one in self.credits if one.compensation.is_live)
+        return sums([*self.owed.items(), *((unit, -n) for unit, n in (*live, *self.covered.items()))])
+
+    @property
+    def covered(self) -> Amounts:
+        """By what other months of the same quarter or billing cycle were given beyond their share."""
+        return sums((one.unit, self._covered.get(one.key, Decimal(0))) for one in self.breaches if one.unit)
 
     @cached_property
     def to_propose(self) -> list[tuple[CaseBreach, Decimal]]:
         """What has never been asked for. Whatever was refused, cut or reversed is left to a person."""
-        asked: Amounts = defaultdict(Decimal)
+        asked: Amounts = defaultdict(Decimal, self._covered)
         owed = {breach.key: breach.amount for breach in self.breaches}
         for one in (one for one in self._compensations if one.status is not CompensationStatus.WITHDRAWN):
             for paid in one.proposed.event.breaches:
@@ -118,6 +138,13 @@ class AccountMonth:
     def _compensations(self) -> list[Compensation]:
         found = account_compensations(self.ledger, self.account.id)
         return [one for one in found if one.basis is Basis.SLA_CREDIT]
+
+    @cached_property
+    def _covered(self) -> Amounts:
+        paid = (p.key for one in self._compensations for p in one.breaches if self._is_for_this_month(one, p))
+        found = self._pricing.covered({*paid, *(miss.key for miss in self.misses)})
+        unpaid = {one.key: one.amount - self._pricing.offered.get(one.key, 0) for one in self.breaches}
+        return {key: min(part, unpaid[key]) for key, part in found.items() if unpaid.get(key, 0) > 0}
 
     @cached_property
     def _tabulated(self) -> tuple[list[Row], list[CaseBreach]]:

@@ -71,9 +71,13 @@ class RunAccount(View):
     provisional: list[Amount] = Field([], description="The part that waits for legal or confirmed terms.")
     offered: list[Amount] = Field([], description="Proposed or approved, and not yet issued.")
     issued: list[Amount] = Field([], description="Posted, and not reversed.")
+    covered: list[Amount] = Field(
+        [], description="Given in another month of the same quarter or billing cycle."
+    )
     to_propose: list[Amount] = Field([], description="What proposing the run would ask for.")
     difference: list[Amount] = Field(
-        [], description="Once something is issued: owed, less offered and issued. Negative if overpaid."
+        [],
+        description="Once something is issued: owed, less offered, issued and covered. Negative if overpaid.",
     )
     lines: list[CreditLine] = Field([], description="How `owed` is worked out.")
     credits: list[RunCredit] = Field([], description="In any status.")
@@ -128,11 +132,10 @@ def read_billing(ledger: Reading, month: str) -> Billing:
     for id in credited_accounts(ledger):
         ledger.forget()
         account = ledger.get(Account, id)
-        for credit in AccountMonth(ledger, account, period).credits:
-            if credit.compensation.status is CompensationStatus.ISSUED:
-                facts = _credit(ledger, credit).model_dump(include=set(BillingLine.model_fields))
-                names = {"account": account.name, "external_id": _external_id(account)}
-                lines.append(BillingLine(**facts, **names, account_id=id))
+        for credit in AccountMonth(ledger, account, period).billed:
+            facts = _credit(ledger, credit).model_dump(include=set(BillingLine.model_fields))
+            names = {"account": account.name, "external_id": _external_id(account)}
+            lines.append(BillingLine(**facts, **names, account_id=id))
     return Billing(month=f"{period.first:%Y-%m}", items=lines)
 
 
@@ -188,6 +191,7 @@ def _figures(month: AccountMonth) -> dict[str, object]:
         "provisional": _listed(month.provisional),
         "offered": _listed(month.total(*OUTSTANDING)),
         "issued": _listed(issued),
+        "covered": _listed(month.covered),
         "to_propose": _listed(sums((breach.unit or "", part) for breach, part in wanted)),
         "difference": _listed(month.outstanding if issued else {}),
         "lines": list(_lines(month)),

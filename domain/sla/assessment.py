@@ -1,9 +1,9 @@
 """From a case's facts and the account's contracts to clocks, breaches and credits."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 from domain.moments import day_of, instant, show_moment
@@ -12,12 +12,15 @@ from domain.sla.caps import apply_caps
 from domain.sla.claims import note_claim_window
 from domain.sla.clocks import TicketClock, breach_key, read_clocks
 from domain.sla.credits import Offered, price_tickets
+from domain.sla.downtime import clipped, days_of, measured_around, span_of
 from domain.sla.entered import entered_misses
 from domain.sla.exclusions import summed_up, triggered
 from domain.sla.facts import CaseFacts, Contract, Outage, Ruling, contract_for
 from domain.sla.minimums import drop_under_minimum, raise_to_minimum
 from domain.sla.misses import Miss
 from domain.sla.open_points import open_points
+from domain.sla.overpaid import covered, handed_on, stranded
+from domain.sla.periods import Period
 from domain.sla.results import (
     RULES_VERSION,
     Assessment,
@@ -68,6 +71,8 @@ class Pricing:
     misses: list[Miss] = field(default_factory=list)
     uncovered: list[Ticket] = field(default_factory=list)
     alerts: list[tuple[Miss, Notice]] = field(default_factory=list)
+    stranded: list[Miss] = field(default_factory=list)
+    """Downtime that was credited, and is no breach any longer."""
     _seen: set[str] = field(default_factory=set)
     _kept: list[tuple[TicketClock, CaseFacts]] = field(default_factory=list)
 
@@ -104,12 +109,24 @@ class Pricing:
         price_tickets(self.misses, on_time, self.as_of, self.offered)
         outages, self.alerts = uptime_misses(self.cases, self.books.contracts, self.as_of, self.offered)
         self.misses += (*outages, *entered_misses(self.books.contracts, self.as_of))
-        raise_to_minimum(self.misses, self.offered)
+        self.stranded = stranded(self.misses, self.books.contracts, self.offered)
+        offered = handed_on(self.misses, self.stranded, self.offered)
+        raise_to_minimum(self.misses, offered)
         if self.misses:
             # A correction undid the breach, but the money went out and still uses up the cap.
             corrected = (Miss.of(read, case) for read, case in self._kept if read.key in self.offered)
-            apply_caps([*self.misses, *corrected, *undone], self.offered)
+            apply_caps([*self.misses, *corrected, *undone, *self.stranded], offered)
         drop_under_minimum(self.misses)
+
+    def covered(self, keys: Collection[str]) -> dict[str, Decimal]:
+        return covered(keys, [*self.misses, *self.stranded], self.offered)
+
+    def outages_around(self, days: Period) -> Iterator[Outage]:
+        """Those whose downtime is added up with that of these days."""
+        contracts = self.books.contracts
+        span = measured_around(contracts, days).span(contracts[-1].terms.zone if contracts else UTC)
+        outages = (outage for case in self.cases for outage in case.outages)
+        return (outage for outage in outages if clipped(span_of(outage, self.as_of), span))
 
 
 def assess(
@@ -185,12 +202,16 @@ def _assessment(
         exclusions=_exclusions(case, misses, relied_on),
         notices=tuple(dict.fromkeys(notices)),
         totals=tuple(totals(rows)),
+        covered=pricing.covered({miss.key for miss in misses}) if case.outages else {},
         open_points=open_points(
             contracts,
             _days_of(case, misses, as_of),
             as_of,
             clocks=clocks,
-            outages=case.outages,
+            outages=(
+                *case.outages,
+                *(pricing.outages_around(days_of(case.outages, as_of)) if case.outages else ()),
+            ),
             misses=misses,
         ),
     )

@@ -4,12 +4,13 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from fractions import Fraction
+from functools import cache
 from itertools import pairwise
 
-from domain.moments import instant
+from domain.moments import day_of, instant
 from domain.names import code_key
 from domain.sla.durations import parse_duration
-from domain.sla.facts import Outage
+from domain.sla.facts import Contract, Outage, contract_for
 from domain.sla.periods import Period
 from domain.sla.remedies import Credit
 from domain.sla.schedule import TICK, ZERO, Span, length, union, without
@@ -26,11 +27,18 @@ class Downtime:
     ) -> None:
         self.terms = terms
         own = [outage for outage in outages if reaches(outage, resource)]
-        self._excluded = union(span_of(outage, as_of) for outage in own if outage.excluded)
+        planned = [outage for outage in own if outage.excluded]
         rated = [(rate, span_of(o, as_of)) for o in own if not o.excluded and (rate := rate_of(o, terms))]
         self._interruptions = union(span for _, span in rated)
         least = _length_of(terms.uptime.shortest_outage if terms.uptime else None)
-        parts = (part for span in self._interruptions for part in without(span, self._excluded))
+        down = (o for o in own if not o.excluded and rate_of(o, terms))
+
+        @cache
+        def excuses(parts: frozenset[str]) -> list[Span]:
+            return union(span_of(work, as_of) for work in planned if _is_within(parts, work, resource))
+
+        parts = union(part for o in down for part in without(span_of(o, as_of), excuses(o.parts)))
+        self._excluded = [part for span in excuses(frozenset()) for part in without(span, parts)]
         self._spans = [(start, end) for start, end in parts if end - start >= least]
         # Each layer is the time that was at least this bad, and weighs what it adds to the layer below.
         self._layers = [
@@ -66,6 +74,11 @@ class Downtime:
         return self._interruptions[bisect_right(self._interruptions, moment, key=lambda span: span[0]) - 1]
 
 
+def _is_within(parts: frozenset[str], work: Outage, resource: str | None) -> bool:
+    """Maintenance of one component excuses no other's downtime, though the terms cover the whole service."""
+    return bool(resource) or not work.parts or parts <= work.parts
+
+
 def reaches(outage: Outage, resource: str | None) -> bool:
     return not (resource and outage.component) or code_key(outage.component or "") == code_key(resource or "")
 
@@ -89,6 +102,23 @@ def window_of(period: Period, terms: Terms) -> Span:
     return Period(max(period.first, terms.starts or date.min), min(period.last, terms.last_day)).span(
         terms.zone
     )
+
+
+def days_of(outages: Sequence[Outage], as_of: datetime) -> Period:
+    days = [day_of(moment) for outage in outages for moment in (outage.started_at, outage.ended_at or as_of)]
+    return Period(min(days), max(days))
+
+
+def measured_around(contracts: Sequence[Contract], days: Period) -> Period:
+    """The days, with the rest of each period over which their uptime is measured."""
+    ends = (
+        (day, contract.terms) for day in (days.first, days.last) if (contract := contract_for(contracts, day))
+    )
+    periods = [
+        days,
+        *(terms.period(day, terms.uptime_period) for day, terms in ends if terms.measures_uptime),
+    ]
+    return Period(min(each.first for each in periods), max(each.last for each in periods))
 
 
 def clipped(span: Span, window: Span) -> Span | None:

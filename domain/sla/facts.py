@@ -13,6 +13,7 @@ from domain.lazy import cached_property
 from domain.model import Code, Model
 from domain.moments import day_of, parse_moment, show_moment
 from domain.money import Money, Number
+from domain.names import code_key
 from domain.refusals import InvalidInput
 from domain.sla.periods import Period
 from domain.sla.schedule import DAY
@@ -30,6 +31,11 @@ class Outage(Model):
         None, description="The share of requests that failed, from 0 to 1. Left out, all of them."
     )
 
+    @property
+    def parts(self) -> frozenset[str]:
+        """The keys of its components. With none, it is of the whole service."""
+        return frozenset([code_key(self.component)] if self.component else [])
+
     def check(self) -> None:
         for name in ("started_at", "ended_at"):
             try:
@@ -40,6 +46,16 @@ class Outage(Model):
             raise InvalidInput(f"is before the outage started ({show_moment(self.started_at)})", "ended_at")
 
 
+class WideOutage(Outage):
+    """One of the service, for terms that list no resources. It counts once, whatever its components."""
+
+    components: tuple[Code, ...] = ()
+
+    @property
+    def parts(self) -> frozenset[str]:
+        return frozenset(map(code_key, self.components))
+
+
 @dataclass(frozen=True)
 class Invoice:
     day: date
@@ -47,6 +63,8 @@ class Invoice:
     resource: str | None = None
     entered: bool = False
     """By a manager, as the month's whole fee. Otherwise it is one of billing's transactions."""
+    payer: UUID | None = None
+    """The account that it was for, if others have been merged with that one since."""
 
 
 @dataclass(frozen=True)

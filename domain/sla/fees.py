@@ -1,12 +1,13 @@
 """The fee that a credit or a cap is a share of: fixed, raised at each renewal, or as invoiced."""
 
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
 from domain.money import Money, plain
 from domain.names import code_key
-from domain.sla.facts import Contract
+from domain.sla.facts import Contract, Invoice
 from domain.sla.misses import Miss, rounded, shown
 from domain.sla.periods import MONTHS, Period, PeriodKind, months_after
 from domain.sla.remedies import Cap, Credit
@@ -159,6 +160,7 @@ def _required(contract: Contract, month: Period, resource: str | None) -> Fracti
     found = [one for one in contract.invoices if one.day in month and one.money.unit == terms.unit]
     whole = [one for one in found if one.resource is None]
     entered = [one for one in whole if one.entered]
+    _require_one_payer(found, month, resource)
     parts = {code_key(one.resource): one for one in found if one.resource}
     if resource and (part := parts.get(code_key(resource))):
         return Fraction(part.money.amount)
@@ -173,3 +175,15 @@ def _required(contract: Contract, month: Period, resource: str | None) -> Fracti
         "invoice_missing",
         f"No invoice in {terms.unit} is on record{whose} from {month}. A manager enters it on the account.",
     )
+
+
+def _require_one_payer(invoices: Sequence[Invoice], month: Period, resource: str | None) -> None:
+    """Merged accounts may have been billed apart, or have had one invoice entered twice."""
+    own = [one for one in invoices if resource and code_key(one.resource or "") == code_key(resource)]
+    own = own or [one for one in invoices if one.resource is None]
+    entered = [one.payer for one in own if one.entered]
+    if entered and entered[-1] and len({one.payer for one in own}) > 1:
+        message = (
+            f"Accounts that were merged each have an invoice from {month}. A manager enters the whole fee."
+        )
+        raise FeeUnknown("invoice_missing", message)

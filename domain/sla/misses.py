@@ -53,6 +53,8 @@ class Miss:
     """What the contract's minimum credit did to it."""
     open_point: OpenPoint | None = None
     """Why it could not be priced."""
+    doubt: OpenPoint | None = None
+    """What its price takes for granted."""
     notices: list[Notice] = field(default_factory=list)
 
     @classmethod

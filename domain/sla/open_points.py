@@ -38,7 +38,7 @@ def open_points(
             )
     points += (point for read in clocks for point in _of_a_clock(read))
     points += (point for outage in outages for point in _of_an_outage(outage, contracts))
-    points += (miss.open_point for miss in misses if miss.open_point)
+    points += (point for miss in misses for point in (miss.open_point, miss.doubt) if point)
     return tuple({point.message: point for point in points}.values())
 
 

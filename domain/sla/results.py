@@ -42,6 +42,7 @@ OpenCode = Literal[
     "unknown_clock",
     "unknown_component",
     "period_open",
+    "period_split",
     "amount_to_enter",
     "amount_to_approve",
     "outage_in_doubt",
@@ -143,6 +144,10 @@ class Assessment(Model):
     exclusions: tuple[TriggeredExclusion, ...] = ()
     notices: tuple[Notice, ...] = ()
     totals: tuple[Total, ...] = ()
+    covered: dict[str, Number] = Field(
+        {},
+        description="By breach key, the part that was already credited for the same period's other downtime.",
+    )
     open_points: tuple[OpenPoint, ...] = Field(
         (), description="While there is one, the credit is incomplete: `totals` are what is owed so far."
     )

@@ -9,7 +9,6 @@ from uuid import UUID
 from domain.model import Model
 from domain.moments import day_of, instant
 from domain.sla.assessment import Pricing
-from domain.sla.downtime import clipped, span_of
 from domain.sla.facts import CaseFacts, Contract
 from domain.sla.misses import Miss
 from domain.sla.open_points import open_points
@@ -84,12 +83,11 @@ def points_in(period: Period, pricing: Pricing) -> tuple[OpenPoint, ...]:
     changes = {first, last, *ends, *firsts, *(contract.first_day for contract in contracts)}
     days = sorted(day for day in changes if first <= day <= last)
     days += (ticket.opened_at for ticket in pricing.uncovered if day_of(ticket.opened_at, zone) in period)
-    outages = (outage for case in pricing.cases for outage in case.outages)
     return open_points(
         contracts,
         days,
         as_of,
         clocks=(read for read in pricing.clocks if read.day in period),
-        outages=(outage for outage in outages if clipped(span_of(outage, as_of), period.span(zone))),
+        outages=pricing.outages_around(period),
         misses=[miss for miss in pricing.misses if miss.day in period],
     )

@@ -15,11 +15,16 @@ from domain.sla.exclusions import triggered
 from domain.sla.facts import CaseFacts, Contract, Outage, contract_for
 from domain.sla.misses import Miss
 from domain.sla.periods import Period
-from domain.sla.results import Notice
+from domain.sla.results import Notice, OpenPoint
 from domain.sla.schedule import DAY, Span
 from domain.sla.terms import Terms
 
 _Part = tuple[Miss, Period, Span]
+
+_PERIOD_SPLIT = (
+    "An amendment changed the resources or the billing cycle from {}, so its versions share that credit by "
+    "their downtime. If that is wrong, a manager corrects the terms."
+)
 
 
 def uptime_misses(
@@ -54,12 +59,30 @@ def uptime_misses(
         misses.append(miss)
         if payable(miss):
             groups[period, miss.resource, miss.interruption if _is_priced_alone(miss) else None].append(miss)
+    priced = [(period, miss) for (period, _, _), group in groups.items() for miss in group]
     for (period, _, within), group in groups.items():
         for version in by_version(group):
-            share_out(
-                price_downtime(version, period, downtime_of(version[0]), within), version, group, offered
-            )
+            rivals = _rivals(version[0], period, priced) if contracts[1:] else []
+            price = price_downtime(version, period, downtime_of(version[0]), within)
+            share_out(price, version, group if within else [*group, *rivals], offered)
+            for miss in version if rivals else ():
+                miss.doubt = OpenPoint(code="period_split", message=_PERIOD_SPLIT.format(period))
     return misses, alerts
+
+
+def _rivals(miss: Miss, period: Period, priced: Sequence[tuple[Period, Miss]]) -> list[Miss]:
+    """The downtime that an amendment measures over the same days, but for other resources or periods.
+
+    Each version would charge the whole fee for those days, so they share the credit.
+    """
+
+    def has(one: Miss, other: Miss, days: Period) -> bool:
+        terms = one.contract.terms
+        return other.resource in resources_of(terms) and terms.period(other.day, terms.uptime_period) == days
+
+    beside = ((days, one) for days, one in priced if days.first <= period.last and period.first <= days.last)
+    found = (one for days, one in beside if not (has(miss, one, days) or has(one, miss, period)))
+    return list({one.subject: one for one in found}.values())
 
 
 def _keep_paid_keys(candidates: dict[str, _Part], offered: Offered) -> None:

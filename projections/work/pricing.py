@@ -66,7 +66,9 @@ def money_digest(dossier: Dossier, offered: OfferedCredits) -> str | None:
     if not (is_late or sla.breaches or dossier.facts.outages):
         return None
     paying = [(one.status, part) for breach in sla.breaches for one, part in offered.paying(breach.key)]
-    return hashlib.sha256(repr((sla.breaches, sla.exclusions, sla.open_points, paying)).encode()).hexdigest()
+    return hashlib.sha256(
+        repr((sla.breaches, sla.exclusions, sla.open_points, sla.covered, paying)).encode()
+    ).hexdigest()
 
 
 def bears_unseen(dossier: Dossier) -> bool:

@@ -50,6 +50,7 @@ def test_status_page_gives_incidents_and_maintenance_and_a_repeat_changes_nothin
         return {"id": id, "impact": impact} | times | plain | more
 
     window = {"scheduled_for": "2026-04-12T01:00:00.000Z", "scheduled_until": "2026-04-12T03:00:00.000Z"}
+    window["resolved_at"] = "2026-04-12T03:00:20.000Z"
     page = {
         "page": {"id": "p", "name": "Status", "time_zone": "Etc/UTC"},
         "components": [
@@ -65,16 +66,16 @@ def test_status_page_gives_incidents_and_maintenance_and_a_repeat_changes_nothin
         "scheduled_maintenances": [incident("d4", "maintenance", **window)],
     }
     result = upload(api.bridge, "outages", json.dumps(page))
-    assert (result["imported"], result["rejected"]) == (3, [])
-    assert "row 3 was skipped: it says that the service was not down" in result["warnings"]
+    assert (result["imported"], result["rejected"]) == (4, [])
     assert stored(api, "outage_id", "started_at", "components", "excluded", "in_doubt") == [
         ("a1", "2026-04-06T08:00:00-07:00", ["API", "Web, EU"], False, False),
         ("b2", "2026-04-06T08:00:00-07:00", [], False, True),
+        ("c3", "2026-04-06T08:00:00-07:00", [], False, True),
         ("d4", "2026-04-12T01:00:00Z", [], True, False),
     ]
     api.manager.post("/outages/b2", {"in_doubt": False, "reason": "It was down."}, method="PATCH")
     position = api.position
-    assert upload(api.bridge, "outages", json.dumps(page))["unchanged"] == 3
+    assert upload(api.bridge, "outages", json.dumps(page))["unchanged"] == 4
     assert api.position == position
 
 
@@ -124,3 +125,41 @@ def test_only_what_was_planned_is_maintenance(api, headings, cells, start, exclu
     assert stored(api, "started_at", "excluded", "in_doubt") == [
         (f"2026-04-16T{start}:00Z", excluded, in_doubt)
     ]
+
+
+@sqlite_only
+@pytest.mark.parametrize(("finished", "end"), [("10:00", "10:00"), ("07:00", "08:00"), ("", "16:00")])
+def test_maintenance_that_is_done_early_ends_early(api, finished, end):
+    done = finished and f"2026-04-16 {finished}"
+    upload(
+        api.bridge,
+        "outages",
+        f"Start,Planned start,Planned end,End\n,2026-04-16 08:00,2026-04-16 16:00,{done}\n",
+    )
+    assert stored(api, "ended_at", "excluded") == [(f"2026-04-16T{end}:00Z", True)]
+
+
+@sqlite_only
+def test_row_that_says_the_service_was_up_is_skipped(api):
+    result = upload(
+        api.bridge, "outages", "Start,End,Type\n2026-04-16 08:00,2026-04-16 10:00,Informational\n"
+    )
+    assert "row 2 was skipped: it says that the service was not down" in result["warnings"]
+    assert stored(api, "outage_id") == []
+
+
+@sqlite_only
+def test_status_page_with_no_incident_imports_nothing(api):
+    result = upload(api.bridge, "outages", json.dumps({"page": {"id": "p"}, "incidents": []}))
+    assert (result["imported"], result["rejected"]) == (0, [])
+
+
+@sqlite_only
+def test_row_with_no_id_is_in_doubt_if_it_may_replace_one_of_an_earlier_list(api):
+    def send(*components):
+        rows = "".join(f"2026-04-16 08:00,2026-04-16 10:00,{each}\n" for each in components)
+        upload(api.bridge, "outages", f"Start,End,Component\n{rows}")
+        return stored(api, "components", "in_doubt")
+
+    assert send("mail", "web") == send("mail", "web") == [(["mail"], False), (["web"], False)]
+    assert send("mail", "shop") == send("mail", "shop") == [*send()[:2], (["shop"], True)]

@@ -29,7 +29,7 @@ def encrypted(password):
 def test_pdf_pages_keep_their_numbers():
     contents = read(pdf("One", b"", "Three"), "named.txt")
     assert (contents.kind, contents.pages, contents.warnings) == (FileKind.DOCUMENT, ("One", "", "Three"), ())
-    assert contents.reader == f"pypdf/{pypdf.__version__}"
+    assert contents.reader.startswith(f"pypdf/{pypdf.__version__}+pdfplumber/")
 
 
 def test_pdf_that_only_forbids_editing_is_read():
