@@ -73,6 +73,8 @@ _FEE_FOR_THE_TIME = words(
 _DEFINES_BREACH = words(
     r'(?:an? )?"[\w ]{0,30}(?:breach|failure|default|miss)[\w ]{0,12}" (?:means|is|occurs)'
 )
+_SOME_TIME = words(r"\b(?!each|every)[a-z]{4,}(?<!ed) times?\b")
+"""Such as a "recovery time", which may be none of the clocks."""
 _LONGER = words(r"(?:exceed|longer than|more than)[a-z ]{1,30}$")
 
 Fields = dict[str, Any]
@@ -110,8 +112,12 @@ def _in_words(statement: Statement) -> Iterator[str]:
     paying = [pair for pair in zip(row.header[1:], row.cells[1:], strict=False) if CREDIT.search(pair[0])]
     for name, cell in paying:
         fees = (fees_named(name) or fees_named(row.lead_in)) if cell.endswith("%") else ()
-        clocks = [] if clocks_named(f"{row.cells[0]} {name}") else clocks_named(" ".join(row.header))
-        text = f"{row.cells[0]}: {' and '.join(clocks)} {name} {cell}"
+        # The first cell may only number the row.
+        label = next(
+            (each for each in row.cells[:2] if priorities(f"{each}:") or metrics(each)), row.cells[0]
+        )
+        clocks = [] if clocks_named(f"{label} {name}") else clocks_named(" ".join(row.header))
+        text = f"{label}: {' and '.join(clocks)} {name} {cell}"
         if before_the_cap(text) == len(text) and len(fees) < 2:
             yield text + "".join(f" of the {fee}ly fee" for fee in fees)
     if not paying:
@@ -128,13 +134,14 @@ def _per_breach(statement: Statement, text: str, found: list[Figure], clocks: li
     is_plain = rates and all(each.money or each.kind == "percent" for each in rates)
     if not (is_plain and _PER_BREACH.search(scope)) or _EACH_TIME.search(scope):
         return
-    levels = priorities(text) or priorities(" | ".join(passage.cells))
+    levels = priorities(text)
     mentions = [mention for mention in metrics(text) if mention.name in CLOCKS]
     earlier = reversed(re.split(r"(?<=\.) ", statement.before))
     near = [passage.lead_in, *(one for one in earlier if not (DENIES.search(one) or DISCLAIMER.search(one)))]
     named = next(filter(None, map(subjects, [text, *near, *passage.headings[-1:]])), clocks)
     is_shared = len(rates) > max(1, len(levels), len(mentions))
-    if "uptime" in named or is_shared or (metrics(text) and not clocks_named(scope)):
+    is_unknown = not subjects(scope) and _SOME_TIME.search(text)
+    if "uptime" in named or is_shared or is_unknown or (metrics(text) and not clocks_named(scope)):
         return
     fees = fees or {*fees_named(passage.lead_in)}
     for place, rate in enumerate(rates):

@@ -12,7 +12,8 @@ from markdown_it import MarkdownIt
 
 from adapters.contracts.quantities import currency_signs
 from adapters.contracts.structure import FIGURE, Passage, Place, in_place, under_headers
-from adapters.files.layout import running_lines
+from adapters.contracts.vocabulary import CREDIT
+from adapters.margins import running_lines
 from domain.lazy import cached_property
 from domain.text import sentence_ends
 
@@ -89,9 +90,8 @@ class Document:
         lines = list(_lines(pages))
         paged = [list(page) for _, page in groupby(lines, lambda line: line.page)]
         running = running_lines([[line.text for line in page] for page in paged])
-        # A table's headings and its figures may be repeated too.
         margins = [paged[page][n] for page, n in sorted(running)]
-        margins = [each for each in margins if not (each.cells or FIGURE.search(each.text))]
+        margins = [each for each in margins if not _may_be_a_term(each)]
         skipped = {each.place for each in margins if each is not lines[0]}
         return cls(pages, list(under_headers(one for one in lines if one.place not in skipped)), margins)
 
@@ -126,6 +126,13 @@ class Document:
         quote = self.pages[first.page - 1][first.start : last.start + len(last.quote)]
         text = " ".join(passage.text for passage in passages)
         return replace(first, quote=quote, text=text)
+
+
+def _may_be_a_term(line: Passage) -> bool:
+    """Pages may also repeat a table's headings, a figure or a clause."""
+    return bool(
+        line.cells or FIGURE.search(line.text) or (line.text.endswith(".") and CREDIT.search(line.text))
+    )
 
 
 def _blocks(page: str) -> tuple[dict[int, int], dict[int, list[str]]]:

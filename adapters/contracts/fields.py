@@ -88,10 +88,13 @@ class Fields:
         if any(path[-1] == "Standard" and path[:-1] in over_plans for path in paths):
             self._known["Standard"] = Label("Standard", plans=("Standard",))
         self._has_plans = any(self.labels.of(one).plans for each in sentences for one in each.headings[-1:])
-        self._clocks: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        self._clocks: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
         self._hours: dict[tuple[str, ...], tuple[str, ...]] = {}
         for each in (each for each in sentences if not each.cells):
-            self._clocks[each.headings].update(clocks_named(each.text))
+            # In the order of the last sentence to name them, which a cell's "1 h / 8 h" follows.
+            clocks = self._clocks[each.headings]
+            for name in clocks_named(each.text):
+                clocks[name] = clocks.pop(name, None)
             if (hours := _LABELS_HOURS.match(each.text)) and (
                 section := self._section(each, self._above(each))
             ):
@@ -166,7 +169,7 @@ class Fields:
         corner = Label(header[0], self.labels.of(header[0]).subjects)
         # Only the prose around a table may say what its times are. Its "updates" are as often the product's.
         clocks = self._clocks[rows[0].headings]
-        spoken_of, section = Label("", () if clocks == {"update"} else tuple(clocks)), list[Label]()
+        spoken_of, section = Label("", () if [*clocks] == ["update"] else tuple(clocks)), list[Label]()
         for row, *labels in zip(rows, *axes, strict=True):
             if 0 in keys and set(row.cells[1:]) <= {"", row.cells[0]} and not row.cells[0].isdigit():
                 section = [self.labels.of(row.cells[0])]  # It heads the rows below it.

@@ -85,7 +85,7 @@ _DEFINES_HOURS = words(r"\b(?:business|working|office) hours")
 _NAMES_HOURS = words(
     r"\b(?:business|working|office|support|service|operating|opening) (?:hours|days?)"
     r"|hours of (?:operation|support|service)|\bhours(?: are|:)"
-    r"|\bsupport\b|\bteam is available|\b(?:help|service) ?desk|工作时[间段]|服务时[间段]|工作日"
+    r"|\bsupport\b|\bteam is available|desk\b|工作时[间段]|服务时[间段]|工作日"
 )
 _SETS_THE_ZONE = words(
     r"^(?:\w+ ){0,2}time ?zone\W{0,3}(?::|\||is\b)|^时区|本(?:协议|合同).{0,12}时间|(?:所有|全部)时间"
@@ -194,9 +194,10 @@ def _stated_hours(document: Document) -> Iterator[BusinessHours]:
             continue
         source = document.span(passages)
         # Hours with no days are for working days, unless some other passage names days.
-        on_working_days = re.search(r"(?i)(?:business|working) day|工作日", source.text) or (
-            _DEFINES_HOURS.search(source.text)
-            and (business_day or not names_days or _NOT_AT_WEEKENDS.search(source.text))
+        on_working_days = (
+            re.search(r"(?i)(?:business|working) day|工作日", source.text)
+            or _NOT_AT_WEEKENDS.search(source.text)
+            or (_DEFINES_HOURS.search(source.text) and (business_day or not names_days))
         )
         if hours := _week(_usual(source.text), _business_days(business_day) if on_working_days else []):
             holidays = [s.text for s in sentences[place + 1 : place + 4] if s.headings == source.headings]

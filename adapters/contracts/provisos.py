@@ -13,9 +13,10 @@ from adapters.contracts.structure import Passage, Place
 from adapters.contracts.vocabulary import clocks_named, priorities, words
 
 _SAYS_WHEN_CLOCKS_RUN = words(
-    r"\b(?:times?|timers?|targets?|clocks?|periods?|deadlines?|hours|levels|SLAs?)\b.{0,60}\b(?:measured"
-    r"|counted|calculated|based on|refers?|stated|counts?|runs?|appl(?:y|ies)|accrues?|expressed|elapsed"
-    r"|(?:are|is) (?:in |within |during )?(?:business|working))\b|(?:时[间限]).{0,30}计[算时]"
+    r"\b(?:time(?:r|line|frame)?s?|targets?|clocks?|periods?|deadlines?|hours|levels|SLAs?)\b.{0,60}"
+    r"\b(?:measured|counted|reckoned|calculated|based on|refers?|stated|counts?|runs?|appl(?:y|ies)|accrues?"
+    r"|expressed|elapsed|(?:are|is) (?:in |within |during )?(?:business|working))\b"
+    r"|(?:时[间限]).{0,30}计[算时]"
 )
 _IN_SOME_HOURS = words(
     r"\b(?:measured|counted|calculated|counts?|runs?|appl(?:y|ies)|accrues?) (?:\w+ly )?(?:in|during|within) "
@@ -26,6 +27,7 @@ _GIVES_SUPPORT = words(
     r"\bsupport (?:\w+ ){0,3}(?:during|within|in) (?:\w+ ){0,2}(?:business|working|office) hours"
 )
 _AT_NIGHT = words(rf"{ROUND_THE_CLOCK.pattern}|\b(?:out[- ]of|after|outside(?: \w+){{0,3}})[- ]hours")
+_OPENING_HOURS = words(rf"{BUSINESS_TIME.pattern}|\b(?:mon|sun)day (?:to|through|-)")
 _DEFINES = words(r'^(?:references? to )?"|^references? to \w+ (?:hours|days)')
 _AND_ELSE = re.compile(r";|,? (?:but|while|whereas|except)\b|,? and (?=all|the|other)|,其[他余]")
 _AS_EACH_SAYS = words(r",? (?:except|unless)\b[^,;]{0,50}\b(?:stated|specified|noted|marked|shown)\b[^,;]*")
@@ -63,15 +65,58 @@ def with_provisos(document: Document, fields: Fields, readings: list[Reading]) -
         parts = filter(DISCLAIMER.search, re.split(r";|\bbut\b|\bwh(?:ile|ereas)\b", sentence.text))
         named = reach(next(parts, sentence.text))
         readings = [replace(r, binding=False) if _is_disclaimed(r, named, sentence) else r for r in readings]
-    calendars = [(reach(text), business) for text, business in _calendars(document, fields)]
-    calendars += _for_the_others(document, readings)
-    own = {each.source.place for each in readings if each.in_business_time is not None}
-    sections = dict(_by_section(document, own))
-    answered = {each.source.place for each in readings if each.metric == "response" and each.source.header}
-    return [
-        each if each.in_business_time is not None else _on_a_calendar(each, calendars, sections, answered)
-        for each in readings
-    ]
+    said = [(reach(text), business) for text, business in _calendars(document, fields)]
+    return list(map(_Clocks(document, readings, said).placed, readings))
+
+
+class _Clocks:
+    """When a target's clock runs, where its own words do not say."""
+
+    def __init__(
+        self, document: Document, readings: list[Reading], said: list[tuple[_Reach, bool | None]]
+    ) -> None:
+        self._said = said + _for_the_others(document, readings)
+        own = {each.source.place for each in readings if each.in_business_time is not None}
+        self._sections = dict(_by_section(document, own))
+        self._answered = {
+            one.source.place for one in readings if one.metric == "response" and one.source.header
+        }
+        self._always = {
+            _level(one.priority) for one in readings if one.priority and one.in_business_time is False
+        }
+        self._always.update(*(named.levels for named, business in said if business is False))
+        timed = {each.source.place for each in readings}
+        self._has_hours = any(
+            _OPENING_HOURS.search(one.text) for one in document.sentences if one.place not in timed
+        )
+
+    def placed(self, reading: Reading) -> Reading:
+        if reading.in_business_time is not None or not (answers := self._answers(reading)):
+            return reading
+        if None in answers or len(answers) > 1:
+            return (
+                reading if reading.duration and reading.duration.business else replace(reading, duration=None)
+            )
+        return replace(reading, in_business_time=answers.pop())
+
+    def _answers(self, reading: Reading) -> set[bool | None]:
+        """Those of the words that name it most closely. None is an unclear one."""
+        section = self._sections.get(reading.source.place, False)
+        # The other times of a row run on the calendar of its response.
+        also = ["response"] if reading.source.place in self._answered else []
+        said = [
+            ((bool(named.levels), bool(named.plans), reading.metric in named.clocks), business)
+            for named, business in self._said
+            if named.covers(reading, *also)
+        ]
+        if said and section is not None:
+            closest = max(closeness for closeness, _ in said)
+            return {business for closeness, business in said if closeness == closest}
+        if section is not False:
+            return {section}
+        # Where some priorities are said to run at all hours, it is no longer plain that the others do.
+        is_lesser = self._always and reading.priority and _level(reading.priority) not in self._always
+        return {None} if is_lesser and self._has_hours else set()
 
 
 def _level(priority: str) -> str:
@@ -83,30 +128,6 @@ def _is_disclaimed(reading: Reading, named: _Reach, sentence: Passage) -> bool:
     """Words that name no clock speak only of their own clause."""
     is_near = (reading.source.page, reading.source.clause) == (sentence.page, sentence.clause)
     return named.covers(reading) and bool(named.clocks or is_near)
-
-
-def _on_a_calendar(
-    reading: Reading,
-    calendars: list[tuple[_Reach, bool | None]],
-    sections: dict[Place, bool | None],
-    answered: set[Place],
-) -> Reading:
-    """The words that name it most closely decide. If they disagree or are unclear, so is the target."""
-    # The other times of a row run on the calendar of its response.
-    also = ["response"] if reading.source.place in answered else []
-    said = [
-        ((bool(named.levels), bool(named.plans), reading.metric in named.clocks), business)
-        for named, business in calendars
-        if named.covers(reading, *also)
-    ]
-    closest = max((closeness for closeness, _ in said), default=None)
-    answers = {business for closeness, business in said if closeness == closest}
-    if not answers and reading.source.place not in sections:
-        return reading
-    answers = answers or {sections[reading.source.place]}
-    if None in answers or len(answers) > 1:
-        return reading if reading.duration and reading.duration.business else replace(reading, duration=None)
-    return replace(reading, in_business_time=answers.pop())
 
 
 def _calendars(document: Document, fields: Fields) -> Iterator[tuple[str, bool | None]]:

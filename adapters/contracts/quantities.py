@@ -79,6 +79,13 @@ class Duration(Span):
     business: bool = False
 
     @property
+    def minutes(self) -> Decimal:
+        """Roughly, and 0 if it is not definite."""
+        return (self.count or Decimal(0)) * {"minute": 1, "hour": 60, "day": 1440, "week": 10_080}.get(
+            self.unit, 0
+        )
+
+    @property
     def within(self) -> str | None:
         """The length as a terms file spells it, if it is a definite one."""
         if not self.count or self.unit in ("month", "year") or (self.unit == "week" and self.business):

@@ -52,6 +52,16 @@ def _is_for_what_is_left(reading: Reading) -> bool:
     return any(re.search(r"(?i)\b(?:else|other)", o.text) for o in reading.field.labels)
 
 
+def _doubt_the_reversed(grouped: dict[tuple[str | None, str, str | None], list[Reading]]) -> None:
+    """No ticket is due to be resolved before it is answered, so such times were taken for each other."""
+    for (plan, metric, priority), answers in grouped.items():
+        fixes = grouped.get((plan, "resolution", priority), []) if metric == "response" else []
+        pairs = ((one.duration, other.duration) for one in answers for other in fixes)
+        if any(one and other and 0 < other.minutes < one.minutes for one, other in pairs):
+            for group in (answers, fixes):
+                group[:] = [replace(each, duration=None) for each in group]
+
+
 def settle_targets(
     readings: list[tuple[str | None, Reading]], credited: Collection[str], kept: Kept
 ) -> dict[str | None, tuple[ProposedTarget, ...]]:
@@ -59,6 +69,7 @@ def settle_targets(
     grouped: dict[tuple[str | None, str, str | None], list[Reading]] = {}
     for plan, reading in readings:
         grouped.setdefault((plan, reading.metric, reading.priority), []).append(reading)
+    _doubt_the_reversed(grouped)
     by_priority = Counter((plan, metric) for plan, metric, priority in grouped if priority)
     graded = {one.captioned for _, one in readings if one.priority} - {None}
     plans: dict[str | None, list[ProposedTarget]] = {}

@@ -19,6 +19,7 @@ from adapters.contracts.labels import THE_REST
 from adapters.contracts.quantities import Duration, percentages
 from adapters.contracts.readings import UNIT_IN_HEADING, Reading, allowances, counts_business_time
 from adapters.contracts.scope import PLAN, UNCLEAR, plans_in
+from adapters.contracts.structure import Passage
 from adapters.contracts.vocabulary import (
     CLOCKS,
     CREDIT,
@@ -60,6 +61,10 @@ _NAMES_ITS_CLOCK = words(
 _A_SHARE = words(
     r"(?:at least )?(\d\d(?:\.\d)?)% of (?=(?:[\w-]+ ){0,3}(?:ticket|incident|request|case|issue|error))"
 )
+_HEADS_A_SHARE = words(
+    r"^(?!.*(?:up-?time|availab|credit|last|actual|achieved))"
+    r".*(?:complian|attain|target|of (?:ticket|incident|case))"
+)
 _OF_A_TICKET = words(
     r"\b(?:ticket|incident|issue|request|case|call|error|fault|problem|[ei]nquir|quer|question|customer|client"
     r"|provid|report|service|receipt|technical|level|every|objective|commit)\w*|\b(?:you|your|it|them|such|any"
@@ -97,7 +102,7 @@ def read_times(fields: Fields) -> Iterator[Reading]:
         if _is_for_tickets(field, text, times[0]):
             is_shared = times[1:] and not any(each.plans for each in field.labels)
             named = plans_in(text, fields.labels.known)[:_MAX_MENTIONS] if is_shared else []
-            is_half_read = False
+            is_half_read, is_graded = False, any(each.levels for each in field.labels)
             for place in range(len(times)):
                 plans = (tuple(owners(text, place, times, named)) or (UNCLEAR,)) if named else field.plans
                 found = list(_read(own := replace(field, text=text, plans=plans), times, place))
@@ -108,7 +113,7 @@ def read_times(fields: Fields) -> Iterator[Reading]:
                 is_half_read = is_half_read or not any(one.duration for one in found)
                 timed |= {each.section for each in found if each.duration}
                 clocks = () if found else _clocks(own, times, place)[0] or ("",)
-                is_a_time = {*clocks} & {*CLOCKS} or ("" in clocks and _is_on_support(field))
+                is_a_time = {*clocks} & {*CLOCKS} or ("" in clocks and (_is_on_support(field) or is_graded))
                 if is_a_time and not qualifiers([text]) & _NO_PROMISE:
                     left.append(Reading(own, clocks[0] or "other", None, None))
                 yield from found
@@ -161,7 +166,7 @@ def _read(field: Field, times: list[Duration], place: int) -> Iterator[Reading]:
         return
     if (levels or (is_labelled and _DESCRIBED_BY_IF.match(text))) and not qualifiers([after]):
         doubts.discard("condition")  # "If a P1 is reported" only names the priority.
-    share = None if times[1:] else _A_SHARE.search(text)
+    share = None if times[1:] else _A_SHARE.search(text) or _share_of_its_row(field.passage)
     rest = f"{_since_its_clock(before) if is_named else _BREAK.split(before)[-1]} {near}"
     if field.labels and not (is_cell or is_labelled or place) and is_value:
         rest = f"{before.removeprefix(field.labels[0].text)} {near}"
@@ -198,6 +203,11 @@ def _read(field: Field, times: list[Duration], place: int) -> Iterator[Reading]:
             on_weekdays=on_weekdays,
             share=share and Decimal(share[1]),
         )
+
+
+def _share_of_its_row(row: Passage) -> re.Match[str] | None:
+    cells = (cell for name, cell in zip(row.header, row.cells, strict=False) if _HEADS_A_SHARE.search(name))
+    return next(filter(None, (re.fullmatch(r"[>≥]? ?(\d\d(?:\.\d)?) ?%", each) for each in cells)), None)
 
 
 def _qualifiers(field: Field, start: int, near: list[str], after: str) -> set[str]:

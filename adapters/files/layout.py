@@ -2,8 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
 
 from domain.model import storable
 
@@ -14,10 +12,6 @@ MAX_REPEATED = 200
 _LINE_BREAK = re.compile("\r\r\n|\r\n?|[\x0b\u2028\u2029]")
 _INVISIBLE = re.compile("[\ufeff\u200b\u00ad]")
 _PILED_MARKS = re.compile(r"(?<![^\w\s!-~])[^\w\s!-~]{1000}")
-_PAGE_NUMBER = re.compile(
-    r"(?im)\bpage \d+(?: ?(?:of|/) ?\d+)?|(?:^|\s)\d+ ?/ ?\d+$|^\W*\d{1,3}\W*$|第 ?\d+ ?页"
-)
-_MARGIN_LINES = 2
 
 
 def tidy(text: str) -> str:
@@ -42,21 +36,6 @@ def unwrapped(text: str) -> str:
 def one_line(text: str | None) -> str | None:
     """A name or an id, cut to what a `Line` holds."""
     return " ".join(composed((text or "")[:2000]).split())[:500] or None
-
-
-def running_lines(pages: Sequence[Sequence[str]]) -> set[tuple[int, int]]:
-    """Headers and footers, by page and line: what most pages repeat at an edge, but for the page's number."""
-    edges = [
-        {
-            n: _PAGE_NUMBER.sub("#", line)
-            for n, line in enumerate(page)
-            if not _MARGIN_LINES <= n < len(page) - _MARGIN_LINES
-        }
-        for page in pages
-    ]
-    seen = Counter(line for page in edges for line in set(page.values()) if line)
-    least = max(2, len(list(filter(None, pages))) / 2)
-    return {(p, n) for p, page in enumerate(edges) for n, line in page.items() if seen[line] >= least}
 
 
 def table_row(cells: list[str]) -> str:

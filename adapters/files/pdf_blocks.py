@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from statistics import median_high
 from typing import Self
 
 MARKER = re.compile(r"[^\w\s<>≤≥$€£¥%-]|[-o]|\(?(?:\d{1,2}|[A-Za-z]|[ivx]{2,4})[.)]|\d{1,2}(?:\.\d{1,2})+\.?")
@@ -92,10 +93,12 @@ def lines_of(words: Sequence[Piece]) -> Iterator[Piece]:
 
 def pitch_of(lines: Sequence[Piece]) -> float:
     """From one line of a paragraph to the next. A line that begins in lower case is surely such a one."""
-    wrapped = ((one, other) for one, other in pairwise(lines) if other.is_under(one) and not one.rows)
-    pitches = [(other.top - one.top) / one.size for one, other in wrapped if other.text[:1].islower()]
-    # Not the median, since the lines of cells may be closer than those of prose.
-    return sorted(pitches)[len(pitches) * 4 // 5] if pitches else _USUAL_PITCH
+    stacked = [(one, other) for one, other in pairwise(lines) if other.is_under(one) and not one.rows]
+    wrapped = [(one, other) for one, other in stacked if other.text[:1].islower()]
+    # The lines of cells may be closer than those of prose, which are the longer.
+    longest = max((one.right - one.left for one, _ in wrapped), default=0)
+    prose = ((one, other) for one, other in wrapped if one.right - one.left > longest * 0.85)
+    return median_high([(other.top - one.top) / one.size for one, other in prose] or [_USUAL_PITCH])
 
 
 def blocks_of(lines: Sequence[Piece], pitch: float) -> list[Block]:

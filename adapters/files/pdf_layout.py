@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from adapters.files.layout import running_lines, table_row
+from adapters.files.layout import table_row
 from adapters.files.pdf_blocks import MARKER, Block, Piece, blocks_of, joined, lines_of, pitch_of
 from adapters.files.pdf_tables import Band, bands_of, find_tables
+from adapters.margins import running_lines
 
 _MAX_HEADING = 80
 _STRESSED = re.compile(r"[.:,;]$|[=%]|: ")
@@ -31,7 +32,10 @@ def _margins(pages: list[list[Band]]) -> set[Band]:
     """Headers and footers, which may stand between two rows of a table. Each keeps its height on the page."""
     downwards = [sorted(page, key=lambda band: band.top) for page in pages]
     running = running_lines([[f"{band.text}\nat {band.top // 4}" for band in page] for page in downwards])
-    return {downwards[page][place] for page, place in running if not downwards[page][place].table}
+    found = {downwards[page][place] for page, place in running}
+    # A table's headings are repeated at the top of a page too, but were first seen elsewhere.
+    rows = {band.text for page in pages for band in page if band.blocks[1:] and band not in found}
+    return {band for band in found if not (band.table or band.text in rows)}
 
 
 def _heading_sizes(lines: list[Piece]) -> list[int]:

@@ -193,3 +193,39 @@ def test_a_heading_elsewhere_adds_no_plan_to_those_listed():
     proposal = propose_terms([text])
     assert uptimes(proposal) == {"Gold": "99.9", "Silver": "99"}
     assert "99.99%" in listed(proposal)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "We give basic customer support by our standard support line, and guarantee 99.5% uptime.",
+        "We guarantee 99.5% uptime. Credits apply only to the Zone Resource, or Service tier.",
+        "We will keep our regional and central servers available 99.5% of the time.",
+    ],
+)
+def test_an_ordinary_word_is_no_plan(words):
+    proposal = propose_terms([f"{words}\n\n{SCALE}"])
+    assert (uptimes(proposal), [each.plan for each in proposal.credits]) == ({None: "99.5"}, [None])
+
+
+def test_some_of_a_plans_customers_are_not_the_plan():
+    text = "We guarantee 99.5% uptime on the Gold plan (and to certain Silver plan customers)."
+    assert uptimes(propose_terms([text])) == {"Gold": "99.5"}
+
+
+def test_a_heading_may_call_its_name_a_plan():
+    text = "## Plan: Standard\n- Response time: 9 hours\n## Plan: Orchard care\n- Response time: 2 hours"
+    plans = {plan.name: plan.targets[0].within for plan in propose_terms([text]).plans}
+    assert plans == {"Standard": "9h", "Orchard care": "2h"}
+
+
+def test_a_scale_that_names_its_promise_goes_to_the_plans_that_have_it():
+    promises = "| Hosting | Uptime |\n|-|-|\n| Shared | 99.0% |\n| Private | 99.9% |\n\n"
+    scales = f"For sites with a 99.0% uptime target:\n\n{SCALE}\nFor sites with a 99.9% uptime target:\n\n"
+    proposal = propose_terms([promises + scales + OTHER_SCALE])
+    assert {each.plan: each.tiers[1].percent for each in proposal.credits} == {"Shared": 30, "Private": 60}
+
+
+def test_a_credit_in_a_row_is_for_the_rows_priority():
+    text = "| Ref | Level | Credit |\n|-|-|-|\n| L3 | Resolution of P1 tickets | £70 for each late ticket |"
+    assert [(each.metric, each.priority) for each in propose_terms([text]).credits] == [("resolution", "P1")]
