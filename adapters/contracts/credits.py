@@ -122,7 +122,7 @@ def _in_words(statement: Statement) -> Iterator[str]:
             yield text + "".join(f" of the {fee}ly fee" for fee in fees)
     if not paying:
         parts = re.split(r"(?=;|\(?\bbut\b|, not\b)", row.text[: before_the_cap(row.text)])
-        yield "".join(part for part in parts if not DENIES.search(part)).replace("hour (60 minutes)", "hour")
+        yield "".join(part for part in parts if not DENIES.search(part))
 
 
 def _per_breach(statement: Statement, text: str, found: list[Figure], clocks: list[str]) -> Iterator[Fields]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from adapters.contracts.labels import NAMES_PLANS, NAMES_PRIORITY, Label, Labels
-from adapters.contracts.quantities import percentages
+from adapters.contracts.quantities import LEAST_UPTIME, percentages
 from adapters.contracts.scope import name_in
 from adapters.contracts.structure import FIGURE, Passage
 from adapters.contracts.vocabulary import CREDIT, clocks_named, leading_priority, metrics, words
@@ -126,7 +126,9 @@ class Fields:
     def kept_to(self, passage: Passage, subject: re.Pattern[str]) -> tuple[str, ...]:
         """The Gold of "Credits apply to the Gold plan"."""
         text = f"{passage.lead_in} {passage.text}" if _opens_conditions(passage.lead_in) else passage.text
-        has_own = passage.cells or any(each.value < 80 or subject is not CREDIT for each in percentages(text))
+        has_own = passage.cells or any(
+            each.value < LEAST_UPTIME or subject is not CREDIT for each in percentages(text)
+        )
         is_limit = subject.search(text) and _LIMITS.search(text) and not has_own
         return self.labels.plans_in(passage.text) if is_limit else ()
 

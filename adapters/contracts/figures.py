@@ -12,7 +12,15 @@ from adapters.contracts import quantities
 from adapters.contracts.document import Document
 from adapters.contracts.gate import EXAMPLE
 from adapters.contracts.proposal import Fee
-from adapters.contracts.quantities import NUMBER, Duration, durations, parse_number, percentages, show
+from adapters.contracts.quantities import (
+    LEAST_UPTIME,
+    NUMBER,
+    Duration,
+    durations,
+    parse_number,
+    percentages,
+    show,
+)
 from adapters.contracts.structure import Passage
 from adapters.contracts.vocabulary import CREDIT, Span, words
 from domain.money import Money
@@ -100,6 +108,10 @@ class Figure(Span):
         return Decimal(show(round(Decimal(self.value.numerator) / self.value.denominator, 6)))
 
     @property
+    def is_like_uptime(self) -> bool:
+        return LEAST_UPTIME <= self.value < 100
+
+    @property
     def is_rate(self) -> bool:
         return bool(self.fee or self.money or self.of_service)
 
@@ -181,7 +193,7 @@ def figures(text: str, signs: dict[str, str]) -> list[Figure]:
         is_half = text.endswith("half", 0, end)
         after = _FEE_AFTER.match(text, end) or (_WHOLE_FEE.match(text, end) if is_half else None)
         fee = _fee(after or _FEE_BEFORE.search(text[max(0, start - 70) : start]))
-        if not (fee or 80 <= value < 100) and _OF_SOMETHING_ELSE.match(text, end):
+        if not (fee or LEAST_UPTIME <= value < 100) and _OF_SOMETHING_ELSE.match(text, end):
             found.append(Figure(start, end, "unclear"))
         else:
             found.append(Figure(start, after.end(1) if after and after[1] else end, "percent", value, fee))

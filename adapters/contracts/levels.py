@@ -178,6 +178,8 @@ def _with_plans(
         # Where the plans are listed, a heading with no targets under it adds none.
         is_prose = not (each.field.passage.header or each.field.plans)
         is_stray = len(listed) > 1 and is_prose and not {*plans} <= {*listed, *served}
+        # A heading only sums up the promise under it, which may be for some customers.
+        is_rivalled = is_rivalled or (each.field.passage.level > 0 and each.percent in loose)
         yield each, [] if is_stray or (plans == [None] and is_rivalled) else plans
 
 

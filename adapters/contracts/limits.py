@@ -8,6 +8,7 @@ from typing import Any
 from adapters.contracts.fields import Field, Fields
 from adapters.contracts.figures import ODD_FEE, Figure, Found, Statement, figures, period_in, whole_fee
 from adapters.contracts.proposal import CapPeriod, Fee, ProposedCap, Stated, cite
+from adapters.contracts.quantities import LEAST_UPTIME
 from adapters.contracts.vocabulary import CREDIT, priorities, subjects, words
 from domain.money import Money
 
@@ -74,7 +75,9 @@ def _caps(said: list[Statement], usual: Fee | None) -> Iterator[Found[ProposedCa
         text = statement.passage.text
         turn = before_the_cap(text)
         before = [each for each in statement.figures if each.end <= turn]
-        has_rate = any(each.is_rate or (each.kind == "percent" and each.value < 80) for each in before)
+        has_rate = any(
+            each.is_rate or (each.kind == "percent" and each.value < LEAST_UPTIME) for each in before
+        )
         # After a rate, "for each breach" belongs to the rate.
         start = max(text.rfind(",", 0, turn), before[-1].end) if has_rate else 0
         # An item may take its subject from the words above its list.

@@ -24,6 +24,9 @@ _SPELLED = (
 )
 _DIGITS = r"(?<![\d.A-Za-z])(?<!\d[,:/⁄])(?:\d{1,3},\d{3}|\d{1,4}(?:[.,]\d{1,2}|\.\d{3,4})?)(?!\d)"
 _CHINESE = r"(?:[零一二两三四五六七八九十百]{1,6}(?:点[零一二三四五六七八九]{1,3}|个半)?|半)"
+LEAST_UPTIME = 80
+"""A percentage from here to 100 is likelier an uptime than a credit."""
+
 NUMBER = rf"(?:{_DIGITS}|{_SPELLED}|{_CHINESE})"
 
 _DURATION = words(
@@ -42,6 +45,7 @@ _NUMBER = words(NUMBER)
 _NUMBER_LIST = words(rf"\b(?:within|in|of|are|is) ({NUMBER}(?:, {NUMBER}){{0,5}}),? and $")
 _UNITS = {"mo": "month", "mi": "minute", "m": "minute", "h": "hour", "d": "day", "w": "week", "y": "year"}
 _UNITS |= {"分": "minute", "小": "hour", "天": "day", "日": "day", "周": "week", "月": "month", "年": "year"}
+_MINUTES = {"minute": 1, "hour": 60, "day": 1440, "week": 10_080}
 _PERCENT = words(
     rf"(?P<fraction>(?:\b(?P<above>a|{_WORD})[- ])?\b(?P<below>third|quarter|fourth|fifth|tenth)s? of )?"
     rf"(?P<number>{NUMBER}|(?<= of )an?\b) ?(?P<sign>%|‰|per ?cent\b)(?: ?\((?P<again>[\d.]{{1,6}}) ?%\))?"
@@ -81,9 +85,7 @@ class Duration(Span):
     @property
     def minutes(self) -> Decimal:
         """Roughly, and 0 if it is not definite."""
-        return (self.count or Decimal(0)) * {"minute": 1, "hour": 60, "day": 1440, "week": 10_080}.get(
-            self.unit, 0
-        )
+        return (self.count or Decimal(0)) * _MINUTES.get(self.unit, 0)
 
     @property
     def within(self) -> str | None:
@@ -116,7 +118,16 @@ def durations(text: str) -> Iterator[Duration]:
             count += Decimal("0.5")
         for earlier in _sharing_the_unit(text, found.start()):
             yield Duration(*earlier.span(), parse_number(earlier[0]), unit, business)
-        yield Duration(*found.span(), count, unit, business)
+        if not _spells_out_a_unit(text, time := Duration(*found.span(), count, unit, business)):
+            yield time
+
+
+def _spells_out_a_unit(text: str, time: Duration) -> bool:
+    """The "60 minutes" of "each full hour (60 minutes)" is no second time."""
+    named = re.search(
+        r"(?i)\b(?:each|every|per) (?:[a-z]+ )?(hour|day) \($", text[max(0, time.start - 30) : time.start]
+    )
+    return bool(named and text.startswith(")", time.end) and _MINUTES[named[1].lower()] == time.minutes)
 
 
 def _sharing_the_unit(text: str, last: int) -> list[re.Match[str]]:

@@ -16,6 +16,7 @@ from adapters.contracts.gate import qualifiers
 from adapters.contracts.labels import Label
 from adapters.contracts.limits import before_the_cap
 from adapters.contracts.proposal import Fee, ProposedCredit, cite
+from adapters.contracts.quantities import LEAST_UPTIME
 from adapters.contracts.structure import Passage
 from adapters.contracts.vocabulary import CREDIT, UPTIME, clocks_named, words
 from domain.sla.remedies import Tier
@@ -135,7 +136,7 @@ class ScaleReader:
             passage = replace(passage, text=_BELOW_THE_PROMISE.sub(f"below {self.target}%", passage.text))
         elif not passage.header and _IN_FULL.search(passage.text):
             passage = replace(passage, text=_IN_FULL.sub("100%", passage.text))
-        elif below and rate and passage.is_heading and not (rate.start or 80 <= rate.value < 100):
+        elif below and rate and passage.is_heading and not (rate.start or rate.is_like_uptime):
             passage = self.document.span([passage, below.passage])
         else:
             return statement
@@ -145,7 +146,9 @@ class ScaleReader:
         header, cells = row.header, row.cells
         measured = [n for n, name in enumerate(header) if UPTIME.search(name) and not CREDIT.search(name)]
         if header and not measured and _NAMES_NOTHING.fullmatch(header[0]) and "%" in cells[0]:
-            measured = [0] * any(each.value > 80 and not each.is_rate for each in figures(cells[0], {}))
+            measured = [0] * any(
+                each.value > LEAST_UPTIME and not each.is_rate for each in figures(cells[0], {})
+            )
         about = " ".join([*row.outline, *header])
         if not (measured and (on_credits or CREDIT.search(about))) or clocks_named(" ".join(header)):
             return
@@ -290,7 +293,7 @@ def _is_an_edge(text: str, figure: Figure) -> bool:
     if figure.is_rate or figure.kind != "percent" or is_paid:
         return False
     is_compared = COMPARES.search(before) or (figure.value == 100 and _RANGE_FROM.search(before))
-    return 80 <= figure.value < 100 or (figure.value >= 50 and bool(is_compared))
+    return figure.is_like_uptime or (figure.value >= 50 and bool(is_compared))
 
 
 def _tier(bounds: Bounds, rate: Figure, taken: set[Decimal | None], *, in_minutes: bool) -> Tier | None:

@@ -187,7 +187,7 @@ def read_unread(
         yield Unread(topic="credit", why="No term was read from it.", **cite(passage))
     # That a credit is due at all is worth listing only if no listed passage says how much.
     sums = (one for rest, topic in zip(rests, topics, strict=True) if topic == "credit" for one in rest.sums)
-    if all(one.kind == "percent" and 80 <= one.value < 100 and not one.is_rate for one in sums):
+    if all(one.kind == "percent" and one.is_like_uptime and not one.is_rate for one in sums):
         for place in [n for n, rest in enumerate(rests) if rest.promises_a_credit() and not topics[n]][:3]:
             topics[place] = "credit"
     listed = {rest.passage.place: (topic, rest) for rest, topic in zip(rests, topics, strict=True) if topic}
@@ -219,7 +219,7 @@ def _rest(statement: Statement, terms: ProposedTerms, spans: list[range] | None)
     passage = statement.passage
     left = [each for each in statement.figures if not any(each.start in span for span in spans or ())]
     # A cell on a line of its own was read with the line above.
-    is_cell = passage.is_heading and [each.start for each in left] == [0] and not 80 <= left[0].value < 100
+    is_cell = passage.is_heading and [each.start for each in left] == [0] and not left[0].is_like_uptime
     if is_cell and any(each.tiers and f"\n{passage.quote}" in each.quote for each in terms.credits):
         return _Rest(statement, terms, True, [], [])
     sums = [f for f in left if (not f.time or f.is_rate) and not _is_restated(f, statement, terms)]

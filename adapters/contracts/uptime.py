@@ -10,7 +10,7 @@ from adapters.contracts.figures import Found, Statement, period_in
 from adapters.contracts.gate import ASPIRATION, BUSINESS_TIME, qualifiers, says_no_more
 from adapters.contracts.labels import Label
 from adapters.contracts.proposal import Stated, Uptime, cite
-from adapters.contracts.quantities import Percentage, percentages
+from adapters.contracts.quantities import LEAST_UPTIME, Percentage, percentages
 from adapters.contracts.scope import UNCLEAR, plans_in
 from adapters.contracts.times import owners
 from adapters.contracts.vocabulary import CREDIT, UPTIME, words
@@ -39,6 +39,8 @@ _OF_UPTIME = words(
     r"up-?time|availab\w+|month(?:ly)?|quarter(?:ly)?|annual(?:ly)?|year(?:ly)?|calendar|credits"
 )
 _FOR_A_SERVICE = words(r"^[^%]*% (?:\w+ )?(?:uptime|availability) for ((?:[\w-]+ ){0,3}[\w-]+)\.?$")
+_A_WORD_ASIDE = re.compile(r"^[\w ]{0,20}\(([a-z]+)\)")
+_A_REMARK = words(r"\b(?:measured|rolling|average|approx\w*|objective|goal|default)\b")
 _BETWEEN_TWO = re.compile(r"[;，]|(?:,|,? and) (?=(?:at least )?[\d.]+ ?%)")
 _NO_OUTAGE = words(
     r"mainten|notice|schedul|\bplanned|announc|per month|total|response time|respond to"
@@ -79,7 +81,7 @@ def read_uptimes(fields: Fields, said: list[Statement]) -> Iterator[Promise]:
     is_unsure = len({one.text for one in alone}) > 1 and not all(one.plans for one in alone)
     unsure = {one.passage.place for one in alone if is_unsure}
     for field in fields.all:
-        shares = [each for each in percentages(field.text) if 80 <= each.value <= 100][:20]
+        shares = [each for each in percentages(field.text) if LEAST_UPTIME <= each.value <= 100][:20]
         if not (shares and (statement := statements.get(field.passage.place))):
             continue
         # Services may be grouped under words that elsewhere grade tickets.
@@ -125,7 +127,9 @@ def _is_on_uptime(field: Field, statement: Statement) -> bool:
         is_band = field.passage.bulleted or CREDIT.search(
             " ".join([field.passage.lead_in, *field.passage.header])
         )
-        if is_band or any(each.is_rate or 0 < each.value < 80 for each in statement.figures if not each.time):
+        if is_band or any(
+            each.is_rate or 0 < each.value < LEAST_UPTIME for each in statement.figures if not each.time
+        ):
             return False
     own = [subject for each in field.labels for subject in each.subjects]
     if "credit" in own or "other measure" in qualifiers(each.text for each in field.labels):
@@ -163,6 +167,10 @@ def _promise(field: Field, share: Percentage, text: str, usual: str) -> Promise:
         and qualifiers([text, *labels]) | leads <= {"other period", "other hours", "channel", "other measure"}
         and "other measure" not in qualifiers([field.text[max(0, share.start - 40) : share.end + 16]])
         and (period_in(span) or not span)
+        and all(
+            says_no_more(each, field.plans, _OF_UPTIME, _A_REMARK)
+            for each in _A_WORD_ASIDE.findall(after)[:1]
+        )
         and not _BOUNDS_A_BAND.search(_NO_PERIOD.sub("", text))
         and all(each.value < 1 or each.value == share.value for each in percentages(text))
         and (not is_value or says_no_more(value, field.plans, _OF_UPTIME, _DEFINES))

@@ -229,3 +229,8 @@ def test_a_scale_that_names_its_promise_goes_to_the_plans_that_have_it():
 def test_a_credit_in_a_row_is_for_the_rows_priority():
     text = "| Ref | Level | Credit |\n|-|-|-|\n| L3 | Resolution of P1 tickets | £70 for each late ticket |"
     assert [(each.metric, each.priority) for each in propose_terms([text]).credits] == [("resolution", "P1")]
+
+
+def test_a_promise_with_a_word_in_brackets_is_not_for_everyone():
+    proposal = propose_terms(["## 99.5% uptime target\n\n- Availability target: 99.5% monthly (private)"])
+    assert (uptimes(proposal), "(private)" in listed(proposal)) == ({}, True)
