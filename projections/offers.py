@@ -1,17 +1,27 @@
 """What an account has been offered or paid, over all its cases."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date
 from decimal import Decimal
+from typing import Self
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, bindparam, select
 
 from domain.accounts.account import Account
 from domain.accounts.merging import absorbed_by
+from domain.cases.assessments import CaseAssessed
 from domain.cases.case import Case
 from domain.cases.compensations import Compensation, CompensationDeclined, Compensations, CompensationStatus
 from domain.lazy import cached_property
+from domain.moments import instant
+from domain.names import ticket_key
+from domain.sla.overpaid import Credited, DatedOffers
+from domain.sla.periods import Period
+from domain.sla.results import ENTERED
+from domain.sla.schedule import DAY
+from projections.indexes.cases import case_holding
 from projections.indexes.compensations import breach_offers, compensations
 from projections.queries import Query
 from projections.view import LedgerView
@@ -23,17 +33,38 @@ _OFFERS = Query(
 )
 
 
+_OFFERED_SINCE = Query(
+    select(breach_offers.c.breach_key)
+    .join(compensations, compensations.c.case_id == breach_offers.c.case_id)
+    .where(
+        breach_offers.c.account_id.in_(bindparam("accounts", expanding=True)),
+        compensations.c.account_id == breach_offers.c.account_id,
+        compensations.c.counted_at >= bindparam("since"),
+    )
+)
+
+
+def credited_for(ledger: LedgerView, credit: Compensation, key: str) -> date | None:
+    """A breach's day as it stood when the credit was proposed. For a run's, a day of its month."""
+    proposed = credit.proposed.event
+    assessments = ledger.get(Case, credit.case_id).entries(CaseAssessed)
+    then = (one for e in assessments if e.position == proposed.assessed_at for one in e.event.breaches)
+    day = next((one.occurred_on for one in then if one.key == key), proposed.month)
+    return min(day, Period.around(proposed.month, "month").last) if day and proposed.month else day
+
+
 def with_absorbed(ledger: LedgerView, account_id: UUID) -> list[UUID]:
     """The account, and every one that was merged into it."""
     return [account_id, *absorbed_by(ledger.get(Account, account_id))]
 
 
-class OfferedCredits(Mapping[str, Decimal]):
+class OfferedCredits(DatedOffers):
     """Reads nothing until a breach is asked for, and then loads only the cases that offered for it."""
 
     def __init__(self, ledger: LedgerView, account_id: UUID) -> None:
         self._ledger = ledger
         self._account_id = account_id
+        self._amounts: dict[str, Decimal] | None = None
 
     @cached_property
     def _accounts(self) -> list[UUID]:
@@ -78,12 +109,36 @@ class OfferedCredits(Mapping[str, Decimal]):
             if paid.key == key
         ]
 
+    def lapsed(self, known: Collection[str], tickets: Collection[str], since: date) -> Iterator[Credited]:
+        unknown = {key for key in self._candidates if key not in known}
+        # A credit is never given before its breach.
+        recent = (
+            _OFFERED_SINCE.rows(self._ledger.db, accounts=self._accounts, since=instant(since) - DAY)
+            if unknown
+            else ()
+        )
+        for key in sorted(unknown.intersection(key for (key,) in recent)):
+            for credit, _ in self.paying(key)[:1]:
+                paid = next(one for one in credit.breaches if one.key == key)
+                is_judged = paid.metric in ("uptime", ENTERED) or ticket_key(paid.ticket_id) in tickets
+                if (is_judged or not case_holding(self._ledger.db, self._account_id, paid.ticket_id)) and (
+                    day := credited_for(self._ledger, credit, key)
+                ):
+                    yield Credited(key, credit.case_id, paid.metric, day)
+
     def first_offered(self, subject_key: str) -> int:
         """The position of the first live credit for a ticket or an outage, or else 0."""
         keys = (key for key in self._candidates if key.startswith(f"{subject_key}:"))
         return min((credit.proposed.position for key in keys for credit, _ in self.paying(key)), default=0)
 
+    def read_all(self) -> Self:
+        """For a report, which asks for most keys, many times."""
+        self._amounts = dict(self)
+        return self
+
     def __getitem__(self, key: str) -> Decimal:
+        if self._amounts is not None:
+            return self._amounts[key]
         if paying := self.paying(key):
             return sum((amount for _, amount in paying), Decimal(0))
         raise KeyError(key)

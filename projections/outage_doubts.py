@@ -35,12 +35,6 @@ def outage_doubts(reach: Reach, first: date, last: date) -> Iterator[OpenPoint]:
         elif facts.in_doubt:
             message = f"Outage {name} is counted, but may be no downtime. Confirm, correct or retract it."
             yield OpenPoint(code="outage_in_doubt", message=message, ticket_id=name)
-        elif facts.ended_at == facts.started_at:
-            message = f"Outage {name} ends as it starts. Give its times, or retract it."
-            yield OpenPoint(code="outage_in_doubt", message=message, ticket_id=name)
-        elif facts.ended_at is None:
-            message = f"Outage {name} has no end, and is counted up to now. Give its end."
-            yield OpenPoint(code="outage_in_doubt", message=message, ticket_id=name)
 
 
 def with_service_outages(sla: Assessment, reach: Reach, case: CaseFacts, as_of: datetime) -> Assessment:

@@ -31,9 +31,8 @@ def related_cases(
     """A superset, oldest first: loading only these gives the same assessment as loading every case."""
     books = [Rulebook(contract) for contract in contracts]
     first, last = days_around(case, contracts, as_of)
-    # Attainment counts the tickets that were on time too.
-    all_count = any(credit.tiers_by == "attainment" for book in books for credit in book.terms.credits)
-    all_count |= any(target.share_percent for book in books for target in book.terms.targets)
+    # A ticket that was on time counts for attainment, and one with an unknown clock for any pooled credit.
+    all_count = any(counts_every_ticket(book.terms) for book in books)
     safe_within = cache(lambda metric, priority: _safe_within(books, metric, priority))
     candidates = _candidates(all_count, frozenset(metric for book in books for metric in book.credited)).rows(
         ledger.db,
@@ -50,6 +49,11 @@ def related_cases(
         if certain or any(span > safe_within(m, priority) for m, span in zip(_METRICS, spans, strict=True))
     )
     return [id for id in dict.fromkeys(found) if id != case.case_id]
+
+
+def counts_every_ticket(terms: Terms) -> bool:
+    pooled = (one.tiers or terms.minimum_credit for one in terms.credits if one.metric != "uptime")
+    return any(pooled) or any(target.share_percent for target in terms.targets)
 
 
 @cache

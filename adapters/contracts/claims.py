@@ -12,11 +12,12 @@ from adapters.contracts.vocabulary import CREDIT, UPTIME, words
 
 _CLAIMS = words(
     r"\bassert|"
-    r"\bclaim|\brequest|\bappl(?:y for|ication)|\bnotif(?:y|ies)|\bask|\bsubmit|^send|\bcontact|\bemail"
+    r"\bclaim|\brequest|\bappl(?:y for|y within|ication)|\bnotif(?:y|ies)|\bask|\bsubmit|^send"
+    r"|\bcontact|\bemail"
     r"|\b(?:open|file|raise|log) an?\b"
 )
 _PROVIDER_ACTS = words(
-    r"\b(?:issued?|appl(?:y(?! for)|ied)|pa(?:y|id)|process(?:ed)?|review(?:ed)?|validated?|respond"
+    r"\b(?:issued?|appl(?:y(?! for|.within)|ied)|pa(?:y|id)|process(?:ed)?|review(?:ed)?|validated?|respond"
     r"|evaluated?|credited|expires?|determine|decide|acknowledge|resolve|answer|verif(?:y|ied)|confirm)\b"
 )
 _CLAIM_FOLLOWS = words(
@@ -60,7 +61,7 @@ _WILL = words(
     r"(?<!you )(?<!customer )(?<!client )\b(?:shall|will) (?:be )?(?:\w+ and )?"
     r"(?!(?:not|only|need|have|be|required|lose|forfeit)\b)"
 )
-_A_CLAIM = words(r"^(?:all |any |an? )?(?:SLA )?claims?\b|\b(?:submit|lodge|receive) (?:\w+ ){1,2}claim")
+_A_CLAIM = words(r"^(?:all |any |an? )?(?:SLA )?claims?\b|\b(?:submit|lodge|receive|have) (?:\w+ ){1,2}claim")
 _ORDINALS = {"second": 2, "two": 2, "third": 3, "three": 3}
 _PROVIDER = words(r"\b(?:we|provider|supplier|vendor) (?:ha(?:s|ve)|(?:will|shall) (?:\w+ ){1,5}within) $")
 

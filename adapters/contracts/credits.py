@@ -75,6 +75,11 @@ _DEFINES_BREACH = words(
 )
 _SOME_TIME = words(r"\b(?!each|every)[a-z]{4,}(?<!ed) times?\b")
 """Such as a "recovery time", which may be none of the clocks."""
+_SOME_TICKETS = re.compile(
+    r"\b(?!Each|Every|Any|Per|The|For|Late|Support|Service|SLA|Response|Resolution|Such)[A-Z]\w+ "
+    r"(?i:ticket|incident|fault|case|call)s?\b|(?i:clause|section) \d[\d.]*\(\w\)"
+)
+"""Those of a priority that is not known by its name, or that only a cross-reference gives."""
 _LONGER = words(r"(?:exceed|longer than|more than)[a-z ]{1,30}$")
 
 Fields = dict[str, Any]
@@ -140,7 +145,9 @@ def _per_breach(statement: Statement, text: str, found: list[Figure], clocks: li
     near = [passage.lead_in, *(one for one in earlier if not (DENIES.search(one) or DISCLAIMER.search(one)))]
     named = next(filter(None, map(subjects, [text, *near, *passage.headings[-1:]])), clocks)
     is_shared = len(rates) > max(1, len(levels), len(mentions))
-    is_unknown = not subjects(scope) and _SOME_TIME.search(text)
+    is_unknown = (not subjects(scope) and _SOME_TIME.search(text)) or (
+        not levels and _SOME_TICKETS.search(text)
+    )
     if "uptime" in named or is_shared or is_unknown or (metrics(text) and not clocks_named(scope)):
         return
     fees = fees or {*fees_named(passage.lead_in)}

@@ -60,8 +60,12 @@ _RUN_TOGETHER = re.compile(
     r"(?<=[a-z]{3}):(?=[A-Z\d<])|(?<=[a-z]\))(?=[A-Z][a-z])"
     r"|(?<=[A-Za-z][a-z]{2}[a-z)])(?=(?:Within |Under |[<≤] ?)?\d[\d.]* ?(?i:%|min|hour|business|day))"
 )
+_LEADER = re.compile(r"(?<![ .]) ?\.{4,}+ ?")
+_A_TWELFTH = re.compile(
+    r"(?i)(?:1/12(?:th)?|one[- ]twelfth(?: \(1/12(?:th)?\))?) of (?:the )?annual(?= \w*fee)"
+)
 _RAISED = re.compile(
-    r"[¹²³⁴⁵⁶⁷⁸⁹]|\[\^\d{1,2}\]:?|(?:^|(?<=[\w.%]))\[\d{1,2}\](?!%| ?(?:h|min|day))|<sup>\d\d?</sup>"
+    r"[⁰¹²³⁴⁵⁶⁷⁸⁹]|\[\^\d{1,2}\]:?|(?:^|(?<=[\w.%]))\[\d{1,2}\](?!%| ?(?:h|min|day))|<sup>\d\d?</sup>"
 )
 
 
@@ -73,6 +77,7 @@ def plain(raw: str) -> str:
     text = re.sub(r"(\d?) ?½", lambda half: f"{half[1] or ' 0'}.5", text)
     text = _BLANK.sub("[]", _LINK.sub(r"\1", text))
     text = html.unescape(_MARKUP.sub(lambda tag: " " if tag[0][:3].lower() in ("<br", "<li") else "", text))
+    text = _A_TWELFTH.sub("monthly", _LEADER.sub(": ", text))
     text = _RUN_TOGETHER.sub(": ", re.sub(r"(?<= )[-=]+>(?= )", "→", text))
     text = " ".join(unicodedata.normalize("NFKC", text).translate(_PUNCTUATION).split())
     return re.sub(r"(?<=[一-鿿]) (?=[一-鿿])", "", text)

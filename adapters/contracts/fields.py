@@ -25,6 +25,7 @@ _LIMITS = words(
 )
 _RUN_IN = re.compile(r"((?:[^:()]|\([^()]*\)){1,80}?)(?::(?!\d\d)| [-–—→] )")
 _A_SUPPORT_PLAN = re.compile(r"(?!Product|Software|Contacting)[A-Z]\w+ Support(?:$| \()")
+_NUMBERS_ROWS = words(r"#|ref\w*\.?|id|(?:s\w?\.? ?)?no\.?")
 _LOOKED_AT = 40
 """The rows that decide what a column holds."""
 
@@ -95,7 +96,7 @@ class Fields:
             clocks = self._clocks[each.headings]
             for name in clocks_named(each.text):
                 clocks[name] = clocks.pop(name, None)
-            if (hours := _LABELS_HOURS.match(each.text)) and (
+            if (hours := each.quote[0] not in "\\†‡¹²³" and _LABELS_HOURS.match(each.text)) and (
                 section := self._section(each, self._above(each))
             ):
                 self._hours[section] = (hours[1],)
@@ -155,7 +156,10 @@ class Fields:
 
     def _cells(self, header: tuple[str, ...], rows: list[Passage]) -> Iterator[Field]:
         first = list(zip(*(row.cells for row in rows[:_LOOKED_AT]), strict=True))
-        keys = [n for n, name in enumerate(header) if _labels_rows(n, name, first[n])]
+        is_numbered = bool(_NUMBERS_ROWS.fullmatch(header[0]))
+        keys = [
+            n for n, name in enumerate(header) if _labels_rows(n, name, first[n], is_numbered=is_numbered)
+        ]
         axes = [self.labels.axis([row.cells[n] for row in rows], header[n]) for n in keys]
         valued = [n for n in range(len(header)) if n not in keys]
         columns = dict(zip(valued, self.labels.axis([header[n] for n in valued], ""), strict=True))
@@ -192,11 +196,16 @@ def _is_a_circumstance(label: str) -> bool:
     return bool(_CIRCUMSTANCE.search(label)) and not metrics(label)
 
 
-def _labels_rows(place: int, heading: str, cells: Sequence[str]) -> bool:
+def _labels_rows(place: int, heading: str, cells: Sequence[str], *, is_numbered: bool) -> bool:
     if not place:
         return not (clocks_named(heading) and FIGURE.search(cells[0]))
     has_codes = place == 1 and any(re.match(r"\W*(?:[PS]|Sev\w* ?)\d", each) for each in cells)
-    is_named = NAMES_PRIORITY.search(heading) or NAMES_PLANS.fullmatch(heading) or has_codes
+    is_named = (
+        (place == 1 and is_numbered)
+        or NAMES_PRIORITY.search(heading)
+        or NAMES_PLANS.fullmatch(heading)
+        or has_codes
+    )
     has_values = any(re.search(r"\d ?(?:%|min|hour)", each[:16]) for each in cells)
     return bool(is_named) and not (
         metrics(heading) or has_values or (_DESCRIBES.search(heading) and not has_codes)

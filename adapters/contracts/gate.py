@@ -13,7 +13,8 @@ BUSINESS_TIME = words(
 )
 ROUND_THE_CLOCK = words(
     r"\b24 ?[x×*/] ?7|(?<!\d)7 ?[x×*] ?24|a?round[- ]the[- ]clock|24 hours a day|at all times|全天"
-    r"|, any day\b|\(at any time\)|day (?:or|and) night|\b(?:calendar|clock|elapsed) (?:hours?|days?)|自然日"
+    r"|, any day\b|\(at any time\)|any time of day|day (?:or|and) night|\b(?:calendar|clock"
+    r"|elapsed) (?:hours?|days?)|自然日"
 )
 WEEKDAYS_ONLY = words(r"\b24 ?[x×*/] ?5\b")
 ASPIRATION = words(

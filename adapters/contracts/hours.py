@@ -83,8 +83,8 @@ _SPELLINGS = [
 ]
 _DEFINES_HOURS = words(r"\b(?:business|working|office) hours")
 _NAMES_HOURS = words(
-    r"\b(?:business|working|office|support|service|operating|opening) (?:hours|days?)"
-    r"|hours of (?:operation|support|service)|\bhours(?: are|:)"
+    r"\b(?:business|working|office|support|service|core|regular|operating|opening) (?:hours|days?)"
+    r"|hours of (?:operation|support|service|cover)|\bhours(?: are|:)"
     r"|\bsupport\b|\bteam is available|desk\b|工作时[间段]|服务时[间段]|工作日"
 )
 _SETS_THE_ZONE = words(

@@ -162,6 +162,12 @@ def _limited(fields: Fields, said: list[Statement], subject: re.Pattern[str]) ->
     return () if len(named) != 1 or UNCLEAR in min(named) else min(named)
 
 
+def _is_promised(promise: Promise) -> bool:
+    text = promise.field.text
+    is_stated = text.endswith(".") and text.count("%") == 1 and len(text) < 100 and not qualifiers([text])
+    return promise.is_firm or is_stated
+
+
 def _with_plans(
     seen: list[Promise], scopes: _Scopes, served: list[str]
 ) -> Iterator[tuple[Promise, list[str | None]]]:
@@ -170,7 +176,7 @@ def _with_plans(
     read = [(each, plan) for each, plans in scoped if each.uptime for plan in plans if plan]
     listed = {plan for each, plan in read if each.field.passage.header or each.field.plans}
     services = {plan: each.percent for each, plan in read if not each.field.plans}
-    unread = (each for each, plans in scoped if each.is_firm and not (each.uptime and plans))
+    unread = (each for each, plans in scoped if _is_promised(each) and not (each.uptime and plans))
     loose = {each.percent for each in unread if not any(each.field.plans)}
     for each, plans in scoped:
         # If it is not known whom one figure is for, neither is it known that another is for everyone.

@@ -13,7 +13,7 @@ from adapters.contracts.vocabulary import CREDIT, priorities, subjects, words
 from domain.money import Money
 
 CAP = words(
-    r"(?:\b(?:(?:will|shall|may|can|must) ?not|never|won't|(?:in|under|at) no \w+|nor)\b"
+    r"(?:\b(?:(?:will|shall|may|can|must) ?not|never|won't|can't|(?:in|under|at) no \w+|nor)\b"
     r"(?:(?!only if)[^;%]){0,200}?"
     r"|\bnot? (?:\w+ ){0,3})\b(?:exceed|(?:more|greater) than(?! \d\d\.\d)|in excess of)|\bcap(?:ped"
     r"|s)?\b(?: at)?|\bmax(?:imum)?\b(?: total)?|(?<!not )\blimited to|\bup to\b(?! "
@@ -27,7 +27,7 @@ _NO_PLAIN_CAP = words(
 _OF_THE_WHOLE = words(r"\btotal|\baggregate|\bcumulative|\bcombined|\ball\b|\btogether|\boverall|累计|总额")
 _IN_A = (
     r"\b(?:per|in|each|any|every|for|within|during|over|a)(?: (?:a|any|one|single|given|that|the|each"
-    r"|same)){0,3}(?: [a-z]+)? "
+    r"|same|relevant|applicable)){0,3}(?: [a-z]+)? "
 )
 _PERIODS: dict[CapPeriod, re.Pattern[str]] = {
     "breach": words(
@@ -137,6 +137,9 @@ def _limits(statement: Statement, turn: int) -> list[Figure]:
 
 def _limit(figure: Figure, text: str, usual: Fee | None) -> dict[str, Any] | None:
     period = next((period for period, pattern in _PERIODS.items() if pattern.search(text)), None)
+    # A period that is named and not understood must not give way to the usual one.
+    if not period and not figure.time and period_in(text) not in (None, figure.fee):
+        return None
     if figure.kind != "percent":
         return {"period": period, "amount": figure.money, "days": int(figure.value) or None}
     implied = {"month": "month", "quarter": "quarter", "year": "year", "term": "other", "12_months": "other"}

@@ -7,20 +7,21 @@ from itertools import groupby
 
 from adapters.contracts.document import Document
 from adapters.contracts.fields import Field, Fields
+from adapters.contracts.footnotes import Footnotes, is_a_footnote
 from adapters.contracts.gate import BUSINESS_TIME, DISCLAIMER, ROUND_THE_CLOCK, qualifiers
 from adapters.contracts.readings import Reading, allowances, counts_business_time
 from adapters.contracts.structure import Passage, Place
 from adapters.contracts.vocabulary import clocks_named, priorities, words
 
 _SAYS_WHEN_CLOCKS_RUN = words(
-    r"\b(?:time(?:r|line|frame)?s?|targets?|clocks?|periods?|deadlines?|hours|levels|SLAs?)\b.{0,60}"
+    r"\b(?:time(?:r|line|frame)?s?|targets?|clocks?|periods?|deadlines?|figures|hours|levels|SLAs?)\b.{0,60}"
     r"\b(?:measured|counted|reckoned|calculated|based on|refers?|stated|counts?|runs?|appl(?:y|ies)|accrues?"
-    r"|expressed|elapsed|(?:are|is) (?:in |within |during )?(?:business|working))\b"
+    r"|expressed|elapsed|pauses?|stops?|(?:are|is) (?:in |within |during )?(?:business|working))\b"
     r"|(?:时[间限]).{0,30}计[算时]"
 )
 _IN_SOME_HOURS = words(
-    r"\b(?:measured|counted|calculated|counts?|runs?|appl(?:y|ies)|accrues?) (?:\w+ly )?(?:in|during|within) "
-    r"(?:(?!\d|real|each|any|an? )[\w'-]+ ){1,4}(?:hours|times?|window)\b"
+    r"\b(?:measured|counted|calculated|counts?|runs?|appl(?:y|ies)|accrues?) (?:\w+ly )?"
+    r"(?:in|during|within|inside) (?:(?!\d|real|each|any|an? )[\w'-]+ ){1,4}(?:hours|times?|window)\b"
 )
 _CONTINUOUSLY = words(r"\bcontinuous|\belapsed time")
 _GIVES_SUPPORT = words(
@@ -28,11 +29,12 @@ _GIVES_SUPPORT = words(
 )
 _AT_NIGHT = words(rf"{ROUND_THE_CLOCK.pattern}|\b(?:out[- ]of|after|outside(?: \w+){{0,3}})[- ]hours")
 _OPENING_HOURS = words(rf"{BUSINESS_TIME.pattern}|\b(?:mon|sun)day (?:to|through|-)")
+_SOME_HOURS = words(r"\b(?:business|working|office|support|service|core|opening) hours")
+_NO_TICKET = words(r"mainten|up-?time|availability|phone|\bchat|work-?around|\bcharge|\bbill|\bmeans\b")
 _DEFINES = words(r'^(?:references? to )?"|^references? to \w+ (?:hours|days)')
 _AND_ELSE = re.compile(r";|,? (?:but|while|whereas|except)\b|,? and (?=all|the|other)|,其[他余]")
 _AS_EACH_SAYS = words(r",? (?:except|unless)\b[^,;]{0,50}\b(?:stated|specified|noted|marked|shown)\b[^,;]*")
-_A_FOOTNOTE = re.compile(r"[_>( ]*(?:\\\*|\*(?![*])|\*{3}|[†‡¹²³])")
-_A_STAR = re.compile(r"\| *[^|*]*[\w)] ?(?:\\?\*(?!\*)|[†‡¹²³]) *\|")
+_ON_HOURS = words(rf"{BUSINESS_TIME.pattern}|\bhours\b|\btimes?\b|\bdays\b|clock|24 ?[x×/]")
 _MAX_PROVISOS = 50
 
 
@@ -52,6 +54,10 @@ class _Reach:
         )
 
 
+_Said = tuple[_Reach, bool | None]
+"""And whether those targets run in business time. None where that is unclear."""
+
+
 def with_provisos(document: Document, fields: Fields, readings: list[Reading]) -> list[Reading]:
     """Applies sentences such as "Resolution times are not binding" to the targets that they speak of."""
     # "Standard support" is all support, unless some target is for a plan or priority of that name.
@@ -66,18 +72,23 @@ def with_provisos(document: Document, fields: Fields, readings: list[Reading]) -
         named = reach(next(parts, sentence.text))
         readings = [replace(r, binding=False) if _is_disclaimed(r, named, sentence) else r for r in readings]
     said = [(reach(text), business) for text, business in _calendars(document, fields)]
-    return list(map(_Clocks(document, readings, said).placed, readings))
+    timed = {each.source.place for each in readings}
+    loose = [
+        reach(one.text) for one in document.sentences if one.place not in timed and _may_stop_a_clock(one)
+    ]
+    return list(map(_Clocks(document, readings, said, loose[:_MAX_PROVISOS]).placed, readings))
 
 
 class _Clocks:
     """When a target's clock runs, where its own words do not say."""
 
     def __init__(
-        self, document: Document, readings: list[Reading], said: list[tuple[_Reach, bool | None]]
+        self, document: Document, readings: list[Reading], said: list[_Said], loose: list[_Reach]
     ) -> None:
+        self._loose = loose
         self._said = said + _for_the_others(document, readings)
         own = {each.source.place for each in readings if each.in_business_time is not None}
-        self._sections = dict(_by_section(document, own))
+        self._by_day, self._footnotes = set(_supported_by_day(document, own)), Footnotes(document)
         self._answered = {
             one.source.place for one in readings if one.metric == "response" and one.source.header
         }
@@ -101,7 +112,12 @@ class _Clocks:
 
     def _answers(self, reading: Reading) -> set[bool | None]:
         """Those of the words that name it most closely. None is an unclear one."""
-        section = self._sections.get(reading.source.place, False)
+        marked = self._footnotes.on(reading.field)
+        if marked is None:
+            return {None}
+        if notes := [each.text for each in marked if _ON_HOURS.search(each.text)]:
+            is_plain = len(notes) == 1 and not qualifiers(notes) & {"other hours", "condition", "channel"}
+            return {_in_business_time(notes[0]) if is_plain else None}
         # The other times of a row run on the calendar of its response.
         also = ["response"] if reading.source.place in self._answered else []
         said = [
@@ -109,14 +125,15 @@ class _Clocks:
             for named, business in self._said
             if named.covers(reading, *also)
         ]
-        if said and section is not None:
+        if said:
             closest = max(closeness for closeness, _ in said)
             return {business for closeness, business in said if closeness == closest}
-        if section is not False:
-            return {section}
+        if reading.source.place in self._by_day:
+            return {True}
         # Where some priorities are said to run at all hours, it is no longer plain that the others do.
         is_lesser = self._always and reading.priority and _level(reading.priority) not in self._always
-        return {None} if is_lesser and self._has_hours else set()
+        is_unclear = (is_lesser and self._has_hours) or any(each.covers(reading) for each in self._loose)
+        return {None} if is_unclear else set()
 
 
 def _level(priority: str) -> str:
@@ -132,17 +149,34 @@ def _is_disclaimed(reading: Reading, named: _Reach, sentence: Passage) -> bool:
 
 def _calendars(document: Document, fields: Fields) -> Iterator[tuple[str, bool | None]]:
     """Words on when clocks run, and whether that is in business time. None where it depends."""
-    texts = [each.text for each in document.sentences if _says_when_clocks_run(each.text)][:_MAX_PROVISOS]
+    sentences = (each.text for each in document.sentences if not is_a_footnote(each))
+    texts = list(filter(_says_when_clocks_run, sentences))[:_MAX_PROVISOS]
     hours = [each.text for each in fields.all if _gives_a_priority_its_hours(each)][:_MAX_PROVISOS]
     for text in (_AS_EACH_SAYS.sub("", each) for each in (*texts, *hours)):
         if priorities(text) and "condition" in qualifiers([text]):
             yield text, None
         for part in (each for each in _AND_ELSE.split(text) if not allowances(each)):
-            if (business := counts_business_time(part)) is not None:
+            is_on_tickets = not re.search(r"(?i)up-?time|availab|down|mainten|outage|credit", part)
+            if (business := (_in_business_time if is_on_tickets else counts_business_time)(part)) is not None:
                 yield part, business
-            elif not re.search(r"(?i)up-?time|availab|down|mainten|outage|credit", part):
-                yield from [(part, True)] if _IN_SOME_HOURS.search(part) else []
+            elif is_on_tickets:
                 yield from [(part, False)] if _CONTINUOUSLY.search(part) and not _DEFINES.match(text) else []
+
+
+def _in_business_time(text: str) -> bool | None:
+    said = counts_business_time(text)
+    return True if said is None and _IN_SOME_HOURS.search(text) else said
+
+
+def _may_stop_a_clock(sentence: Passage) -> bool:
+    """It speaks of business hours, but neither defines them nor is plainly about something else."""
+    text = sentence.text
+    is_prose = text.endswith(".") and not (
+        sentence.cells or is_a_footnote(sentence) or re.search(r"\d", text)
+    )
+    return bool(
+        is_prose and _SOME_HOURS.search(text) and not (_DEFINES.match(text) or _NO_TICKET.search(text))
+    )
 
 
 def _says_when_clocks_run(text: str) -> bool:
@@ -158,7 +192,7 @@ def _gives_a_priority_its_hours(field: Field) -> bool:
     return bool((is_labelled or not business) and priorities(field.text) and not qualifiers([field.text]))
 
 
-def _for_the_others(document: Document, readings: list[Reading]) -> list[tuple[_Reach, bool | None]]:
+def _for_the_others(document: Document, readings: list[Reading]) -> list[_Said]:
     """Where only P1 is handled at night, the clocks of the other priorities stop."""
     texts = (one.text for one in document.sentences if " only" in one.text and _AT_NIGHT.search(one.text))
     always = {_level(each.name) for text in texts for each in priorities(text)}
@@ -167,14 +201,10 @@ def _for_the_others(document: Document, readings: list[Reading]) -> list[tuple[_
     return [(_Reach(frozenset(), others, frozenset()), True)] if others and used & always else []
 
 
-def _by_section(document: Document, own: set[Place]) -> Iterator[tuple[Place, bool | None]]:
-    """By a passage's place, what its section implies for a time that has no calendar of its `own`."""
+def _supported_by_day(document: Document, own: set[Place]) -> Iterator[Place]:
+    """The passages of the sections which say so, leaving aside the times that have hours of their `own`."""
     for _, group in groupby(document.sentences, lambda each: each.headings):
         section = list(group)
         text = "\n".join(each.text for each in section if each.place not in own)
         if _GIVES_SUPPORT.search(text) and not ROUND_THE_CLOCK.search(text):
-            yield from ((each.place, True) for each in section)
-        elif any(_A_FOOTNOTE.match(each.quote) and BUSINESS_TIME.search(each.text) for each in section):
-            # A star is lost with its markup, so it is not known which cell or column the footnote is for.
-            starred = {each.cells for each in section if _A_STAR.search(each.quote)}
-            yield from ((each.place, None) for each in section if starred & {each.cells, each.header})
+            yield from (each.place for each in section)

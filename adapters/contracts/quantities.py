@@ -32,10 +32,12 @@ NUMBER = rf"(?:{_DIGITS}|{_SPELLED}|{_CHINESE})"
 _DURATION = words(
     rf"(?P<number>{NUMBER}|(?<=within )an?\b|(?<=than )an?\b)(?: ?\((?P<again>[\w.\- ]{{1,24}})\))?"
     r"(?: or more)?[- ]?个?"
-    r"(?P<kind>business|working|work|office|support|service|calendar|clock|consecutive|continuous|full"
+    r"(?P<kind>business|working|work|office|support|service|core|regular|calendar|clock|consecutive"
+    r"|continuous|full"
     r"|elapsed|工作|自然|日历)?[- ]?(?P<unit>(?:minutes?|mins?|hours?|hrs?|days?|weeks?|months?|years?"
     r"|(?<=\d)[hmd]|(?<=\d )h|b[hd]|wd)(?![a-z])|分钟|小时|天|(?<=[作然历])日|日(?=之?内)|周|(?<=个)月|年)"
-    r"|(?P<next>next (?:business|working) day|\bNBD\b|下一?个工作日)|(?P<hourly>\bevery hour\b"
+    r"|(?P<next>(?:next|once (?:an?|per|each|every)) (?:business|working) day|\bNBD\b|下一?个工作日)"
+    r"|(?P<hourly>\bevery hour\b"
     r"|\bhourly\b(?! (?:rate|fee|charge))|每小时)"
 )
 # Most sentences hold no figure, and these tell so at a tenth of the cost.
@@ -111,7 +113,9 @@ def durations(text: str) -> Iterator[Duration]:
         spelled = spelled[1:] if abbreviated else spelled
         unit = _UNITS.get(spelled[:2]) or _UNITS[spelled[0]]
         kind = (found["kind"] or "").lower()
-        business = abbreviated or bool(re.match("business|work|office|support|service|工作", kind))
+        business = abbreviated or bool(
+            re.match("business|work|office|support|service|core|regular|工作", kind)
+        )
         before = text[max(0, found.start() - 24) : found.start()]
         count = None if _is_range(before) else _agreed(found)
         if count and text.startswith(" and a half", found.end()):

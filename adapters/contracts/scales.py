@@ -101,18 +101,31 @@ class ScaleReader:
         scales = [
             (f, bands, None if cut & {b.source.place for b in bands} else one) for f, bands, one in scales
         ]
+        # So may a rate that stands by itself, where the scale begins under the promise.
+        rated = (
+            one.passage
+            for one in said
+            if any(each.fee for each in one.figures if each.end <= before_the_cap(one.passage.text))
+        )
+        loose = {each.headings for each in rated if each.place not in read}
         for field, bands, credit in scales:
-            if credit and (field.passage.header or (field.plans, field.passage.headings) not in broken):
+            if credit and field.passage.headings in loose and self._begins_late(credit):
+                yield field, None
+            elif credit and (field.passage.header or (field.plans, field.passage.headings) not in broken):
                 rows = (band.source for band in bands)
                 parts = [(s, 0, len(s.quote) if s.cells else before_the_cap(s.text)) for s in rows]
                 yield field, Found(credit, parts)
             elif bands[1:]:
                 yield field, None
 
+    def _begins_late(self, scale: ProposedCredit) -> bool:
+        top = max(tier.below or tier.at_most or 0 for tier in scale.tiers)
+        return not scale.tiers_by and top + Decimal("0.1") < min(self.promised, default=0)
+
     def _runs(self, said: list[Statement]) -> list[list[_Band]]:
         """The bands of each table, list or section."""
         runs: list[list[_Band]] = []
-        for statement in map(self._rejoined, said, [*said[1:], None]):
+        for statement in _upright(list(map(self._rejoined, said, [*said[1:], None]))):
             passage = statement.passage
             in_prose = self._in_prose(statement) if statement.on_credits else ()
             for band in list(self._in_row(passage, on_credits=statement.on_credits)) or in_prose:
@@ -264,6 +277,29 @@ class ScaleReader:
             fee=fees.pop() if any(tier and tier.percent for tier in tiers) else None,
             **cite(source),
         )
+
+
+def _upright(said: list[Statement]) -> Iterator[Statement]:
+    """A scale whose bands run across the page, as one whose bands run down it."""
+    turned = None
+    for above, below in zip(said, [*said[1:], None], strict=False):
+        bands, rates = above.passage.cells, below.passage.cells if below else ()
+        is_across = (
+            len(bands) == len(rates) > 2
+            and UPTIME.search(bands[0])
+            and all("%" in each for each in bands[1:])
+        )
+        if below and is_across and not above.passage.header and CREDIT.search(rates[0]):
+            for n in range(1, len(bands)):
+                row = replace(
+                    (above if n == 1 else below).passage,
+                    header=(bands[0], rates[0]),
+                    cells=(bands[n], rates[n]),
+                )
+                yield replace(above, passage=row)
+            turned = below
+        elif above is not turned:
+            yield above
 
 
 def _is_alike(band: Statement, beside: Statement) -> bool:

@@ -39,7 +39,7 @@ _GENERAL = (
     r"|timeframes?|commit\w+|guarantee[ds]?|objectives?|goals?|max(?:imum|\.)|min(?:imum|\.)|value|up-?time"
     r"|availability|month(?:ly)?|quarterly|annual|yearly|percent(?:age)?|credits?|amount|schedule|"
     r"(?:business|working|office) (?:hours|days)|hours|minutes|days|status|frequency|details?|overview"
-    r"|summary|terms?|standards|metrics?|overall|expected|within|incidents?|tickets?|e-?mail|priority"
+    r"|compar\w+|summary|terms?|standards|metrics?|overall|expected|within|incidents?|tickets?|e-?mail|priority"
     r"(?! plus)|severity|introduction|scope|purpose|definitions?|general|eligibility|title|indicative|fees?"
     r"|[ivx]{1,4}(?=\.)"
     r"|时[间限]|目标|服务|首次|可用[性率]"

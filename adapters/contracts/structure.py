@@ -74,6 +74,7 @@ class Passage:
 def under_headers(lines: Iterator[Passage]) -> Iterator[Passage]:
     """Gives each row its column headings, which may take two rows, or stand on the page before."""
     header: tuple[str, ...] = ()
+    label = ""
     above = last_row = Passage(0, 0, "", "")
     for line in lines:
         if cells := line.cells:
@@ -87,11 +88,12 @@ def under_headers(lines: Iterator[Passage]) -> Iterator[Passage]:
             follows = is_next and (not line.after_gap or (fits and has_figures))
             is_spanned = len(set(header)) < len(header) or (not has_figures and all(map(metrics, cells[1:])))
             if (turned and not has_figures) or not (follows or turned) or (not header and not has_figures):
-                header = () if has_figures else cells
+                label, header = label if cells == header and turned else "", () if has_figures else cells
             elif fits and is_spanned and not (above.header or has_figures):
                 header = tuple(" ".join(dict.fromkeys(n)).strip() for n in zip(header, cells, strict=True))
             elif fits:
-                first = last_row.cells[0] if cells[0] in ("", ":::") and last_row.header else cells[0]
+                first = label if cells[0] in ("", ":::") else cells[0]
+                label = first
                 line = replace(line, cells=(first, *cells[1:]), header=header)
             last_row = line
         yield (above := line)

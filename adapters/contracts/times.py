@@ -25,6 +25,7 @@ from adapters.contracts.vocabulary import (
     CREDIT,
     Mention,
     Span,
+    clocks_named,
     leading_priority,
     metrics,
     priorities,
@@ -80,6 +81,8 @@ _ASIDE = re.compile(r"(?<=\()[^()]{30,}(?=\))")
 _BREAK = re.compile(r"[;,:|。、]|(?<!\d)/|/(?!\d)| [-–—→] |\band\b|\. ")
 _OPENS_WITH_HOURS = words(r"during|within (?:business|working)|在?工作时")
 _HEADS_HOURS = words(r"(?:\(|during )(?:\w+ )?(?:business|working|office) hours")
+_HOURS_ASIDE = words(r"\(((?:business|working|office) hours(?: only)?|24 ?[x×/] ?[57])\)")
+_SLASH = re.compile(r"(?<!\d)/")
 _NO_PROMISE = {"example", "denial", "record", "another party"}
 _ANOTHER_CASE = {"other hours", "channel"}
 _MAX_MENTIONS = 40
@@ -173,6 +176,7 @@ def _read(field: Field, times: list[Duration], place: int) -> Iterator[Reading]:
     opening = text[: times[0].start] if len(levels) < 2 or _OPENS_WITH_HOURS.match(text) else ""
     named = labels or [each.text for each in field.labels]
     hours = [text[time.start : time.end] + after, opening, *named, *field.beside]
+    hours += [aside for one in field.labels if one.levels for aside in _HOURS_ASIDE.findall(one.text)]
     hours += [field.passage.lead_in, *_HEADS_HOURS.findall(" | ".join(each.text for each in field.above))]
     told = next((one for one in hours[:1] if ROUND_THE_CLOCK.search(one)), None) or " ".join(hours)
     on_weekdays = bool(WEEKDAYS_ONLY.search(told))
@@ -236,7 +240,7 @@ def _cut(text: str, times: list[Duration], place: int) -> int:
 
 def _own_part(label: str, count: int, place: int) -> str:
     """Under "Day / Night", the second time of a cell is the night's."""
-    parts = re.split(r"(?<!\d)/", label)
+    parts = _SLASH.split(label)
     return parts[place] if len(parts) == count else label
 
 
@@ -247,6 +251,11 @@ def _clocks(field: Field, times: list[Duration], place: int) -> tuple[Sequence[s
     is_graded = any(each.levels for each in field.labels)
     above = (each for each in field.above if not (is_graded and each.subjects == ("uptime",)))
     labelled = [each.subjects for each in (*field.labels, *above) if each.subjects]
+    if field.passage.header and len(parts := _SLASH.split(field.labels[0].text)) > len(times):
+        # Under "Call back / Fix", a cell's lone time is that of its own side.
+        sides = _SLASH.split(field.text)
+        if len(sides) == len(parts):
+            return clocks_named(parts[len(_SLASH.findall(field.text, 0, times[place].start))]), False
     if own and (own != ["other"] or not field.passage.header or named[0].start < times[0].end + 3):
         return own, True
     # What a column is for comes before "other", which a row has only for want of a subject.

@@ -39,8 +39,9 @@ _OF_UPTIME = words(
     r"up-?time|availab\w+|month(?:ly)?|quarter(?:ly)?|annual(?:ly)?|year(?:ly)?|calendar|credits"
 )
 _FOR_A_SERVICE = words(r"^[^%]*% (?:\w+ )?(?:uptime|availability) for ((?:[\w-]+ ){0,3}[\w-]+)\.?$")
-_A_WORD_ASIDE = re.compile(r"^[\w ]{0,20}\(([a-z]+)\)")
-_A_REMARK = words(r"\b(?:measured|rolling|average|approx\w*|objective|goal|default)\b")
+_A_WORD_ASIDE = re.compile(
+    rf"[\w ]{{0,20}}\((?!{_OF_UPTIME.pattern}|target|guarantee|minimum|measured|rolling|objective)[a-z]+\)"
+)
 _BETWEEN_TWO = re.compile(r"[;，]|(?:,|,? and) (?=(?:at least )?[\d.]+ ?%)")
 _NO_OUTAGE = words(
     r"mainten|notice|schedul|\bplanned|announc|per month|total|response time|respond to"
@@ -167,10 +168,7 @@ def _promise(field: Field, share: Percentage, text: str, usual: str) -> Promise:
         and qualifiers([text, *labels]) | leads <= {"other period", "other hours", "channel", "other measure"}
         and "other measure" not in qualifiers([field.text[max(0, share.start - 40) : share.end + 16]])
         and (period_in(span) or not span)
-        and all(
-            says_no_more(each, field.plans, _OF_UPTIME, _A_REMARK)
-            for each in _A_WORD_ASIDE.findall(after)[:1]
-        )
+        and (field.plans or not _A_WORD_ASIDE.match(after))
         and not _BOUNDS_A_BAND.search(_NO_PERIOD.sub("", text))
         and all(each.value < 1 or each.value == share.value for each in percentages(text))
         and (not is_value or says_no_more(value, field.plans, _OF_UPTIME, _DEFINES))

@@ -30,13 +30,14 @@ _METRIC = words(
     r"|\broot[- ]cause|\bRCA\b|\baction plan|\bdispatch\w*|\barriv\w+|\bmitigat\w+|\breplace\w*|\bship\w*"
     r"|到达?现?场|上门|升级|临时(?:解决)?方案)"
     r"|(?P<response>\brespon(?:d(?:s|ed|ing)?|ses?)\b|\brepl(?:y|ies|ied)\b|\breaction\b|\banswer(?:s|ed)?\b"
-    r"|\b(?:first|initial) contact|\bget (?:back to|in touch)|响应|回复|答复)"
+    r"|\b(?:first|initial) contact|\bget (?:back to|in touch)|\bmake contact|\bhear back|响应|回复|答复)"
     r"|(?P<acknowledgement>\back(?:nowledg\w++(?! that| and agree)|\b))"
     r"|(?P<update>\b(?<!last )updat(?:es?|ed)\b|\b(?:status|progress) reports?"
     r"|\bcommunication (?:frequency|cadence)|\bongoing communication"
-    r"|\b(?:ongoing|follow-?up|subsequent) responses?|更新|通报|汇报|反馈进[展度]|进[展度]反馈)"
+    r"|\b(?:ongoing|follow-?up|subsequent|next) responses?|更新|通报|汇报|反馈进[展度]|进[展度]反馈)"
     r"|(?P<resolution>\bresol(?:ve[sd]?|ving|utions?)\b|\bfix(?:es|ed)?\b|\brepair(?:ed)?\b|\brectif\w+"
-    r"|\bsolved?\b|\bpermanent (?:correction|solution)|\b(?:remedy|correction) time"
+    r"|\bcorrect(?:ed)?\b(?= (?:the|it|them|each|within|in|late)\b)|\bsolved?\b"
+    r"|\bpermanent (?:correction|solution)|\b(?:remedy|correction) time"
     r"|^solution\b|\bsolution time|(?<=time to )solution"
     r"|解决|修复|排除故障)"
     r"|(?P<restoration>\brestor\w+|恢复)"
@@ -76,7 +77,8 @@ CREDIT = words(
     r"|\bdays of (?:free )?service added|违约金|赔偿|补偿|赔付|抵扣|抵免|扣[除减]|代金券|索赔"
 )
 UPTIME = words(
-    r"\bup-? ?time|\bavailab|\bunavailab|\bdown-? ?time|\binterrupt|\boutage|\bw(?:as|ere) down\b|可用|故障时"
+    r"\bup-? ?time|\bavailab|\bunavailab|\bdown-? ?time|\binterrupt|\boutage|\bw(?:as|ere) down\b"
+    r"|\bbe up for\b|可用|故障时"
 )
 
 

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
 from adapters.files.archive import Archive
 from adapters.files.layout import Grid, tidy
+from adapters.files.pdf_process import RAISED
 from application.readers.ports import UnreadableFile
 
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
@@ -145,6 +146,8 @@ class _Document:
         match element.tag:
             case "t":
                 return element.text or ""
+            case "r" if _value(element, "rPr/vertAlign") == "superscript" and element.find("t") is not None:
+                return self._inside(element).translate(RAISED)
             case "br":
                 return _PAGE_BREAK if element.get("type") == "page" else "\n"
             case "p":

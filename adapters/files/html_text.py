@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from lxml.etree import HTMLParser
 
 from adapters.files.layout import Grid, tidy
+from adapters.files.pdf_process import RAISED
 from domain.model import storable
 
 MAX_QUOTE_DEPTH = 10
@@ -61,11 +62,12 @@ class _Page:
         self._in_row = False
         self._spans: tuple[str | None, str | None] = (None, None)
         self.depth = self._quotes = self._hidden = 0
-        self._preformatted = False
+        self._preformatted = self._raised = False
 
     def data(self, text: str) -> None:
         if self._hidden:
             return
+        text = text.translate(RAISED) if self._raised else text
         first, *others = text.split("\n") if self._preformatted else [text]
         self._words.append(first)
         for line in others:
@@ -119,6 +121,8 @@ class _Page:
             self._end_line(even_if_empty=name == "br")
         if name == "pre":
             self._preformatted = step > 0
+        # A footnote's mark would otherwise become one more digit of the figure before it.
+        self._raised = self._structured and step > 0 and (name == "sup" or (self._raised and name == "a"))
 
     def _take(self) -> str:
         text, self._words = " ".join("".join(self._words).split()), []

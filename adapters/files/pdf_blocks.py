@@ -10,6 +10,7 @@ from typing import Self
 MARKER = re.compile(r"[^\w\s<>≤≥$€£¥%-]|[-o]|\(?(?:\d{1,2}|[A-Za-z]|[ivx]{2,4})[.)]|\d{1,2}(?:\.\d{1,2})+\.?")
 """A bullet or a clause's number, which a tab parts from its text."""
 
+_BULLETS = frozenset("•▪◦●■\uf0a7\uf0b7")
 _GAP = 0.7
 """In the height of a letter: wider than any space between words, but for those of a justified line."""
 _USUAL_PITCH = 1.2
@@ -80,7 +81,9 @@ def lines_of(words: Sequence[Piece]) -> Iterator[Piece]:
         is_stretched = len(gaps) > 3 and max(gaps) < min(min(gaps) * 1.2, run[0].size * 2)
         line = run[0]
         for gap, word in zip(gaps, run[1:], strict=True):
-            is_marker = MARKER.fullmatch(line.text) and line is run[0]
+            is_marker = MARKER.fullmatch(line.text) and (
+                line is run[0] or (line.text in _BULLETS and gap < 3 * word.size)
+            )
             if gap > _GAP * word.size and not (is_stretched or is_marker):
                 yield line
                 line = word
@@ -92,13 +95,17 @@ def lines_of(words: Sequence[Piece]) -> Iterator[Piece]:
 
 
 def pitch_of(lines: Sequence[Piece]) -> float:
-    """From one line of a paragraph to the next. A line that begins in lower case is surely such a one."""
+    """From one line of a paragraph to the next. It is measured where a sentence surely goes on."""
     stacked = [(one, other) for one, other in pairwise(lines) if other.is_under(one) and not one.rows]
-    wrapped = [(one, other) for one, other in stacked if other.text[:1].islower()]
+    wrapped = [(one, other) for one, other in stacked if other.text[:1].islower() or _is_cut_short(one)]
     # The lines of cells may be closer than those of prose, which are the longer.
     longest = max((one.right - one.left for one, _ in wrapped), default=0)
     prose = ((one, other) for one, other in wrapped if one.right - one.left > longest * 0.85)
     return median_high([(other.top - one.top) / one.size for one, other in prose] or [_USUAL_PITCH])
+
+
+def _is_cut_short(line: Piece) -> bool:
+    return line.right - line.left > 25 * line.size and not line.bold and line.text[-1] not in '.:;!?)"”。：；'
 
 
 def blocks_of(lines: Sequence[Piece], pitch: float) -> list[Block]:

@@ -14,6 +14,8 @@ from adapters.margins import running_lines
 _MAX_HEADING = 80
 _STRESSED = re.compile(r"[.:,;]$|[=%]|: ")
 """A bold line that is a sentence, a formula or a value, and no heading."""
+_BROKEN_OFF = re.compile(r"(?m)^([^#\n].{30,}(?:[a-z](?=\n+[a-z]{2,}\s)|,(?=\n+[A-Za-z]{2})))\n+")
+"""A sentence that a stretched line or wide spacing has cut in two."""
 _FIRST_WORD = re.compile(r"[^\s⺀-鿿]*.?")
 
 
@@ -62,7 +64,8 @@ class _Writer:
             if table:
                 yield "\n".join(table_row(row) for band in group for row in band.rows if any(row))
             else:
-                yield from (paragraph for band in group for paragraph in self._paragraphs(band.blocks))
+                prose = "\n\n".join(each for band in group for each in self._paragraphs(band.blocks))
+                yield _BROKEN_OFF.sub(r"\1 ", prose)
         yield from (each.text for each in bands if each in self.margins and each.top >= top)
 
     def _paragraphs(self, blocks: list[Block]) -> list[str]:

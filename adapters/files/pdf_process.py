@@ -21,6 +21,9 @@ MAX_PLACED_CHARACTERS = 20_000
 MAX_RULES = 2000
 """Placing text is slow, so it is done on only so many pages, and not on one with more text or lines."""
 
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+_WATERMARK_SIZE = 44
 _NO_GLYPH = "(cid:0)"
 _UNPLACEABLE = re.compile(r"\(cid:[1-9]|[\u0590-\u08ff\ufb1d-\ufefc]")
 """Letters that pdfplumber cannot name, and scripts that it would give backwards."""
@@ -45,7 +48,7 @@ def _pages(content: bytes) -> list[tuple[list[Piece] | str | None, bool]]:
         raise _Refused(f"the PDF has over {MAX_PAGES:,} pages; split it")
     pages: list[tuple[list[Piece] | str | None, bool]] = []
     characters = 0
-    rules = {}
+    rules, worth = {}, {}
     for number, page in enumerate(document.pages, 1):
         try:
             drawing = page.get_contents()
@@ -64,11 +67,12 @@ def _pages(content: bytes) -> list[tuple[list[Piece] | str | None, bool]]:
         pages.append((text, bool(re.search(rb"\s(Do|BI)\s", commands + b" ")) or len(commands) > 20_000))
         if 0 < len(text.strip()) <= MAX_PLACED_CHARACTERS:
             rules[number] = len(re.findall(rb"\s(?:re|l)\s", commands))
+            worth[number] = (rules[number] > 2) + bool(re.search("[%$€£¥]", text))
         characters += len(text)
         if characters > MAX_CHARACTERS:
             raise _Refused(f"the PDF holds over {MAX_CHARACTERS:,} characters; split it")
-    # Pages that draw lines come first, being the likeliest to hold a table.
-    numbers = sorted((each for each in rules if rules[each] <= MAX_RULES), key=lambda each: rules[each] < 3)
+    # Pages with lines or sums come first, being the likeliest to hold a table or a term.
+    numbers = sorted((each for each in rules if rules[each] <= MAX_RULES), key=lambda each: -worth[each])
     for number, pieces in _placed(content, numbers[:MAX_PLACED_PAGES]).items():
         pages[number - 1] = pieces, pages[number - 1][1]
     return pages
@@ -82,6 +86,7 @@ def _placed(content: bytes, numbers: list[int]) -> dict[int, list[Piece]]:
             import pdfplumber
 
             for page in pdfplumber.open(io.BytesIO(content), pages=numbers).pages:
+                _keep_raised(page.chars)
                 # A watermark or a note up the margin stands in no line.
                 turned = "".join(each["text"] for each in page.chars if not _is_level(each))
                 text = "".join(each["text"] for each in page.chars)
@@ -92,9 +97,20 @@ def _placed(content: bytes, numbers: list[int]) -> dict[int, list[Piece]]:
     return found
 
 
+def _keep_raised(letters: list[dict[str, Any]]) -> None:
+    """A footnote's mark would otherwise become one more digit of the figure before it."""
+    before = None
+    for each in letters:
+        is_small = before and each["size"] < before["size"] * 0.85
+        if before and is_small and 0.1 < (before["bottom"] - each["bottom"]) / before["size"] < 0.8:
+            each["text"] = each["text"].translate(RAISED)
+        elif each["text"].strip():
+            before = each
+
+
 def _is_level(thing: dict[str, Any]) -> bool:
     across, up = thing.get("matrix", (1, 0))[:2]
-    return bool(abs(up) < across / 10)
+    return bool(abs(up) < across / 10 and thing.get("size", 0) < _WATERMARK_SIZE)
 
 
 def _is_no_shading(thing: dict[str, Any]) -> bool:
@@ -103,9 +119,14 @@ def _is_no_shading(thing: dict[str, Any]) -> bool:
     return not is_shape or thing["stroke"] or min(thing["width"], thing["height"]) < 3
 
 
+def _has_columns(table: Any) -> bool:
+    """Lines between the rows and a box around them do not tell the cells apart."""
+    return sum(len(list(filter(None, row.cells))) > 1 for row in table.rows) * 2 > len(table.rows)
+
+
 def _pieces(page: Any) -> list[Piece]:
     """In the order of drawing, which is that of reading, cell by cell and column by column."""
-    tables = [each for each in page.filter(_is_no_shading).find_tables() if len(each.columns) > 1]
+    tables = list(filter(_has_columns, page.filter(_is_no_shading).find_tables()))
     dots = [each for each in page.curves if 2 < each["width"] < 7 and abs(each["width"] - each["height"]) < 1]
     pieces, drawn = [], set()
     for word in page.extract_words(use_text_flow=True, return_chars=True, x_tolerance_ratio=0.15):

@@ -9,6 +9,10 @@ from adapters.files.pdf_blocks import Block, joined
 
 Column = tuple[float, float]
 
+_TALLEST = 16
+"""Of a row, in the height of a letter."""
+_MAX_GAP = 50
+"""Between two rows, in points."""
 _NO_BEGINNING = re.compile(r"[a-z]|\([a-z]{4}|[^A-Z⺀-鿿]*%|\d+ [a-z]")
 
 
@@ -38,7 +42,7 @@ def bands_of(page: int, blocks: Sequence[Block]) -> list[Band]:
         cells = bands[-1].blocks if bands and not bands[-1].table else []
         if rows := block.lines[0].rows:
             bands.append(Band(page, [block], list(rows), object()))
-        elif cells and block.left >= cells[-1].right and block.top < max(each.bottom for each in cells):
+        elif cells and _is_beside(cells, block):
             if not cells[1:]:
                 _take_earlier_paragraphs(bands, block)
             bands[-1].blocks.append(block)
@@ -47,6 +51,14 @@ def bands_of(page: int, blocks: Sequence[Block]) -> list[Band]:
         else:
             bands.append(Band(page, [block]))
     return bands
+
+
+def _is_beside(cells: list[Block], block: Block) -> bool:
+    """A block that begins far above its neighbour begins the page's next column."""
+    rise = (min(each.top for each in cells) - block.top) / block.lines[0].size
+    return (
+        block.left >= cells[-1].right and block.top < max(each.bottom for each in cells) and rise < _TALLEST
+    )
 
 
 def _is_next(above: Block, block: Block) -> bool:
@@ -69,7 +81,13 @@ def find_tables(bands: Sequence[Band]) -> None:
         run, columns = runs[-1]
         own = [(each.left, each.right) for each in band.blocks]
         is_a_row = own[1:] and not (len(own) == 2 and band.blocks[0].text.endswith(":"))
-        if (is_a_row or _may_be_cut(run, band)) and (wider := _widened(columns, own)):
+        is_a_row = is_a_row and min(len(each.lines) for each in band.blocks) < _TALLEST
+        is_near = (
+            not run
+            or run[-1].page < band.page
+            or band.top - max(one.bottom for one in run[-1].blocks) < _MAX_GAP
+        )
+        if is_near and (is_a_row or _may_be_cut(run, band)) and (wider := _widened(columns, own)):
             runs[-1] = [*run, band], wider
         else:
             runs.append(([band], own) if is_a_row else ([], []))
@@ -112,11 +130,11 @@ def _cells(band: Band, columns: list[Column]) -> list[str]:
 
 
 def _mend_cut_rows(bands: Sequence[Band]) -> None:
-    """A row belongs to the page where it begins."""
-    pages = [list(page) for _, page in groupby(bands, lambda band: band.page)]
-    for before, page in pairwise(pages):
-        earlier = [row for band in before if band.table is before[-1].table for row in band.rows]
-        rows = [row for band in page[:2] if band.table is page[0].table for row in band.rows]
+    """A row belongs to the page, or the page's column, where it begins."""
+    tables = [list(group) for _, group in groupby(bands, lambda band: (band.page, id(band.table)))]
+    for before, after in pairwise(tables):
+        earlier = [row for band in before for row in band.rows]
+        rows = [row for band in after[:2] for row in band.rows]
         row = next((each for each in rows[:2] if [each] != earlier[:1]), [])
         if earlier and len(row) == len(earlier[-1]) and not all(row) and _is_the_rest(earlier[-1], row):
             earlier[-1][:] = map(joined, zip(earlier[-1], row, strict=True))

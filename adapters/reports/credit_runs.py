@@ -25,7 +25,13 @@ def owed_in_words(account: RunAccount) -> str:
 
 
 def covered_in_words(account: RunAccount) -> str:
-    return f"Already credited in another month of the same period: {shown(account.covered)}"
+    said = {
+        True: "Already credited in another month of the same period",
+        False: "Of that, for another month of the same period",
+    }
+    return "; ".join(
+        f"{said[one.amount > 0]}: {show_amount(abs(one.amount), one.unit)}" for one in account.covered
+    )
 
 
 def run_markdown(run: CreditRun) -> str:

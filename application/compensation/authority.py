@@ -64,14 +64,18 @@ class Authority:
 
     def _find_owed(self) -> Owed:
         breaches = sorted(self.dossier.sla.breaches, key=lambda breach: (breach.occurred_on, breach.key))
-        offered = {}
+        offered, covered = {}, self.dossier.sla.covered
         for breach in breaches:
             parts = [
                 part for credit, part in self._offered.paying(breach.key) if credit is not self._left_out
             ]
-            elsewhere = self.dossier.sla.covered.get(breach.key, Decimal(0))
-            offered[breach.key] = sum((*parts, *self._paid_under_other_names(breach)), elsewhere)
-        return Owed(breaches, offered, self.dossier.sla.open_points)
+            # Pricing may already have found that it is a retracted ticket under a new id.
+            elsewhere = max(
+                covered.get(breach.key, Decimal(0)), sum(self._paid_under_other_names(breach), Decimal(0))
+            )
+            offered[breach.key] = sum(parts, elsewhere)
+        given = {key: -amount for key, amount in covered.items() if amount < 0}
+        return Owed(breaches, offered, self.dossier.sla.open_points, given)
 
     def payment(self, reference: str | UUID | None) -> FinanceEntry | None:
         """The account's revenue entry with this id or transaction id."""

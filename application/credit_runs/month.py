@@ -1,34 +1,36 @@
 """One account's month: what its contract owes, beside what has been offered and issued for it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC
 from decimal import Decimal
+from fractions import Fraction
 from uuid import UUID
 
 from application.cases.scanning import cases_touching, dossiers_for
 from application.ledger.reading import Reading
 from domain.accounts.account import Account
-from domain.cases.assessments import CaseAssessed
 from domain.cases.case import Case
-from domain.cases.compensations import Basis, BreachPayment, Compensation, CompensationStatus
+from domain.cases.compensations import OUTSTANDING, Basis, BreachPayment, Compensation, CompensationStatus
 from domain.lazy import cached_property
 from domain.sla.assessment import Pricing
 from domain.sla.facts import CaseFacts, Outage
-from domain.sla.misses import Miss
+from domain.sla.misses import Miss, rounded
 from domain.sla.periods import Period
 from domain.sla.results import OpenPoint, Row
 from domain.sla.statement import CaseBreach, by_case, points_in, priced
 from projections.contracts import contracts_of
 from projections.findings.wording import listed
-from projections.offers import account_compensations, offered_credits
+from projections.offers import account_compensations, credited_for, offered_credits
 from projections.outage_doubts import outage_doubts
 from projections.related_cases import days_around, related_cases
 from projections.service_outages import Reach
 
 Amounts = dict[str, Decimal]
 """By unit."""
+
+_LIVE = (*OUTSTANDING, CompensationStatus.ISSUED)
 
 
 @dataclass(frozen=True)
@@ -76,11 +78,12 @@ class AccountMonth:
 
     @property
     def billed(self) -> list[Credit]:
-        """A run's credit stays in that month's file, so that billing never sees it in two."""
+        """A credit stays in the month for which it was given, so that billing never sees it in two."""
 
         def is_billed(credit: Compensation, paid: BreachPayment) -> bool:
-            month = credit.proposed.event.month
-            return month in self.period if month else self._is_for_this_month(credit, paid)
+            day, miss = credited_for(self.ledger, credit, paid.key), self._by_key.get(paid.key)
+            day = miss.day if miss and miss.occurred_on == day and not credit.proposed.event.month else day
+            return day is not None and day in self.period
 
         return [
             one for one in self._credits(is_billed) if one.compensation.status is CompensationStatus.ISSUED
@@ -109,30 +112,55 @@ class AccountMonth:
     def outstanding(self) -> Amounts:
         """Owed, less all that is offered, issued or covered. It is negative where that is too much."""
         live = ((one.unit, one.amount) for one in self.credits if one.compensation.is_live)
-        return sums([*self.owed.items(), *((unit, -n) for unit, n in (*live, *self.covered.items()))])
+        return sums([*self.owed.items(), *((unit, -n) for unit, n in (*live, *self._crossing(_LIVE)))])
 
     @property
     def covered(self) -> Amounts:
-        """By what other months of the same quarter or billing cycle were given beyond their share."""
-        return sums((one.unit, self._covered.get(one.key, Decimal(0))) for one in self.breaches if one.unit)
+        """By what was issued for another month of the same period. Negative in the month that gives."""
+        return sums(self._crossing([CompensationStatus.ISSUED]))
 
     @cached_property
     def to_propose(self) -> list[tuple[CaseBreach, Decimal]]:
         """What has never been asked for. Whatever was refused, cut or reversed is left to a person."""
-        asked: Amounts = defaultdict(Decimal, self._covered)
-        owed = {breach.key: breach.amount for breach in self.breaches}
-        for one in (one for one in self._compensations if one.status is not CompensationStatus.WITHDRAWN):
-            for paid in one.proposed.event.breaches:
-                # One that ended, and was for more than is now owed, was about other facts.
-                asked[paid.key] += paid.amount if one.is_live or paid.amount <= owed.get(paid.key, 0) else 0
-        # What was overpaid on one breach counts against the month's others.
-        room, found = sums([*self.outstanding.items(), *((u, -n) for u, n in self.provisional.items())]), []
+        asked: Amounts = defaultdict(Decimal)
+        for cover in self._pricing.covers:
+            asked[cover.taker] += cover.amount
+        # What was overpaid on one breach, or refused for it, counts against the month's others.
+        room = [*self.outstanding.items(), *((unit, -n) for unit, n in self.provisional.items())]
+        for credit, parts in self._asked_for():
+            for key, part in parts.items():
+                asked[key] += part
+            kept = sum(paid.amount for paid in credit.breaches if paid.key in parts) if credit.is_live else 0
+            room.append((credit.proposed.event.unit or "", kept - sum(parts.values(), Decimal(0))))
+        left, found = sums(room), []
         for breach in sorted(self.breaches, key=lambda one: (one.occurred_on, one.key)):
-            part = min(breach.amount - asked[breach.key], room.get(breach.unit or "", Decimal(0)))
+            part = min(breach.amount - asked[breach.key], left.get(breach.unit or "", Decimal(0)))
             if breach.unit and breach.is_settled and part > 0:
-                room[breach.unit] -= part
+                left[breach.unit] -= part
                 found.append((breach, part))
         return found
+
+    def _asked_for(self) -> Iterator[tuple[Compensation, Amounts]]:
+        """With this month's parts. One that ended, for more than is now owed, was about other facts."""
+        for one in (one for one in self._compensations if one.status is not CompensationStatus.WITHDRAWN):
+            proposed = one.proposed.event
+            parts = {
+                paid.key: paid.amount for paid in proposed.breaches if self._is_for_this_month(one, paid)
+            }
+            shared = (miss.shared or 0 for key in parts if (miss := self._by_key.get(key)))
+            owed = max([Fraction(self.owed.get(proposed.unit or "", 0)), *shared])
+            if one.is_live or sum(parts.values()) <= rounded(Fraction(owed), proposed.unit):
+                yield one, parts
+
+    def _crossing(self, statuses: Collection[CompensationStatus]) -> Iterator[tuple[str, Decimal]]:
+        """The overpayments in these statuses that cover this month from another, or another from this."""
+        paid = {
+            p.key: (one, p) for one in self._compensations if one.status in statuses for p in one.breaches
+        }
+        for cover in (each for each in self._pricing.covers if each.giver in paid):
+            taker = self._by_key[cover.taker]
+            if side := (taker.day in self.period) - self._is_for_this_month(*paid[cover.giver]):
+                yield taker.unit or "", side * cover.amount
 
     @cached_property
     def _compensations(self) -> list[Compensation]:
@@ -140,19 +168,12 @@ class AccountMonth:
         return [one for one in found if one.basis is Basis.SLA_CREDIT]
 
     @cached_property
-    def _covered(self) -> Amounts:
-        paid = (p.key for one in self._compensations for p in one.breaches if self._is_for_this_month(one, p))
-        found = self._pricing.covered({*paid, *(miss.key for miss in self.misses)})
-        unpaid = {one.key: one.amount - self._pricing.offered.get(one.key, 0) for one in self.breaches}
-        return {key: min(part, unpaid[key]) for key, part in found.items() if unpaid.get(key, 0) > 0}
-
-    @cached_property
     def _tabulated(self) -> tuple[list[Row], list[CaseBreach]]:
         return by_case(self._pricing.cases, self.misses)
 
     @cached_property
     def _pricing(self) -> Pricing:
-        offered = dict(offered_credits(self.ledger, self.account.id)) if self._compensations else {}
+        offered = offered_credits(self.ledger, self.account.id).read_all() if self._compensations else {}
         return priced(list(self._facts()) if self.contracts else [], self.contracts, self.ledger.now, offered)
 
     def _facts(self) -> Iterator[CaseFacts]:
@@ -183,12 +204,8 @@ class AccountMonth:
         """If a correction has undone the breach, the money stays in the month for which it was given."""
         if miss := self._by_key.get(paid.key):
             return miss.day in self.period
-        proposed = credit.proposed.event
-        if proposed.month:
-            return proposed.month in self.period
-        assessments = self.ledger.get(Case, credit.case_id).entries(CaseAssessed)
-        then = (one for e in assessments if e.position == proposed.assessed_at for one in e.event.breaches)
-        return any(one.key == paid.key and one.occurred_on in self.period for one in then)
+        day = credited_for(self.ledger, credit, paid.key)
+        return day is not None and day in self.period
 
 
 def sums(amounts: Iterable[tuple[str, Decimal]]) -> Amounts:

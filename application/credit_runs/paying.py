@@ -29,6 +29,7 @@ from domain.moments import day_of
 from domain.refusals import NotFound, Refusal, Unavailable
 from domain.sla.periods import Period
 from domain.sla.results import OpenPoint
+from projections.dossier import Dossier
 
 MAX_CHOSEN = 10_000
 
@@ -153,7 +154,7 @@ def _hold_outages(tx: Transaction, account_id: UUID, period: Period) -> Receipt:
     """Puts the service's outages that earn something on the account's case for the month."""
     month = AccountMonth(tx, tx.get(Account, account_id), period)
     if loose := tx.derived("loose", lambda: [b.ticket_id for b in month.breaches if b.case_id == account_id]):
-        case = next((one for one in month.reach.holders if _is_for(one, period)), None) or start_case(
+        case = next((one for one in month.reach.holders if _is_for(tx, one, period)), None) or start_case(
             tx, account_id, f"Service credits for {period.first:%Y-%m}", origin="credit"
         )
         if case.status is Status.CLOSED:
@@ -164,9 +165,13 @@ def _hold_outages(tx: Transaction, account_id: UUID, period: Period) -> Receipt:
     return Receipt(id=account_id)
 
 
-def _is_for(case: Case, period: Period) -> bool:
+def _is_for(tx: Transaction, case: Case, period: Period) -> bool:
+    """Not one that legal has been asked about, whose ruling would cover an outage that it never saw."""
     days = (day_of(entry.event.started_at) for entry in Outages.of(case).latest.values())
-    return case.opened.event.origin == "credit" and not case.merged_into and any(d in period for d in days)
+    if case.opened.event.origin != "credit" or case.merged_into or not any(d in period for d in days):
+        return False
+    facts = Dossier(tx, case).facts
+    return not (facts.rulings or facts.raised)
 
 
 def _propose_month(call: Call, account_id: UUID, period: Period) -> Iterator[Step]:

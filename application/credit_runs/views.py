@@ -72,7 +72,7 @@ class RunAccount(View):
     offered: list[Amount] = Field([], description="Proposed or approved, and not yet issued.")
     issued: list[Amount] = Field([], description="Posted, and not reversed.")
     covered: list[Amount] = Field(
-        [], description="Given in another month of the same quarter or billing cycle."
+        [], description="Issued in another month of the same period. Negative in that month."
     )
     to_propose: list[Amount] = Field([], description="What proposing the run would ask for.")
     difference: list[Amount] = Field(

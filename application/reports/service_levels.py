@@ -82,7 +82,7 @@ def report_service_levels(
     ]
     reach = Reach(ledger, account, contracts)
     facts.append(reach.loose(since, day_of(read_at)))
-    offered = dict(offered_credits(ledger, account.id))
+    offered = offered_credits(ledger, account.id).read_all()
     figures = [
         performance(facts, contracts, one, at, offered) for one, at in zip(periods, readings, strict=True)
     ]

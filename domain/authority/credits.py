@@ -1,7 +1,7 @@
 """Which breaches an SLA credit pays, and whether the contract still owes it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from domain.cases.compensations import BreachPayment
@@ -38,6 +38,8 @@ class Owed:
     breaches: Sequence[Breach]
     offered: Mapping[str, Decimal]
     open_points: Sequence[OpenPoint] = ()
+    given: Mapping[str, Decimal] = field(default_factory=dict)
+    """The overpayments that already cover other breaches."""
 
     def left(self, breach: Breach) -> Decimal:
         return breach.amount - self.offered.get(breach.key, Decimal(0))
@@ -84,7 +86,8 @@ class Owed:
 
     def _total_left(self, unit: str) -> Decimal:
         """A breach that was overpaid lowers it."""
-        return sum((self.left(b) for b in self.breaches if b.is_settled and b.unit == unit), Decimal(0))
+        own = (b for b in self.breaches if b.is_settled and b.unit == unit)
+        return sum((self.left(b) + self.given.get(b.key, 0) for b in own), Decimal(0))
 
     def _named(self, names: Sequence[str]) -> list[Breach]:
         keys: set[str] = set()

@@ -18,10 +18,11 @@ from domain.sla.exclusions import summed_up, triggered
 from domain.sla.facts import CaseFacts, Contract, Outage, Ruling, contract_for
 from domain.sla.minimums import drop_under_minimum, raise_to_minimum
 from domain.sla.misses import Miss
-from domain.sla.open_points import open_points
-from domain.sla.overpaid import covered, handed_on, stranded
+from domain.sla.open_points import doubt_the_dependent, open_points, pooled_over
+from domain.sla.overpaid import Cover, covers, lapsed, moved, net_of, still_capped
 from domain.sla.periods import Period
 from domain.sla.results import (
+    ENTERED,
     RULES_VERSION,
     Assessment,
     Breach,
@@ -71,8 +72,9 @@ class Pricing:
     misses: list[Miss] = field(default_factory=list)
     uncovered: list[Ticket] = field(default_factory=list)
     alerts: list[tuple[Miss, Notice]] = field(default_factory=list)
-    stranded: list[Miss] = field(default_factory=list)
-    """Downtime that was credited, and is no breach any longer."""
+    is_whole: bool = False
+    """Whether it has all the cases that bear on its breaches' periods."""
+    covers: list[Cover] = field(default_factory=list)
     _seen: set[str] = field(default_factory=set)
     _kept: list[tuple[TicketClock, CaseFacts]] = field(default_factory=list)
 
@@ -109,24 +111,38 @@ class Pricing:
         price_tickets(self.misses, on_time, self.as_of, self.offered)
         outages, self.alerts = uptime_misses(self.cases, self.books.contracts, self.as_of, self.offered)
         self.misses += (*outages, *entered_misses(self.books.contracts, self.as_of))
-        self.stranded = stranded(self.misses, self.books.contracts, self.offered)
-        offered = handed_on(self.misses, self.stranded, self.offered)
-        raise_to_minimum(self.misses, offered)
+        raise_to_minimum(self.misses, self.offered)
         if self.misses:
             # A correction undid the breach, but the money went out and still uses up the cap.
-            corrected = (Miss.of(read, case) for read, case in self._kept if read.key in self.offered)
-            apply_caps([*self.misses, *corrected, *undone, *self.stranded], offered)
+            undone += (Miss.of(read, case) for read, case in self._kept if read.key in self.offered)
+            self._cap([*self.misses, *undone])
         drop_under_minimum(self.misses)
+        doubt_the_dependent(self.misses)
 
-    def covered(self, keys: Collection[str]) -> dict[str, Decimal]:
-        return covered(keys, [*self.misses, *self.stranded], self.offered)
+    def _cap(self, misses: list[Miss]) -> None:
+        if not self.is_whole:
+            return apply_caps(misses, self.offered)
+        known = {miss.key for miss in misses}
+        gone = list(lapsed(self.misses, known, self._seen, self.books.contracts, self.offered))
+        self.covers = covers(misses, gone, self.offered)
+        counted = [*misses, *filter(still_capped, gone)]
+        return apply_caps(counted, moved(counted, self.offered, self.covers))
+
+    def clocks_around(self, days: Collection[Period]) -> Iterator[TicketClock]:
+        """Those that are counted together with the tickets of these days."""
+        for read in self.clocks:
+            if read.clock.breached is None and (pool := pooled_over(read)) and any(map(pool.overlaps, days)):
+                yield read
 
     def outages_around(self, days: Period) -> Iterator[Outage]:
         """Those whose downtime is added up with that of these days."""
         contracts = self.books.contracts
         span = measured_around(contracts, days).span(contracts[-1].terms.zone if contracts else UTC)
         outages = (outage for case in self.cases for outage in case.outages)
-        return (outage for outage in outages if clipped(span_of(outage, self.as_of), span))
+        spans = ((outage, span_of(outage, self.as_of)) for outage in outages)
+        return (
+            outage for outage, own in spans if clipped(own, span) or span[0] <= own[0] == own[1] < span[1]
+        )
 
 
 def assess(
@@ -192,6 +208,9 @@ def _assessment(
         notices += miss.notices
     notices += (notice for miss, notice in pricing.alerts if miss.case_id == case.case_id)
     rows, breaches = tabulate(misses, case.claimed_at)
+    pooled = [m for m in misses if m.metric in ("uptime", ENTERED) or _depends_on_other_cases(m)]
+    net = net_of(pricing.covers) if pooled else {}
+    beside = pricing.clocks_around({Period(m.day, m.day) for m in pooled}) if pooled else ()
     relied_on = [*(miss.contract for miss in misses), *(read.book.contract for read in clocks)]
     if not relied_on:
         relied_on = [current] if (current := contract_for(contracts, as_of)) else list(contracts[-1:])
@@ -202,12 +221,12 @@ def _assessment(
         exclusions=_exclusions(case, misses, relied_on),
         notices=tuple(dict.fromkeys(notices)),
         totals=tuple(totals(rows)),
-        covered=pricing.covered({miss.key for miss in misses}) if case.outages else {},
+        covered={miss.key: net[miss.key] for miss in misses if miss.key in net},
         open_points=open_points(
             contracts,
             _days_of(case, misses, as_of),
             as_of,
-            clocks=clocks,
+            clocks=(*clocks, *beside),
             outages=(
                 *case.outages,
                 *(pricing.outages_around(days_of(case.outages, as_of)) if case.outages else ()),
@@ -238,6 +257,7 @@ def _add_other_cases(
             for moment in (o.started_at, o.ended_at or pricing.as_of)
         )
     if days:
+        pricing.is_whole = True
         first, last = min(days) - _REACH, max(days) + _REACH
         for other in others():
             if other.case_id not in own:

@@ -5,10 +5,13 @@ from datetime import date, datetime
 
 from domain.moments import day_of
 from domain.sla.clocks import TicketClock
+from domain.sla.credits import caps_on
 from domain.sla.downtime import rate_of, reaches, resources_of
 from domain.sla.entered import amounts_for
 from domain.sla.facts import Contract, Outage, contract_for
 from domain.sla.misses import Miss
+from domain.sla.overpaid import period_of
+from domain.sla.periods import Period
 from domain.sla.results import OpenPoint
 from domain.sla.schedule import TICK
 
@@ -40,6 +43,44 @@ def open_points(
     points += (point for outage in outages for point in _of_an_outage(outage, contracts))
     points += (point for miss in misses for point in (miss.open_point, miss.doubt) if point)
     return tuple({point.message: point for point in points}.values())
+
+
+def pooled_over(read: TicketClock) -> Period | None:
+    """The days whose tickets a tier, a share or a minimum counts together with this one."""
+    terms, credit = read.book.terms, read.book.credit_for(read.clock.metric, read.clock.priority)
+    kinds = [
+        one.share_period for one in terms.targets if one.share_percent and one.metric == read.clock.metric
+    ]
+    kinds += [credit.period or "month"] if credit and credit.tiers else []
+    kinds += ["month"] if credit and terms.minimum_credit else []
+    periods = (terms.period(read.day, kind) for kind in kinds)
+    return max(periods, key=lambda period: period.days, default=None)
+
+
+def doubt_the_dependent(misses: Sequence[Miss]) -> None:
+    """A breach that waits for legal may lift another's tier, or hold the room under its cap."""
+    waiting = [miss for miss in misses if miss.exemption == "pending_legal"]
+    for miss in (each for each in misses if waiting and each.exemption == "no"):
+        is_tiered = miss.metric == "uptime" or (miss.credit and miss.credit.tiers)
+        peers = (
+            one for one in waiting if is_tiered and one.metric == miss.metric and one.day in period_of(miss)
+        )
+        rivals = (one for one in waiting if miss.cap and one.amount and _is_under_one_cap(miss, one))
+        if other := next(peers, None) or next(rivals, None):
+            message = (
+                f"The credit depends on {other.subject}, to which an exclusion may apply. Legal rules on it."
+            )
+            miss.doubt = OpenPoint(code="depends_on_ruling", message=message, ticket_id=other.subject)
+
+
+def _is_under_one_cap(miss: Miss, other: Miss) -> bool:
+    terms, kinds = miss.contract.terms, (cap.period for cap, _ in caps_on(miss) if cap.period != "breach")
+    return any(
+        abs(other.day - miss.day).days <= 366
+        if kind == "12_months"
+        else other.day in terms.period(miss.day, kind)
+        for kind in kinds
+    )
 
 
 def _uncovered(contracts: Sequence[Contract], day: date) -> OpenPoint:
@@ -140,6 +181,10 @@ def _of_an_outage(outage: Outage, contracts: Sequence[Contract]) -> Iterator[Ope
     contract = contract_for(contracts, outage.started_at)
     if contract is None or outage.excluded or not (terms := contract.terms).measures_uptime:
         return
+    if outage.ended_at in (None, outage.started_at):
+        lack = "ends as it starts" if outage.ended_at else "has no end, and is counted up to now"
+        message = f"Outage {outage.outage_id} {lack}. Give its end."
+        yield OpenPoint(code="outage_in_doubt", message=message, ticket_id=outage.outage_id)
     is_placed = terms.ignores_other_components or any(reaches(outage, name) for name in resources_of(terms))
     if not is_placed and rate_of(outage, terms):
         message = (

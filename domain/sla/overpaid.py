@@ -1,90 +1,137 @@
-"""Money that went out for downtime which corrections have since undone or made cheaper.
+"""Money that went out for a breach which has since been undone, renamed or made cheaper.
 
-A period's uptime earns one credit, however its outages come to be named or shared out. So that money still
-counts towards the period's credit, and towards the caps, until it is reversed.
+A period earns one credit, however its breaches come to be named or shared out. So until that money is
+reversed, it covers what the period's other breaches are owed.
 """
 
-import re
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
+from uuid import UUID
 
+from domain.moments import instant
 from domain.sla.credits import Offered
 from domain.sla.facts import Contract, contract_for
 from domain.sla.misses import Miss, rounded
 from domain.sla.periods import Period
-
-_UPTIME_KEY = re.compile(r":uptime:(\d{4}-\d\d-\d\d)(?::[^:]*)?$")
-
-
-def stranded(misses: Sequence[Miss], contracts: Sequence[Contract], offered: Offered) -> list[Miss]:
-    """For each paid key that no outage has any longer, a breach that earns nothing."""
-    if not (misses and any(contract.terms.measures_uptime for contract in contracts)):
-        return []
-    keys, found = {miss.key for miss in misses}, []
-    for key in sorted(offered.keys() - keys):
-        if named := _UPTIME_KEY.search(key):
-            day = max(date.fromisoformat(named[1]), min(contract.first_day for contract in contracts))
-            found += (
-                [_unearned(key, day, contract, misses[0])]
-                if (contract := contract_for(contracts, day))
-                else []
-            )
-    return found
+from domain.sla.results import ENTERED
 
 
-def _unearned(key: str, day: date, contract: Contract, like: Miss) -> Miss:
-    credit = contract.terms.credit_for("uptime")
-    return Miss(key, like.case_id, key, "uptime", "", "uptime", contract, credit, [], day, like.occurred_at)
+@dataclass(frozen=True)
+class Credited:
+    """A breach as it stood when its credit was proposed."""
+
+    key: str
+    case_id: UUID
+    metric: str
+    day: date
 
 
-def handed_on(misses: Sequence[Miss], gone: Sequence[Miss], offered: Offered) -> Offered:
-    """`offered`, with what is `gone` moved to its period's breaches, so that a cap counts it only once."""
-    if not gone:
-        return offered
-    moved = dict(offered)
-    for lost in gone:
-        unpaid = [(miss, miss.earned) for miss in _of_the_period(misses, _period(lost))]
-        for key, part in _spread(moved[lost.key], unpaid, moved):
-            moved[key], moved[lost.key] = moved.get(key, Decimal(0)) + part, moved[lost.key] - part
-    return moved
+class DatedOffers(Mapping[str, Decimal], ABC):
+    """What was offered or paid by breach key, where it is also known for which days."""
+
+    @abstractmethod
+    def lapsed(self, known: Collection[str], tickets: Collection[str], since: date) -> Iterator[Credited]:
+        """Those whose keys are not `known`, though their tickets are gone or among the `tickets` judged."""
 
 
-def covered(own: Collection[str], misses: Sequence[Miss], offered: Offered) -> dict[str, Decimal]:
-    """By key, the part of their `own` credit that was given for the rest of the same period's downtime."""
-    periods: dict[Period, list[Miss]] = defaultdict(list)
-    for miss in (each for each in misses if each.metric == "uptime"):
-        periods[_period(miss)].append(miss)
-    found: dict[str, Decimal] = {}
-    for group in periods.values():
-        if mine := [(miss, miss.amount) for miss in group if miss.key in own and miss.amount]:
-            others = [miss for miss in group if miss.key not in own]
-            owed = rounded(sum((miss.amount for miss in others), Fraction(0)), group[0].unit)
-            excess = sum((offered.get(miss.key, Decimal(0)) for miss in others), Decimal(0)) - owed
-            found.update(_spread(excess, mine, offered))
-            # What was offered here and is not yet issued must fit too.
-            if (left := excess - sum(found.get(miss.key, 0) for miss, _ in mine)) > 0:
-                for key, part in _spread(left, mine, found):
-                    found[key] = found.get(key, Decimal(0)) + part
-    return found
+@dataclass(frozen=True)
+class Cover:
+    """A part of what was given for one breach, which is owed for another."""
+
+    giver: str
+    taker: str
+    amount: Decimal
 
 
-def _period(miss: Miss) -> Period:
+def lapsed(
+    misses: Sequence[Miss],
+    known: Collection[str],
+    tickets: Collection[str],
+    contracts: Sequence[Contract],
+    offered: Offered,
+) -> Iterator[Miss]:
+    """For each credit whose breach is no longer there at all, a breach that earns nothing."""
+    if not (misses and isinstance(offered, DatedOffers)):
+        return
+    since = min(period_of(miss).first for miss in misses)
+    if any(contract.terms.measures_uptime or contract.terms.other_credits for contract in contracts):
+        since = since.replace(year=since.year - 1, day=1)
+    for one in offered.lapsed(known, tickets, since):
+        if contract := contract_for(contracts, one.day):
+            credit = None if one.metric == ENTERED else contract.terms.credit_for(one.metric)
+            at = instant(one.day, contract.terms.zone)
+            yield Miss(one.key, one.case_id, one.key, one.metric, "", "", contract, credit, [], one.day, at)
+
+
+def still_capped(miss: Miss) -> bool:
+    """Whether a lapsed breach's money goes on using up the caps. A retracted ticket's does not."""
+    return miss.metric in ("uptime", ENTERED)
+
+
+def period_of(miss: Miss) -> Period:
+    """The days over which its credit is worked out."""
     terms = miss.contract.terms
-    return terms.period(miss.day, terms.uptime_period)
+    if miss.metric == "uptime":
+        return terms.period(miss.day, terms.uptime_period)
+    if miss.credit:
+        return miss.period(miss.credit)
+    periods = (one.period for one in miss.contract.amounts if miss.entered and miss.day in one.period)
+    return next(periods, terms.period(miss.day))
 
 
-def _of_the_period(misses: Iterable[Miss], period: Period) -> Iterator[Miss]:
-    return (miss for miss in misses if miss.metric == "uptime" and _period(miss) == period)
+def covers(misses: Sequence[Miss], gone: Sequence[Miss], offered: Offered) -> list[Cover]:
+    """Before caps. Each overpayment is used once, and only for what is owed for certain."""
+    ordered = sorted([*misses, *gone], key=lambda miss: (miss.occurred_at, miss.key))
+    left = {miss.key: _claim(miss) - offered.get(miss.key, Decimal(0)) for miss in ordered}
+    # A row is rounded as a whole, so a share may be a cent over.
+    givers = [miss for miss in ordered if left[miss.key] < -Decimal("0.01") and not miss.open_point]
+    takers = [m for m in ordered if left[m.key] > 0 and m.exemption == "no" and m.contract.confirmed]
+    lost, found = {miss.key for miss in gone}, []
+
+    def is_one_breach(giver: Miss, taker: Miss) -> bool:
+        is_same = giver.day == taker.occurred_on if giver.key in lost else giver.subject == taker.subject
+        return is_same and giver.metric == taker.metric
+
+    for is_near in (is_one_breach, _share_a_credit, _share_a_bill):
+        for giver in givers:
+            for taker in (one for one in takers if one.unit == giver.unit and is_near(giver, one)):
+                if (part := min(-left[giver.key], left[taker.key])) > 0:
+                    left[giver.key], left[taker.key] = left[giver.key] + part, left[taker.key] - part
+                    found.append(Cover(giver.key, taker.key, part))
+    return found
 
 
-def _spread(
-    amount: Decimal, claims: Sequence[tuple[Miss, Fraction]], met: Offered
-) -> Iterator[tuple[str, Decimal]]:
-    """In order of time, over what is not yet `met` of each claim."""
-    for miss, claim in sorted(claims, key=lambda each: (each[0].occurred_at, each[0].key)):
-        if (part := min(amount, rounded(claim, miss.unit) - met.get(miss.key, Decimal(0)))) > 0:
-            amount -= part
-            yield miss.key, part
+def _share_a_credit(giver: Miss, taker: Miss) -> bool:
+    """A plain rate for each breach is no credit of a period: each breach is owed its own."""
+    return taker.shared is not None and giver.metric == taker.metric and giver.day in period_of(taker)
+
+
+def _share_a_bill(giver: Miss, taker: Miss) -> bool:
+    is_for_the_month = taker.shared is not None or taker.contract.terms.minimum_credit
+    return bool(is_for_the_month) and giver.day in taker.contract.terms.period(taker.day)
+
+
+def _claim(miss: Miss) -> Decimal:
+    return rounded(Fraction(miss.earned + miss.top_up), miss.unit)
+
+
+def net_of(found: Sequence[Cover]) -> dict[str, Decimal]:
+    """By key, what it takes, or less than nothing for what it gives."""
+    net: dict[str, Decimal] = defaultdict(Decimal)
+    for one in found:
+        net[one.taker] += one.amount
+        net[one.giver] -= one.amount
+    return dict(net)
+
+
+def moved(misses: Sequence[Miss], offered: Offered, found: Sequence[Cover]) -> Offered:
+    """`offered` with each cover at its taker, so that a cap counts it once."""
+    if not (net := net_of(found)):
+        return offered
+    keys = (miss.key for miss in misses if miss.key in net or miss.key in offered)
+    return {key: offered.get(key, Decimal(0)) + net.get(key, Decimal(0)) for key in keys}

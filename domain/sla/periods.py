@@ -41,6 +41,9 @@ class Period:
     def days(self) -> int:
         return (self.last - self.first).days + 1
 
+    def overlaps(self, other: "Period") -> bool:
+        return self.first <= other.last and other.first <= self.last
+
     def __iter__(self) -> Iterator[date]:
         return (self.first + timedelta(days=n) for n in range(self.days))
 

@@ -47,6 +47,7 @@ OpenCode = Literal[
     "amount_to_approve",
     "outage_in_doubt",
     "exclusion_pending",
+    "depends_on_ruling",
     "not_judged",
 ]
 ENTERED = "entered"
@@ -146,7 +147,7 @@ class Assessment(Model):
     totals: tuple[Total, ...] = ()
     covered: dict[str, Number] = Field(
         {},
-        description="By breach key, the part that was already credited for the same period's other downtime.",
+        description="By breach key, the part that another's overpayment covers. Negative for the giver.",
     )
     open_points: tuple[OpenPoint, ...] = Field(
         (), description="While there is one, the credit is incomplete: `totals` are what is owed so far."

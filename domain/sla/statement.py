@@ -51,7 +51,7 @@ def statement(
 def priced(
     cases: Sequence[CaseFacts], contracts: Sequence[Contract], as_of: datetime, offered: Mapping[str, Decimal]
 ) -> Pricing:
-    pricing = Pricing(Rulebooks(contracts), instant(as_of), offered)
+    pricing = Pricing(Rulebooks(contracts), instant(as_of), offered, is_whole=True)
     for case in cases:
         pricing.add(case, case.tickets)
     pricing.price()
@@ -87,7 +87,7 @@ def points_in(period: Period, pricing: Pricing) -> tuple[OpenPoint, ...]:
         contracts,
         days,
         as_of,
-        clocks=(read for read in pricing.clocks if read.day in period),
+        clocks=(*(read for read in pricing.clocks if read.day in period), *pricing.clocks_around([period])),
         outages=pricing.outages_around(period),
         misses=[miss for miss in pricing.misses if miss.day in period],
     )

@@ -80,7 +80,7 @@ def _rivals(miss: Miss, period: Period, priced: Sequence[tuple[Period, Miss]]) -
         terms = one.contract.terms
         return other.resource in resources_of(terms) and terms.period(other.day, terms.uptime_period) == days
 
-    beside = ((days, one) for days, one in priced if days.first <= period.last and period.first <= days.last)
+    beside = ((days, one) for days, one in priced if days.overlaps(period))
     found = (one for days, one in beside if not (has(miss, one, days) or has(one, miss, period)))
     return list({one.subject: one for one in found}.values())
 

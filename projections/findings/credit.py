@@ -60,7 +60,7 @@ def credit_standings(dossier: Dossier) -> list[CreditStanding]:
         of_unit["issued"] += issued
         of_unit["overpaid"] += max(issued - gives, Decimal(0))
         of_unit["proposed"] += live - issued
-        gives -= dossier.sla.covered.get(key, Decimal(0))
+        gives -= max(dossier.sla.covered.get(key, Decimal(0)), Decimal(0))
         if is_settled and gives > live:
             declined = min(offered.declined(key), gives - live)
             of_unit["declined"] += declined

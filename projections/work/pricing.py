@@ -11,7 +11,7 @@ from domain.sla.assessment import CaseFacts, assess_together
 from projections.dossier import Dossier, dossiers_of
 from projections.offers import OfferedCredits
 from projections.outage_doubts import with_service_outages
-from projections.related_cases import days_around, related_cases
+from projections.related_cases import counts_every_ticket, days_around, related_cases
 from projections.view import LedgerView
 
 UNKNOWN = "unknown"
@@ -73,8 +73,4 @@ def money_digest(dossier: Dossier, offered: OfferedCredits) -> str | None:
 
 def bears_unseen(dossier: Dossier) -> bool:
     """It can change others' credits and keep its own: by an outage, or where tickets on time count too."""
-    return bool(dossier.facts.outages) or any(
-        any(credit.tiers_by == "attainment" for credit in terms.credits)
-        or any(target.share_percent for target in terms.targets)
-        for terms in (contract.terms for contract in dossier.contracts)
-    )
+    return bool(dossier.facts.outages) or any(counts_every_ticket(one.terms) for one in dossier.contracts)

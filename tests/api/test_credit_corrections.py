@@ -104,7 +104,7 @@ def test_no_order_of_corrections_pays_a_quarter_twice(api, seed):
         ids.append(f"INC-{step}")
         down(api, ids[-1], f"{name[5:]}-{step + 1:02}", chance.randrange(90, 300))
         pay_month(api, name)
-        assert issued(api, APRIL, MAY) <= 300
+        assert issued(api, APRIL, MAY) <= 300.02  # Each month's row is rounded.
     pay_month(api, APRIL), pay_month(api, MAY)
     assert issued(api, APRIL, MAY) == pytest.approx(300, abs=0.02)
 
@@ -211,3 +211,142 @@ def test_billing_sees_a_credit_in_one_month_only(api):
     api.manager.post("/outages/A", WHY | moved, method="PATCH")
     billed = [len(api.bridge.get(f"/credit-runs/{name}/billing")["items"]) for name in (APRIL, MAY)]
     assert (billed, pay_month(api, MAY)) == ([1, 0], [])
+
+
+def ticket_terms(credit, **more):
+    targets = [{"metric": "response", "within": "1h"}]
+    fee = {"monthly_fee": {"amount": "1000", "unit": "USD"}}
+    year = {"starts": "2026-01-01", "ends": "2026-12-31"}
+    return year | fee | {"targets": targets, "credits": [{"metric": "response"} | credit]} | more
+
+
+BY_QUARTER = {"tiers_by": "breaches", "period": "quarter", "tiers": [{"at_least": 1, "percent": 10}]}
+EACH = {"amount_per_breach": {"amount": "100", "unit": "USD"}}
+
+
+def late(api, account, id, day, **facts):
+    case, times = api.case(account), {"opened_at": f"2026-{day}T09:00Z", "responded_at": f"2026-{day}T13:00Z"}
+    api.bridge.post(f"{case}/tickets", {"ticket_id": id, "priority": "P1"} | times | facts)
+    return case
+
+
+@pytest.mark.parametrize("correction", ["retracted", "new id", "on time"])
+def test_quarters_tier_for_tickets_is_paid_once(api, correction):
+    account = api.account("Tiered", ticket_terms(BY_QUARTER))
+    first = late(api, account, "T-1", "04-06")
+    pay_month(api, APRIL)
+    if correction == "on time":
+        api.manager.post(f"{first}/tickets/T-1", WHY | {"responded_at": "2026-04-06T09:10Z"}, method="PATCH")
+    else:
+        api.manager.post(f"{first}/tickets/T-1/retract", WHY)
+    if correction == "new id":
+        late(api, account, "T-9", "04-06")
+    second = late(api, account, "T-2", "05-05")
+
+    assert (pay_month(api, MAY), pay_month(api, APRIL), issued(api, APRIL, MAY)) == ([], [], 300)
+    assert month(api, APRIL, "difference") == month(api, MAY, "difference") == (0,)
+    refusal = api.agent.refused(
+        409, f"{second}/compensations", WHY | {"basis": "sla_credit", "amount": 50, "unit": "USD"}
+    )
+    assert refusal["code"] == "nothing_owed"
+
+
+@sqlite_only
+@pytest.mark.parametrize(("cap", "total"), [({}, 200), (CAPPED, 100)])
+def test_renamed_ticket_keeps_its_payment_and_holds_up_no_other(api, cap, total):
+    account = api.account("Each", ticket_terms(EACH, **cap))
+    first = late(api, account, "T-1", "04-20")
+    pay_month(api, APRIL)
+    api.manager.post(f"{first}/tickets/T-1/retract", WHY)
+    late(api, account, "T-9", "04-20")
+    late(api, account, "T-2", "04-06")
+    pay_month(api, APRIL)
+    assert issued(api, APRIL) == total
+
+
+@sqlite_only
+def test_overpayment_is_set_against_one_breach_only(api):
+    both = ticket_terms(EACH, uptime=QUARTERLY["uptime"])
+    both["credits"] += [
+        {"metric": "uptime", "tiers": [{"below": "99.95", "amount": EACH["amount_per_breach"]}]}
+    ]
+    account = api.account("Both", both)
+    down(api, "A", "04-05")
+    pay_month(api, APRIL)
+    api.manager.post("/outages/A/retract", WHY)
+    late(api, account, "T-1", "04-06")
+    down(api, "B", "05-05")
+    pay_month(api, APRIL), pay_month(api, MAY)
+    assert issued(api, APRIL, MAY) == 200
+
+
+@sqlite_only
+def test_unknown_clock_reaches_every_month_and_case_of_its_tier(api):
+    account = api.account("Tiered", ticket_terms(BY_QUARTER))
+    late(api, account, "T-1", "04-06", responded_at=None, response_unknown=True)
+    case = late(api, account, "T-2", "05-05")
+    assert (doubts(api, MAY), doubts(api, "2026-03")) == ({"unknown_clock"}, set())
+    assert [point["code"] for point in api.agent.get(f"{case}/sla")["open_points"]] == ["unknown_clock"]
+
+
+@sqlite_only
+@pytest.mark.parametrize(("credit", "cap"), [(BY_QUARTER, {}), (EACH, CAPPED)], ids=["tier", "cap"])
+def test_credit_that_rests_on_a_ticket_before_legal_is_incomplete(api, credit, cap):
+    account = api.account("Waiting", ticket_terms(credit, exclusions=[{"id": "storm"}], **cap))
+    api.manager.post(f"{late(api, account, 'T-1', '04-06')}/exclusions", WHY | {"exclusion": "storm"})
+    late(api, account, "T-2", "05-05")
+    assert doubts(api, MAY) == {"depends_on_ruling"}
+
+
+@sqlite_only
+def test_ruling_on_a_paid_outage_takes_nothing_from_a_later_one(api):
+    api.account("Ruled", terms(CAPPED, {"exclusions": [{"id": "storm"}]}))
+    down(api, "A", "04-05")
+    pay_month(api, APRIL)
+    (paid,) = run(api)["Ruled"]["credits"]
+    ruling = {"summary": "A storm.", "exclusion": "storm", "exclusion_applies": True}
+    api.legal.post(f"/cases/{paid['case_id']}/legal-guidance", ruling)
+    down(api, "B", "04-20")
+    assert (pay_month(api, APRIL), month(api, APRIL, "owed", "difference")) == ([], (100, 0))
+
+
+@sqlite_only
+def test_reversed_credit_is_not_asked_for_again_when_its_share_changes(api):
+    api.account("Small", UPTIME_TERMS)
+    down(api, "A", "04-05")
+    pay_month(api, APRIL)
+    (paid,) = run(api)["Small"]["credits"]
+    api.manager.post(f"/cases/{paid['case_id']}/compensations/{paid['id']}/reverse", WHY)
+    down(api, "B", "04-20", 5)
+    assert pay_month(api, APRIL) == []
+
+
+@sqlite_only
+def test_outage_on_a_case_with_no_end_is_in_doubt(api):
+    case = api.case(api.account("Small", UPTIME_TERMS))
+    api.bridge.post(f"{case}/outages", {"outage_id": "A", "started_at": "2026-04-30T20:00Z"})
+    assert doubts(api, APRIL) == {"outage_in_doubt"}
+
+
+@sqlite_only
+def test_raised_minimum_is_paid_once_for_a_billing_cycle(api):
+    minimum = {"minimum_credit": {"amount": "250", "unit": "USD"}, "under_minimum": "raised"}
+    account = api.account("Cycle", ticket_terms(EACH, billing_day=15, **minimum))
+    first = late(api, account, "T-1", "04-20")
+    pay_month(api, APRIL)
+    api.manager.post(f"{first}/tickets/T-1/retract", WHY)
+    late(api, account, "T-9", "04-20")
+    late(api, account, "T-2", "05-05")
+    assert (pay_month(api, MAY), issued(api, APRIL, MAY)) == ([], 250)
+
+
+@sqlite_only
+def test_paid_outage_that_shifts_across_a_months_end_asks_for_nothing(api):
+    api.account("Hourly", terms({"credits": [{"metric": "uptime", "fraction_per_hour": "1/20"}]}))
+    api.bridge.post(
+        "/outages", {"outage_id": "A", "started_at": "2026-04-30T22:00Z", "ended_at": "2026-05-01T03:00Z"}
+    )
+    pay_month(api, APRIL), pay_month(api, MAY)
+    earlier = {"started_at": "2026-04-30T20:00Z", "ended_at": "2026-05-01T01:00Z"}
+    api.manager.post("/outages/A", WHY | earlier, method="PATCH")
+    assert month(api, APRIL, "owed", "covered", "to_propose", "difference") == (200, 100, 0, 0)

@@ -25,6 +25,8 @@ def calendars(text):
         ("Out-of-hours cover is for P1 only.", {"P1": None, "P2": "business"}),
         ("Times are counted in working hours. For P1 the time runs 24x7.", {"P1": None, "P2": "business"}),
         ("Times are counted in working hours. Times are measured 24x7.", {}),
+        ("Timers pause outside business hours.", {"P1": "business", "P2": "business"}),
+        ("Bear our office hours in mind.", {}),
         ("P1 times are reckoned 24x7.", {"P1": None}),
     ],
 )
@@ -40,13 +42,17 @@ def test_a_lettered_category_is_found_under_its_letter():
 
 
 @pytest.mark.parametrize(
-    "starred", [TABLE.replace("6 hours", "6 hours\\*"), TABLE.replace("Response", "Response†")]
+    ("marked", "note", "expected"),
+    [
+        (("6 hours", "6 hours\\*"), "\\* In office hours. Others run 24x7.", {"P1": None, "P2": "business"}),
+        (("Response", "Response†"), "† In office hours.", {"P1": "business", "P2": "business"}),
+        (("1 hour", "1 hour¹"), "¹ Also outside office hours.", {"P2": None}),
+        (("1 hour", "1 hour¹"), "² In office hours.", {"P2": None}),
+        (("1 hour", "1 hour¹"), "¹ By a person.", {"P1": None, "P2": None}),
+    ],
 )
-def test_a_footnote_on_hours_puts_its_times_in_doubt(starred):
-    mark = "†" if "†" in starred else "\\*"
-    text = f"{starred}{mark} In office hours. Other times apply around the clock."
-    assert "P2" not in calendars(text)
-    assert "6 hours" in listed(propose_terms([text]))
+def test_a_footnote_speaks_only_of_the_times_that_point_to_it(marked, note, expected):
+    assert calendars(TABLE.replace(*marked) + note) == expected
 
 
 def test_plain_days_on_a_clock_that_stops_are_listed():
@@ -106,3 +112,13 @@ def test_hours_that_could_not_be_read_still_contradict_those_that_were():
         propose_terms([f"Support is given Monday to Friday, 9:00 to 17:00.\n\n{rival}"]).business_hours
         is None
     )
+
+
+def test_a_priority_may_carry_its_hours():
+    table = TABLE.replace("P1", "P1 (24x7)").replace("P2", "P2 (business hours)")
+    assert calendars(OPEN + table) == {"P1": None, "P2": "business"}
+
+
+def test_a_lone_time_in_a_cell_of_two_sides_is_for_its_own_side():
+    text = "| Priority | Call back / Fix |\n|-|-|\n| P1 | 2 hours / Next release |"
+    assert propose_terms([text]).targets == ()

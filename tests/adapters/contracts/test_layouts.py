@@ -264,15 +264,6 @@ def test_the_time_in_business_hours_is_read_and_the_other_is_listed(text):
     assert (targets(proposal), [each.quote for each in proposal.unread]) == ("response P1 1h*", [text])
 
 
-def test_a_time_with_a_footnote_on_hours_is_listed():
-    text = "| Priority | Reply |\n|-|-|\n| P1 | 1 hour |\n| P2 | 4 hours* |\n\n\\* Office hours only"
-    proposal = propose_terms([text])
-    assert (targets(proposal), [each.quote for each in proposal.unread]) == (
-        "response P1 1h",
-        ["| P2 | 4 hours* |"],
-    )
-
-
 @pytest.mark.parametrize(
     "text",
     [

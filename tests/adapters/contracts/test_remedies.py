@@ -46,7 +46,7 @@ def stated(part):
         ("The credit for each breach is 1% of the annual fee, but no more than $500 per breach.", []),
         (
             "Each late response earns a credit of 5% of one-twelfth of the annual fee.",
-            [("response", None, "5", "other")],
+            [("response", None, "5", "month")],
         ),
         ("For example, each late response might earn a credit of 9% of the annual fee.", []),
         ("Credits for any breach shall not exceed 8% of the annual fee.", []),
@@ -83,7 +83,10 @@ def test_only_a_plain_rate_for_each_breach_is_a_credit(text, expected):
             {"percent": "30", "fee": "month", "period": "month"},
         ),
         ("Credits are capped at 30% of the affected seats.", None),
-        ("Credits in a month shall not exceed 40% of 1/12 of the annual fee.", None),
+        (
+            "Credits in a month shall not exceed 40% of 1/12 of the annual fee.",
+            {"percent": "40", "fee": "month", "period": "month"},
+        ),
         ("We will not pay cash, and a credit is issued only if it is greater than $2.", None),
         (
             "Credits do not accumulate beyond 70% of the monthly fee.",

@@ -103,3 +103,44 @@ def test_an_interval_in_which_every_request_fails_is_the_shortest_outage():
 def test_a_time_belongs_to_its_row_and_column_or_to_nothing(row, expected):
     targets = propose_terms([f"## Response times\n\n| Priority | Response |\n{row}"]).targets
     assert [(each.priority, each.within) for each in targets] == expected
+
+
+def test_a_merged_cell_reaches_past_repeated_headings():
+    head = "| Plan | Priority | Response |\n"
+    proposal = propose_terms([f"{head}| Gold | P1 | 1 hour |", f"{head}|  | P2 | 4 hours |"])
+    assert (proposal.targets, [len(plan.targets) for plan in proposal.plans]) == ((), [2])
+
+
+def test_a_scale_that_begins_under_the_promise_beside_a_loose_rate_is_listed():
+    text = "If we miss it, you get 5% of that month's fee back. "
+    text += "If uptime is under 99%, the credit is 15%, and under 95% it is 40%."
+    assert rates(PROMISE + text) == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Amber ticket resolved late: a credit of 4% of the monthly fee per ticket.",
+        "For each fault not resolved as clause 3.1(a) says, we credit 4% of the monthly fee.",
+    ],
+)
+def test_a_credit_for_tickets_of_an_unknown_kind_is_not_for_all(words):
+    assert (propose_terms([words]).credits, listed(propose_terms([words]))) == ((), words)
+
+
+@pytest.mark.parametrize(
+    ("words", "periods"),
+    [
+        ("Credits are capped at 10% of the fees in the relevant Contract Year.", ["year"]),
+        ("Credits are capped at 10% of the fees, taken year by year.", []),
+        ("Total compensation shall not exceed $90,000 over the three-year engagement.", []),
+    ],
+)
+def test_a_caps_period_is_its_own_or_the_cap_is_listed(words, periods):
+    proposal = propose_terms([f"The monthly fee is $900.\n\n{PROMISE}{words}"])
+    assert [each.period for each in filter(None, [proposal.cap])] == periods
+
+
+def test_a_scale_may_run_across_the_page():
+    text = f"{PROMISE}| Uptime | 99% to 99.9% | Below 99% |\n|-|-|-|\n| Credit | 5% | 15% |"
+    assert (rates(text), propose_terms([text]).unread) == ([[5, 15]], ())

@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 from adapters.files import pdf_process
 from adapters.files.pdf_blocks import Piece
 from adapters.files.pdf_layout import laid_out
-from tests.support.evidence import pdf, read
+from tests.support.evidence import pdf, read, zipped
 
 STYLES = {
     "ruled": "td, th { border: 1px solid; vertical-align: top; text-align: left }",
@@ -80,10 +80,7 @@ def test_a_clauses_number_and_a_labels_value_make_no_table():
 def test_two_columns_of_prose_are_read_one_after_the_other():
     left = [(72, 700 - 12 * n, "words on the left") for n in range(3)]
     right = [(320, 700 - 12 * n, "and on the right") for n in range(3)]
-    assert read(pdf(page(*left, *right))).pages[0].split("\n\n") == [
-        " ".join(["words on the left"] * 3),
-        " ".join(["and on the right"] * 3),
-    ]
+    assert read(pdf(page(*left, *right))).pages == (" ".join(text for _, _, text in (*left, *right)),)
 
 
 def test_an_empty_cell_keeps_its_column():
@@ -126,3 +123,31 @@ def test_no_word_is_lost_or_doubled_wherever_it_stands(pages):
     ]
     found = [word for word in " ".join(laid_out(drawn)).split() if word.strip("#|")]
     assert sorted(found) == sorted(piece.text for each in drawn for piece in each)
+
+
+def test_a_raised_mark_is_no_digit_of_its_figure_in_any_format():
+    drawn = page((72, 700, "A credit of $150"), (143, 704, "4", 6), (147, 700, "."))
+    run = '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>4</w:t></w:r><w:r><w:t>.</w:t></w:r>'
+    word = f'<w:document xmlns:w="word"><w:p><w:r><w:t>A credit of $150</w:t></w:r>{run}</w:p></w:document>'
+    files = pdf(drawn), zipped({"word/document.xml": word}), "<p>A credit of $150<sup><a href=#n>4</a></sup>."
+    assert {read(each).pages for each in files} == {("A credit of $150⁴.",)}
+
+
+def test_a_box_with_lines_between_its_rows_only_keeps_its_cells():
+    boxes = b"72 680 100 20 re 172 680 100 20 re 72 660 200 20 re 72 640 200 20 re S "
+    cells = zip([75, 175] * 3, [685, 685, 665, 665, 645, 645], "ABCDEF", strict=True)
+    assert read(pdf(boxes + page(*((x, y, text * 3) for x, y, text in cells)))).pages == (
+        "| AAA | BBB |\n| CCC | DDD |\n| EEE | FFF |",
+    )
+
+
+def test_a_level_watermark_stays_out_of_the_cells():
+    cells = [(75, 685, "AAA"), (175, 685, "BBB"), (75, 665, "CCC"), (175, 665, "DDD"), (75, 645, "EEE")]
+    drawn = page((90, 660, "COPY", 60), *cells, (175, 645, "FFF"))
+    assert read(pdf(drawn)).pages == ("| AAA | BBB |\n| CCC | DDD |\n| EEE | FFF |\n\nCOPY",)
+
+
+def test_columns_of_prose_under_a_header_in_two_parts_are_no_table():
+    columns = [(x, 700 - 12 * n, "words of a column") for x in (72, 320) for n in range(30)]
+    drawn = page((72, 730, "Orchard"), (320, 730, "Private"), *columns)
+    assert "|" not in read(pdf(drawn)).pages[0]
