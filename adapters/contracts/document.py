@@ -24,7 +24,7 @@ _BLOCKS = ["heading", "lheading", "table", "hr", "list", "fence"]
 _MARKDOWN = MarkdownIt("zero").enable(_BLOCKS).disable("inline")
 
 _MARKUP = re.compile(
-    r"</?[a-zA-Z][^<>]{0,200}>|\*\*|__|`|\\(?=[-*_|.$<>%()+~])|(?<!\w)[*_](?=\w)"
+    r"\{(?::|#\w)[^{}]{0,200}\}|</?[a-zA-Z][^<>]{0,200}>|\*\*|__|`|\\(?=[-*_|.$<>%()+~])|(?<!\w)[*_](?=\w)"
     r"|(?<=[a-z%.)])[*_](?![\w ]?\d|\w)"
 )
 _TAB = re.compile(

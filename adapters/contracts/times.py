@@ -184,6 +184,11 @@ def _read(field: Field, times: list[Duration], place: int) -> Iterator[Reading]:
         len(clocks) == 1
         and (is_cell or len(field.passage.cells) <= (_MAX_UNHEADED if is_named or not times[1:] else 2))
         and who
+        and (
+            is_cell
+            or not (levels and field.passage.cells[2:])
+            or levels[0].start < len(field.passage.cells[0]) + 3
+        )
         and not (doubts or UNCLEAR in field.plans or (not place and before.endswith(" or ")))
         and says_no_more(rest, [*field.plans, *filter(None, who)], *([_OF_A_TICKET] if is_named else []))
         and (share or not any(percentages(" ".join([before, after, *labels]))))

@@ -25,7 +25,7 @@ RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 _WATERMARK_SIZE = 44
 _NO_GLYPH = "(cid:0)"
-_UNPLACEABLE = re.compile(r"\(cid:[1-9]|[\u0590-\u08ff\ufb1d-\ufefc]")
+_UNPLACEABLE = re.compile(r"\(cid:\d|[\u0590-\u08ff\ufb1d-\ufefc]")
 """Letters that pdfplumber cannot name, and scripts that it would give backwards."""
 
 Piece = dict[str, Any]
@@ -86,7 +86,7 @@ def _placed(content: bytes, numbers: list[int]) -> dict[int, list[Piece]]:
             import pdfplumber
 
             for page in pdfplumber.open(io.BytesIO(content), pages=numbers).pages:
-                _keep_raised(page.chars)
+                _spell(page.chars)
                 # A watermark or a note up the margin stands in no line.
                 turned = "".join(each["text"] for each in page.chars if not _is_level(each))
                 text = "".join(each["text"] for each in page.chars)
@@ -97,10 +97,11 @@ def _placed(content: bytes, numbers: list[int]) -> dict[int, list[Piece]]:
     return found
 
 
-def _keep_raised(letters: list[dict[str, Any]]) -> None:
-    """A footnote's mark would otherwise become one more digit of the figure before it."""
+def _spell(letters: list[dict[str, Any]]) -> None:
+    """Keeps a footnote's mark raised, which would otherwise be one more digit of the figure before it."""
     before = None
     for each in letters:
+        each["text"] = each["text"].replace(_NO_GLYPH, "\ufffd")
         is_small = before and each["size"] < before["size"] * 0.85
         if before and is_small and 0.1 < (before["bottom"] - each["bottom"]) / before["size"] < 0.8:
             each["text"] = each["text"].translate(RAISED)
@@ -138,7 +139,7 @@ def _pieces(page: Any) -> list[Piece]:
             box = word["x0"], word["top"], word["x1"], word["bottom"]
             # A browser draws a list's bullets as shapes.
             is_item = any(0 < box[0] - d["x1"] < size * 1.5 and box[1] < d["top"] < box[3] for d in dots)
-            text = "• " * is_item + word["text"].replace(_NO_GLYPH, "\ufffd")
+            text = "• " * is_item + word["text"]
             pieces.append(_piece(box, text=text, size=size, bold=is_bold))
         elif table not in drawn:
             drawn.add(table)

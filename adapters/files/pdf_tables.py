@@ -29,7 +29,7 @@ class Band:
 
     @property
     def top(self) -> float:
-        return self.blocks[0].top
+        return min(each.top for each in self.blocks)
 
     @property
     def text(self) -> str:
@@ -62,7 +62,7 @@ def _is_beside(cells: list[Block], block: Block) -> bool:
 
 
 def _is_next(above: Block, block: Block) -> bool:
-    return 0 < block.top - above.lines[-1].top < 4 * block.lines[0].size
+    return 0 < block.top - above.lines[-1].top < 2.7 * block.lines[0].size
 
 
 def _take_earlier_paragraphs(bands: list[Band], second: Block) -> None:

@@ -234,3 +234,8 @@ def test_a_credit_in_a_row_is_for_the_rows_priority():
 def test_a_promise_with_a_word_in_brackets_is_not_for_everyone():
     proposal = propose_terms(["## 99.5% uptime target\n\n- Availability target: 99.5% monthly (private)"])
     assert (uptimes(proposal), "(private)" in listed(proposal)) == ({}, True)
+
+
+def test_a_site_generators_attributes_are_no_part_of_a_name():
+    text = '| Priority | Gold {: tab="a"} | Silver {#b} |\n|-|-|-|\n| P1 | 1 hour | 4 hours |'
+    assert [plan.name for plan in propose_terms([f"## Response times\n\n{text}"]).plans] == ["Gold", "Silver"]
