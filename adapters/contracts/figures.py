@@ -88,6 +88,7 @@ _TIMES = words(
     rf"(?P<times>{NUMBER})(?: \(\w+\))? ?(?:times\b|x\b(?! ?\d)|倍)|\b(?:twice|double[ds]?|triple[ds]?)\b"
 )
 _STRAY = words(
+    r"\[\](?= of | ?%)|\ban? (?:additional|extra|further|free) (?:day|week|month) of|"
     r"\d[\d.,]* ?(?:%|percent)|(?<=[a-z:|] )(?:\d\d?|single) (?:service )?credits?\b(?! \w+ion)"
     r"|[$€£¥] ?\d[\d.,]*|(?<!in )(?<!in US )\b(?:dollars|euros|pounds)\b(?! ?\()"
 )

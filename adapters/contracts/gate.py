@@ -9,6 +9,7 @@ from domain.text import count_words
 BUSINESS_TIME = words(
     r"\b(?:business|working|office|support|service|extended) (?:hours|days?)\b|\b(?:8|9|10|12) ?[x×*/] ?5\b"
     r"|\b5 ?[x×*] ?\d|\d ?[ap]\.?m\b|\d:\d\d ?[-–]|\bmon(?:day)?\W{1,3}(?:to |through )?fri|\(business\)"
+    r"|hours of operation|^in[- ]hours$"
     r"|\bw(?:eek|ork)days\b|\b(?:within|during) th[eo]se (?:hours|times)|工作时[间段]|工作日"
 )
 ROUND_THE_CLOCK = words(
@@ -86,6 +87,8 @@ STARTS_THE_CLOCK = words(
     r"|request|aware|detect|identif|escalat|acknowledg)\w*"
     r"(?:(?! (?:and|within|during|if|unless|when|outside|on) )[\w ])*"
 )
+_UNLESS_AGREED = words(r"^unless (?:otherwise agreed|agreed otherwise)[^,]{0,60},")
+"""It holds for any term of any contract."""
 _IDLE = words(
     r"\b(?:over|an?|the|and|or|of|in|on|at|to|for|by|is|are|be|will|we|within|under|up|less|than|not?|later"
     r"|more|least|m(?:ax|in)(?:imum)?|once|every|each|per|sooner|faster|immediate(?:ly)?|event|exceed|times?"
@@ -140,6 +143,7 @@ def is_one_case(text: str, known: Iterable[str] = ()) -> bool:
 
 
 def qualifiers(texts: Iterable[str]) -> set[str]:
+    texts = (_UNLESS_AGREED.sub("", each) for each in texts)
     return {kind for text in texts for kind, pattern in _QUALIFIERS.items() if pattern.search(text)}
 
 

@@ -138,7 +138,11 @@ def _limits(statement: Statement, turn: int) -> list[Figure]:
 def _limit(figure: Figure, text: str, usual: Fee | None) -> dict[str, Any] | None:
     period = next((period for period, pattern in _PERIODS.items() if pattern.search(text)), None)
     # A period that is named and not understood must not give way to the usual one.
-    if not period and not figure.time and period_in(text) not in (None, figure.fee):
+    if (
+        not period
+        and not figure.time
+        and period_in(text) not in (None, figure.fee, None if figure.money else usual)
+    ):
         return None
     if figure.kind != "percent":
         return {"period": period, "amount": figure.money, "days": int(figure.value) or None}

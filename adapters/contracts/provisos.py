@@ -30,6 +30,7 @@ _GIVES_SUPPORT = words(
 _AT_NIGHT = words(rf"{ROUND_THE_CLOCK.pattern}|\b(?:out[- ]of|after|outside(?: \w+){{0,3}})[- ]hours")
 _OPENING_HOURS = words(rf"{BUSINESS_TIME.pattern}|\b(?:mon|sun)day (?:to|through|-)")
 _SOME_HOURS = words(r"\b(?:business|working|office|support|service|core|opening) hours")
+_ON_TARGETS = words(r"\btime|target|\bSLA|level|priorit|severit|respon|resol|ticket|request|\bappl")
 _NO_TICKET = words(r"mainten|up-?time|availability|phone|\bchat|work-?around|\bcharge|\bbill|\bmeans\b")
 _DEFINES = words(r'^(?:references? to )?"|^references? to \w+ (?:hours|days)')
 _AND_ELSE = re.compile(r";|,? (?:but|while|whereas|except)\b|,? and (?=all|the|other)|,其[他余]")
@@ -73,9 +74,9 @@ def with_provisos(document: Document, fields: Fields, readings: list[Reading]) -
         readings = [replace(r, binding=False) if _is_disclaimed(r, named, sentence) else r for r in readings]
     said = [(reach(text), business) for text, business in _calendars(document, fields)]
     timed = {each.source.place for each in readings}
-    loose = [
-        reach(one.text) for one in document.sentences if one.place not in timed and _may_stop_a_clock(one)
-    ]
+    sections = {each.source.headings for each in readings}
+    near = (one for one in document.sentences if one.headings in sections or _ON_TARGETS.search(one.text))
+    loose = [reach(one.text) for one in near if one.place not in timed and _may_stop_a_clock(one)]
     return list(map(_Clocks(document, readings, said, loose[:_MAX_PROVISOS]).placed, readings))
 
 

@@ -40,7 +40,8 @@ _OF_UPTIME = words(
 )
 _FOR_A_SERVICE = words(r"^[^%]*% (?:\w+ )?(?:uptime|availability) for ((?:[\w-]+ ){0,3}[\w-]+)\.?$")
 _A_WORD_ASIDE = re.compile(
-    rf"[\w ]{{0,20}}\((?!{_OF_UPTIME.pattern}|target|guarantee|minimum|measured|rolling|objective)[a-z]+\)"
+    rf"[\w ]{{0,20}}\((?!{_OF_UPTIME.pattern}|target|guarantee|minimum|measured|rolling|objective)"
+    r"[a-z]{4,}\)"
 )
 _BETWEEN_TWO = re.compile(r"[;，]|(?:,|,? and) (?=(?:at least )?[\d.]+ ?%)")
 _NO_OUTAGE = words(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median_high
 from typing import Self
@@ -36,17 +36,14 @@ class Piece:
         return self.top > other.top + other.size / 2 and self.left < other.right and other.left < self.right
 
 
-@dataclass
 class Block:
-    lines: list[Piece] = field(default_factory=list)
+    def __init__(self, first: Piece) -> None:
+        self.lines, self.left, self.right = [first], first.left, first.right
 
-    @property
-    def left(self) -> float:
-        return min(each.left for each in self.lines)
-
-    @property
-    def right(self) -> float:
-        return max(each.right for each in self.lines)
+    def add(self, lines: Sequence[Piece]) -> None:
+        for each in lines:
+            self.lines.append(each)
+            self.left, self.right = min(self.left, each.left), max(self.right, each.right)
 
     @property
     def top(self) -> float:
@@ -112,9 +109,9 @@ def blocks_of(lines: Sequence[Piece], pitch: float) -> list[Block]:
     blocks: list[Block] = []
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         if blocks and _goes_on(blocks[-1], line, following, pitch):
-            blocks[-1].lines.append(line)
+            blocks[-1].add([line])
         else:
-            blocks.append(Block([line]))
+            blocks.append(Block(line))
     return blocks
 
 

@@ -134,7 +134,7 @@ def _pieces(page: Any) -> list[Piece]:
         x, y = (word["x0"] + word["x1"]) / 2, (word["top"] + word["bottom"]) / 2
         table = next((t for t in tables if t.bbox[0] <= x < t.bbox[2] and t.bbox[1] <= y < t.bbox[3]), None)
         if not table:
-            size = max(each["size"] for each in word["chars"])
+            size = max(1, *(each["size"] for each in word["chars"]))
             is_bold = bool(re.search("Bold|Black|Heavy", word["chars"][0]["fontname"]))
             box = word["x0"], word["top"], word["x1"], word["bottom"]
             # A browser draws a list's bullets as shapes.

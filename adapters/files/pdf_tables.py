@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
+from adapters.files.layout import MAX_SPAN
 from adapters.files.pdf_blocks import Block, joined
 
 Column = tuple[float, float]
@@ -42,12 +43,12 @@ def bands_of(page: int, blocks: Sequence[Block]) -> list[Band]:
         cells = bands[-1].blocks if bands and not bands[-1].table else []
         if rows := block.lines[0].rows:
             bands.append(Band(page, [block], list(rows), object()))
-        elif cells and _is_beside(cells, block):
+        elif 0 < len(cells) < MAX_SPAN and _is_beside(cells, block):
             if not cells[1:]:
                 _take_earlier_paragraphs(bands, block)
             bands[-1].blocks.append(block)
         elif cells[1:] and cells[-2].right <= block.left < cells[-1].right and _is_next(cells[-1], block):
-            cells[-1].lines += block.lines
+            cells[-1].add(block.lines)
         else:
             bands.append(Band(page, [block]))
     return bands
@@ -67,11 +68,15 @@ def _is_next(above: Block, block: Block) -> bool:
 
 def _take_earlier_paragraphs(bands: list[Band], second: Block) -> None:
     """A row's first cell is known for one only when the second is seen."""
-    while bands[1:] and not (bands[-2].table or bands[-2].blocks[1:]):
-        above = bands[-2].blocks[0]
+    start = len(bands) - 1
+    while start and not (bands[start - 1].table or bands[start - 1].blocks[1:]):
+        above = bands[start - 1].blocks[0]
         if above.bottom < second.top or above.right > second.left:
-            return
-        above.lines += bands.pop().blocks[0].lines
+            break
+        start -= 1
+    for band in bands[start + 1 :]:
+        bands[start].blocks[0].add(band.blocks[0].lines)
+    del bands[start + 1 :]
 
 
 def find_tables(bands: Sequence[Band]) -> None:
@@ -88,7 +93,8 @@ def find_tables(bands: Sequence[Band]) -> None:
             or band.top - max(one.bottom for one in run[-1].blocks) < _MAX_GAP
         )
         if is_near and (is_a_row or _may_be_cut(run, band)) and (wider := _widened(columns, own)):
-            runs[-1] = [*run, band], wider
+            run.append(band)
+            runs[-1] = run, wider
         else:
             runs.append(([band], own) if is_a_row else ([], []))
     for run, columns in runs:

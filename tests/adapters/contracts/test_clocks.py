@@ -122,3 +122,15 @@ def test_a_priority_may_carry_its_hours():
 def test_a_lone_time_in_a_cell_of_two_sides_is_for_its_own_side():
     text = "| Priority | Call back / Fix |\n|-|-|\n| P1 | 2 hours / Next release |"
     assert propose_terms([text]).targets == ()
+
+
+def test_a_column_may_be_for_the_times_in_hours():
+    text = "| Priority | In hours | Out of hours |\n|-|-|-|\n| P1 | Respond: 20 min | 40 min |"
+    assert calendars(OPEN + text) == {"P1": "business"}
+
+
+def test_hours_that_another_section_speaks_of_stop_no_clock():
+    assert calendars(f"{TABLE}## Monitoring\n\nWe watch our graphs in office hours.") == {
+        "P1": None,
+        "P2": None,
+    }

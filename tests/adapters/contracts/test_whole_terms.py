@@ -144,3 +144,21 @@ def test_a_caps_period_is_its_own_or_the_cap_is_listed(words, periods):
 def test_a_scale_may_run_across_the_page():
     text = f"{PROMISE}| Uptime | 99% to 99.9% | Below 99% |\n|-|-|-|\n| Credit | 5% | 15% |"
     assert (rates(text), propose_terms([text]).unread) == ([[5, 15]], ())
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        f"{HEAD}| Below 99.9% | [10%] of the fees for the month (1/12 of the yearly price) |",
+        "If we are late with a notice, a credit of [5%] of the monthly fee is owed.",
+        "If we miss the SLA, you are eligible for a credit for an additional month of service.",
+    ],
+)
+def test_a_rate_that_is_a_blank_or_in_words_is_listed_beside_other_listed_rates(words):
+    text = f"{PROMISE}A second miss earns 7% at our discretion.\n\n{words}"
+    assert (rates(text), words in listed(propose_terms([text]))) == ([], True)
+
+
+def test_room_for_another_agreement_is_no_condition():
+    text = "Unless otherwise agreed in the Order Form, we guarantee an uptime of 98%."
+    assert propose_terms([text]).uptime.percent == 98

@@ -151,3 +151,8 @@ def test_columns_of_prose_under_a_header_in_two_parts_are_no_table():
     columns = [(x, 700 - 12 * n, "words of a column") for x in (72, 320) for n in range(30)]
     drawn = page((72, 730, "Orchard"), (320, 730, "Private"), *columns)
     assert "|" not in read(pdf(drawn)).pages[0]
+
+
+def test_letters_without_a_size_are_read():
+    drawing = page((72, 700, "P1", 0), (272, 700, "1 hour", 0), (72, 680, "P2", 0), (272, 680, "4 hours", 0))
+    assert read(pdf(drawing)).pages[0].replace("|", " ").split()[:3] == ["P1", "1", "hour"]
