@@ -74,6 +74,8 @@ def _amounts(ledger: LedgerView, account: Account) -> Iterator[EnteredAmount]:
             approval = figures.approvals.get(entered.amount_id)
             home = home_of(ledger, approval.event.case_id, account) if approval else None
             if (home or not entered.amount) if approval else one is account:
-                amount = EnteredAmount(entered.clause, entered.period, entered.money, bool(approval), home)
+                amount = EnteredAmount(
+                    entered.clause, entered.period, entered.money, bool(approval), home, entered.breaches
+                )
                 found[entered.subject, amount.approved] = amount
     yield from found.values()

@@ -15,6 +15,7 @@ from domain.cases.case import Case
 from domain.cases.compensations import OUTSTANDING, Basis, BreachPayment, Compensation, CompensationStatus
 from domain.lazy import cached_property
 from domain.sla.assessment import Pricing
+from domain.sla.entered import outdated_amounts
 from domain.sla.facts import CaseFacts, Outage
 from domain.sla.misses import Miss, rounded
 from domain.sla.periods import Period
@@ -66,6 +67,7 @@ class AccountMonth:
     @cached_property
     def open_points(self) -> list[OpenPoint]:
         points = [*points_in(self.period, self._pricing)]
+        points += outdated_amounts(self.contracts, self.period, self.misses)
         points += outage_doubts(self.reach, self.period.first, self.period.last)
         if pending := [one.ticket_id for one in self.breaches if one.exemption_applies == "pending_legal"]:
             message = f"An exclusion may apply to {listed(pending)}. Legal rules on it."

@@ -41,6 +41,8 @@ class AmountEntered(Figure, name="account.amount_entered"):
     first: date
     last: date
     reason: Personal
+    breaches: dict[date, Number] | None = None
+    """What was on record for its clause: by day, the number of breaches or the hours of downtime."""
 
     @property
     def period(self) -> Period:

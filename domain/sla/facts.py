@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
 from itertools import zip_longest
 from typing import Annotated
 from uuid import UUID
@@ -77,6 +78,8 @@ class EnteredAmount:
     approved: bool = False
     case_id: UUID | None = None
     """The case through which it is paid, once it is approved."""
+    breaches: Mapping[date, Decimal] | None = None
+    """As they stood when it was entered."""
 
 
 @dataclass(frozen=True)

@@ -178,17 +178,26 @@ def _of_a_clock(read: TicketClock) -> Iterator[OpenPoint]:
 
 
 def _of_an_outage(outage: Outage, contracts: Sequence[Contract]) -> Iterator[OpenPoint]:
-    contract = contract_for(contracts, outage.started_at)
-    if contract is None or outage.excluded or not (terms := contract.terms).measures_uptime:
+    """It may last into terms that began after it."""
+    days = Period(day_of(outage.started_at), day_of(outage.ended_at or date.max))
+    reached = (contract_for(contracts, outage.started_at), *(c for c in contracts if c.first_day in days))
+    if not (terms := next((c.terms for c in reached if c and c.terms.measures_uptime), None)):
         return
-    if outage.ended_at in (None, outage.started_at):
-        lack = "ends as it starts" if outage.ended_at else "has no end, and is counted up to now"
+    if lack := _lack_of(outage):
         message = f"Outage {outage.outage_id} {lack}. Give its end."
         yield OpenPoint(code="outage_in_doubt", message=message, ticket_id=outage.outage_id)
     is_placed = terms.ignores_other_components or any(reaches(outage, name) for name in resources_of(terms))
-    if not is_placed and rate_of(outage, terms):
+    if not (is_placed or outage.excluded) and rate_of(outage, terms):
         message = (
             f"The terms have no resource {outage.component!r}, which was down. "
             "A manager adds it, or says that other components do not concern the account."
         )
         yield OpenPoint(code="unknown_component", message=message, ticket_id=outage.outage_id)
+
+
+def _lack_of(outage: Outage) -> str | None:
+    if outage.excluded:
+        return None if outage.ended_at else "is maintenance with no end, and excuses all downtime since"
+    if outage.ended_at == outage.started_at:
+        return "ends as it starts"
+    return None if outage.ended_at else "has no end, and is counted up to now"

@@ -329,6 +329,17 @@ def test_outage_on_a_case_with_no_end_is_in_doubt(api):
 
 
 @sqlite_only
+@pytest.mark.parametrize("day", ["2026-02-02", "2025-11-02"])
+def test_maintenance_with_no_end_does_not_hide_later_outages_unseen(api, day):
+    api.account("Small", UPTIME_TERMS)
+    api.bridge.post("/outages", {"outage_id": "M", "started_at": f"{day}T01:00Z", "excluded": True})
+    down(api, "A", "04-05")
+    assert doubts(api, APRIL) == {"outage_in_doubt"}
+    api.manager.post("/outages/M", WHY | {"ended_at": f"{day}T02:00Z"}, method="PATCH")
+    assert (doubts(api, APRIL), month(api, APRIL, "owed")) == (set(), (100,))
+
+
+@sqlite_only
 def test_raised_minimum_is_paid_once_for_a_billing_cycle(api):
     minimum = {"minimum_credit": {"amount": "250", "unit": "USD"}, "under_minimum": "raised"}
     account = api.account("Cycle", ticket_terms(EACH, billing_day=15, **minimum))

@@ -14,8 +14,8 @@ from application.cases import opening
 from application.cases.filters import CaseFilter
 from application.cases.listing import list_cases
 from application.casework import merging_accounts
-from application.compensation import amounts
 from application.compensation.views import read_balance
+from application.credit_runs import amounts
 from application.health import MOST_UNFILED, account_health, list_health, report_health
 from application.ledger.use_cases import Reason
 from projections.paging import WHOLE

@@ -20,8 +20,8 @@ from application.accounts.contracts import (
     Correction,
 )
 from application.accounts.lookup import AccountFilter
-from application.compensation import amounts
-from application.compensation.amounts import AmountReceipt, AmountView, InvoiceView, NewAmount, NewInvoice
+from application.credit_runs import amounts
+from application.credit_runs.amounts import AmountReceipt, AmountView, InvoiceView, NewAmount, NewInvoice
 from application.evidence import contract_files
 from application.ledger.use_cases import Reason, Receipt, Upserted
 from application.products import NewProduct, ProductView

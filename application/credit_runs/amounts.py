@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field
 
 from application.accounts.matching import surviving
 from application.cases.opening import start_case
+from application.credit_runs.month import AccountMonth
 from application.ledger.callers import READERS
 from application.ledger.reading import Reading
 from application.ledger.transaction import Transaction
@@ -23,6 +24,7 @@ from domain.money import Number, Unit
 from domain.names import code_key
 from domain.refusals import InvalidInput
 from domain.sla.calendars import Day
+from domain.sla.entered import breaches_by_day
 from domain.sla.facts import contract_for
 from domain.sla.terms import Terms
 from projections.contracts import home_of
@@ -118,6 +120,7 @@ def enter_amount(tx: Transaction, account_id: UUID, request: NewAmount) -> Recei
         clause=credit.clause,
         first=period.first,
         last=period.last,
+        breaches=breaches_by_day(credit, AccountMonth(tx, account, period).misses, period),
     )
     account.record(entered, tx.by)
     tx.save(account)
@@ -161,7 +164,7 @@ def list_amounts(ledger: Reading, account_id: UUID, window: Window) -> Page[Amou
         approval = figures.approvals.get(id := entry.event.amount_id)
         views.append(
             AmountView(
-                **entry.event.model_dump(exclude={"amount_id"}),
+                **entry.event.model_dump(exclude={"amount_id", "breaches"}),
                 id=id,
                 entered_by=entry.actor.principal_id,
                 approved_by=approval.actor.principal_id if approval else None,
