@@ -77,7 +77,10 @@ _QUALIFIERS = {
         r"(?s)^(?!.*(?:mail|ticket|portal|writing|on.?line)).*(?:phone|\bchat\b|hotline|forum|\bletter)"
         r"|\b(?:can|may) be escalated"
     ),
-    "other period": words(r"\bweek(?:ly)?\b(?<!a week)(?<!per week)|\bdaily\b|\b(?:90|7|365)[- ]day"),
+    "other period": words(
+        r"\bweek(?:ly)?\b(?<!a week)(?<!per week)(?<!within one week)|\bdaily\b"
+        r"|(?<!within )\b(?:90|7|365)[- ]day"
+    ),
     "other measure": words(
         r"durab|持久|\bsuccess|\berror rate|accura|\bdeliver(?:y|ed)\b|packet|percentile|satisf|complian"
     ),

@@ -27,7 +27,7 @@ from domain.sla.calendars import Day
 from domain.sla.entered import breaches_by_day
 from domain.sla.facts import contract_for
 from domain.sla.terms import Terms
-from projections.contracts import home_of
+from projections.contracts import family_of, home_of
 from projections.paging import Page, Window
 
 
@@ -152,16 +152,21 @@ def approve_amount(tx: Transaction, account_id: UUID, amount_id: UUID) -> Amount
 
 @query(*READERS)
 def list_invoices(ledger: Reading, account_id: UUID, window: Window) -> Page[InvoiceView]:
-    entries = Figures.of(ledger.get(Account, account_id)).invoices
+    """With those of the accounts that were merged into it, which count for it too."""
+    family = family_of(ledger, ledger.get(Account, account_id))
+    entries = sorted((e for one in family for e in Figures.of(one).invoices), key=lambda e: e.position)
     return window.of_items([InvoiceView(**dict(e.event), entered_by=e.actor.principal_id) for e in entries])
 
 
 @query(*READERS)
 def list_amounts(ledger: Reading, account_id: UUID, window: Window) -> Page[AmountView]:
     account = ledger.get(Account, account_id)
-    figures, views = Figures.of(account), []
-    for entry in figures.standing:
+    family, views = map(Figures.of, family_of(ledger, account)), []
+    for figures, entry in ((one, each) for one in family for each in one.standing):
         approval = figures.approvals.get(id := entry.event.amount_id)
+        # One that was still waiting when its account was merged can no longer be approved.
+        if not approval and figures.stream is not account:
+            continue
         views.append(
             AmountView(
                 **entry.event.model_dump(exclude={"amount_id", "breaches"}),

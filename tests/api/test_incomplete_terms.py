@@ -250,6 +250,15 @@ def test_merged_account_keeps_open_clauses_and_entered_amounts(api):
     survivor = api.account("Quay Mills", terms=None)
     api.manager.post(f"{customer.path}/merge", WHY | {"into": survivor})
     assert customer.standing(f"/cases/{case_id}") == (["70.00"], ["unread_clause"])
+    assert [one["id"] for one in api.agent.get(f"/accounts/{survivor}/amounts")["items"]] == [id]
+
+
+def test_merged_account_lists_the_invoices_that_count_for_it(api):
+    terms = {key: value for key, value in SMALL.items() if key != "annual_value"}
+    customer, survivor = Customer(api, terms | {"invoiced_in": "USD"}), api.account("Quay Mills", terms=None)
+    api.manager.post(f"{customer.path}/invoices", {"day": "2026-05-31", "amount": "800", "unit": "USD"})
+    api.manager.post(f"{customer.path}/merge", WHY | {"into": survivor})
+    assert [one["amount"] for one in api.agent.get(f"/accounts/{survivor}/invoices")["items"]] == ["800"]
 
 
 def test_terms_can_be_amended_during_a_renewal(api):

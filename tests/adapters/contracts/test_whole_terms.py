@@ -162,3 +162,12 @@ def test_a_rate_that_is_a_blank_or_in_words_is_listed_beside_other_listed_rates(
 def test_room_for_another_agreement_is_no_condition():
     text = "Unless otherwise agreed in the Order Form, we guarantee an uptime of 98%."
     assert propose_terms([text]).uptime.percent == 98
+
+
+@pytest.mark.parametrize(
+    ("words", "bands"),
+    [("Ask within 7 days for these credits", 2), ("For each 7-day period we give these credits", 0)],
+)
+def test_a_deadline_above_a_scale_is_not_its_period(words, bands):
+    text = f"## Credits\n\n{words}:\n\n- Uptime below 99.5%: 10%\n- Uptime below 99%: 25%"
+    assert sum(len(credit.tiers) for credit in propose_terms([text]).credits) == bands
