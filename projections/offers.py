@@ -19,7 +19,7 @@ from domain.moments import instant
 from domain.names import ticket_key
 from domain.sla.overpaid import Credited, DatedOffers
 from domain.sla.periods import Period
-from domain.sla.results import ENTERED
+from domain.sla.results import WITHOUT_A_TICKET
 from domain.sla.schedule import DAY
 from projections.indexes.cases import case_holding
 from projections.indexes.compensations import breach_offers, compensations
@@ -120,7 +120,7 @@ class OfferedCredits(DatedOffers):
         for key in sorted(unknown.intersection(key for (key,) in recent)):
             for credit, _ in self.paying(key)[:1]:
                 paid = next(one for one in credit.breaches if one.key == key)
-                is_judged = paid.metric in ("uptime", ENTERED) or ticket_key(paid.ticket_id) in tickets
+                is_judged = paid.metric in WITHOUT_A_TICKET or ticket_key(paid.ticket_id) in tickets
                 if (is_judged or not case_holding(self._ledger.db, self._account_id, paid.ticket_id)) and (
                     day := credited_for(self._ledger, credit, key)
                 ):

@@ -46,6 +46,11 @@ class Field:
     def trail(self) -> tuple[Label, ...]:
         return *self.labels, *self.above
 
+    @property
+    def is_graded(self) -> bool:
+        """Whether a label of its own names a priority."""
+        return any(each.levels for each in self.labels)
+
     def scopes(self, telling: Collection[str]) -> list[str | None]:
         names = dict.fromkeys(each.name for each in self.trail[::-1] if each.name in telling)
         own = [name for name in names if name not in ("", *self.plans)]

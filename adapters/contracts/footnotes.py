@@ -33,18 +33,14 @@ class Footnotes:
 
     def on(self, field: Field) -> list[Passage] | None:
         """Those that its cell, row or column points to. None if a mark matches none of the section's."""
-        row, own = field.passage, {field.text, *(each.text for each in field.labels)}
+        row, own = field.passage, {_bare(field.text), *(_bare(each.text) for each in field.labels)}
         lines = filter(None, (row, self._headers.get(row.place)) if row.header else ())
         cells = (_unstressed(cell) for line in lines for cell in line.quote.split("|"))
-        marks = {
-            mark[1]
-            for cell in cells
-            if (mark := _ENDS.search(cell)) and plain(cell).rstrip("*†‡ ") in _bare(own)
-        }
+        marks = {mark[1] for cell in cells if (mark := _ENDS.search(cell)) and _bare(plain(cell)) in own}
         found = [self._notes.get((row.headings, mark), []) for mark in sorted(marks)]
         is_lost = not all(found) and any(headings == row.headings for headings, _ in self._notes)
         return None if is_lost else [note for notes in found for note in notes]
 
 
-def _bare(texts: set[str]) -> set[str]:
-    return {each.rstrip("*†‡ ") for each in texts}
+def _bare(text: str) -> str:
+    return text.rstrip("*†‡ ")

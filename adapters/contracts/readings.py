@@ -38,10 +38,9 @@ class Reading:
     def within(self) -> str | None:
         """Plain days on a clock that stops may be working days, or days of the calendar."""
         time = self.duration
-        is_unclear = not time or (
-            self.in_business_time and time.unit in ("day", "week") and not time.business
-        )
-        return time.within if time and not is_unclear else None
+        if not time or (self.in_business_time and time.unit in ("day", "week") and not time.business):
+            return None
+        return time.within
 
     @property
     def source(self) -> Passage:

@@ -105,7 +105,7 @@ def read_times(fields: Fields) -> Iterator[Reading]:
         if _is_for_tickets(field, text, times[0]):
             is_shared = times[1:] and not any(each.plans for each in field.labels)
             named = plans_in(text, fields.labels.known)[:_MAX_MENTIONS] if is_shared else []
-            is_half_read, is_graded = False, any(each.levels for each in field.labels)
+            is_half_read = False
             for place in range(len(times)):
                 plans = (tuple(owners(text, place, times, named)) or (UNCLEAR,)) if named else field.plans
                 found = list(_read(own := replace(field, text=text, plans=plans), times, place))
@@ -116,7 +116,9 @@ def read_times(fields: Fields) -> Iterator[Reading]:
                 is_half_read = is_half_read or not any(one.duration for one in found)
                 timed |= {each.section for each in found if each.duration}
                 clocks = () if found else _clocks(own, times, place)[0] or ("",)
-                is_a_time = {*clocks} & {*CLOCKS} or ("" in clocks and (_is_on_support(field) or is_graded))
+                is_a_time = {*clocks} & {*CLOCKS} or (
+                    "" in clocks and (_is_on_support(field) or field.is_graded)
+                )
                 if is_a_time and not qualifiers([text]) & _NO_PROMISE:
                     left.append(Reading(own, clocks[0] or "other", None, None))
                 yield from found
@@ -151,9 +153,7 @@ def _read(field: Field, times: list[Duration], place: int) -> Iterator[Reading]:
     before, after = text[_cut(text, times, place) : time.start], text[time.end : _cut(text, times, place + 1)]
     near = _BREAK.split(after)[0]
     levels = [each for each in _levels(text)[:_MAX_MENTIONS] if each.name not in field.plans]
-    if (is_labelled := any(each.levels for each in field.labels)) and (
-        not times[1:] or all(each.start < times[0].start for each in levels)
-    ):
+    if field.is_graded and (not times[1:] or all(each.start < times[0].start for each in levels)):
         levels = []  # Those after a label's own only describe it, as in "Low: minor issues".
     labels = [_own_part(one.text, len(times), place) for one in field.labels if is_cell and not one.levels]
     clocks, is_named = _clocks(field, times, place)
@@ -167,11 +167,11 @@ def _read(field: Field, times: list[Duration], place: int) -> Iterator[Reading]:
     is_value = is_cell or not text.endswith((".", "。"))
     if "example" in doubts or (doubts & _NO_PROMISE and not (is_value and who)):
         return
-    if (levels or (is_labelled and _DESCRIBED_BY_IF.match(text))) and not qualifiers([after]):
+    if (levels or (field.is_graded and _DESCRIBED_BY_IF.match(text))) and not qualifiers([after]):
         doubts.discard("condition")  # "If a P1 is reported" only names the priority.
     share = None if times[1:] else _A_SHARE.search(text) or _share_of_its_row(field.passage)
     rest = f"{_since_its_clock(before) if is_named else _BREAK.split(before)[-1]} {near}"
-    if field.labels and not (is_cell or is_labelled or place) and is_value:
+    if field.labels and not (is_cell or field.is_graded or place) and is_value:
         rest = f"{before.removeprefix(field.labels[0].text)} {near}"
     opening = text[: times[0].start] if len(levels) < 2 or _OPENS_WITH_HOURS.match(text) else ""
     named = labels or [each.text for each in field.labels]
@@ -253,8 +253,7 @@ def _clocks(field: Field, times: list[Duration], place: int) -> tuple[Sequence[s
     """And whether the text itself names them."""
     named = metrics(STARTS_THE_CLOCK.sub(lambda start: " " * len(start[0]), field.text))[:_MAX_MENTIONS]
     own = _clocks_of(field.text, place, times, named) if named else []
-    is_graded = any(each.levels for each in field.labels)
-    above = (each for each in field.above if not (is_graded and each.subjects == ("uptime",)))
+    above = (each for each in field.above if not (field.is_graded and each.subjects == ("uptime",)))
     labelled = [each.subjects for each in (*field.labels, *above) if each.subjects]
     if field.passage.header and len(parts := _SLASH.split(field.labels[0].text)) > len(times):
         # Under "Call back / Fix", a cell's lone time is that of its own side.

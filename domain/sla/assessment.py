@@ -22,8 +22,8 @@ from domain.sla.open_points import doubt_the_dependent, open_points, pooled_over
 from domain.sla.overpaid import Cover, covers, lapsed, moved, net_of, still_capped
 from domain.sla.periods import Period
 from domain.sla.results import (
-    ENTERED,
     RULES_VERSION,
+    WITHOUT_A_TICKET,
     Assessment,
     Breach,
     Clock,
@@ -121,12 +121,13 @@ class Pricing:
 
     def _cap(self, misses: list[Miss]) -> None:
         if not self.is_whole:
-            return apply_caps(misses, self.offered)
+            apply_caps(misses, self.offered)
+            return
         known = {miss.key for miss in misses}
         gone = list(lapsed(self.misses, known, self._seen, self.books.contracts, self.offered))
         self.covers = covers(misses, gone, self.offered)
         counted = [*misses, *filter(still_capped, gone)]
-        return apply_caps(counted, moved(counted, self.offered, self.covers))
+        apply_caps(counted, moved(counted, self.offered, self.covers))
 
     def clocks_around(self, days: Collection[Period]) -> Iterator[TicketClock]:
         """Those that are counted together with the tickets of these days."""
@@ -208,7 +209,7 @@ def _assessment(
         notices += miss.notices
     notices += (notice for miss, notice in pricing.alerts if miss.case_id == case.case_id)
     rows, breaches = tabulate(misses, case.claimed_at)
-    pooled = [m for m in misses if m.metric in ("uptime", ENTERED) or _depends_on_other_cases(m)]
+    pooled = [m for m in misses if m.metric in WITHOUT_A_TICKET or _depends_on_other_cases(m)]
     net = net_of(pricing.covers) if pooled else {}
     beside = pricing.clocks_around({Period(m.day, m.day) for m in pooled}) if pooled else ()
     relied_on = [*(miss.contract for miss in misses), *(read.book.contract for read in clocks)]

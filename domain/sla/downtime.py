@@ -28,16 +28,16 @@ class Downtime:
         self.terms = terms
         own = [outage for outage in outages if reaches(outage, resource)]
         planned = [outage for outage in own if outage.excluded]
-        rated = [(rate, span_of(o, as_of)) for o in own if not o.excluded and (rate := rate_of(o, terms))]
+        down = [(o, rate, span_of(o, as_of)) for o in own if not o.excluded and (rate := rate_of(o, terms))]
+        rated = [(rate, span) for _, rate, span in down]
         self._interruptions = union(span for _, span in rated)
         least = _length_of(terms.uptime.shortest_outage if terms.uptime else None)
-        down = (o for o in own if not o.excluded and rate_of(o, terms))
 
         @cache
         def excuses(parts: frozenset[str]) -> list[Span]:
             return union(span_of(work, as_of) for work in planned if _is_within(parts, work, resource))
 
-        parts = union(part for o in down for part in without(span_of(o, as_of), excuses(o.parts)))
+        parts = union(part for o, _, span in down for part in without(span, excuses(o.parts)))
         self._excluded = [part for span in excuses(frozenset()) for part in without(span, parts)]
         self._spans = [(start, end) for start, end in parts if end - start >= least]
         # Each layer is the time that was at least this bad, and weighs what it adds to the layer below.

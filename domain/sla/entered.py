@@ -46,7 +46,8 @@ def outdated_amounts(
     contracts: Sequence[Contract], days: Period, misses: Sequence[Miss]
 ) -> Iterator[OpenPoint]:
     """Only a person can say what news about these days does to an amount. `misses` are all of theirs."""
-    for entered in contracts[0].amounts if contracts else ():
+    amounts = contracts[0].amounts if contracts else ()
+    for entered in (one for one in amounts if one.period.overlaps(days)):
         found, period = other_credit(contracts, entered.clause, entered.period), entered.period
         if not found or entered.breaches is None or not _stands(*found, period):
             continue

@@ -18,7 +18,7 @@ from domain.sla.credits import Offered
 from domain.sla.facts import Contract, contract_for
 from domain.sla.misses import Miss, rounded
 from domain.sla.periods import Period
-from domain.sla.results import ENTERED
+from domain.sla.results import ENTERED, WITHOUT_A_TICKET
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def lapsed(
 
 def still_capped(miss: Miss) -> bool:
     """Whether a lapsed breach's money goes on using up the caps. A retracted ticket's does not."""
-    return miss.metric in ("uptime", ENTERED)
+    return miss.metric in WITHOUT_A_TICKET
 
 
 def period_of(miss: Miss) -> Period:

@@ -52,6 +52,8 @@ OpenCode = Literal[
 ]
 ENTERED = "entered"
 """The metric of a breach that is an amount entered by managers, and no ticket or outage."""
+WITHOUT_A_TICKET = ("uptime", ENTERED)
+"""The metrics of the breaches that no ticket's clock gives."""
 
 
 class Clock(Model):

@@ -89,8 +89,15 @@ def test_an_empty_cell_keeps_its_column():
     assert read(pdf(drawn)).pages[0].splitlines()[1:] == ["| Silver |  | 3 days |", "| Gold | 1 hour |  |"]
 
 
-def test_shaded_headings_join_the_ruled_table_under_them():
-    boxes = b"72 660 100 20 re 172 660 100 20 re 72 640 100 20 re 172 640 100 20 re S 72 680 200 20 re f "
+@pytest.mark.parametrize(
+    "boxes",
+    [
+        b"72 660 100 20 re 172 660 100 20 re 72 640 100 20 re 172 640 100 20 re S 72 680 200 20 re f ",
+        b"72 680 100 20 re 172 680 100 20 re 72 660 200 20 re 72 640 200 20 re S ",
+    ],
+    ids=["shaded headings", "lines between rows only"],
+)
+def test_a_table_that_is_ruled_in_part_keeps_its_cells(boxes):
     cells = zip([75, 175] * 3, [685, 685, 665, 665, 645, 645], "ABCDEF", strict=True)
     assert read(pdf(boxes + page(*((x, y, text * 3) for x, y, text in cells)))).pages == (
         "| AAA | BBB |\n| CCC | DDD |\n| EEE | FFF |",
@@ -131,14 +138,6 @@ def test_a_raised_mark_is_no_digit_of_its_figure_in_any_format():
     word = f'<w:document xmlns:w="word"><w:p><w:r><w:t>A credit of $150</w:t></w:r>{run}</w:p></w:document>'
     files = pdf(drawn), zipped({"word/document.xml": word}), "<p>A credit of $150<sup><a href=#n>4</a></sup>."
     assert {read(each).pages for each in files} == {("A credit of $150⁴.",)}
-
-
-def test_a_box_with_lines_between_its_rows_only_keeps_its_cells():
-    boxes = b"72 680 100 20 re 172 680 100 20 re 72 660 200 20 re 72 640 200 20 re S "
-    cells = zip([75, 175] * 3, [685, 685, 665, 665, 645, 645], "ABCDEF", strict=True)
-    assert read(pdf(boxes + page(*((x, y, text * 3) for x, y, text in cells)))).pages == (
-        "| AAA | BBB |\n| CCC | DDD |\n| EEE | FFF |",
-    )
 
 
 def test_a_level_watermark_stays_out_of_the_cells():
